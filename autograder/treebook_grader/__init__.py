@@ -1,0 +1,1 @@
+"""The staff side of treebook: building the notebooks, grading them and reporting the grades."""

@@ -1,0 +1,20 @@
+"""What one submission may use. Every default is far above honest work."""
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    cell_cpu_seconds: PositiveFloat = 10
+    call_cpu_seconds: PositiveFloat = 5
+    # The backstop for code that sleeps or blocks. Time spent waiting for a busy processor does not count.
+    wall_seconds: PositiveFloat = 30
+    submission_cpu_seconds: PositiveFloat = 300
+    memory_mb: PositiveInt = 1024
+    disk_mb: PositiveInt = 100
+    processes: PositiveInt = 64
+    output_mb: PositiveFloat = 8
+    notebook_mb: PositiveFloat = 50
+    archive_mb: PositiveFloat = 8192
+    archive_files: PositiveInt = 200_000

@@ -1,0 +1,131 @@
+"""What grading produces. These records are stored as JSON, so changing one needs a new RESULTS_FORMAT."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+RESULTS_FORMAT = 1
+
+Status = Literal["graded", "needs_review", "missing"]
+
+
+@dataclass(frozen=True)
+class Student:
+    """`id` is unique in the class and is the `student` column of grades.csv."""
+
+    id: str
+    name: str = ""
+    # "canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", or "" for a plain folder.
+    lms: str = ""
+    # Other ids that a roster may know the student by, such as an email address.
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Who handed in which file, and when."""
+
+    student: Student
+    # The path below the folder or zip that was given; never an absolute path.
+    file: str = ""
+    submitted_at: str = ""
+    late: bool | None = None
+    # Such as which other files were passed over, and why.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    label: str
+    passed: bool
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    """Every field but `flags` may be shown to the student."""
+
+    name: str
+    score: float
+    max_score: float
+    attempted: bool = True
+    # The id of a known mistake, or "".
+    mistake: str = ""
+    # What went wrong, and what to try.
+    observation: str = ""
+    advice: str = ""
+    code: str = ""
+    checks: tuple[CheckResult, ...] = ()
+    flags: tuple[str, ...] = ()
+
+    @property
+    def message(self) -> str:
+        return " ".join(filter(None, [self.observation, self.advice]))
+
+
+@dataclass(frozen=True)
+class WrittenAnswer:
+    """`text` is empty when the question was left unanswered."""
+
+    name: str
+    max_score: float
+    text: str
+
+
+@dataclass(frozen=True)
+class LessonResult:
+    """`lesson` is empty for a file in which no lesson was recognised. Only a graded result has exercises."""
+
+    lesson: str
+    status: Status
+    max_score: float | None = None
+    reason: str = ""
+    exercises: tuple[ExerciseResult, ...] = ()
+    # Trouble in the notebook's cells, first causes only.
+    problems: tuple[str, ...] = ()
+    written: WrittenAnswer | None = None
+
+
+@dataclass(frozen=True)
+class HandMarks:
+    """What an instructor entered, by the name of the exercise or written question."""
+
+    scores: dict[str, float] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Grade:
+    """One row of grades.csv."""
+
+    receipt: Receipt
+    result: LessonResult
+    marks: HandMarks = field(default_factory=HandMarks)
+
+    def score_of(self, exercise: ExerciseResult) -> float:
+        return self.marks.scores.get(exercise.name, exercise.score)
+
+    @property
+    def score(self) -> float | None:
+        """The auto-graded points, with the instructor's overrides."""
+        if self.result.status != "graded":
+            return None
+        return round(sum(self.score_of(exercise) for exercise in self.result.exercises), 2)
+
+    @property
+    def written_score(self) -> float | None:
+        """None while an answer awaits its mark."""
+        written = self.result.written
+        if written is None:
+            return 0.0
+        return self.marks.scores.get(written.name, None if written.text else 0.0)
+
+    @property
+    def final_score(self) -> float | None:
+        """The score that may go to a gradebook, or None when there is not one yet."""
+        if self.score is None or self.written_score is None:
+            return None
+        return round(self.score + self.written_score, 2)
+
+    @property
+    def final_max_score(self) -> float:
+        return (self.result.max_score or 0) + (self.result.written.max_score if self.result.written else 0)

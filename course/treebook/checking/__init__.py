@@ -1,0 +1,1 @@
+"""How an answer is examined. The notebook and the grader share this code, so they cannot disagree."""

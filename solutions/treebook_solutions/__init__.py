@@ -1,0 +1,1 @@
+"""The answers: one module per lesson, and the lessons' prose under lessons/."""
