@@ -1,0 +1,1 @@
+"""Running a student's code in a confined process, finding the answers in it and calling them."""
