@@ -33,9 +33,9 @@ def capture(plot: Callable[..., Any], *arguments: Any) -> Drawing:
     import matplotlib.pyplot as plt
 
     before = set(plt.get_fignums())
-    show, close = plt.show, plt.close
     # Either call would throw the figure away before it has been read.
-    plt.show = plt.close = lambda *_, **__: None
+    paused = {"show": plt.show, "close": plt.close}
+    vars(plt).update(dict.fromkeys(paused, lambda *_, **__: None))
     try:
         with plt.ioff():
             plot(plt.figure().add_subplot(), *arguments)
@@ -46,7 +46,7 @@ def capture(plot: Callable[..., Any], *arguments: Any) -> Drawing:
             y_label=" ".join(ax.get_ylabel() for ax in axes).strip(),
         )
     finally:
-        plt.show, plt.close = show, close
+        vars(plt).update(paused)
         for number in set(plt.get_fignums()) - before:
             plt.close(number)
 
@@ -73,7 +73,7 @@ def _series(ax: Axes) -> Iterator[Series]:
 
 
 def _from_pairs(pairs: Any, style: str) -> Series:
-    points = np.ma.filled(np.ma.asarray(pairs, dtype=float), np.nan).reshape(-1, 2)
+    points: np.ndarray = np.ma.filled(np.ma.asarray(pairs, dtype=float), np.nan).reshape(-1, 2)
     # matplotlib leaves out points that are not finite, so they were not drawn.
     x, y = points[np.isfinite(points).all(axis=1)].T
     return Series(x.tolist(), y.tolist(), style)

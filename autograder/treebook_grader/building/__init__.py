@@ -1,0 +1,1 @@
+"""Making notebooks, the handout and the sample class from the lessons' sources."""

@@ -1,0 +1,1 @@
+"""The hidden tests: one module per lesson, each with a `tests` object."""

@@ -1,0 +1,108 @@
+"""Reviewing a number, a table or a choice against its seals."""
+
+import contextlib
+import json
+import re
+from fractions import Fraction
+from typing import Any
+
+from treebook.checking.expect import is_number, show
+from treebook.checking.review import Line, Review
+from treebook.checking.seals import fits, open_text
+from treebook.exercises import Exercise
+
+_TRY_AGAIN = "Work it through again, keeping four decimals in each step."
+
+
+def is_blank(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(map(is_blank, value.values()))
+    return value is None or value is ... or value == ""
+
+
+def review_by_hand(exercise: Exercise, value: Any, sealed: dict[str, Any]) -> Review:
+    """`value` is plain. No text in the review holds a right value that the student did not give."""
+    if is_blank(value):
+        return Review()
+    if exercise.kind == "choice":
+        return _review_choice(exercise, value, sealed["options"])
+    given = _entries(exercise, value)
+    if given is None:
+        lines = tuple(Line(entry, False, "This is not a table.") for entry in exercise.entries)
+        return Review(lines, "not_a_table", 'Keep the braces and the names, as in `{"name": 0.123}`.')
+    numbers = {entry: as_number(item) for entry, item in given.items()}
+
+    def matches(entry: str, seals: dict[str, Any]) -> bool:
+        number = numbers[entry]
+        return (
+            number is not None and entry in seals and fits(f"{exercise.name}/{entry}", number, seals[entry])
+        )
+
+    wrong = [entry for entry in given if not matches(entry, sealed["right"])]
+    lines = tuple(
+        Line(entry, entry not in wrong, _complaint(given[entry]) if entry in wrong else "") for entry in given
+    )
+    if not wrong:
+        return Review(lines)
+    if any(_has_decimal_comma(given[entry]) for entry in wrong):
+        return Review(
+            lines, "decimal_comma", "Python reads a comma as separating two numbers. Write a point."
+        )
+
+    def likeness(slip: dict[str, Any]) -> tuple[int, int]:
+        return sum(matches(entry, slip["values"]) for entry in wrong), -len(slip["values"])
+
+    slip = max(sealed["slips"], key=likeness, default=None)
+    if slip and likeness(slip)[0]:
+        return Review(lines, slip["id"], slip["advice"])
+    return Review(lines, advice="" if all(is_blank(given[entry]) for entry in wrong) else _TRY_AGAIN)
+
+
+def as_number(value: Any) -> float | None:
+    """Also reads a number in quotes, such as "3/8" or "0.25", and one alone in a list."""
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    with contextlib.suppress(ValueError, ArithmeticError):
+        if is_number(value):
+            return float(value)
+        if isinstance(value, str) and re.fullmatch(r"[-+\d.,/ ]{1,40}", value):
+            return float(Fraction(value.replace(",", ".").replace(" ", "")))
+    return None
+
+
+def _entries(exercise: Exercise, value: Any) -> dict[str, Any] | None:
+    if exercise.kind == "number":
+        return {exercise.name: value}
+    if isinstance(value, list) and len(value) == len(exercise.entries):
+        return dict(zip(exercise.entries, value, strict=True))
+    if not isinstance(value, dict):
+        return None
+    loosely = {_squeeze(key): item for key, item in value.items()}
+    return {entry: value.get(entry, loosely.get(_squeeze(entry))) for entry in exercise.entries}
+
+
+def _squeeze(key: Any) -> str:
+    return "".join(str(key).split()).lower()
+
+
+def _complaint(value: Any) -> str:
+    if is_blank(value):
+        return "Not filled in."
+    return f"{show(value)} is not {'a number' if as_number(value) is None else 'right'}."
+
+
+def _has_decimal_comma(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(isinstance(part, int) for part in value)
+
+
+def _review_choice(exercise: Exercise, value: Any, options: dict[str, str]) -> Review:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    letter = value.strip(" ().:*").lower() if isinstance(value, str) else ""
+    if letter not in options:
+        line = Line(exercise.name, False, f"{show(value)} is not one of the options.")
+        letters = ", ".join(f'`"{option}"`' for option in options)
+        return Review((line,), "not_an_option", f"Answer with one letter in quotes: {letters}.")
+    right, explanation = json.loads(open_text(f"{exercise.name}/{letter}", options[letter]))
+    line = Line(exercise.name, bool(right), "" if right else f"Option {letter} is not right.")
+    return Review((line,), "" if right else f"option_{letter}", explanation)

@@ -1,0 +1,113 @@
+"""The three commands that a student uses in a notebook: check, hint and ready."""
+
+import difflib
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from IPython.display import display
+
+from treebook.checking.by_hand import review_by_hand
+from treebook.checking.calls import local
+from treebook.checking.code import is_stub, names_used, review_code, run_visible
+from treebook.checking.plain import plain
+from treebook.checking.review import Line, Review
+from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise
+from treebook.lessons import all_lessons, generated, lesson
+from treebook.panels import Panel
+
+
+def check(name: str) -> None:
+    """Run an exercise's visible checks on your answer, as in `check("entropy")`."""
+    display(verdict(find(name), sys._getframe(1).f_globals))
+
+
+def hint(name: str, step: int = 1) -> None:
+    """Show a hint: step 1 is the idea, step 2 the formula and step 3 an outline."""
+    exercise = find(name)
+    step = min(max(step, 1), len(HINT_STEPS))
+    heading = f"Hint {step} of {len(HINT_STEPS)} for `{exercise.name}`: {HINT_STEPS[step - 1].lower()}"
+    more = f'For more, run `hint("{exercise.name}", {step + 1})`.' if step < len(HINT_STEPS) else ""
+    display(Panel("waiting", heading, advice=exercise.hints[step - 1], footer=more))
+
+
+def ready(*names: str) -> bool:
+    """Whether these exercises pass their visible checks. If not, say which ones the cell is waiting for."""
+    namespace = sys._getframe(1).f_globals
+    reviews = {name: review(find(name), namespace) for name in names}
+    waiting = [
+        f"`{name}` ({'its check does not pass yet' if result.lines else 'not attempted'})"
+        for name, result in reviews.items()
+        if not result.passed
+    ]
+    if waiting:
+        display(Panel("waiting", f"This cell waits for {', '.join(waiting)}."))
+    return not waiting
+
+
+def find(name: Any) -> Exercise:
+    """The exercise of that name. A function stands for its own name."""
+    name = getattr(name, "__name__", name)
+    exercises = {key: exercise for each in all_lessons() for key, exercise in each.exercises.items()}
+    if not isinstance(name, str):
+        raise ValueError('Give the name of the exercise in quotes, as in check("entropy").')
+    if name not in exercises:
+        guesses = "".join(
+            f" Did you mean {guess!r}?" for guess in difflib.get_close_matches(name, exercises, 1)
+        )
+        raise ValueError(f"There is no exercise called {name!r}.{guesses}")
+    return exercises[name]
+
+
+def review(exercise: Exercise, namespace: Mapping[str, Any]) -> Review:
+    answer, known = namespace.get(exercise.name), generated(exercise.lesson)[exercise.name]
+    if not exercise.is_code:
+        return review_by_hand(exercise, plain(answer), known)
+    if answer is None or is_stub(answer):
+        return Review()
+    if not callable(answer):
+        line = Line(f"`{exercise.name}` is a function.", False, f"It is now of type {type(answer).__name__}.")
+        return Review(
+            (line,), "name_reused", "Give that variable another name, and run the `def` cell again."
+        )
+    outcomes = run_visible(exercise, local(answer, draws=exercise.kind == "plot"))
+    return review_code(exercise, outcomes, known["mistakes"])
+
+
+def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
+    result = review(exercise, namespace)
+    name, footer = f"`{exercise.name}`", _points(exercise)
+    stuck = f'Stuck? Run `hint("{exercise.name}")`. {footer}'
+    if not result.lines:
+        return Panel("waiting", f"{name}: not attempted. Fill in its cell, run it, then check.", footer=stuck)
+    if exercise.kind in ("number", "choice"):
+        heading = f"{name}: right." if result.passed else f"{name}: {result.lines[0].observation}"
+        lines: tuple[Line, ...] = ()
+    else:
+        counted = "visible checks pass" if exercise.is_code else "entries are right"
+        heading = f"{name}: {sum(line.passed for line in result.lines)} of {len(result.lines)} {counted}."
+        lines = result.lines
+    if result.passed:
+        return Panel("right", heading, lines, result.advice, footer)
+    if exercise.is_code and (helpers := _failing_helpers(exercise, namespace)):
+        # The fault may be the helper's, and then advice about this function would mislead.
+        advice = f"It calls {helpers}, whose own check does not pass yet. Mend that first, then check again."
+        result = replace(result, advice=advice)
+    return Panel("wrong", heading, lines, result.advice, stuck)
+
+
+def _failing_helpers(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
+    used = names_used(namespace[exercise.name]) - {exercise.name}
+    others = [
+        each for each in lesson(exercise.lesson).exercises.values() if each.is_code and each.name in used
+    ]
+    return " and ".join(f"`{other.name}`" for other in others if not review(other, namespace).passed)
+
+
+def _points(exercise: Exercise) -> str:
+    points = generated(exercise.lesson)[exercise.name]["points"]
+    worth = f"Worth {points:g} point{'s' * (points != 1)}"
+    if not exercise.is_code:
+        return f"{worth}; 0 stay hidden."
+    return f"{worth}; {points * (1 - VISIBLE_SHARE):g} stay hidden, for tests on other inputs."

@@ -1,0 +1,41 @@
+"""The course's lessons, exercises and answers, as parameters for tests."""
+
+from pathlib import Path
+
+import pytest
+
+from treebook.lessons import all_lessons
+from treebook_grader.keys import key
+
+ANSWERS = Path(__file__).parent / "answers"
+LESSONS = all_lessons()
+EXERCISES = [exercise for lesson in LESSONS for exercise in lesson.exercises.values()]
+
+
+def styles(lesson):
+    """Files that each answer all of a lesson's code exercises rightly, in a manner of their own."""
+    return sorted((ANSWERS / lesson.topic).glob("*.py"))
+
+
+def each_exercise(*kinds):
+    chosen = [exercise for exercise in EXERCISES if not kinds or exercise.kind in kinds]
+    return pytest.mark.parametrize("exercise", chosen, ids=lambda each: f"{each.lesson}-{each.name}")
+
+
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.stem)
+each_style = pytest.mark.parametrize(
+    ("lesson", "style"),
+    [
+        pytest.param(lesson, path, id=f"{lesson.stem}-{path.stem}")
+        for lesson in LESSONS
+        for path in styles(lesson)
+    ],
+)
+each_mistake = pytest.mark.parametrize(
+    ("exercise", "mistake"),
+    [
+        pytest.param(exercise, mistake, id=f"{exercise.lesson}-{exercise.name}-{mistake.id}")
+        for exercise in EXERCISES
+        for mistake in key(exercise.lesson).mistakes.of(exercise.name)
+    ],
+)

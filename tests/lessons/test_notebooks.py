@@ -1,0 +1,55 @@
+"""The committed notebooks and generated files are what their sources make."""
+
+import nbformat
+import pytest
+from course_cases import each_lesson
+
+from treebook_grader.building import source
+from treebook_grader.building.checkout import generated_files, worked_path
+from treebook_grader.building.notebooks import student_notebook, worked_notebook
+from treebook_grader.keys import key
+
+
+@each_lesson
+def test_generated_files_have_not_drifted(lesson):
+    for path, text in generated_files(key(lesson.stem)).items():
+        assert path.read_text(encoding="utf-8") == text, f"Run: treebook build {lesson.stem}"
+
+
+@each_lesson
+def test_the_worked_notebook_has_not_drifted_and_shows_every_result(lesson):
+    committed = nbformat.read(worked_path(lesson.stem), as_version=4)
+    fresh = worked_notebook(key(lesson.stem))
+    assert [(cell.id, cell.source) for cell in committed.cells] == [(c.id, c.source) for c in fresh.cells]
+    outputs = [output for cell in committed.cells for output in cell.get("outputs", [])]
+    assert not [output for output in outputs if output.get("name") == "stderr" or "traceback" in output]
+    pages = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
+    assert pages.count("treebook-right") >= len(lesson.exercises)
+    # The opening notebook shows a failed check on purpose.
+    assert lesson.stem == "00_start" or not ("treebook-wrong" in pages or "treebook-waiting" in pages)
+
+
+@each_lesson
+def test_a_lesson_has_its_frame(lesson):
+    notebook = student_notebook(key(lesson.stem))
+    nbformat.validate(notebook)
+    text = "\n".join(cell.source for cell in notebook.cells)
+    assert all(part in text for part in ("**You will learn to**", "**You need**", "**Time:**", "## Recap"))
+
+
+@pytest.mark.parametrize(
+    ("right", "typo"),
+    [
+        ('tags=["solution"]', 'tags=["soluton"]'),
+        ('tags=["solution"]', 'tag=["solution"]'),
+        ('<!-- #region tags=["solution"]', '<!-- region tags=["solution"]'),
+        ('exercise="entropy"', 'given="entropy"'),
+        ('exercise="entropy"', 'excercise="entropy"'),
+    ],
+)
+def test_a_mistyped_marker_stops_the_build(right, typo, tmp_path, monkeypatch):
+    text = (source.FOLDER / "01_entropy.md").read_text(encoding="utf-8")
+    (tmp_path / "01_entropy.md").write_text(text.replace(right, typo, 1), encoding="utf-8")
+    monkeypatch.setattr(source, "FOLDER", tmp_path)
+    with pytest.raises(ValueError, match="marker"):
+        student_notebook(key("01_entropy"))
