@@ -31,6 +31,8 @@ class Receipt:
     late: bool | None = None
     # Such as which other files were passed over, and why.
     notes: tuple[str, ...] = ()
+    # The name that feedback must carry on its way back: Canvas's file name, or Moodle's name and number.
+    return_name: str = ""
 
 
 @dataclass(frozen=True)

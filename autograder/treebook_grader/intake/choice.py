@@ -1,0 +1,168 @@
+"""Choose, among one student's files, the one to grade for each lesson. docs/submissions.md states the rule."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from treebook_grader.intake.inspection import Candidate, Kind
+
+MOST_NOTES = 12
+OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT[\d_]{15})(?:-\d+)?\.zip")
+# Why the first difference between two ranks went against a file.
+REASONS = (
+    "It is untouched.",
+    "It is mainly another lesson's notebook.",
+    "It is from an earlier attempt.",
+    "It is an earlier export.",
+    "It answers fewer exercises.",
+    "A notebook goes before a script.",
+    "It was uploaded earlier.",
+    "It answers as many exercises, and the other file has the name that was handed out.",
+    "It answers as many exercises, and its name sorts earlier.",
+)
+
+
+@dataclass
+class Choice:
+    """With a `problem`, the candidate is the file to look at, and nothing is graded."""
+
+    candidate: Candidate
+    problem: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def choose(candidates: Sequence[Candidate]) -> dict[str, Choice]:
+    """By lesson, with "" for a file whose lesson is unknown. Never empty."""
+    lessons: dict[str, list[Candidate]] = {}
+    for candidate in candidates:
+        if candidate.kind is Kind.LESSON:
+            lessons.setdefault(candidate.lesson, []).append(candidate)
+    choices = {lesson: _best(files) for lesson, files in lessons.items()}
+    unusable = sorted((each for each in candidates if each.kind is not Kind.LESSON), key=_most_telling_first)
+    has_kit = any(each.kind is Kind.KIT for each in unusable)
+    _leave_out_untouched(choices, unusable, has_kit)
+    shared_notes: list[str] = []
+    readable_attempts = {each.handin.attempt for files in lessons.values() for each in files}
+    for candidate in unusable:
+        lesson = _lesson_held_up(candidate, choices, readable_attempts)
+        if lesson is not None:
+            choices[lesson] = _held_up(candidate, choices.get(lesson))
+        elif candidate.kind not in (Kind.PAPERWORK, Kind.KIT):
+            notes = choices[candidate.lesson].notes if candidate.lesson in choices else shared_notes
+            notes.append(_passed_over(candidate, candidate.cause))
+    for choice in choices.values():
+        notes = choice.notes + shared_notes
+        choice.notes = notes[:MOST_NOTES]
+        if len(notes) > MOST_NOTES:
+            choice.notes.append(f"Passed over {len(notes) - MOST_NOTES} more.")
+    return choices
+
+
+def _best(files: list[Candidate]) -> Choice:
+    best, *others = sorted(files, key=_rank, reverse=True)
+    choice = Choice(best, notes=[_passed_over(other, _why_not(other, best)) for other in others])
+    for other in others:
+        times = {other.handin.submitted_at, best.handin.submitted_at}
+        is_unordered = (
+            all(times) and len(times) > 1 and datetime.min in (other.handin.attempt, best.handin.attempt)
+        )
+        if is_unordered and other.answered and other.digest != best.digest:
+            choice.problem = (
+                "There are several attempts, and their dates could not be read. Keep only the latest."
+            )
+    if not best.is_main:
+        choice.notes.insert(0, "These answers were found in another lesson's notebook.")
+    return choice
+
+
+def _rank(candidate: Candidate) -> tuple:
+    where = candidate.entry.where
+    return (
+        candidate.answered > 0,
+        candidate.is_main,
+        candidate.handin.attempt,
+        max(OTTER_TIME.findall(where), default=""),
+        candidate.answered,
+        not candidate.is_script,
+        candidate.handin.serial,
+        (PurePosixPath(where).stem == candidate.lesson, -where.count("/")),
+        # So that hw-10 follows hw-9, which follows hw.
+        (
+            re.sub(r"\d+", lambda number: number[0].zfill(12), where.rpartition(".")[0]),
+            where,
+            candidate.digest,
+        ),
+    )
+
+
+def _why_not(other: Candidate, best: Candidate) -> str:
+    if other.digest == best.digest:
+        return "It has the same cells."
+    return next(why for why, a, b in zip(REASONS, _rank(other), _rank(best), strict=True) if a != b)
+
+
+def _leave_out_untouched(choices: dict[str, Choice], unusable: Sequence[Candidate], has_kit: bool) -> None:
+    """Notebooks that only came along with the rest of the handout are not work that earned 0."""
+    untouched = sorted(lesson for lesson, choice in choices.items() if not choice.candidate.answered)
+    has_work = len(untouched) < len(choices) or any(each.kind is Kind.BROKEN for each in unusable)
+    several = len(untouched) > 1
+    if not (untouched and ((has_kit or several) if has_work else (has_kit and several))):
+        return
+    first = choices[untouched[0]].candidate
+    for lesson in untouched:
+        del choices[lesson]
+    if not has_work:
+        choices[""] = Choice(first, "Every notebook in the folder is as it was handed out, with no answers.")
+
+
+def _lesson_held_up(candidate: Candidate, choices: dict[str, Choice], readable: set[datetime]) -> str | None:
+    """The lesson that needs review because of a file that cannot be graded, or None if a note will do."""
+    if not choices:
+        return candidate.lesson
+    attempt, lesson = candidate.handin.attempt, candidate.lesson
+    is_failed_attempt = bool(readable) and attempt > max(readable)
+    may_hide_work = candidate.kind is Kind.BROKEN or (lesson and candidate.kind is not Kind.FOREIGN)
+    if not lesson and len(choices) == 1:
+        [(only, choice)] = choices.items()
+        is_blank = not choice.candidate.answered and candidate.kind in (Kind.BROKEN, Kind.FOREIGN)
+        if is_failed_attempt or is_blank or choice.problem:
+            return None if choice.problem else only
+    if lesson not in choices:
+        is_earlier = not lesson and bool(readable) and attempt < max(readable)
+        return lesson if is_failed_attempt or (may_hide_work and not is_earlier) else None
+    choice = choices[lesson]
+    if choice.problem:
+        return None
+    is_later = attempt > choice.candidate.handin.attempt
+    return (
+        lesson
+        if not choice.candidate.answered or (is_later and (may_hide_work or is_failed_attempt))
+        else None
+    )
+
+
+def _held_up(candidate: Candidate, instead_of: Choice | None) -> Choice:
+    if candidate.kind in (Kind.PAPERWORK, Kind.KIT):
+        choice = Choice(candidate, "No notebook was handed in.")
+    else:
+        choice = Choice(candidate, candidate.cause)
+    if instead_of:
+        readable = instead_of.candidate
+        why = "It can be read, but a later attempt replaces it." if readable.answered else REASONS[0]
+        choice.notes = [_passed_over(readable, why), *instead_of.notes]
+    return choice
+
+
+def _most_telling_first(candidate: Candidate) -> tuple:
+    return (
+        candidate.kind.value,
+        not candidate.lesson,
+        datetime.max - candidate.handin.attempt,
+        candidate.entry.where,
+    )
+
+
+def _passed_over(candidate: Candidate, why: str) -> str:
+    return f"Passed over {candidate.entry.where}. {why}"

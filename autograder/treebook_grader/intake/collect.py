@@ -1,0 +1,130 @@
+"""From the paths that an instructor gives to one submission per student and lesson."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from os.path import commonprefix
+from pathlib import Path
+
+from treebook_grader.errors import UserError
+from treebook_grader.intake.choice import Choice, choose
+from treebook_grader.intake.entries import DiskEntry, printable
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.inspection import Candidate, Inspector
+from treebook_grader.intake.layout import Layout
+from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.recognise import Signature
+from treebook_grader.limits import Limits
+from treebook_grader.results import Receipt, Student
+
+
+@dataclass(frozen=True)
+class Submission:
+    """With a `problem` it needs review and has no `path`, and `lesson` may be empty."""
+
+    receipt: Receipt
+    lesson: str
+    path: Path | None
+    # Over the cells' kinds and sources, so that running a notebook again does not change it.
+    digest: str
+    problem: str = ""
+
+
+def collect(
+    paths: Sequence[Path],
+    signatures: Sequence[Signature],
+    limits: Limits,
+    scratch: Path,
+    ignore: Sequence[Path] = (),
+) -> list[Submission]:
+    """Sorted by student and lesson. Files chosen from archives are copied to `scratch`."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    ignored = frozenset(path.resolve() for path in (*ignore, scratch))
+    given = {path.resolve(): path for path in paths}
+    found: list[tuple[str, Submission]] = []
+    with ExitStack() as downloads:
+        layout = Layout([signature.lesson for signature in signatures], limits, scratch, downloads)
+        people: dict[tuple[str, str], list[Handin]] = defaultdict(list)
+        for label, path in zip(_labels(list(given)), given.values(), strict=True):
+            for handin in _handins(path, layout, ignored):
+                people[handin.student.id, _origin(handin.student, label)].append(handin)
+        for (_, origin), handins in people.items():
+            with ExitStack() as archives:
+                inspector = Inspector(signatures, limits, scratch, archives)
+                choices = choose([each for handin in handins for each in inspector.candidates(handin)])
+                found += [(origin, _submission(lesson, each, scratch)) for lesson, each in choices.items()]
+    if not found:
+        raise UserError(f"Nothing to grade: no submission was found in {', '.join(map(str, paths))}.")
+    return sorted(_keep_namesakes_apart(found), key=lambda each: (each.receipt.student.id, each.lesson))
+
+
+def _handins(path: Path, layout: Layout, ignored: frozenset[Path]) -> list[Handin]:
+    try:
+        entry = DiskEntry(path.resolve(), "", ignored)
+        entry.where = "" if entry.is_folder else entry.name
+        return layout.handins(entry)
+    except FileNotFoundError as error:
+        raise UserError(f"There is no file or folder at {path}.") from error
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except Unreadable as error:
+        raise UserError(f"Cannot read {path}. {error}") from error
+
+
+def _labels(paths: Sequence[Path]) -> list[str]:
+    """What tells each path from the others."""
+    places = [(path if path.is_dir() else path.with_suffix("")).parts for path in paths]
+    shared = len(commonprefix(places))  # noqa: RUF071 (it is given components)
+    return [
+        printable("/".join(parts[shared:]) or path.name) for parts, path in zip(places, paths, strict=True)
+    ]
+
+
+def _origin(student: Student, label: str) -> str:
+    """Where an id is known to mean one person: in all downloads from one system, or in one plain folder."""
+    if student.lms == "gradescope":  # Ids there are typed in, and need not be unique.
+        return " ".join(student.aliases) or student.lms
+    if student.lms in ("moodle", "brightspace"):  # The same number may also stand for a group.
+        return student.name
+    return label if student.lms in ("", "nbgrader") else student.lms
+
+
+def _keep_namesakes_apart(found: list[tuple[str, Submission]]) -> Iterator[Submission]:
+    """One id with the same lesson from two origins may be two people, so neither may replace the other."""
+    counts = Counter((each.receipt.student.id, each.lesson) for _, each in found)
+    clashing = {student_id for (student_id, _), count in counts.items() if count > 1}
+    taken = {student_id for student_id, _ in counts}
+    for origin, submission in found:
+        student = submission.receipt.student
+        if student.id not in clashing:
+            yield submission
+            continue
+        new_id = f"{student.id} ({origin})"
+        while new_id in taken:
+            new_id += "+"
+        renamed = replace(student, id=new_id, aliases=(student.id, *student.aliases))
+        yield replace(submission, receipt=replace(submission.receipt, student=renamed))
+
+
+def _submission(lesson: str, choice: Choice, scratch: Path) -> Submission:
+    candidate, handin = choice.candidate, choice.candidate.handin
+    receipt = Receipt(
+        handin.student,
+        candidate.entry.where,
+        handin.submitted_at,
+        handin.late,
+        tuple(choice.notes),
+        handin.return_name,
+    )
+    if choice.problem:
+        return Submission(receipt, lesson, None, sha256(choice.problem.encode()).hexdigest(), choice.problem)
+    return Submission(receipt, lesson, candidate.entry.path or _unpack(candidate, scratch), candidate.digest)
+
+
+def _unpack(candidate: Candidate, scratch: Path) -> Path:
+    data = candidate.entry.read()
+    copy = scratch / f"{sha256(data).hexdigest()}{'.py' if candidate.is_script else '.ipynb'}"
+    copy.write_bytes(data)
+    return copy

@@ -1,0 +1,165 @@
+"""Look through what one student handed in, and say what each file is. No content is kept."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import Enum, auto
+from hashlib import sha256
+from pathlib import Path
+
+from treebook_grader.intake.archives import DEEPEST_FOLDER, Allowance, is_zip, open_zip
+from treebook_grader.intake.entries import Entry, contents, is_kit
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.notebooks import Unreadable, check_size, other_format, parse
+from treebook_grader.intake.recognise import Foreign, Signature, guess_lesson, recognise
+from treebook_grader.limits import Limits
+from treebook_grader.work import Cell
+
+DEEPEST_ZIP = 3
+PAPERWORK_NAMES = {"index.html", "Makefile", "LICENSE", "README", "__zip_filename__", "nbgrader_config.py"}
+PAPERWORK_SUFFIXES = {
+    *(".md", ".txt", ".json", ".yml", ".yaml", ".toml", ".cfg", ".ini", ".lock", ".log", ".db", ".otter"),
+    *(".csv", ".tsv", ".xls", ".xlsx", ".pyc"),
+}
+PRINTOUT_SUFFIXES = {".pdf", ".html", ".htm", ".docx"}
+NOTEBOOK_START = re.compile(rb'[^{\w]{0,100}\{.*"(?:cells|nbformat|worksheets|kernelspec)"', re.DOTALL)
+
+
+class Kind(Enum):
+    """In the order of how much each says about why nothing could be graded."""
+
+    LESSON = auto()
+    BROKEN = auto()  # A notebook or an archive that cannot be read, and so may hide work.
+    FOREIGN = auto()
+    OTHER = auto()
+    PAPERWORK = auto()
+    KIT = auto()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    handin: Handin
+    entry: Entry
+    kind: Kind
+    # For any kind but LESSON, a guess.
+    lesson: str = ""
+    cause: str = ""
+    digest: str = ""
+    answered: int = 0
+    is_main: bool = True
+    is_script: bool = False
+
+
+@dataclass
+class Inspector:
+    signatures: Sequence[Signature]
+    limits: Limits
+    scratch: Path
+    # Keeps the student's archives open.
+    stack: ExitStack
+
+    def candidates(self, handin: Handin) -> list[Candidate]:
+        found = list(self._walk(handin, handin.entry, None, zips=0))
+        return found or [Candidate(handin, handin.entry, Kind.PAPERWORK, cause="It holds no files.")]
+
+    def _walk(
+        self, handin: Handin, entry: Entry, allowance: Allowance | None, zips: int
+    ) -> Iterator[Candidate]:
+        if is_kit(entry):
+            yield Candidate(handin, entry, Kind.KIT, cause="It is the course's own package, not a notebook.")
+            return
+        is_archive = is_zip(entry)
+        if not entry.is_folder and not is_archive:
+            yield from self._file(handin, entry)
+            return
+        try:
+            if zips + is_archive > DEEPEST_ZIP or entry.where.count("/") > DEEPEST_FOLDER:
+                raise Unreadable("It lies too deep inside other zips or folders.")
+            if is_archive:
+                allowance = allowance or Allowance.of(entry, self.limits)
+                entry = open_zip(entry, self.limits, self.scratch, self.stack, allowance)
+            inside = contents(entry)
+        except Unreadable as error:
+            yield Candidate(handin, entry, Kind.BROKEN, self._guess(entry), str(error))
+            return
+        for child in inside:
+            yield from self._walk(handin, child, allowance, zips + is_archive)
+
+    def _file(self, handin: Handin, entry: Entry) -> Iterator[Candidate]:
+        if not _may_be_work(entry):
+            yield self._not_a_notebook(handin, entry)
+            return
+        data = b""
+        try:
+            check_size(entry.size, self.limits)
+            data = entry.read()
+            notebook = parse(data)
+            findings = recognise(notebook, self.signatures)
+        except Foreign as error:
+            yield Candidate(handin, entry, Kind.FOREIGN, error.lesson or self._guess(entry), str(error))
+        except Unreadable as error:
+            kind = Kind.FOREIGN if entry.suffix == ".py" and not entry.size else Kind.BROKEN
+            yield Candidate(handin, entry, kind, self._guess(entry, data), str(error))
+        else:
+            digest = _digest(notebook.cells)
+            for each in findings:
+                yield Candidate(
+                    handin,
+                    entry,
+                    Kind.LESSON,
+                    each.lesson,
+                    "",
+                    digest,
+                    each.answered,
+                    each.is_main,
+                    notebook.is_script,
+                )
+
+    def _not_a_notebook(self, handin: Handin, entry: Entry) -> Candidate:
+        try:
+            cause = other_format(entry.read(32)) or "The file is not a notebook."
+        except Unreadable as error:
+            cause = str(error)
+        if entry.suffix in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):
+            cause = cause if entry.size else "The file is empty."
+            return Candidate(handin, entry, Kind.BROKEN, self._guess(entry), cause)
+        if _has_paperwork_name(entry):
+            return Candidate(handin, entry, Kind.PAPERWORK, cause=cause)
+        return Candidate(
+            handin, entry, Kind.OTHER, self._guess(entry) * (entry.suffix in PRINTOUT_SUFFIXES), cause
+        )
+
+    def _guess(self, entry: Entry, data: bytes = b"") -> str:
+        return guess_lesson(entry.name, data.decode(errors="ignore"), self.signatures)
+
+
+def is_paperwork(entry: Entry) -> bool:
+    """A README, a roster, a receipt: lying loose in a class's folder, it is nobody's submission."""
+    return not entry.is_folder and _has_paperwork_name(entry) and not _may_be_work(entry)
+
+
+def _has_paperwork_name(entry: Entry) -> bool:
+    return entry.name in PAPERWORK_NAMES or entry.suffix in PAPERWORK_SUFFIXES
+
+
+def _may_be_work(entry: Entry) -> bool:
+    if entry.name in PAPERWORK_NAMES:
+        return False
+    if re.search(r"(?i)\.(?:ipynb|py)(?:\.txt|\.json)?$", entry.name):
+        return True
+    try:
+        head = entry.read(4096).replace(b"\0", b"")  # Enough to see through UTF-16.
+    except Unreadable:
+        return False
+    is_script = entry.suffix in ("", ".txt") and re.search(
+        rb"(?m)^(?:def \w+\(|from treebook |# %%|# In\[)", head
+    )
+    return bool(is_script or NOTEBOOK_START.match(head))
+
+
+def _digest(cells: Sequence[Cell]) -> str:
+    digest = sha256()
+    for cell in cells:
+        digest.update(f"{cell.kind} {len(cell.source)}\n{cell.source}".encode(errors="replace"))
+    return digest.hexdigest()

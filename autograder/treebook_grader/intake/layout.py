@@ -1,0 +1,120 @@
+"""Work out whose each file is: from a download's names, or else from the folders."""
+
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from treebook_grader.intake.archives import is_zip, open_zip
+from treebook_grader.intake.downloads import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
+from treebook_grader.intake.entries import Entry, contents, is_kit, names_in
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.inspection import is_paperwork
+from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.limits import Limits
+from treebook_grader.results import Student
+
+# Canvas comes last, since its names are the least telling.
+SYSTEMS = (gradescope.handins, moodle.handins, brightspace.handins, blackboard.handins, canvas.handins)
+WRAPPER_NAMES = {"submissions", "submitted"}
+DEEPEST_WRAPPER = 4
+OTTER_MARK = "__zip_filename__"
+
+
+@dataclass
+class Layout:
+    lessons: Sequence[str]
+    limits: Limits
+    scratch: Path
+    # Keeps the downloads open.
+    stack: ExitStack
+
+    def handins(self, given: Entry) -> list[Handin]:
+        """Everything in a path that the instructor gave. Raises Unreadable for a bad archive or folder."""
+        if not given.is_folder and (named := _named_by_system([given])):
+            return named
+        if not given.is_folder and not is_zip(given):
+            if given.suffix == ".zip":
+                raise Unreadable("The zip is damaged, or not a zip at all.")
+            return [_plain(given)]
+        folder = self._enter(given, self.stack)
+        folder.where = folder.where if given.is_folder else ""
+        if not given.is_folder and self._is_one_students(folder):
+            return [Handin(_plain(given).student, folder)]
+        return self._in_folder(folder, depth=0)
+
+    def _enter(self, entry: Entry, stack: ExitStack) -> Entry:
+        if entry.is_folder:
+            return entry
+        return open_zip(entry, self.limits, self.scratch, stack)
+
+    def _in_folder(self, folder: Entry, depth: int) -> list[Handin]:
+        entries = [entry for entry in contents(folder) if not is_kit(entry)]
+        if submitted := nbgrader.submitted_folder(entries):
+            return self._in_folder(submitted, depth + 1)
+        found = _named_by_system(entries)
+        taken = {handin.entry for handin in found}
+        rest = [entry for entry in entries if entry not in taken and not is_paperwork(entry)]
+        is_alone = len(rest) == 1 and not found
+        for entry in rest:
+            if depth < DEEPEST_WRAPPER and self._holds_a_class(entry, folder, is_alone):
+                found += self._in_folder(self._enter(entry, self.stack), depth + 1)
+            else:
+                found += nbgrader.handins([entry]) or [_plain(entry)]
+        return found
+
+    def _holds_a_class(self, entry: Entry, parent: Entry, is_alone: bool) -> bool:
+        """Whether a folder or zip is a wrapper or a download, rather than one student's."""
+        if not entry.is_folder and not is_zip(entry):
+            return False
+        if PurePosixPath(entry.name).stem.lower() in WRAPPER_NAMES:
+            return True
+        with ExitStack() as stack:
+            try:
+                folder = self._enter(entry, stack)
+                inside = contents(folder)
+            except Unreadable:
+                return False
+            students = {handin.student.id for handin in _named_by_system(inside)}
+            if len(students) > 1 or (is_alone and (students or nbgrader.submitted_folder(inside))):
+                return True
+            if not is_alone or self._is_one_students(folder):
+                return False
+            if len(inside) == 1 and inside[0].is_folder and self._holds_a_download(inside[0]):
+                return True
+            # Zipping a folder wraps it once more, and so does unzipping on Windows.
+            return entry.is_folder and (parent.path is None or entry.name == parent.name)
+
+    def _holds_a_download(self, folder: Entry) -> bool:
+        return (
+            bool(names_in(folder))
+            and len({each.student.id for each in _named_by_system(contents(folder))}) > 1
+        )
+
+    def _is_one_students(self, folder: Entry) -> bool:
+        """A copy of the handout, an Otter export, or notebooks that all still have their lessons' names."""
+        inside = contents(folder)
+        if any(is_kit(entry) or entry.name == OTTER_MARK for entry in inside):
+            return True
+        work = [entry for entry in inside if not is_paperwork(entry)]
+        as_handed_out = rf"(?:{'|'.join(map(re.escape, self.lessons))})(?:-Copy\d+| \(\d+\))?\.\w+"
+        return bool(work) and all(re.fullmatch(as_handed_out, entry.name) for entry in work)
+
+
+def _named_by_system(entries: Sequence[Entry]) -> list[Handin]:
+    found: list[Handin] = []
+    for system in SYSTEMS:
+        found += system(entries)
+        taken = {handin.entry for handin in found}
+        entries = [entry for entry in entries if entry not in taken]
+    return found
+
+
+def _plain(entry: Entry) -> Handin:
+    if entry.is_folder:
+        return Handin(Student(entry.name), entry)
+    # Browsers and mail programs add a second ending, as in ada.ipynb.txt.
+    return Handin(
+        Student(re.sub(r"(?i)(?<=.)\.(?:ipynb|py|tar)$", "", PurePosixPath(entry.name).stem)), entry
+    )

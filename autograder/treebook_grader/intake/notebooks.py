@@ -1,0 +1,153 @@
+"""Read a notebook, or its .py export, into cells. Nothing is validated that grading does not need."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from treebook_grader.intake.scripts import script_cells
+from treebook_grader.intake.text import decode
+from treebook_grader.limits import Limits
+from treebook_grader.work import Cell
+
+MEGABYTE = 1 << 20
+HANDOUT_FORMAT = 1
+
+OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "an office document or an archive",
+    b"\xd0\xcf\x11\xe0": "an office document",
+    b"{\\rtf": "a rich-text document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"Rar!": "a RAR archive (only zip archives are opened)",
+    b"7z\xbc\xaf": "a 7z archive (only zip archives are opened)",
+    b"\x1f\x8b": "a gzip archive (only zip archives are opened)",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|body|p|div|meta)\b", re.IGNORECASE)
+CONFLICT_START, CONFLICT_END = (re.compile(f"^{sign}{{7}}(?: |$)", re.MULTILINE) for sign in "<>")
+
+
+class Unreadable(Exception):
+    """The message is the cause, in a sentence for instructor and student."""
+
+
+@dataclass(frozen=True)
+class Notebook:
+    cells: tuple[Cell, ...]
+    # The lesson that the metadata names, which may be stale.
+    stamp: str = ""
+    is_script: bool = False
+
+
+def read_cells(path: Path, limits: Limits) -> tuple[Cell, ...]:
+    """The code and Markdown cells of a notebook or a script, told apart by content."""
+    try:
+        check_size(path.stat().st_size, limits)
+        return parse(path.read_bytes()).cells
+    except OSError as error:
+        raise Unreadable(f"The file could not be opened: {error.strerror}.") from error
+
+
+def check_size(size: int, limits: Limits) -> None:
+    if size > limits.notebook_mb * MEGABYTE:
+        raise Unreadable(
+            f"The file is {size / MEGABYTE:.1f} MB, over the limit of {limits.notebook_mb:g} MB "
+            "(notebook_mb). Clearing its outputs makes a notebook small."
+        )
+
+
+def other_format(head: bytes) -> str:
+    """A sentence on what a file that starts so is, if it is known not to be a notebook."""
+    for magic, kind in OTHER_FORMATS.items():
+        if head.startswith(magic):
+            return f"The file is {kind}, not a notebook."
+    return ""
+
+
+def parse(data: bytes) -> Notebook:
+    if cause := other_format(data):
+        raise Unreadable(cause)
+    text = decode(data)
+    if text is None or "\0" in text:
+        raise Unreadable("The file holds binary data, not a notebook.")
+    if not text.strip():
+        raise Unreadable("The file is empty.")
+    if WEB_PAGE.match(text):
+        raise Unreadable("The file is a web page, not a notebook.")
+    _refuse_conflicts(text)
+    if not text.lstrip().startswith(("{", "[")):
+        return Notebook(script_cells(text), is_script=True)
+    document = _load_json(text)
+    cells = tuple(cell for raw in _raw_cells(document) if (cell := _cell(raw)))
+    for cell in cells:
+        if cell.kind == "code":
+            _refuse_conflicts(cell.source)  # Notebook-aware merge tools put the markers inside cells.
+    return Notebook(cells, _stamp(document))
+
+
+def _refuse_conflicts(text: str) -> None:
+    if "<<<<<<<" in text and CONFLICT_START.search(text) and CONFLICT_END.search(text):
+        raise Unreadable("The file holds the markers of an unresolved merge conflict (<<<<<<<).")
+
+
+def _load_json(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip()) - len("false"):
+            raise Unreadable(
+                "The notebook is cut off (truncated): it was not saved or uploaded completely."
+            ) from error
+        raise Unreadable(f"The notebook is damaged: it is not valid JSON at line {error.lineno}.") from error
+    except (ValueError, RecursionError) as error:
+        raise Unreadable("The notebook is damaged: its JSON cannot be read.") from error
+
+
+def _raw_cells(document: Any) -> list[Any]:
+    match document:
+        case {"cells": list(cells)}:
+            return cells
+        case {"worksheets": [{"cells": list(cells)}, *_]}:  # nbformat 3, which never wrote a second sheet
+            return cells
+    raise Unreadable("The file is JSON, but not a notebook: it has no cells.")
+
+
+def _cell(raw: Any) -> Cell | None:
+    if not isinstance(raw, dict):
+        raise Unreadable("The notebook is damaged: one of its cells is not a cell.")
+    source = _source(raw.get("source", raw.get("input")) or "")
+    match raw.get("cell_type"):
+        case "code":
+            return Cell("code", source)
+        case "markdown":
+            return Cell("markdown", source)
+        case "heading":
+            level = raw.get("level")
+            return Cell("markdown", f"{'#' * (int(level) if level in (2, 3, 4, 5, 6) else 1)} {source}")
+        case "raw":
+            return None
+    raise Unreadable("The notebook is damaged: one of its cells has no known type.")
+
+
+def _source(source: Any) -> str:
+    if isinstance(source, list) and all(isinstance(line, str) for line in source):
+        source = "".join(source)
+    if not isinstance(source, str):
+        raise Unreadable("The notebook is damaged: one of its cells holds something other than text.")
+    # JSON can spell half of a surrogate pair, which no file could later be written with.
+    return source.replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def _stamp(document: Any) -> str:
+    match document:
+        case {"metadata": {"treebook": {"format": int(version)}}} if version > HANDOUT_FORMAT:
+            raise Unreadable(
+                f"The notebook comes from a newer treebook (format {version}, where this one reads format "
+                f"{HANDOUT_FORMAT}). Upgrade treebook to grade it."
+            )
+        case {"metadata": {"treebook": {"lesson": str(lesson)}}}:
+            return lesson
+    return ""
