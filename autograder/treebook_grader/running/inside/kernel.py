@@ -1,0 +1,125 @@
+"""Standing in for Jupyter: a shell in which nothing waits, shows or installs."""
+
+import builtins
+import contextlib
+import getpass
+import importlib
+import os
+import pdb
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NoReturn
+
+import IPython.display
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import treebook
+import treebook.notebook
+
+# Modules of the place where the notebook was written. Importing otter would also take two seconds.
+_ELSEWHERE = ("google", "kaggle_secrets", "kagglehub", "otter", "pip", "piplite", "micropip")
+# After so many empty answers, a loop round input() is ended.
+_MOST_PROMPTS = 100
+_RECURSION_LIMIT = 3000
+
+
+class _Shell(InteractiveShell):
+    prompts = 0
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> None:
+        if magic_name == "pylab":
+            exec("from pylab import *", self.user_ns)
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> None:
+        # This is how a notebook that was exported as a script spells its cell magics.
+        if magic_name in ("time", "timeit", "capture", "prun"):
+            exec(self.transform_cell(cell), self.user_ns)
+        elif magic_name == "writefile":
+            super().run_cell_magic(magic_name, line, cell)
+
+    def system(self, cmd: str) -> None:
+        pass
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
+        return []
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def ask_exit(self) -> NoReturn:
+        raise SystemExit
+
+    def init_virtualenv(self) -> None:
+        pass
+
+    def answer_prompt(self, *_: Any, **__: Any) -> str:
+        self.prompts += 1
+        if self.prompts > _MOST_PROMPTS:
+            raise EOFError("nobody is there to answer input()")
+        return ""
+
+
+@cache
+def shell() -> _Shell:
+    """Made once, before any fork."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    made = _Shell.instance(config=config)
+    made.user_ns.update(exit=sys.exit, quit=sys.exit)
+    vars(builtins).update(input=made.answer_prompt, display=_nothing, get_ipython=made.get_ipython)
+    _replace(getpass, getpass=made.answer_prompt)
+    _replace(IPython.display, display=_nothing, clear_output=_nothing)
+    _replace(pdb, set_trace=_nothing)
+    _replace(sys, breakpointhook=_nothing)
+    _replace(os, system=lambda command: 0)
+    for module in (treebook, treebook.notebook):
+        _replace(module, check=_nothing, hint=_nothing, ready=lambda *_, **__: False)
+    sys.modules.update(dict.fromkeys(_ELSEWHERE))  # type: ignore[arg-type]
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    warnings.simplefilter("ignore")
+    return made
+
+
+def namespace() -> dict[str, Any]:
+    return shell().user_ns
+
+
+def preload(modules: Iterable[str]) -> None:
+    for name in modules:
+        # Whoever needs a module that does not load will be told so when they import it.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        _replace(pyplot, show=lambda *_, **__: pyplot.close("all"))
+        _replace(pyplot, pause=_nothing, waitforbuttonpress=_nothing, ginput=lambda *_, **__: [])
+
+
+@contextlib.contextmanager
+def students_turn() -> Iterator[None]:
+    """Round each piece of the student's code, so that what it upsets does not carry over."""
+    process, streams = os.getpid(), (sys.stdout, sys.stderr)
+    shell().prompts = 0
+    try:
+        yield
+    finally:
+        if os.getpid() != process:
+            # The student forked. Only one process may carry on as the worker.
+            os._exit(0)
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        sys.stdout, sys.stderr = streams
+
+
+def excuses(error: BaseException) -> bool:
+    """Whether the latest turn failed only because this is not the student's own Jupyter."""
+    missing = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
+    return shell().prompts > 0 or missing.partition(".")[0] in _ELSEWHERE
+
+
+def _replace(module: Any, **replacements: Any) -> None:
+    vars(module).update(replacements)
+
+
+def _nothing(*_: Any, **__: Any) -> None:
+    pass

@@ -1,0 +1,76 @@
+"""The grader's end of the line to a worker. Nothing that the worker does can make it block."""
+
+import pickle
+import selectors
+import socket
+from typing import Any
+
+from treebook_grader.running.wire import HEADER, Garbled, Tag, frame
+
+# poll needs no descriptor of its own and takes any; Windows has only select.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class Oversized(Exception):
+    """A worker announced more than it may send."""
+
+
+class Link:
+    def __init__(self, line: socket.socket, largest: float) -> None:
+        line.setblocking(False)
+        self._line, self._largest = line, largest
+        self._unsent, self._unread = bytearray(), bytearray()
+        self._selector = _Selector()
+        self._selector.register(line, selectors.EVENT_READ)
+
+    def send(self, order: Any) -> None:
+        # Protocol 5 would carry over an array's read-only flag.
+        self._unsent += frame(Tag.ORDER, pickle.dumps(order, protocol=4))
+        self._flush()
+
+    def receive(self, timeout: float) -> tuple[Tag, bytes] | None:
+        """The next frame, or None if it is not all here yet. Raises EOFError, Garbled or Oversized."""
+        if whole := self._take():
+            return whole
+        self._selector.modify(self._line, selectors.EVENT_READ | (selectors.EVENT_WRITE * bool(self._unsent)))
+        if self._selector.select(timeout):
+            self._flush()
+            try:
+                data = self._line.recv(1 << 16)
+            except BlockingIOError:
+                return None
+            except OSError:
+                data = b""
+            if not data:
+                raise EOFError
+            self._unread += data
+        return self._take()
+
+    def close(self) -> None:
+        self._selector.close()
+        self._line.close()
+
+    def _flush(self) -> None:
+        try:
+            if self._unsent:
+                del self._unsent[: self._line.send(self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            # The worker has gone, which the next read will show.
+            self._unsent.clear()
+
+    def _take(self) -> tuple[Tag, bytes] | None:
+        if len(self._unread) < HEADER.size:
+            return None
+        size, tag = HEADER.unpack_from(self._unread)
+        if tag >= len(Tag):
+            raise Garbled
+        if size > self._largest:
+            raise Oversized
+        end = HEADER.size + size
+        if len(self._unread) < end:
+            return None
+        payload = bytes(self._unread[HEADER.size : end])
+        del self._unread[:end]
+        return Tag(tag), payload

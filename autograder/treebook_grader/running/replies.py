@@ -1,0 +1,94 @@
+"""Turning what a worker claims into records of the right shape, free of anything peculiar to this machine."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+from treebook.checking.calls import Crash
+from treebook.checking.drawing import Drawing
+from treebook_grader.running import wire
+from treebook_grader.running.answers import Answer, Kind, Problem, State
+from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
+
+_MOST_PROBLEMS = 20
+_MOST_NAMES = 1000
+_LONGEST_TEXT = 500
+_LONGEST_SOURCE = 20_000
+_ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+|0x[0-9a-fA-F]{9,}")
+_SCRATCH = re.compile(r"treebook-\w+[\\/]+(worker-\d+|tmp\w+)$")
+
+
+def findings(payload: bytes, wanted: Mapping[str, Kind]) -> tuple[dict[str, Answer], list[Problem]]:
+    match wire.decode(payload):
+        case {"answers": dict(answers), "problems": list(problems)} if answers.keys() == wanted.keys():
+            return {name: _answer(answers[name]) for name in wanted}, [
+                *map(_problem, problems[:_MOST_PROBLEMS])
+            ]
+    raise wire.Garbled
+
+
+def result(payload: bytes, kind: Kind) -> Any:
+    value = wire.decode(payload)
+    if kind == "plot" and not isinstance(value, Drawing):
+        raise wire.Garbled
+    return value
+
+
+def crash(payload: bytes) -> Crash:
+    match wire.decode(payload):
+        case [str(error), str(message), str(line)]:
+            return Crash(error[:100], _neutral(message), line[:_LONGEST_TEXT])
+    raise wire.Garbled
+
+
+def _answer(claimed: Any) -> Answer:
+    match claimed:
+        case {
+            "state": str(state),
+            "value": value,
+            "source": str(source),
+            "uses": list(uses),
+            "libraries": list(libraries),
+            "problem": problem,
+        } if state in get_args(State):
+            return Answer(
+                claimed["state"],
+                value,
+                source[:_LONGEST_SOURCE],
+                frozenset(_names(uses)),
+                _names(libraries),
+                _problem(problem) if state == "broken" else None,
+            )
+    raise wire.Garbled
+
+
+def _names(claimed: list[Any]) -> tuple[str, ...]:
+    if not all(type(name) is str for name in claimed):
+        raise wire.Garbled
+    return tuple(name[:_LONGEST_TEXT] for name in claimed[:_MOST_NAMES])
+
+
+def _problem(claimed: Any) -> Problem:
+    match claimed:
+        case [str(where), str(cause), str(line)]:
+            return Problem(where[:100], _neutral(cause), line[:_LONGEST_TEXT])
+    raise wire.Garbled
+
+
+def _neutral(text: str) -> str:
+    text = _ADDRESS.sub("0x...", text[:_LONGEST_TEXT])
+    return _our_paths().sub(lambda path: "." if _SCRATCH.search(path[0]) else Path(path[0]).name, text)
+
+
+@cache
+def _our_paths() -> re.Pattern[str]:
+    """Paths into Python, the project or a scratch folder. One that the student typed is left alone."""
+    packages = [folder.parent for folder in folders_of([*KIT_PACKAGES, *STAFF_PACKAGES, "numpy"])]
+    roots = [Path(sys.prefix), Path(sys.base_prefix), *packages, Path(tempfile.gettempdir(), "treebook-")]
+    spellings = {str(one) for root in roots for one in (root, root.resolve())}
+    longest_first = sorted(spellings, key=len, reverse=True)
+    return re.compile(rf"(?<![\w/.])(?:{'|'.join(map(re.escape, longest_first))})[^\s'\"(),:]*")

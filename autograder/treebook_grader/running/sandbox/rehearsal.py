@@ -1,0 +1,35 @@
+"""Doing once, before any fork, what libraries put off until their first use."""
+
+import contextlib
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+import treebook
+from treebook.checking.calls import invoke
+from treebook_data import FOLDER
+from treebook_grader.running.inside.statements import statements_of
+
+
+def rehearse() -> None:
+    # The instructor's own matplotlibrc must not affect a grade.
+    matplotlib.rcdefaults()
+    for path in FOLDER.glob("*.csv"):
+        with contextlib.suppress(ValueError):
+            treebook.load(path.stem)
+    table = pd.DataFrame({"x": ["a", "b", "a"], "y": [1, 2, 2]})
+    for _, group in table.groupby("x"):
+        group["y"].value_counts(normalize=True).to_string()
+    np.unique(table["x"].to_numpy(), return_counts=True)
+    np.unique(np.arange(3))
+    statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
+    invoke(_draw, (), draws=True)
+
+
+def _draw(ax: Axes) -> None:
+    ax.plot([0, 1], [0, 1], label="line")
+    ax.scatter([0], [1])
+    ax.legend()
+    ax.figure.canvas.draw()

@@ -1,0 +1,152 @@
+"""The fork server. It loads the libraries once, and never sees a notebook, a test or an answer."""
+
+import contextlib
+import gc
+import json
+import os
+import pkgutil
+import signal
+import socket
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+# Collecting would only slow the imports down.
+gc.disable()
+
+import psutil  # noqa: E402
+
+from treebook_grader.running import scratch, wire  # noqa: E402
+from treebook_grader.running.inside import allowances, kernel, pools, worker  # noqa: E402
+from treebook_grader.running.places import folders_of  # noqa: E402
+from treebook_grader.running.sandbox import syscalls  # noqa: E402
+from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
+from treebook_grader.running.sandbox.walls import Walls  # noqa: E402
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+class Server:
+    def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
+        self._control, self._settings = control, settings
+        self._root = Path(settings["folder"])
+        self._walls = Walls(settings["other_user"], map(Path, settings["private"]), settings["processes"])
+        self._folder_of: dict[int, Path] = {}
+        # A folder is used again, since the rules for it are slow to build.
+        self._free_folders: list[Path] = []
+
+    def warm_up(self) -> None:
+        # Orphans come to this process, which can then wait until the last is gone.
+        syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        worker.prepare()
+        pools.use_forks()
+        if not self._walls.lets_pools_stop:
+            pools.use_threads()
+        [kit] = folders_of(["treebook"])
+        kernel.preload(["matplotlib.pyplot", "numpy.random"])
+        for part in ("plots", "explorers"):
+            modules = pkgutil.iter_modules([str(kit / part)], f"treebook.{part}.")
+            kernel.preload(module.name for module in modules)
+        rehearse()
+
+    def serve(self) -> None:
+        # If a fork of the grader holds its end open, the grader's death shows only in our parent.
+        self._control.settimeout(1)
+        while os.getppid() == self._settings["grader"]:
+            try:
+                message, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 1)
+            except TimeoutError:
+                continue
+            if not message:
+                return
+            match json.loads(message):
+                case "start", modules:
+                    self._reply(self._start(descriptors[0], modules))
+                case "end", pid, wants_status:
+                    status = self._end(pid)
+                    if wants_status:
+                        self._reply(status)
+
+    def close(self) -> None:
+        for pid in list(self._folder_of):
+            self._end(pid)
+
+    def _reply(self, value: Any) -> None:
+        self._control.send(json.dumps(value).encode())
+
+    def _start(self, line: int, modules: list[str]) -> tuple[int, str]:
+        kernel.preload(modules)
+        folder = self._free_folders.pop() if self._free_folders else self._new_folder()
+        # The collector would otherwise write to every object, and so copy every page.
+        gc.freeze()
+        pid = os.fork()
+        if pid == 0:
+            self._become_worker(line, folder)
+        os.close(line)
+        self._folder_of[pid] = folder
+        return pid, str(folder)
+
+    def _new_folder(self) -> Path:
+        folder = self._root / f"worker-{len(self._folder_of)}"
+        folder.mkdir(0o700)
+        self._walls.plan(folder)
+        return folder
+
+    def _become_worker(self, line: int, folder: Path) -> NoReturn:
+        try:
+            os.setsid()
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            allowances.impose(self._settings["memory_mb"], self._settings["disk_mb"])
+            self._walls.enclose(folder)
+            self._control.close()
+            os.dup2(1, 2)
+            os.closerange(3, line)
+            os.closerange(line + 1, self._settings["most_descriptors"])
+            gc.enable()
+            worker.serve(line, line, str(folder))
+        except Exception as error:
+            os.write(line, wire.frame(wire.Tag.UNFIT, wire.encode(str(error))))
+        finally:
+            os._exit(1)
+
+    def _end(self, pid: int) -> int:
+        """Kill a worker and all that it started, and return its exit code."""
+        os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.waitpid(-pid, 0)
+        folder = self._folder_of.pop(pid)
+        if not self._walls.holds_group_together:
+            self._end_strays()
+        scratch.empty(folder)
+        self._free_folders.append(folder)
+        return os.waitstatus_to_exitcode(status)
+
+    def _end_strays(self) -> None:
+        while strays := [one.pid for one in psutil.Process().children() if one.pid not in self._folder_of]:
+            for pid in strays:
+                os.kill(pid, signal.SIGKILL)
+            for pid in strays:
+                os.waitpid(pid, 0)
+
+
+def main() -> None:
+    settings = json.loads(Path(sys.argv.pop()).read_bytes())
+    settings["most_descriptors"] = os.sysconf("SC_OPEN_MAX")
+    server = Server(socket.socket(fileno=settings["control"]), settings)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        server.warm_up()
+        with contextlib.suppress(ConnectionError, SystemExit):
+            server.serve()
+    finally:
+        server.close()
+    scratch.remove(Path(settings["folder"]))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""Waiting for a worker while holding it to the limits."""
+
+import signal
+import time
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from treebook_grader.limits import Limits
+from treebook_grader.running import usage, wire
+from treebook_grader.running.answers import OverBudget, Stopped
+from treebook_grader.running.launching import Process
+from treebook_grader.running.link import Link, Oversized
+from treebook_grader.running.wire import Tag
+
+# A quick call is never measured. A slow one is looked at this often.
+_TICK_SECONDS = 0.05
+# The libraries' share of a worker's memory, which is not the student's to answer for.
+_LIBRARIES_MB = 300
+_THREADS_PER_PROCESS = 4
+
+
+class Overfull(Stopped):
+    """Too much of something that piles up, so that an earlier step may be the one to blame."""
+
+
+@dataclass
+class Budget:
+    """The seconds, of computing and of waiting, that a whole submission may take."""
+
+    seconds: float
+    spent: float = 0
+
+    def charge(self, seconds: float) -> None:
+        self.spent += seconds
+        if self.spent > self.seconds:
+            raise OverBudget(f"the submission needs more than its {self.seconds:g} seconds in all")
+
+
+@dataclass
+class Allowance:
+    """What one statement or one call may take, and has taken."""
+
+    cpu_limit: float
+    wait_limit: float
+    budget: Budget
+    cpu: float = 0
+    waited: float = 0
+    looked_at: bool = False
+
+    def charge(self, cpu: float, waited: float) -> None:
+        self.budget.charge(cpu + waited)
+        # Some of what the first look finds was used before this step began.
+        if self.looked_at:
+            self.cpu += cpu
+            self.waited += waited
+        self.looked_at = True
+        if self.cpu > self.cpu_limit:
+            limit = f"{self.cpu_limit:g} s of computing"
+            raise Stopped("TimeLimit", f"It was stopped after {limit}. Is there an endless loop?")
+        if self.waited > self.wait_limit:
+            raise Stopped("TimeLimit", f"It was stopped after {self.wait_limit:g} s of sleeping or waiting.")
+
+
+class Watched:
+    """A worker. After it has raised Stopped, or anything else, it is fit only to be ended."""
+
+    def __init__(self, process: Process, limits: Limits) -> None:
+        self._process, self._limits = process, limits
+        self._link = Link(process.line, limits.output_mb * 2**20)
+        self._last_look, self._cpu_seconds = time.monotonic(), 0.0
+        self._ended = False
+
+    def send(self, order: Any) -> None:
+        self._link.send(order)
+
+    def receive(self, allowance: Allowance) -> tuple[Tag, bytes]:
+        while True:
+            try:
+                received = self._link.receive(_TICK_SECONDS)
+                due = time.monotonic() - self._last_look >= _TICK_SECONDS
+                # Its children may hold the line open after it has died.
+                if due and not self.look(allowance) and not received:
+                    received = self._link.receive(0) or self._died()
+            except EOFError:
+                self._died()
+            except wire.Garbled:
+                raise garbled() from None
+            except Oversized:
+                size = f"{self._limits.output_mb:g} MB"
+                raise Stopped("OutputLimit", f"Its result is larger than the limit of {size}.") from None
+            if received:
+                return received
+
+    def look(self, allowance: Allowance) -> bool:
+        """Enforce the limits, and say whether the worker is alive."""
+        limits, members = self._limits, usage.family(self._process.pid)
+        now = usage.measure(self._process.pid, members)
+        cpu = max(0, now.cpu_seconds - self._cpu_seconds)
+        self._cpu_seconds = now.cpu_seconds
+        # A long gap between looks means that the grader was held up, and says nothing of the worker.
+        elapsed = min(time.monotonic() - self._last_look, 2 * _TICK_SECONDS)
+        self._last_look = time.monotonic()
+        allowance.charge(cpu, waited=0 if now.runnable else max(0, elapsed - cpu))
+
+        if now.processes > limits.processes or now.threads > limits.processes * _THREADS_PER_PROCESS:
+            raise Overfull("ProcessLimit", f"It started more than {limits.processes} processes or threads.")
+        memory = (limits.memory_mb + _LIBRARIES_MB) << 20
+        if now.resident_bytes > memory and usage.unshared_bytes(members) > memory:
+            raise out_of_memory(limits)
+        if usage.overfills(self._process.folder, members, limits.disk_mb << 20):
+            raise Overfull("DiskLimit", f"It wrote more than {limits.disk_mb} MB of files.")
+        return now.alive
+
+    def forgive(self) -> None:
+        """What it has used so far was the price of starting, and not the student's."""
+        self._cpu_seconds = usage.measure(self._process.pid, usage.family(self._process.pid)).cpu_seconds
+
+    def end(self, wants_status: bool = False) -> int | None:
+        if self._ended:
+            return None
+        self._ended = True
+        try:
+            return self._process.end(wants_status)
+        finally:
+            self._link.close()
+
+    def _died(self) -> NoReturn:
+        status = self.end(wants_status=True) or 0
+        if status == -signal.SIGSEGV:
+            raise Stopped("Crash", "It crashed Python itself, with a segmentation fault.")
+        raise Stopped("Crash", "It made Python quit abruptly, as os._exit() or a crash in a library does.")
+
+
+def out_of_memory(limits: Limits) -> Stopped:
+    return Overfull("MemoryError", f"It asked for more than the {limits.memory_mb} MB of memory allowed.")
+
+
+def garbled() -> Stopped:
+    return Stopped("Crash", "It interfered with the grader's connection to it.")
