@@ -1,0 +1,1 @@
+"""Grading many submissions: on every core or on a cluster, resumably, and only what has changed."""

@@ -1,0 +1,87 @@
+"""Doing jobs on this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
+from itertools import islice
+from multiprocessing.util import Finalize
+
+import psutil
+
+from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
+
+
+def cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
+def do_locally(jobs: Iterable[Job], conditions: Conditions, workers: int) -> Generator[Done, None, None]:
+    if workers <= 1:
+        with closing(Grader(conditions)) as grader:
+            yield from map(grader.do, jobs)
+        return
+    waiting = iter(jobs)
+    while suspects := (yield from _until_a_process_dies(waiting, conditions, workers)):
+        # Any of the jobs under way may have been the cause, so each gets one more try alone.
+        for job in suspects:
+            if (yield from _until_a_process_dies(iter([job]), conditions, 1)):
+                yield failed(job, conditions.settings, "the process that was grading it was killed, twice")
+
+
+def _until_a_process_dies(
+    jobs: Iterator[Job], conditions: Conditions, workers: int
+) -> Generator[Done, None, list[Job]]:
+    """Returns the jobs that were under way at the death, or none when all are done."""
+    # A fork saves importing pandas again, but is safe only on Linux and while there is one thread.
+    can_fork = conditions.confinement != "none" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    running: dict[Future[Done], Job] = {}
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(conditions,))
+    unsent: list[Job] = []
+    try:
+        while True:
+            # Only a few notebooks are in memory at a time, however large the class.
+            unsent = list(islice(jobs, 2 * workers - len(running)))
+            while unsent:
+                running[pool.submit(_do, unsent[0])] = unsent[0]
+                del unsent[0]
+            if not running:
+                return []
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield future.result()
+                del running[future]
+    except BrokenProcessPool:
+        return [*running.values(), *unsent]
+    finally:
+        if running:
+            for process in (pool._processes or {}).values():
+                process.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+_grader: Grader
+
+
+def _start(conditions: Conditions) -> None:
+    global _grader
+    _grader = Grader(conditions)
+    Finalize(_grader, _grader.close, exitpriority=1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
+
+
+def _do(job: Job) -> Done:
+    return _grader.do(job)

@@ -1,0 +1,22 @@
+"""Grading notebooks that the user wrote or that we generated, which need no confinement."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from treebook_grader.batch.grading import grade_paths
+from treebook_grader.batch.jobs import Conditions, Confinement
+from treebook_grader.batch.store import Store
+from treebook_grader.results import Grade
+from treebook_grader.running.runner import can_sandbox
+from treebook_grader.settings import Settings
+
+
+def best_confinement() -> Confinement:
+    return "sandbox" if can_sandbox() else "none"
+
+
+def grade_own(paths: Sequence[Path]) -> list[Grade]:
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder) / "graded").opened() as store:
+        graded = grade_paths(paths, store, Conditions(Settings(), best_confinement()), workers=1)
+        return [Grade(entry.receipt, store.result_of(entry)) for entry in graded.entries]

@@ -1,0 +1,142 @@
+"""The output folder: results kept for the next run, and files that appear whole or not at all."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, TextIO, TypeVar, cast
+
+import psutil
+from pydantic import TypeAdapter
+
+from treebook_grader.errors import UserError
+from treebook_grader.results import RESULTS_FORMAT, LessonResult, Receipt
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's lesson. A result that may be reused is in its own file, named by `fingerprint`."""
+
+    receipt: Receipt
+    lesson: str
+    work_digest: str = ""
+    fingerprint: str = ""
+    result: LessonResult | None = None
+
+
+@dataclass(frozen=True)
+class Index:
+    """What the last finished run graded, and all else that is needed to write its reports again."""
+
+    entries: list[Entry] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    # The file name of the copy of the roster, under results/roster/.
+    roster: str = ""
+    made_up: bool = False
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.results = folder / "results"
+        self.scratch = folder / ".partial" / str(os.getpid())
+
+    @contextmanager
+    def opened(self) -> Iterator["Store"]:
+        """Needed for writing. Clears away what a killed run left."""
+        for left in self.scratch.parent.glob("[0-9]*"):
+            if left == self.scratch or not psutil.pid_exists(int(left.name)):
+                shutil.rmtree(left, ignore_errors=True)
+        self.scratch.mkdir(parents=True)
+        try:
+            yield self
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            with suppress(OSError):
+                self.scratch.parent.rmdir()
+                self.folder.rmdir()
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[TextIO]:
+        draft = self.scratch / f"draft-{path.name}"
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
+        self.place(draft, path)
+
+    def write(self, path: Path, text: str) -> None:
+        with self.writing(path) as file:
+            file.write(text)
+
+    def place(self, draft: Path, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(path)
+
+    def keep_only(self, paths: Sequence[Path]) -> None:
+        """Remove the pages and upload files that an earlier run wrote and this one did not. Others' files stay."""
+        listing = self.results / "written.json"
+        current = [path.relative_to(self.folder).as_posix() for path in paths]
+        with suppress(FileNotFoundError, ValueError):
+            for stale in set(self._load(listing, list[str])) - set(current):
+                if ".." not in Path(stale).parts and stale.startswith(("feedback/", "upload/")):
+                    (self.folder / stale).unlink(missing_ok=True)
+                    with suppress(OSError):
+                        (self.folder / stale).parent.rmdir()
+        self._save(listing, current)
+
+    def keep_roster(self, roster: Path | None) -> str:
+        """Copy the roster in, so that the upload file can be written again after marking."""
+        if roster is None:
+            return ""
+        self.place(
+            Path(shutil.copyfile(roster, self.scratch / "roster")), self.results / "roster" / roster.name
+        )
+        return roster.name
+
+    def has(self, fingerprint: str) -> bool:
+        try:
+            self.load(fingerprint)
+        except (OSError, ValueError):
+            # After a power cut a file can be there and empty.
+            return False
+        return True
+
+    def save(self, fingerprint: str, result: LessonResult) -> None:
+        self._save(self.results / f"{fingerprint}.json", result)
+
+    def load(self, fingerprint: str) -> LessonResult:
+        return self._load(self.results / f"{fingerprint}.json", LessonResult)
+
+    def result_of(self, entry: Entry) -> LessonResult:
+        return entry.result or self.load(entry.fingerprint)
+
+    def save_index(self, index: Index) -> None:
+        self._save(self.results / "index.json", index)
+
+    def load_index(self) -> Index:
+        """Empty when no run has finished here."""
+        try:
+            return self._load(self.results / "index.json", Index)
+        except (FileNotFoundError, ValueError):
+            return Index()
+
+    def _save(self, path: Path, record: Any) -> None:
+        self.write(path, json.dumps({"format": RESULTS_FORMAT, "data": record}, default=vars))
+
+    def _load(self, path: Path, kind: type[Record]) -> Record:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > RESULTS_FORMAT:
+            raise UserError(
+                f"{self.folder} was written by a newer treebook. Upgrade, or choose another folder."
+            )
+        return _adapter(cast(Any, kind)).validate_python(stored["data"])
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter:
+    return TypeAdapter(kind)

@@ -1,0 +1,97 @@
+"""A made-up class, generated from the reference answers and the known mistakes."""
+
+import random
+import shutil
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.keys import Key, key
+from treebook_grader.outline import ANSWER_HEADING
+
+SAMPLE_LESSONS = ("01_entropy", "03_conditional_entropy", "06_id3", "07_adaboost", "08_random_forest")
+STUDENTS_WITH_SLIPS = 5
+WRITTEN = "A made-up answer, here to show how written questions are marked."
+
+
+def completed(
+    stem: str, changes: Mapping[str, str | None] | None = None, written: str = WRITTEN
+) -> NotebookNode:
+    """The student notebook with the reference's answers, but for `changes`. None leaves a stub."""
+    staff, notebook = key(stem), nbformat.from_dict(_handed_out(stem))
+    answers = {**staff.sources, **(changes or {})}
+    for cell in notebook.cells:
+        if cell.id.endswith("_answer"):
+            cell.source = answers[cell.id.removesuffix("_answer")] or cell.source
+        elif cell.id == staff.lesson.written_name and written:
+            cell.source = f"{ANSWER_HEADING}\n\n{written}"
+    return notebook
+
+
+def typical_slips(staff: Key, rng: random.Random, count: int) -> dict[str, str | None]:
+    """Each exercise's mistakes are listed with the commonest first, so the early ones are favoured."""
+    slips: dict[str, str | None] = {}
+    for name in rng.sample(list(staff.lesson.exercises), min(count, len(staff.lesson.exercises))):
+        if known := staff.mistakes.of(name):
+            slips[name] = staff.wrong_source(name, rng.choice(known[:2]).ways[0])
+        elif options := staff.mistakes.explanations.get(name):
+            slips[name] = f"{name} = {rng.choice(sorted(set(options) - {getattr(staff.reference, name)}))!r}"
+    return slips
+
+
+def write_sample_class(folder: Path, lessons: Sequence[str] = SAMPLE_LESSONS) -> Path:
+    """Replaces `folder`, so that nothing but our own code is in it."""
+    if folder.exists():
+        shutil.rmtree(folder)
+    stems = [stem for stem in lessons if stem in SAMPLE_LESSONS] or lessons
+    for stem in stems:
+        for student, text in _class_work(key(stem), with_accidents=stem == stems[0]).items():
+            path = folder / f"made-up-{student}" / f"{stem}.ipynb"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+    return folder
+
+
+def _class_work(staff: Key, with_accidents: bool) -> dict[str, str]:
+    stem, names = staff.lesson.stem, list(staff.lesson.exercises)
+    rng = random.Random(stem)
+    notebooks = {
+        "all-right": completed(stem),
+        "half-done": completed(stem, dict.fromkeys(names[len(names) // 2 :]), written=""),
+        **{
+            f"slips-{n + 1}": completed(stem, typical_slips(staff, rng, 1 + n % 3))
+            for n in range(STUDENTS_WITH_SLIPS)
+        },
+    }
+    if with_accidents:
+        notebooks |= _accidents(staff)
+    texts = {student: nbformat.v4.writes(notebook) for student, notebook in notebooks.items()}
+    if with_accidents:
+        texts["cut-off-file"] = texts["all-right"][: len(texts["all-right"]) // 2]
+    return texts
+
+
+def _accidents(staff: Key) -> dict[str, NotebookNode]:
+    stem = staff.lesson.stem
+    first = next(name for name, exercise in staff.lesson.exercises.items() if exercise.kind == "function")
+    untidy = completed(stem)
+    untidy.cells.insert(
+        1, nbformat.v4.new_code_cell("!pip install numpy\nname = input()\nexit()", id="untidy")
+    )
+    untidy.cells.reverse()
+    for node in [untidy, *untidy.cells]:
+        node.metadata.clear()
+    return {
+        "not-started": nbformat.from_dict(_handed_out(stem)),
+        "syntax-error": completed(stem, {first: staff.sources[first].replace(":\n", "\n", 1)}),
+        "untidy": untidy,
+    }
+
+
+@cache
+def _handed_out(stem: str) -> NotebookNode:
+    return student_notebook(key(stem))

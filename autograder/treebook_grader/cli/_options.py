@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+
+settings_option = click.option(
+    "--settings",
+    "settings_file",
+    type=PATH,
+    help="The course's settings.  [default: treebook.toml, if it is here]",
+)

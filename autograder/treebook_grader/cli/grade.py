@@ -1,0 +1,76 @@
+"""treebook grade"""
+
+import os
+from pathlib import Path
+
+import click
+
+from treebook_grader.cli._options import PATH, settings_option
+from treebook_grader.errors import UserError
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=PATH)
+@click.option("--out", type=PATH, default="graded", show_default=True, help="Where the results go.")
+@click.option("--roster", type=PATH, help="The LMS's exported grade file, or a plain list of the class.")
+@settings_option
+@click.option(
+    "--workers", type=click.IntRange(min=1), help="Notebooks graded at once.  [default: one per core]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option(
+    "--unconfined", is_flag=True, help="Run the notebooks with your own rights. Only for code you trust."
+)
+@click.option("--sample", is_flag=True, help="Generate a made-up class in OUT/sample-class and grade that.")
+def command(
+    paths: tuple[Path, ...],
+    out: Path,
+    roster: Path | None,
+    settings_file: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    unconfined: bool,
+    sample: bool,
+) -> None:
+    """Grade notebooks, folders of them, or a zip downloaded from an LMS.
+
+    Run it again at any time: it resumes, and grades only what has changed.
+    """
+    if sample == bool(paths):
+        raise UserError("Name the notebooks, folders or zips to grade, or else use --sample.")
+    # The tests use tiny arrays, and numpy's threads would rule out forking the grading processes.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
+    from treebook_grader.batch.changes import changes
+    from treebook_grader.batch.grading import grade_paths
+    from treebook_grader.batch.jobs import Conditions, Confinement
+    from treebook_grader.batch.store import Index, Store
+    from treebook_grader.cli._printing import print_results
+    from treebook_grader.gradebooks.roster import read_roster
+    from treebook_grader.reports.publish import publish
+    from treebook_grader.settings import read_settings
+
+    settings = read_settings(settings_file)
+    confinement: Confinement = "none" if unconfined else "sandbox"
+    if roster:
+        read_roster(roster)
+    with Store(out).opened() as store:
+        earlier = store.load_index()
+        if sample:
+            from treebook_grader.batch.own import best_confinement
+            from treebook_grader.building.sample import write_sample_class
+
+            click.echo(
+                "The sample class is made up: generated from the reference answers and typical mistakes."
+            )
+            paths = (write_sample_class(out / "sample-class", settings.lessons),)
+            confinement = "none" if unconfined else best_confinement()
+        private = tuple(path.resolve() for path in (*paths, out, roster, settings_file) if path)
+        conditions = Conditions(settings, confinement, private)
+        graded = grade_paths(paths, store, conditions, workers, scheduler, progress=True)
+        if graded.reused:
+            click.echo(f"{graded.reused} of {len(graded.entries)} were unchanged, and not graded again.")
+        moved = list(changes(store, earlier.entries, graded.entries))
+        index = Index(graded.entries, settings.model_dump(mode="json"), store.keep_roster(roster), sample)
+        published = publish(store, index, moved)
+        store.save_index(index)
+    print_results(published, out, moved)

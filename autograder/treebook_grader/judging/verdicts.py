@@ -1,0 +1,118 @@
+"""Each exercise's score, with what went wrong and what to try.
+
+Text that the student's code produced is shown only if that code had seen no hidden input and no reference result.
+"""
+
+from functools import cache
+from typing import Any
+
+from treebook.checking.by_hand import review_by_hand
+from treebook.checking.code import review_code
+from treebook.checking.outcomes import Outcome
+from treebook.exercises import Exercise
+from treebook.lessons import generated
+from treebook_grader.building.sealing import seals
+from treebook_grader.judging.attempts import Attempt
+from treebook_grader.keys import key
+from treebook_grader.results import CheckResult, ExerciseResult
+from treebook_grader.running.answers import Answer, Problem, Stopped
+
+LONGEST_CODE = 20_000
+
+
+def describe(problem: Problem) -> str:
+    line = f", at the line `{problem.line}`" if problem.line else ""
+    return f"In {problem.where}: {problem.cause.rstrip('.')}{line}."
+
+
+def unanswered(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult:
+    name = exercise.name
+    if answer.problem is not None:
+        observation = f"Your answer could not be run. {describe(answer.problem)}"
+        advice = "Mend that line, then restart the kernel and run all cells to see what the grader sees."
+        code = answer.source[:LONGEST_CODE]
+        return ExerciseResult(name, 0, points, observation=observation, advice=advice, code=code)
+    if answer.state == "absent":
+        observation = f"Not attempted: nothing in the notebook is called `{name}`."
+        advice = "Answers are found by name, so keep the name that the exercise gave."
+    else:
+        observation, advice = "Not attempted.", f'For a way in, run `hint("{name}")`.'
+    return ExerciseResult(name, 0, points, attempted=False, observation=observation, advice=advice)
+
+
+def by_hand(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult:
+    review = review_by_hand(exercise, answer.value, _seals(exercise))
+    if not review.lines:
+        return unanswered(exercise, points, Answer("not_attempted"))
+    wrong = [line for line in review.lines if not line.passed]
+    is_table = exercise.kind == "table"
+    return ExerciseResult(
+        exercise.name,
+        round(points * review.share_passed, 2),
+        points,
+        mistake=review.mistake,
+        observation=" ".join(f"`{line.label}`: " * is_table + line.observation for line in wrong),
+        advice=(review.advice or "Fill in the other entries.") if wrong else "",
+        code=answer.source[:LONGEST_CODE],
+        checks=tuple(CheckResult(line.label, line.passed, hidden=False) for line in review.lines if is_table),
+    )
+
+
+def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
+    exercise = attempt.exercise
+    review = review_code(exercise, attempt.visible, generated(exercise.lesson)[exercise.name]["mistakes"])
+    helpers = " and ".join(f"`{name}`" for name in attempt.borrowed)
+    observations = [
+        f"This was graded with a correct {helpers} in place of yours, so that one mistake costs only once."
+    ] * bool(helpers)
+    advice = review.advice
+    if attempt.share < 1:
+        observations.append(_what_went_wrong(attempt))
+        advice = advice or _general_advice(attempt)
+    outcomes = [*((each, False) for each in attempt.visible), *((each, True) for each in attempt.hidden)]
+    return ExerciseResult(
+        exercise.name,
+        round(points * attempt.share, 2),
+        points,
+        mistake=review.mistake,
+        observation=" ".join(observations),
+        advice=advice,
+        code=answer.source[:LONGEST_CODE],
+        checks=tuple(CheckResult(each.label, each.passed, hidden) for each, hidden in outcomes),
+        flags=tuple(f"uses {name}" for name in answer.libraries if not _is_allowed(name, exercise)),
+    )
+
+
+def _what_went_wrong(attempt: Attempt) -> str:
+    failed = next(outcome for outcome in [*attempt.visible, *attempt.hidden] if not outcome.passed)
+    is_visible = any(failed is outcome for outcome in attempt.visible)
+    if isinstance(failed.crash, Stopped):
+        call = failed.call if is_visible else attempt.exercise.name
+        return f"`{call}` did not finish. {failed.crash.message}"
+    if attempt.borrowed:
+        return _broken_property(failed, f"It still fails on `{failed.call}`." if is_visible else "")
+    if is_visible:
+        return _broken_property(failed, failed.observation)
+    example = attempt.find_example()
+    return _broken_property(example or failed, example.event if example else "")
+
+
+def _broken_property(outcome: Outcome, evidence: str) -> str:
+    return f"{evidence} What should hold: {outcome.label}".strip()
+
+
+def _general_advice(attempt: Attempt) -> str:
+    if attempt.stops:
+        return "Look for a loop or a recursion that never ends, or for an array that is far too large."
+    name = attempt.exercise.name
+    return f'Try that case yourself, and compare each step with the docstring. `hint("{name}", 3)` has an outline.'
+
+
+def _is_allowed(name: str, exercise: Exercise) -> bool:
+    return any(f"{name}.".startswith(f"{allowed}.") for allowed in exercise.allowed)
+
+
+@cache
+def _seals(exercise: Exercise) -> dict[str, Any]:
+    """Made from the reference rather than read from the kit, so that an edited answer counts at once."""
+    return seals(key(exercise.lesson), exercise)

@@ -1,0 +1,1 @@
+"""What people read: spreadsheets, feedback pages and the class report."""

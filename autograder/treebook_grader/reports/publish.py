@@ -1,0 +1,122 @@
+"""Writing every report of an output folder from its stored results, hand marks and roster."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from treebook.lessons import lesson
+from treebook_grader.batch.changes import Change
+from treebook_grader.batch.store import Entry, Index, Store
+from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
+from treebook_grader.gradebooks.matching import Matching, match
+from treebook_grader.gradebooks.roster import read_roster
+from treebook_grader.gradebooks.upload import write_upload
+from treebook_grader.intake.filenames import safe_names
+from treebook_grader.reports.pages import feedback_page, templates
+from treebook_grader.reports.summary import ClassSummary
+from treebook_grader.reports.tables import EXERCISE_COLUMNS, GRADE_COLUMNS, exercise_rows, grade_row
+from treebook_grader.results import Grade, HandMarks, LessonResult, Receipt, Student
+from treebook_grader.settings import Settings
+
+
+@dataclass(frozen=True)
+class Published:
+    # Without the exercises' text, which is on the feedback pages.
+    grades: list[Grade]
+    summary: ClassSummary
+    uploads: list[Path]
+    notes: list[str]
+
+
+def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Published:
+    settings = Settings.model_validate(index.settings)
+    roster = read_roster(store.results / "roster" / index.roster) if index.roster else None
+    students = list({entry.receipt.student.id: entry.receipt.student for entry in index.entries}.values())
+    matching = match(roster, students) if roster else None
+    entries = [*index.entries, *(_missing(index.entries, matching, settings) if matching else ())]
+    entries.sort(key=lambda entry: (entry.receipt.student.id, entry.lesson))
+    folders = safe_names(entry.receipt.student.id for entry in entries)
+
+    def page(grade: Grade) -> Path:
+        name = f"{grade.result.lesson or 'unrecognised'}.html"
+        return store.folder / "feedback" / folders[grade.receipt.student.id] / name
+
+    summary, grades = ClassSummary(), []
+    with (
+        store.writing(store.folder / "grades.csv") as one,
+        store.writing(store.folder / "exercises.csv") as other,
+    ):
+        grade_table, exercise_table = csv.writer(one), csv.writer(other)
+        grade_table.writerow(GRADE_COLUMNS)
+        exercise_table.writerow(EXERCISE_COLUMNS)
+        for grade in full_grades(store, entries):
+            link = ""
+            if grade.result.status != "missing":
+                store.write(page(grade), feedback_page(grade, index.made_up))
+                link = quote(page(grade).relative_to(store.folder).as_posix())
+            grade_table.writerow(grade_row(grade))
+            exercise_table.writerows(exercise_rows(grade))
+            summary.add(grade, link)
+            grades.append(_without_text(grade))
+
+    drafts = store.scratch / "upload"
+    drafts.mkdir(exist_ok=True)
+    notes = [
+        f"Not matched to the roster: {each.id}. {why}"
+        for each, why in (matching.unmatched if matching else ())
+    ]
+    if roster and matching:
+        notes += write_upload(roster, matching, grades, drafts, settings.columns).notes
+    write_feedback_zip(grades, page, drafts, matching)
+    uploads = [store.folder / "upload" / draft.name for draft in sorted(drafts.iterdir())]
+    for upload in uploads:
+        store.place(drafts / upload.name, upload)
+    pages = [page(grade) for grade in grades if grade.result.status != "missing"]
+    store.keep_only([*pages, *uploads])
+
+    report = templates().get_template("report.html")
+    store.write(
+        store.folder / "report.html",
+        report.render(report=summary, notes=notes, changes=changes, made_up=index.made_up),
+    )
+    return Published(grades, summary, uploads, notes)
+
+
+def full_grades(store: Store, entries: Sequence[Entry]) -> Iterator[Grade]:
+    """Each entry's result, with the marks that were entered in formgrader."""
+    marks: dict[tuple[str, str], HandMarks] = {}
+    if (store.folder / "marking").exists():
+        from treebook_grader.outside.marks import read_marks
+
+        marks = read_marks(store.folder / "marking")
+    for entry in entries:
+        yield Grade(
+            entry.receipt,
+            store.result_of(entry),
+            marks.get((entry.receipt.student.id, entry.lesson), HandMarks()),
+        )
+
+
+def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -> Iterator[Entry]:
+    """The lessons that are due are those that anyone in this batch handed in."""
+    due = sorted({entry.lesson for entry in entries if entry.lesson in settings.lessons})
+    handed_in = {(entry.receipt.student.id, entry.lesson) for entry in entries}
+    strangers = {student.id for student, _ in matching.unmatched}
+    known: dict[str, Student] = {entry.receipt.student.id: entry.receipt.student for entry in entries}
+    for student in [*matching.missing, *(each for each in known.values() if each.id not in strangers)]:
+        # A file that could not be recognised may well be the lesson in question.
+        for stem in due if (student.id, "") not in handed_in else ():
+            if (student.id, stem) not in handed_in:
+                result = LessonResult(stem, "missing", settings.max_score(lesson(stem)))
+                yield Entry(Receipt(student), stem, result=result)
+
+
+def _without_text(grade: Grade) -> Grade:
+    result = grade.result
+    exercises = tuple(
+        replace(each, observation="", advice="", code="", checks=()) for each in result.exercises
+    )
+    written = result.written and replace(result.written, text=result.written.text[:1])
+    return replace(grade, result=replace(result, exercises=exercises, problems=(), written=written))
