@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import getpass
 import importlib
+import io
 import os
 import pdb
 import sys
@@ -24,6 +25,21 @@ _ELSEWHERE = ("google", "kaggle_secrets", "kagglehub", "otter", "pip", "piplite"
 # After so many empty answers, a loop round input() is ended.
 _MOST_PROMPTS = 100
 _RECURSION_LIMIT = 3000
+
+
+class _Nowhere(io.TextIOBase):
+    """Takes any amount of output, and cannot be closed."""
+
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+    def close(self) -> None:
+        pass
+
+
+_NOWHERE = _Nowhere()
 
 
 class _Shell(InteractiveShell):
@@ -99,7 +115,8 @@ def preload(modules: Iterable[str]) -> None:
 @contextlib.contextmanager
 def students_turn() -> Iterator[None]:
     """Round each piece of the student's code, so that what it upsets does not carry over."""
-    process, streams = os.getpid(), (sys.stdout, sys.stderr)
+    process = os.getpid()
+    sys.stdout = sys.stderr = _NOWHERE
     shell().prompts = 0
     try:
         yield
@@ -108,7 +125,6 @@ def students_turn() -> Iterator[None]:
             # The student forked. Only one process may carry on as the worker.
             os._exit(0)
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-        sys.stdout, sys.stderr = streams
 
 
 def excuses(error: BaseException) -> bool:

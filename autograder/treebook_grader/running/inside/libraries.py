@@ -18,7 +18,9 @@ def libraries_in(statements: Iterable[Statement], namespace: dict[str, Any]) -> 
         names = statement.names
         found |= names.imported_inside
         found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in namespace)
-    return sorted({_public(name) for name in found if name.startswith(_WATCHED)})
+    watched = {_public(name) for name in found if name.startswith(_WATCHED)}
+    # A module is worth naming only if nothing in it is.
+    return sorted(watched - {name.rpartition(".")[0] for name in watched})
 
 
 def imported_name(value: Any) -> list[str]:

@@ -1,8 +1,10 @@
 """Keeping a student's process pools working where the usual machinery is shut off."""
 
 import concurrent.futures
+import contextlib
 import ctypes
 import importlib
+import io
 import mmap
 import multiprocessing
 import multiprocessing.pool
@@ -16,6 +18,12 @@ _kept: list[Any] = []
 def report_two_processors() -> None:
     """A default pool then stays within the limits, and behaves alike on every machine."""
     os.cpu_count = lambda: 2
+
+
+def do_without_proc() -> None:
+    """scikit-learn reads /proc/self/maps to find thread pools to limit. Ours have one thread already."""
+    with contextlib.suppress(ImportError):
+        vars(importlib.import_module("threadpoolctl"))["open"] = lambda *_, **__: io.BytesIO()
 
 
 def use_threads() -> None:

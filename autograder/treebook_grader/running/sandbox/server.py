@@ -40,6 +40,7 @@ class Server:
         syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
         worker.prepare()
         pools.use_forks()
+        pools.do_without_proc()
         if not self._walls.lets_pools_stop:
             pools.use_threads()
         [kit] = folders_of(["treebook"])
