@@ -44,9 +44,11 @@ def choose(candidates: Sequence[Candidate]) -> dict[str, Choice]:
     has_kit = any(each.kind is Kind.KIT for each in unusable)
     _leave_out_untouched(choices, unusable, has_kit)
     shared_notes: list[str] = []
-    readable_attempts = {each.handin.attempt for files in lessons.values() for each in files}
+    last_readable = max(
+        (each.handin.attempt for files in lessons.values() for each in files), default=datetime.max
+    )
     for candidate in unusable:
-        lesson = _lesson_held_up(candidate, choices, readable_attempts)
+        lesson = _lesson_held_up(candidate, choices, last_readable)
         if lesson is not None:
             choices[lesson] = _held_up(candidate, choices.get(lesson))
         elif candidate.kind not in (Kind.PAPERWORK, Kind.KIT):
@@ -117,30 +119,24 @@ def _leave_out_untouched(choices: dict[str, Choice], unusable: Sequence[Candidat
         choices[""] = Choice(first, "Every notebook in the folder is as it was handed out, with no answers.")
 
 
-def _lesson_held_up(candidate: Candidate, choices: dict[str, Choice], readable: set[datetime]) -> str | None:
+def _lesson_held_up(candidate: Candidate, choices: dict[str, Choice], last_readable: datetime) -> str | None:
     """The lesson that needs review because of a file that cannot be graded, or None if a note will do."""
-    if not choices:
-        return candidate.lesson
     attempt, lesson = candidate.handin.attempt, candidate.lesson
-    is_failed_attempt = bool(readable) and attempt > max(readable)
-    may_hide_work = candidate.kind is Kind.BROKEN or (lesson and candidate.kind is not Kind.FOREIGN)
+    if not choices:
+        return lesson
+    is_failed_attempt = attempt > last_readable
+    may_hide_work = candidate.kind is Kind.BROKEN or (candidate.kind is Kind.OTHER and bool(lesson))
     if not lesson and len(choices) == 1:
         [(only, choice)] = choices.items()
-        is_blank = not choice.candidate.answered and candidate.kind in (Kind.BROKEN, Kind.FOREIGN)
+        is_blank = not choice.candidate.answered and candidate.kind not in (Kind.PAPERWORK, Kind.KIT)
         if is_failed_attempt or is_blank or choice.problem:
-            return None if choice.problem else only
+            lesson = only
     if lesson not in choices:
-        is_earlier = not lesson and bool(readable) and attempt < max(readable)
-        return lesson if is_failed_attempt or (may_hide_work and not is_earlier) else None
+        is_superseded = not lesson and attempt < last_readable
+        return lesson if is_failed_attempt or (may_hide_work and not is_superseded) else None
     choice = choices[lesson]
-    if choice.problem:
-        return None
-    is_later = attempt > choice.candidate.handin.attempt
-    return (
-        lesson
-        if not choice.candidate.answered or (is_later and (may_hide_work or is_failed_attempt))
-        else None
-    )
+    is_replaced = is_failed_attempt or (may_hide_work and attempt > choice.candidate.handin.attempt)
+    return lesson if not choice.problem and (is_replaced or not choice.candidate.answered) else None
 
 
 def _held_up(candidate: Candidate, instead_of: Choice | None) -> Choice:

@@ -43,6 +43,7 @@ def collect(
     scratch.mkdir(parents=True, exist_ok=True)
     ignored = frozenset(path.resolve() for path in (*ignore, scratch))
     given = {path.resolve(): path for path in paths}
+    given = {place: path for place, path in given.items() if not (place.exists() and place.parent in given)}
     found: list[tuple[str, Submission]] = []
     with ExitStack() as downloads:
         layout = Layout([signature.lesson for signature in signatures], limits, scratch, downloads)
@@ -62,9 +63,7 @@ def collect(
 
 def _handins(path: Path, layout: Layout, ignored: frozenset[Path]) -> list[Handin]:
     try:
-        entry = DiskEntry(path.resolve(), "", ignored)
-        entry.where = "" if entry.is_folder else entry.name
-        return layout.handins(entry)
+        return layout.handins(DiskEntry(path.resolve(), "", ignored))
     except FileNotFoundError as error:
         raise UserError(f"There is no file or folder at {path}.") from error
     except OSError as error:

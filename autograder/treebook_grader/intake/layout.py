@@ -38,9 +38,9 @@ class Layout:
             if given.suffix == ".zip":
                 raise Unreadable("The zip is damaged, or not a zip at all.")
             return [_plain(given)]
+        given.where = ""  # Files are named by their path below it.
         folder = self._enter(given, self.stack)
-        folder.where = folder.where if given.is_folder else ""
-        if not given.is_folder and self._is_one_students(folder):
+        if not given.is_folder and (self._is_one_students(folder) or _is_wrapped_handout(folder)):
             return [Handin(_plain(given).student, folder)]
         return self._in_folder(folder, depth=0)
 
@@ -100,6 +100,12 @@ class Layout:
         work = [entry for entry in inside if not is_paperwork(entry)]
         as_handed_out = rf"(?:{'|'.join(map(re.escape, self.lessons))})(?:-Copy\d+| \(\d+\))?\.\w+"
         return bool(work) and all(re.fullmatch(as_handed_out, entry.name) for entry in work)
+
+
+def _is_wrapped_handout(folder: Entry) -> bool:
+    """The folder inside has the same name in every student's zip, so it cannot name the student."""
+    inside = contents(folder)
+    return len(inside) == 1 and inside[0].is_folder and any(map(is_kit, inside[0].children()))
 
 
 def _named_by_system(entries: Sequence[Entry]) -> list[Handin]:

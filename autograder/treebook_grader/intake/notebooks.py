@@ -9,10 +9,10 @@ from typing import Any
 from treebook_grader.intake.scripts import script_cells
 from treebook_grader.intake.text import decode
 from treebook_grader.limits import Limits
+from treebook_grader.outline import NOTEBOOK_FORMAT
 from treebook_grader.work import Cell
 
 MEGABYTE = 1 << 20
-HANDOUT_FORMAT = 1
 
 OTHER_FORMATS = {
     b"%PDF": "a PDF",
@@ -73,6 +73,7 @@ def parse(data: bytes) -> Notebook:
     text = decode(data)
     if text is None or "\0" in text:
         raise Unreadable("The file holds binary data, not a notebook.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("The file is empty.")
     if WEB_PAGE.match(text):
@@ -143,10 +144,10 @@ def _source(source: Any) -> str:
 
 def _stamp(document: Any) -> str:
     match document:
-        case {"metadata": {"treebook": {"format": int(version)}}} if version > HANDOUT_FORMAT:
+        case {"metadata": {"treebook": {"format": int(version)}}} if version > NOTEBOOK_FORMAT:
             raise Unreadable(
                 f"The notebook comes from a newer treebook (format {version}, where this one reads format "
-                f"{HANDOUT_FORMAT}). Upgrade treebook to grade it."
+                f"{NOTEBOOK_FORMAT}). Upgrade treebook to grade it."
             )
         case {"metadata": {"treebook": {"lesson": str(lesson)}}}:
             return lesson

@@ -2,9 +2,12 @@
 
 from charset_normalizer import from_bytes
 
+# Windows' Western code page comes last: valid UTF-8 can always be misread as it.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
 
 def decode(data: bytes) -> str | None:
-    """The text with Unix line ends, or None for bytes that are not text."""
-    # Code and base64 look like noise to the detector, so it chooses among what editors write, at any noise.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10).best()
-    return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
+    """The text, or None for bytes that are not text."""
+    # Code and base64 look like noise to the library, so no amount of noise may rule an encoding out.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    return next((str(each) for each in sorted(matches, key=lambda each: each.encoding == "cp1252")), None)

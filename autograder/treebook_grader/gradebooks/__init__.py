@@ -1,0 +1,1 @@
+"""From grades back to the instructor's gradebook, and to the students."""

@@ -1,0 +1,78 @@
+"""Decide which column of a gradebook each lesson belongs in. A doubt is never settled by a guess."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from treebook_grader.errors import UserError
+from treebook_grader.gradebooks.formats import Column, squash
+from treebook_grader.gradebooks.roster import Roster
+
+FILLER = re.compile(r"(?:hw|homework|lesson|lab|assignment|notebook|treebook|week|ps|ipynb)?\d*")
+MOST_TITLES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Target:
+    """Several lessons in one column are added up."""
+
+    column: Column
+    lessons: tuple[str, ...]
+    may_replace: bool
+
+
+def targets(roster: Roster, handed_in: Mapping[str, int], chosen: Mapping[str, str]) -> list[Target]:
+    """`handed_in` counts the students who handed in each lesson, and `chosen` is the instructor's word."""
+    columns = roster.format.columns
+    if not columns:
+        raise UserError(
+            f"{roster.path} has no column that takes points. Export it with the assignment's column."
+        )
+    placed = {lesson: _titled(title, roster) for lesson, title in chosen.items()}
+    main = _main_lesson(handed_in)
+    for lesson in sorted(handed_in.keys() - chosen.keys()):
+        free = [column for column in columns if column not in placed.values()]
+        named = [column for column in free if _subject(column.title) == _subject(lesson)]
+        if len(named) == 1:
+            placed[lesson] = named[0]
+    if main and not placed and len(columns) == 1:
+        placed[main] = columns[0]
+    if handed_in and not placed:
+        raise UserError(
+            f"Cannot tell which column of {roster.path} is for {' or '.join(sorted(handed_in))}. "
+            f"Name it with --column LESSON=TITLE. {_titles(roster)}"
+        )
+    found = []
+    for column in dict.fromkeys(placed.values()):
+        lessons = tuple(sorted(lesson for lesson in placed if placed[lesson] == column))
+        # A zipped course folder brings earlier lessons again, whose marks may since have been adjusted.
+        found.append(Target(column, lessons, may_replace=lessons[0] in chosen or lessons[0] == main))
+    return found
+
+
+def _main_lesson(handed_in: Mapping[str, int]) -> str | None:
+    """The lesson that was set, if any others are only a few students' slips."""
+    most = max(handed_in.values(), default=0)
+    common = [lesson for lesson, count in handed_in.items() if 4 * count > most]
+    return common[0] if len(common) == 1 else None
+
+
+def _subject(title: str) -> str:
+    """The same for "HW 3: Conditional entropy" and 03_conditional_entropy."""
+    return "".join(word for word in re.findall(r"[^\W_]+", title.casefold()) if not FILLER.fullmatch(word))
+
+
+def _titled(title: str, roster: Roster) -> Column:
+    header, columns = roster.table.rows[0], roster.format.columns
+    for spell in (str.strip, squash):
+        found = [each for each in columns if spell(title) in (spell(each.title), spell(header[each.index]))]
+        if len(found) == 1:
+            return found[0]
+    problem = "several columns" if found else "no column for points"
+    raise UserError(f"{roster.path} has {problem} called {title!r}. {_titles(roster)}")
+
+
+def _titles(roster: Roster) -> str:
+    titles = [repr(roster.table.rows[0][column.index]) for column in roster.format.columns]
+    more = f" and {len(titles) - MOST_TITLES_SHOWN} more" if len(titles) > MOST_TITLES_SHOWN else ""
+    return f"Its columns for points are {', '.join(titles[:MOST_TITLES_SHOWN])}{more}."

@@ -1,0 +1,141 @@
+"""Read who is in the class, from an exported gradebook or a plain list."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from treebook_grader.errors import UserError
+from treebook_grader.gradebooks.formats import MOODLE_PARTICIPANT, Format, format_of, squash
+from treebook_grader.gradebooks.tables import Table, readings
+from treebook_grader.intake.entries import printable
+
+MOST_ROWS_ABOVE_HEADER = 20
+ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
+
+
+@dataclass(frozen=True)
+class Person:
+    """`id` is the one that the gradebook goes by. `rows` is where the person stands in it, nearly always once."""
+
+    id: str
+    name: str
+    other_ids: tuple[str, ...]
+    group: str
+    rows: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The table's first row is its header, and all its rows are as long."""
+
+    path: Path
+    format: Format
+    table: Table
+    people: tuple[Person, ...]
+
+    @property
+    def lms(self) -> str:
+        return self.format.lms
+
+
+def read_roster(path: Path) -> Roster:
+    tables = list(readings(path))
+    found = [each for table in tables for each in _headers(table)] or _bare_list(tables)
+    if not found:
+        raise UserError(
+            f"{path} is not a gradebook exported by Canvas, Moodle, Blackboard or Brightspace, nor a roster: "
+            "no column is headed id, username, email or name."
+        )
+    format, table, first_row = max(
+        found, key=lambda each: (bool(each[0].lms), len(each[0].ids + each[0].names))
+    )
+    if table.damage:
+        raise UserError(f"{path} is damaged: {table.damage}.")
+    people = _people(format, table, first_row, path)
+    if not people:
+        raise UserError(f"{path} lists no students.")
+    return Roster(path, format, replace(table, rows=[row for row in table.rows if _is_filled(row)]), people)
+
+
+def _is_filled(row: list[str]) -> bool:
+    return any(cell.strip() for cell in row)
+
+
+def _headers(table: Table) -> list[tuple[Format, Table, int]]:
+    """Each row near the top that could be the header, with the table from there on and the row's number."""
+    found = []
+    filled = [at for at, row in enumerate(table.rows) if _is_filled(row)]
+    for place, at in enumerate(filled[:MOST_ROWS_ABOVE_HEADER]):
+        titled = [index for index, title in enumerate(table.rows[at]) if title.strip()]
+        start, end = titled[0], titled[-1] + 1
+        header, *sample = (_cut(table.rows[each], start, end) for each in filled[place : place + 50])
+        if format := format_of(header, sample):
+            # Cells past the header's end stay, so that a row that has slipped can be reported.
+            rows = [_cut(row, start, end) + row[end:] * _is_filled(row[end:]) for row in table.rows[at:]]
+            found.append((format, replace(table, rows=rows), at + 1))
+    return found
+
+
+def _cut(row: list[str], start: int, end: int) -> list[str]:
+    cells = row[start:end]
+    return cells + [""] * (end - start - len(cells))
+
+
+def _bare_list(tables: list[Table]) -> list[tuple[Format, Table, int]]:
+    """Ids or email addresses, one to a line, need no header."""
+    rows = tables[0].rows if tables else []
+    if not all(len(row) < 2 and re.fullmatch(r"[\w.@+-]*", "".join(row).strip()) for row in rows):
+        return []
+    return [(Format("", [0], []), Table([["id"], *(row or [""] for row in rows)]), 0)]
+
+
+def _people(format: Format, table: Table, first_row: int, path: Path) -> tuple[Person, ...]:
+    header = table.rows[0]
+    numbered = [(number, row) for number, row in enumerate(table.rows, first_row) if _is_filled(row)]
+    people: dict[str, Person] = {}
+    for index, (number, row) in enumerate(numbered):
+        if row == header:
+            continue
+        if len(row) > len(header) and (format.lms or len(header) > 1):
+            raise UserError(
+                f"Row {number} of {path} has more cells than the header. "
+                "Put quotation marks around a name that holds a comma, or give the extra column a title."
+            )
+        # A single column of names, as in "Quill, Ada", is saved without quotation marks where lists use semicolons.
+        person = _person(format, [",".join(row)] if len(row) > len(header) else row, index)
+        if person is None:
+            continue
+        if ROUNDED_BY_A_SPREADSHEET.fullmatch(person.id):
+            raise UserError(
+                f"Row {number} of {path} has the id {person.id}, rounded by a spreadsheet. Export it again."
+            )
+        if earlier := people.get(person.id):
+            if earlier.name != person.name or not format.ids or format.ids[:1] == format.names:
+                raise UserError(
+                    f"Row {number} of {path} repeats {person.id}. Give each student an id of their own."
+                )
+            person = replace(earlier, rows=(*earlier.rows, index))
+        people[person.id] = person
+    return tuple(people.values())
+
+
+def _person(format: Format, row: list[str], index: int) -> Person | None:
+    ids = [each for at in format.ids if (each := _id(row[at]))]
+    name = printable(" ".join(" ".join(row[at] for at in format.names).split()))
+    if format.lms == "moodle":
+        participant = MOODLE_PARTICIPANT.fullmatch(row[format.ids[0]].strip())
+        ids = [participant[1], *ids[1:]] if participant else []
+    if format.lms == "canvas" and squash(name) in ("studenttest", "teststudent"):
+        return None
+    if not ids and (format.lms or not name):  # Such as Canvas's "Points Possible".
+        return None
+    group = "" if format.group is None else row[format.group].strip()
+    return Person(ids[0] if ids else name, name, tuple(ids[1:]), group, (index,))
+
+
+def _id(cell: str) -> str:
+    """Without the marks that keep a spreadsheet from dropping zeros: #0041, '0041 and ="0041"."""
+    return printable(re.sub(r'^="(.*)"$', r"\1", cell.strip()).lstrip("#'"))

@@ -1,0 +1,24 @@
+import pytest
+
+from treebook_grader.gradebooks.matching import match
+from treebook_grader.gradebooks.roster import read_roster
+from treebook_grader.gradebooks.upload import write_upload
+
+
+@pytest.fixture
+def roster_of(tmp_path):
+    def read(content):
+        (tmp_path / "export").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_roster(tmp_path / "export")
+
+    return read
+
+
+@pytest.fixture
+def upload_for(tmp_path, roster_of):
+    def write(content, grades, columns=None):
+        roster = roster_of(content)
+        matching = match(roster, [grade.receipt.student for grade in grades])
+        return write_upload(roster, matching, grades, tmp_path / "out", columns or {})
+
+    return write

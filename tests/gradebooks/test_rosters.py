@@ -1,0 +1,128 @@
+import csv
+import io
+import re
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE
+from treebook_grader.errors import UserError
+from treebook_grader.gradebooks.roster import read_roster
+from treebook_grader.gradebooks.tables import number
+
+IDS = {
+    "canvas": ["4101", "4102", "4103"],
+    "moodle": ["7301", "7302", "7303"],
+    "blackboard": ["aquill", "bfenn", "cmarlow"],
+    "brightspace": ["aquill", "bfenn", "cmarlow"],
+}
+
+
+def as_text(rows, delimiter=",", encoding="utf-8"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def as_workbook(rows):
+    workbook, data = openpyxl.Workbook(), io.BytesIO()
+    workbook.active.append(["Notes to self"])
+    sheet = workbook.create_sheet()
+    for row in rows:
+        sheet.append([float(cell) if re.fullmatch(r"[1-9][\d.]*", cell) else cell or None for cell in row])
+    workbook.save(data)
+    return data.getvalue()
+
+
+SAVED = {
+    "as exported": as_text,
+    "byte-order mark": lambda rows: as_text(rows, encoding="utf-8-sig"),
+    "Windows": lambda rows: as_text(rows, encoding="cp1252"),
+    "UTF-16 and tabs": lambda rows: as_text(rows, "\t", "utf-16"),
+    "decimal commas": lambda rows: as_text(
+        [[re.sub(r"(\d)\.(\d)", r"\1,\2", c) for c in row] for row in rows], ";"
+    ),
+    "title rows": lambda rows: as_text([["Student"], ["Spring, 2030"], [], *rows]),
+    "margins": lambda rows: as_text([["", *row, "", ""] for row in [*rows, []]]),
+    "capitals": lambda rows: as_text([[title.upper() for title in rows[0]], *rows[1:]]),
+    "workbook": as_workbook,
+}
+
+
+@pytest.mark.parametrize("lms", EXPORTS)
+@pytest.mark.parametrize("saved", SAVED)
+def test_exports_however_they_were_saved(roster_of, lms, saved):
+    roster = roster_of(SAVED[saved](list(csv.reader(io.StringIO(EXPORTS[lms])))))
+    assert (roster.lms, [person.id for person in roster.people]) == (lms, IDS[lms])
+    assert "Fénn" in roster.people[1].name
+    assert [number(column.maximum) for column in roster.format.columns] == [10]
+
+
+def test_a_german_moodle_worksheet(roster_of):
+    roster = roster_of(
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Bewertung kann geändert werden,"
+        "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar\n"
+        'Teilnehmer/in7301,Ada Quill,ada@example.edu,Abgegeben,Reiher,,"10,00",Ja,-,-,\n'
+    )
+    [ada], [column] = roster.people, roster.format.columns
+    assert (roster.lms, ada.id, ada.name, ada.group) == ("moodle", "7301", "Ada Quill", "Reiher")
+    assert (column.title, column.maximum) == ("Bewertung", "10,00")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Student ID;First name;Surname\n0041;Ada;Quill\n", [("0041", "Ada Quill")]),
+        ('name,e-mail\n"Quill, Ada",ada@example.edu\n', [("ada@example.edu", "Quill, Ada")]),
+        ('id\n="0041"\n0041\n', [("0041", "")]),
+        ("student\nada\nbo\n", [("ada", "ada"), ("bo", "bo")]),
+        ("Name\nQuill, Ada\n", [("Quill, Ada", "Quill, Ada")]),
+        ("ada\n\nbo@example.edu\n", [("ada", ""), ("bo@example.edu", "")]),
+    ],
+)
+def test_plain_rosters(roster_of, content, expected):
+    roster = roster_of(content)
+    assert (roster.lms, [(person.id, person.name) for person in roster.people]) == ("", expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("a,b\n1,2\n", "no column is headed"),
+        ("id,name\n", "lists no students"),
+        ("id,name\n1,Ada\n\n1,Bo\n", "Row 4 .* repeats 1"),
+        ("name\nAda Quill\nAda Quill\n", "repeats Ada Quill"),
+        ("id,name\n1.23457E+11,Ada\n", "rounded by a spreadsheet"),
+        (CANVAS.replace('"Fénn, Bo"', "Fénn, Bo"), "Row 5 .* more cells than the header"),
+        (MOODLE.replace('PM"', "PM"), "row 2 is never closed"),
+        (b"\xd0\xcf\x11\xe0\0\0", "Save it as CSV"),
+        (b"PK\x03\x04 cut off", "Save it as CSV"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_read_names_its_cause(roster_of, content, cause):
+    with pytest.raises(UserError, match=cause):
+        roster_of(content)
+
+
+def test_an_absent_or_huge_file(tmp_path):
+    with pytest.raises(UserError, match="No such file"):
+        read_roster(tmp_path / "roster.csv")
+    with (tmp_path / "roster.csv").open("wb") as stream:
+        stream.truncate(51 << 20)
+    with pytest.raises(UserError, match="over 50 MB"):
+        read_roster(tmp_path / "roster.csv")
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.integers(0, 10**8), st.sampled_from([",.", ".,", " ,"]))
+def test_numbers_in_any_countrys_spelling(cents, marks):
+    assert number(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))) == cents / 100
+
+
+@pytest.mark.parametrize("text", ["1,000", "1.000", "", "EX", "-", "nan", "1,000,000"])
+def test_what_is_no_certain_number(text):
+    assert number(text) is None

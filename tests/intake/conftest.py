@@ -1,0 +1,32 @@
+import pytest
+
+from intake.intake_samples import SIGNATURES, write, zipped
+from treebook_grader.intake.collect import collect
+from treebook_grader.limits import Limits
+
+
+@pytest.fixture
+def collect_paths(tmp_path):
+    def run(*paths, ignore=(), **limits):
+        return collect(paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore)
+
+    return run
+
+
+@pytest.fixture
+def from_folder(tmp_path, collect_paths):
+    return lambda files, **options: collect_paths(write(tmp_path / "class", files), **options)
+
+
+@pytest.fixture
+def from_zip(tmp_path, collect_paths):
+    def run(files, name="download.zip", **options):
+        return collect_paths(write(tmp_path, {name: zipped(files)}) / name, **options)
+
+    return run
+
+
+@pytest.fixture(params=["from_folder", "from_zip"])
+def handed_in(request):
+    """What holds for a folder holds for the same files in a zip."""
+    return request.getfixturevalue(request.param)

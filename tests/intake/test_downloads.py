@@ -1,0 +1,165 @@
+import pytest
+
+from intake.intake_samples import ENTROPY, ID3, notebook, summary, under, write, zipped
+from treebook_grader.errors import UserError
+from treebook_grader.results import Student
+
+WORK = notebook()
+CANVAS = {
+    "quillada_4101_880021_01_entropy.ipynb": WORK,
+    "quillada_LATE_4102_880057_hw1-2.zip": zipped({"hw.ipynb": WORK}),
+    "marlowcy_4103_text.html": "<html>",
+    "LATE_anon_Qw7x2_880061_hw1.ipynb": WORK,
+}
+GRADESCOPE = """\
+submission_9001:
+  :submitters:
+  - :name: Ada Quill
+    :sid: 0041
+    :email: ada@example.edu
+  - :name: Bo Fenn
+    :sid:
+    :email: bo@example.edu
+  :history:
+  - :created_at: 2030-03-01 10:00:00.000000000 Z
+  :results: {tests: [{name: Q1}]}
+  :created_at: &1 2030-03-04 21:15:07.123456000 -08:00
+submission_9002:
+  :submitters:
+  - :name: Cy Marlow
+    :sid: '43'
+  :created_at: *1
+"""
+
+
+def students(submissions):
+    return [each.receipt.student for each in submissions]
+
+
+def test_canvas(handed_in):
+    submissions = handed_in(CANVAS)
+    assert [
+        (each.receipt.student.id, each.receipt.late, each.receipt.return_name) for each in submissions
+    ] == [
+        ("4101", False, "quillada_4101_880021_01_entropy.ipynb"),
+        ("4102", True, "quillada_LATE_4102_880057_hw1-2.zip"),
+        ("4103", False, ""),
+        ("anon_Qw7x2", True, "LATE_anon_Qw7x2_880061_hw1.ipynb"),
+    ]
+    assert [each.lesson for each in submissions if not each.problem] == [ENTROPY] * 3
+
+
+@pytest.mark.parametrize(
+    "files",
+    [under("hw1", CANVAS), under("a/b", CANVAS), {"hw1.zip": zipped(CANVAS), "roster.csv": "id"}],
+    ids=["folder", "two folders", "zip"],
+)
+def test_a_wrapped_download(handed_in, files):
+    assert [each.id for each in students(handed_in(files))] == ["4101", "4102", "4103", "anon_Qw7x2"]
+
+
+def test_a_file_added_to_a_download_by_hand(from_folder):
+    assert students(from_folder(CANVAS | {"di.ipynb": WORK}))[-1] == Student("di")
+
+
+@pytest.mark.parametrize(
+    "stems", [["ada_41_01_entropy"], ["ada_2030_12_31"], ["team_3_41_88_hw", "crew_3_42_89_hw"]], ids=str
+)
+def test_names_that_only_look_like_canvas(from_folder, stems):
+    assert students(from_folder({f"{stem}.ipynb": WORK for stem in stems})) == list(
+        map(Student, sorted(stems))
+    )
+
+
+@pytest.mark.parametrize("joint", ["/", "_/", "_"])
+def test_moodle_keeps_namesakes_apart(handed_in, joint):
+    files = {
+        f"Zoë Quill_{number}_assignsubmission_file{joint}01_entropy.ipynb": WORK for number in (7301, 7302)
+    }
+    submissions = handed_in(files)
+    assert students(submissions) == [Student(number, "Zoë Quill", "moodle") for number in ("7301", "7302")]
+    assert submissions[0].receipt.return_name == "Zoë Quill_7301"
+
+
+@pytest.mark.parametrize("word", ["attempt", "poging"])
+def test_blackboard_splits_names_by_the_receipt(handed_in, word):
+    first, second = (f"HW_1_a_quill_{word}_2030-03-0{day}-21-15-07" for day in (4, 5))
+    receipts = {f"{each}.txt": "Name: Ada Quill (a_quill)\r\nAssignment: HW_1" for each in (first, second)}
+    no_file = {f"HW_1_b_quill_{word}_2030-03-04-09-00-00.txt": "Name: Bo Quill (b_quill)\n"}
+    ada, bo = handed_in(
+        receipts | no_file | {f"{first}_z.ipynb": notebook(mark="2"), f"{second}_a.ipynb": WORK}
+    )
+    assert ada.receipt.student == Student("a_quill", "Ada Quill", "blackboard")
+    assert (ada.receipt.file, ada.receipt.submitted_at) == (f"{second}_a.ipynb", "2030-03-05T21:15:07")
+    assert (bo.receipt.student.id, bo.problem) == ("b_quill", "No notebook was handed in.")
+
+
+def test_blackboard_without_receipts(from_zip):
+    files = {f"HW_1_{user}_attempt_2030-03-04-21-15-07_hw.ipynb": WORK for user in ("a_quill", "b_quill")}
+    assert [each.id for each in students(from_zip(files))] == ["a_quill", "b_quill"]
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+@pytest.mark.parametrize("numbers", ["{}-902", "902-{}"])
+def test_brightspace(handed_in, joint, numbers):
+    attempts = [(51, "Ada Quill-Fenn", "Mar 4, 2030 1215 AM"), (51, "Ada Quill-Fenn", "Mar 4, 2030 915 AM")]
+    attempts += [(52, "Bo Fenn", "4 March 2030 2115")]
+    files = {
+        f"{numbers.format(n)} - {name} - {when}{joint}hw - 2030.ipynb": WORK for n, name, when in attempts
+    }
+    submissions = handed_in(files | {"index.html": "<html>"})
+    assert [(each.receipt.student, each.receipt.submitted_at) for each in submissions] == [
+        (Student("51", "Ada Quill-Fenn", "brightspace"), "2030-03-04T09:15:00"),
+        (Student("52", "Bo Fenn", "brightspace"), "2030-03-04T21:15:00"),
+    ]
+
+
+def test_attempts_whose_dates_cannot_be_read_are_not_guessed_at(from_zip):
+    files = {
+        f"51-9 - Ada Quill - {day} août 2030 21 h 15/hw.ipynb": notebook(mark=day) for day in ("9", "10")
+    }
+    [submission] = from_zip(files)
+    assert "dates could not be read" in submission.problem
+
+
+def test_gradescope_credits_each_member(handed_in):
+    files = {"submission_metadata.yml": GRADESCOPE, "submission_9001/hw.ipynb": WORK}
+    submissions = handed_in(under("assignment_7_export", files))
+    assert students(submissions) == [
+        Student("0041", "Ada Quill", "gradescope", ("ada@example.edu",)),
+        Student("43", "Cy Marlow", "gradescope"),
+        Student("bo@example.edu", "Bo Fenn", "gradescope"),
+    ]
+    assert [each.problem for each in submissions] == ["", "No notebook was handed in.", ""]
+    assert {each.receipt.submitted_at for each in submissions} == {"2030-03-04T21:15:07.123456-08:00"}
+
+
+def test_damaged_gradescope_metadata_is_named(from_zip):
+    with pytest.raises(UserError, match=r"submission_metadata\.yml is damaged"):
+        from_zip({"submission_metadata.yml": "a: [", "submission_1/hw.ipynb": WORK})
+
+
+@pytest.mark.parametrize("given", ["course", "course/submitted"])
+def test_nbgrader(tmp_path, collect_paths, given):
+    files = {
+        "source/ps1/01.ipynb": WORK,
+        "submitted/007/ps1/01.ipynb": WORK,
+        "submitted/007/ps1/timestamp.txt": "2030-03-04 21:15:07.123456 UTC",
+        "submitted/007/ps1/submission_secret.txt": "abc",
+        "submitted/007/ps6/06.ipynb": notebook(ID3),
+        "submitted/bo/ps1/01.ipynb": WORK,
+    }
+    write(tmp_path / "course", files)
+    assert [
+        (each.receipt.student.id, each.lesson, each.receipt.submitted_at, each.receipt.notes)
+        for each in collect_paths(tmp_path / given)
+    ] == [
+        ("007", ENTROPY, "2030-03-04T21:15:07.123456+00:00", ()),
+        ("007", ID3, "", ()),
+        ("bo", ENTROPY, "", ()),
+    ]
+
+
+def test_nbgraders_exchange(from_folder):
+    first, second = (f"ada+ps1+2030-03-0{day} 21:15:07.123456 UTC+x/01.ipynb" for day in (4, 5))
+    assert summary(from_folder({first: WORK, second: notebook(answered=1)})) == [("ada", ENTROPY, second)]
