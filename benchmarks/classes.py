@@ -1,0 +1,48 @@
+"""Made-up classes for the benchmarks, in which no two notebooks are the same."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+
+from treebook_grader.building.checkout import ROOT, worked_path
+from treebook_grader.building.sample import completed, typical_slips
+from treebook_grader.keys import key
+
+BIN = Path(sys.executable).parent
+
+
+def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True) -> None:
+    """In turn: the reference's answers, one to three known mistakes, and a correct style from the tests."""
+    staff, rng = key(stem), random.Random(stem)
+    styles = [path.read_text() for path in sorted((ROOT / "tests/answers" / staff.lesson.topic).glob("*.py"))]
+    code = [name for name, exercise in staff.lesson.exercises.items() if exercise.is_code]
+    outputs = {cell.id: cell.get("outputs") for cell in nbformat.read(worked_path(stem), 4).cells}
+    for number in range(size):
+        changes: dict[str, str | None] = {}
+        if number % 3 == 1:
+            changes = typical_slips(staff, rng, rng.randint(1, 3))
+        elif number % 3 == 2:
+            changes = {**dict.fromkeys(code, "# See above."), code[0]: styles[number // 3 % len(styles)]}
+        notebook = completed(stem, changes)
+        for cell in notebook.cells:
+            if cell.id.endswith("_answer"):
+                cell.source += f"\n# Student {number}"
+            if with_outputs and outputs.get(cell.id):
+                cell.outputs = outputs[cell.id]
+        path = folder / f"student{number:05}" / f"{stem}.ipynb"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(notebook))
+
+
+def seconds(program: str, *arguments: object, cwd: Path) -> float:
+    """The wall time of a command, which must succeed."""
+    began = time.perf_counter()
+    done = subprocess.run([BIN / program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stdout + done.stderr)
+    return time.perf_counter() - began

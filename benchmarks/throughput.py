@@ -1,0 +1,111 @@
+"""Seconds per submission for treebook, stock nbgrader and stock Otter, on the same notebooks in one run.
+
+The peers get a sample of each class, and run only the notebook's visible checks, which is less work than ours.
+They also run each lesson's figures and experiments, which treebook skips, so nbgrader is timed without those too.
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import nbformat
+from classes import seconds, write_class
+
+from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.keys import key
+from treebook_grader.outline import outline
+from treebook_grader.work import Cell
+
+STEMS = ("01_entropy", "06_id3", "08_random_forest")
+CLASS_SIZE, NBGRADER_SAMPLE, OTTER_SAMPLE = 100, 6, 3
+OTTER_TEST = """from otter.test_files import test_case
+OK_FORMAT, name = False, "{name}"
+@test_case(points=1)
+def visible(env):
+    from treebook.notebook import find, review
+    assert review(find(name), env).passed
+"""
+
+
+def treebook_seconds(folder: Path, submissions: Path, count: int) -> float:
+    out = Path(tempfile.mkdtemp(dir=folder))
+    taken = seconds("treebook", "grade", submissions, "--out", out, cwd=folder)
+    assert (out / "grades.csv").read_text().count(",graded,") == len(list(out.glob("feedback/*/*"))) == count
+    return taken / count
+
+
+def nbgrader_seconds(course: Path, stem: str, notebooks: list[Path], with_displays: bool) -> float:
+    def write(notebook: nbformat.NotebookNode, place: str) -> None:
+        notebook.cells = [
+            cell
+            for cell in notebook.cells
+            if with_displays
+            or "nbgrader" in cell.metadata
+            or Cell("code", cell.source).digest not in displays
+        ]
+        (course / place / stem).mkdir(parents=True)
+        nbformat.write(notebook, course / place / stem / f"{stem}.ipynb")
+
+    displays = outline(stem).display
+    write(student_notebook(key(stem)), "source")
+    # The stubs are in place already, and a beginner's experiment may take longer than the default 30 s.
+    settings = (
+        "c.ClearSolutions.enabled = False\nc.Execute.timeout = 600\nc.CourseDirectory.course_id = 'peer'\n"
+    )
+    (course / "nbgrader_config.py").write_text(settings)
+    seconds("nbgrader", "generate_assignment", stem, cwd=course)
+    released = nbformat.read(course / "release" / stem / f"{stem}.ipynb", 4)
+    metadata = {cell.id: cell.metadata for cell in released.cells}
+    for path in notebooks:
+        notebook = nbformat.read(path, 4)
+        for cell in notebook.cells:
+            cell.metadata = metadata.get(cell.id, cell.metadata)
+        write(notebook, f"submitted/{path.parent.name}")
+    taken = seconds("nbgrader", "autograde", stem, cwd=course)
+    assert len(list(course.glob("autograded/*/*/*.ipynb"))) == len(notebooks)
+    return taken / len(notebooks)
+
+
+def otter_seconds(folder: Path, stem: str, notebooks: list[Path]) -> float:
+    (folder / "tests").mkdir(parents=True)
+    for name in key(stem).lesson.exercises:
+        (folder / "tests" / f"{name}.py").write_text(OTTER_TEST.format(name=name))
+    seconds("otter", "generate", "--output-path", "autograder.zip", cwd=folder)
+    taken = 0.0
+    for path in notebooks:
+        taken += seconds(
+            "otter", "run", shutil.copy(path, folder), "--autograder", "autograder.zip", cwd=folder
+        )
+        assert any(test.get("score") for test in json.loads((folder / "results.json").read_text())["tests"])
+    return taken / len(notebooks)
+
+
+def measure(folder: Path, stem: str) -> list[float]:
+    write_class(folder / "class", stem, CLASS_SIZE)
+    notebooks = sorted(folder.glob("class/*/*.ipynb"))
+    return [
+        treebook_seconds(folder, notebooks[0], 1),
+        treebook_seconds(folder, folder / "class", CLASS_SIZE),
+        nbgrader_seconds(folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
+        nbgrader_seconds(folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
+        otter_seconds(folder / "otter", stem, notebooks[:OTTER_SAMPLE]),
+    ]
+
+
+def report(title: str, alone: float, ours: float, *peers: float) -> None:
+    cells = [f"{alone:.2f} s", f"{ours:.3f} s", *(f"{peer:.2f} s ({peer / ours:.0f}×)" for peer in peers)]
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    print(
+        "| Lesson | One notebook alone | treebook | nbgrader | nbgrader, no figures or experiments | Otter |"
+    )
+    print("|---|---|---|---|---|---|")
+    results = []
+    for stem in STEMS:
+        with tempfile.TemporaryDirectory() as folder:
+            results.append(measure(Path(folder), stem))
+        report(stem, *results[-1])
+    report("mean", *(sum(column) / len(STEMS) for column in zip(*results, strict=True)))

@@ -1,0 +1,141 @@
+"""What the student is told, and what they are never told."""
+
+import re
+
+import nbformat
+import pytest
+
+from classroom import by_name, mistaken, short_of_full_marks, with_cells
+from treebook_grader.building.sample import completed
+from treebook_grader.judging.attempts import _hidden_calls
+from treebook_grader.keys import key
+from treebook_grader.outline import ANSWER_HEADING
+from treebook_grader.reports.pages import feedback_page
+from treebook_grader.results import Grade, Receipt, Student
+
+STEM = "01_entropy"
+KEY = key(STEM)
+RIGHT = "float(sum(-p * np.log2(p) for p in probabilities if p))"
+
+
+def page(result):
+    return feedback_page(Grade(Receipt(Student("someone")), result))
+
+
+def test_a_right_id3_keeps_its_points_over_a_wrong_information_gain(grade_notebook):
+    wrong = "def information_gain(table, attribute, target):\n    return -table[attribute].nunique()"
+    result = grade_notebook(completed("06_id3", {"information_gain": wrong}), "06_id3")
+    assert short_of_full_marks(result) == {"information_gain"}
+    assert "with a correct `information_gain`" in by_name(result)["id3"].observation
+
+
+def test_the_stand_in_takes_a_list_as_the_students_own_helper_did(grade_notebook):
+    changes = {
+        "entropy": f"def entropy(probabilities):\n    return -{RIGHT}",
+        "label_entropy": "def label_entropy(y):\n    return entropy([np.mean(y == each) for each in set(y)])",
+    }
+    assert short_of_full_marks(grade_notebook(completed(STEM, changes))) == {"entropy"}
+
+
+def test_an_earlier_exercise_cannot_earn_through_a_later_one(grade_notebook):
+    changes = {
+        "entropy": "def entropy(probabilities):\n    return kept[0](probabilities)",
+        "label_entropy": (
+            "kept = []\ndef label_entropy(y):\n    kept.insert(0, entropy)\n"
+            "    return entropy(np.unique(y, return_counts=True)[1] / len(y))"
+        ),
+    }
+    assert by_name(grade_notebook(completed(STEM, changes)))["entropy"].score == 0
+
+
+@pytest.mark.parametrize("report", ["return {}", "raise ValueError({})"])
+def test_what_the_stand_in_returns_is_never_shown(report, grade_notebook):
+    peek = "def label_entropy(labels):\n    " + report.format("entropy(np.array([0.7, 0.3]))")
+    result = grade_notebook(completed(STEM, {"entropy": None, "coin_entropies": None, "label_entropy": peek}))
+    assert "correct `entropy`" in by_name(result)["label_entropy"].observation
+    assert "0.881" not in repr(result)
+
+
+def test_an_unknown_mistake_gets_an_example_that_is_not_a_hidden_input(grade_notebook):
+    short = f"def entropy(probabilities):\n    probabilities = probabilities[:4]\n    return {RIGHT}"
+    exercise = by_name(grade_notebook(completed(STEM, {"entropy": short})))["entropy"]
+    assert 0 < exercise.score < exercise.max_score and not exercise.mistake
+    call = re.match(
+        r"`(entropy\(np.array\(\[.*\]\)\))` returned [\d.]+\. What should hold: Every", exercise.message
+    )
+    assert call[1] not in _hidden_calls(KEY.lesson.exercises["entropy"], 0)
+    assert "should be" not in exercise.message
+
+
+@pytest.mark.parametrize(
+    "store", ["seen += text", "print(text, file=open('log', 'a')); seen = open('log').read()"]
+)
+def test_code_that_collects_hidden_inputs_cannot_show_them(store, grade_notebook):
+    spy = f"""seen = ""
+def entropy(probabilities):
+    global seen
+    text = "saw" + str(probabilities.tolist())
+    {store}
+    if len(probabilities) > 4:
+        raise ValueError(seen[::-1][::-1] if len(probabilities) != 12 else "")
+    return {RIGHT}"""
+    result = grade_notebook(completed(STEM, {"entropy": spy}))
+    shown = re.findall(r"saw(\[[\d., ]+\])", repr(result))
+    assert shown
+    hidden = _hidden_calls(KEY.lesson.exercises["entropy"], 0)
+    assert not [each for each in shown if f"entropy(np.array({each}))" in hidden]
+
+
+def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook):
+    changes = {
+        "entropy": mistaken(STEM, "entropy", "nats"),
+        "coin_entropies": mistaken(STEM, "coin_entropies", "nats"),
+        "label_entropy": None,
+    }
+    html = page(grade_notebook(completed(STEM, changes)))
+    assert "possible * np.log(possible)" in html and "This is in nats" in html
+    assert not re.search(r"0\.881|np\.log2\(possible\)|return_counts|Model answer", html)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import scipy.stats\ndef entropy(p):\n    return scipy.stats.entropy(p, base=2)",
+        "def entropy(p):\n    from scipy.stats import entropy as h\n    return h(p, base=2)",
+    ],
+)
+def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, grade_notebook):
+    result = grade_notebook(completed(STEM, {"entropy": source}))
+    assert not short_of_full_marks(result)
+    assert by_name(result)["entropy"].flags == ("uses scipy.stats.entropy",)
+    assert "uses scipy" not in page(result)
+
+
+def test_points_and_seed_come_from_the_settings(grade_notebook):
+    result = grade_notebook(completed(STEM), points={"entropy": 10}, seed=5, written=False)
+    assert (by_name(result)["entropy"].score, result.max_score, result.written) == (10, 24, None)
+    assert _hidden_calls(KEY.lesson.exercises["entropy"], 5) != _hidden_calls(
+        KEY.lesson.exercises["entropy"], 0
+    )
+
+
+@pytest.mark.parametrize(
+    "place", ["its cell", "no heading", "below", "in code", "in the question", "elsewhere"]
+)
+def test_a_written_answer_is_found(place, grade_notebook):
+    notebook = completed(STEM, written="")
+    at = next(n for n, cell in enumerate(notebook.cells) if cell.id == "entropy_written")
+    match place:
+        case "its cell":
+            notebook.cells[at].source = f"{ANSWER_HEADING}\n\nShares matter."
+        case "no heading":
+            notebook.cells[at].source = "Shares matter."
+        case "below":
+            notebook.cells.insert(at + 1, nbformat.v4.new_markdown_cell("Shares matter."))
+        case "in code":
+            with_cells(notebook, "Shares matter.", at=at + 1)
+        case "in the question":
+            notebook.cells[at - 1].source += "\nShares matter."
+        case "elsewhere":
+            notebook.cells.append(nbformat.v4.new_markdown_cell("Shares matter."))
+    assert grade_notebook(notebook).written.text == "Shares matter."

@@ -1,0 +1,70 @@
+"""How typed answers are read."""
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from treebook.checking.seals import fits, open_text, seal_number, seal_text
+from treebook.notebook import find, hint, review, verdict
+
+COINS = find("coin_entropies")
+
+
+def coins(biased):
+    return {"coin_entropies": {"fair coin": 1, "0.7/0.3 coin": biased, "two-headed coin": -0.0}}
+
+
+@pytest.mark.parametrize(
+    "typed", [0.881, 0.8813, 0.882, 0.88, "0.881", "0,881", Fraction(881, 1000), np.float32(0.881)]
+)
+def test_a_number_may_be_written_in_any_usual_way(typed):
+    assert review(COINS, coins(typed)).passed
+
+
+@pytest.mark.parametrize(
+    "typed", [0.9, 0.87, 0.884, float("nan"), float("inf"), 10**400, "high", "1/0", (0, 881), ...]
+)
+def test_a_wrong_entry_costs_its_share_and_the_value_is_not_shown(typed):
+    assert review(COINS, coins(typed)).share_passed == pytest.approx(2 / 3)
+    panel = verdict(COINS, coins(typed))
+    assert "0.881" not in repr(panel) + panel._repr_html_()
+
+
+@pytest.mark.parametrize("shape", [pd.Series, lambda table: list(table.values())])
+def test_a_table_may_be_a_series_or_a_list(shape):
+    assert review(COINS, {"coin_entropies": shape(coins(0.881)["coin_entropies"])}).passed
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"), [("b", True), (" (B) ", True), ("a", False), (["a", "b"], False)]
+)
+def test_a_choice_is_one_letter(typed, right):
+    assert review(find("loaded_die"), {"loaded_die": typed}).passed == right
+
+
+@given(st.floats(-1e6, 1e6), st.floats(-0.999, 0.999), st.floats(5, 1e6))
+def test_a_seal_accepts_what_is_near_and_nothing_far(value, near, far):
+    seal = seal_number("salt", value, 0.0015)
+    assert fits("salt", value + near * 0.0015, seal)
+    assert not fits("salt", value + far * 0.0015, seal) and not fits("salt", value - far * 0.0015, seal)
+
+
+@given(st.text())
+def test_sealed_text_opens(text):
+    assert open_text("salt", seal_text("salt", text)) == text
+
+
+def test_hints_come_one_step_at_a_time(capsys):
+    hint("entropy", 2)
+    printed = capsys.readouterr().out
+    assert [step in printed for step in find("entropy").hints] == [False, True, False]
+    assert 'hint("entropy", 3)' in printed
+
+
+def test_a_mistyped_name_gets_a_suggestion():
+    with pytest.raises(ValueError, match="Did you mean 'entropy'"):
+        find("entorpy")
