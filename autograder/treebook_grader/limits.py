@@ -6,14 +6,18 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 class Limits(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    # For each top-level statement of a cell.
     cell_cpu_seconds: PositiveFloat = 10
     call_cpu_seconds: PositiveFloat = 5
     # The backstop for code that sleeps or blocks. Time spent waiting for a busy processor does not count.
     wall_seconds: PositiveFloat = 30
+    # Computing and sleeping together, over all of a submission's cells and calls.
     submission_cpu_seconds: PositiveFloat = 300
+    # On top of what Python and the loaded libraries take.
     memory_mb: PositiveInt = 1024
     disk_mb: PositiveInt = 100
     processes: PositiveInt = 64
+    # The largest result of one call. Printed output is thrown away, so it needs no limit.
     output_mb: PositiveFloat = 8
     notebook_mb: PositiveFloat = 50
     archive_mb: PositiveFloat = 8192

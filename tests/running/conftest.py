@@ -39,7 +39,10 @@ def _opener(runner):
     with ExitStack() as sessions:
 
         def open_cells(*cells, **wanted):
-            labelled = [(f"cell {number}", dedent(cell)) for number, cell in enumerate(cells, 1)]
+            labelled = [
+                (f"cell {number}", dedent(cell) if cell.startswith("\n    ") else cell)
+                for number, cell in enumerate(cells, 1)
+            ]
             return sessions.enter_context(runner.open(labelled, wanted or {"f": "function"}))
 
         yield open_cells

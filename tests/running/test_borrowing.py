@@ -95,6 +95,13 @@ def test_the_lenders_error_shows_the_students_line_and_nothing_of_its_own(borrow
     )
 
 
+def test_sleeping_between_borrowed_calls_is_still_sleeping(run_tightly):
+    session = run_tightly("import time\ndef f():\n    while True: g(1), time.sleep(0.02)")
+    session.borrow(["g"], run_tightly(REFERENCE))
+    with pytest.raises(Stopped, match="sleeping"):
+        session.call("f")
+
+
 def test_the_lenders_time_counts_against_the_call(run_tightly):
     lender, session = run_tightly(REFERENCE), run_tightly("def f(bad): return slow() if bad else g(1)")
     session.borrow(["slow", "g"], lender)

@@ -18,8 +18,7 @@ from treebook.checking.calls import Crash
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
 from treebook_grader.running import canaries
-from treebook_grader.running.answers import OverBudget
-from treebook_grader.running.launching import FreshProcesses
+from treebook_grader.running.launching import CannotStart, FreshProcesses
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 from treebook_grader.running.runner import Runner
 
@@ -178,12 +177,13 @@ def test_closing_a_session_ends_all_its_processes(run):
 
 def test_the_environment_is_not_passed_on_and_a_dead_server_is_replaced(sandbox, run, monkeypatch):
     monkeypatch.setenv("CANARY", "canary")
-    session = run(ATTEMPT)
-    server, worker = session.call("f", "os.getppid(), os.getpid()")
+    session = run(LEAVES_A_CHILD)
+    server, worker, child = session.call("f")
     psutil.Process(server).kill()
     assert gone([server, worker])
-    with pytest.raises(OverBudget, match="the grader could not run a worker"):
-        session.call("f", "1")
+    with pytest.raises(CannotStart):
+        session.call("f")
+    assert gone([child])
     assert run(ATTEMPT).call("f", "os.getenv('CANARY')") is None
 
 
@@ -233,7 +233,7 @@ def installed():
         yield site
 
 
-def grade(site, confinement, lacking=False, python=sys.executable, **options):
+def grade(site, confinement, lacking=False, python=sys.executable, more=(), **options):
     """What the copy's grader reports. It is then killed, and must leave no process behind."""
     attempts = [
         "__import__('neighbour').value",
@@ -241,6 +241,7 @@ def grade(site, confinement, lacking=False, python=sys.executable, **options):
         f"open('{site}/treebook_grader/limits.py').read()",
         f"open('{site}/class/classmate.ipynb').read()",
         "os.getuid()",
+        *more,
     ]
     task = json.dumps([confinement, lacking, [str(site / "class")], LEAVES_A_CHILD + TRIES, attempts])
     environment = {"PYTHONPATH": f"{site}:{sysconfig.get_path('purelib')}", "PATH": os.defpath}
@@ -272,6 +273,18 @@ def shared_python():
 def test_an_ordinary_user_with_a_wheel(sandbox, installed, shared_python):
     report = grade(installed, "sandbox", python=shared_python, user=NOBODY, group=NOBODY, extra_groups=[])
     assert report == [1, "refused", "refused", "refused", NOBODY]
+
+
+def test_a_wheel_on_the_first_version_of_landlock(sandbox, installed):
+    """That version guards neither signals nor truncation, so seccomp has to."""
+    (installed / "sitecustomize.py").write_text("import py_landlock\npy_landlock.get_abi_version = lambda: 1")
+    more = [
+        f"os.open('{installed}/neighbour.py', os.O_RDONLY | os.O_TRUNC)",
+        "os.kill(os.getppid(), 0)",
+        "[pool := __import__('multiprocessing').Pool(), pool.map(abs, [-1]), pool.terminate()][1]",
+    ]
+    report = grade(installed, "sandbox", more=more)
+    assert report == [1, "refused", "refused", "refused", os.getuid(), "refused", "refused", [1]]
 
 
 def test_an_old_kernel_is_refused_with_the_ways_out(sandbox, installed):

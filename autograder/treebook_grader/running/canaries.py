@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from treebook.checking.calls import Crash
 from treebook_grader.running.answers import OverBudget
-from treebook_grader.running.launching import Launcher
+from treebook_grader.running.launching import CannotStart, Launcher
 from treebook_grader.running.places import STAFF_PACKAGES, folders_of
 from treebook_grader.running.sandbox.readable import roots
 from treebook_grader.running.session import Session
@@ -58,8 +59,8 @@ def first_breach(launcher: Launcher, private: Sequence[Path], sandboxed: bool) -
                     for what, code in _MUST_WORK.items()
                     if not session.call("succeeds", code)
                 ]
-        except OverBudget as error:
-            return str(error)
+        except (CannotStart, OverBudget, Crash) as error:
+            return f"a worker cannot run ({error})"
     return wrong[0] if wrong else ""
 
 

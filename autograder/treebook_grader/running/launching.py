@@ -25,7 +25,7 @@ from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders
 # What Python and matplotlib need to start. Nothing else of the instructor's environment is passed on.
 _INHERITED = (
     *("HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
-    *("PATH", "SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA"),
+    *("PATH", "SYSTEMROOT", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PYTHONUSERBASE"),
 )
 _FIXED = {
     "PYTHONHASHSEED": "0",
@@ -44,7 +44,7 @@ _PATIENCE_SECONDS = 600
 
 
 class CannotStart(Exception):
-    """The fault is the machine's, not the submission's."""
+    """No worker can be had. The fault is the machine's, not the submission's, so a rerun may succeed."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,13 @@ class ForkServer(Launcher):
 
     def _end(self, control: socket.socket, pid: int, wants_status: bool) -> int | None:
         if wants_status:
-            return self._ask(control, ["end", pid, True], [])
+            try:
+                return self._ask(control, ["end", pid, True], [])
+            except CannotStart:
+                # The worker died with the server, but its children did not.
+                with contextlib.suppress(OSError):
+                    os.killpg(pid, signal.SIGKILL)
+                raise
         with contextlib.suppress(OSError):
             control.send(json.dumps(["end", pid, False]).encode())
         return None

@@ -17,12 +17,8 @@ T = TypeVar("T")
 
 _MOST_STOPPED_STATEMENTS = 25
 _SECONDS_TO_START = 120
-# Slow imports that a launcher does beforehand, once a notebook has a word that calls for them.
-_PRELOADED_FOR = {
-    "scipy": ["scipy.special", "scipy.stats"],
-    "sklearn": ["scipy.special", "scipy.stats"],
-    "matplotlib": ["matplotlib.pyplot"],
-}
+# These take most of a second, so they are loaded beforehand only once a notebook calls for them.
+_SCIPY = ["scipy.special", "scipy.stats"]
 
 
 class Session:
@@ -94,10 +90,8 @@ class Session:
             if tag is Tag.RESULT:
                 return self._read(replies.result, payload, kind)
             crash = self._crash(tag, payload)
-        except BaseException as error:
+        except BaseException:
             self.restart()
-            if isinstance(error, CannotStart):
-                raise _cannot_run(error) from None
             raise
         raise crash
 
@@ -138,8 +132,6 @@ class Session:
                 return self._run_notebook(budget, steps, stepwise)
             except BaseException as error:
                 self.restart()
-                if isinstance(error, CannotStart):
-                    raise _cannot_run(error) from None
                 if not isinstance(error, Stopped):
                     raise
                 if isinstance(error, Overfull) and not stepwise:
@@ -171,13 +163,8 @@ class Session:
                 worker.send(None)
 
     def _start_worker(self) -> Watched:
-        modules = [
-            module
-            for word, modules in _PRELOADED_FOR.items()
-            if any(word in source for _, source in self._cells)
-            for module in modules
-        ]
-        worker = self._worker = Watched(self._launcher.start(modules), self._limits)
+        needs_scipy = any("scipy" in source or "sklearn" in source for _, source in self._cells)
+        worker = self._worker = Watched(self._launcher.start(_SCIPY if needs_scipy else []), self._limits)
         try:
             tag, payload = worker.receive(
                 Allowance(_SECONDS_TO_START, _SECONDS_TO_START, Budget(float("inf")))
@@ -206,7 +193,3 @@ class Session:
             raise garbled() from None
         finally:
             self._budget.charge(time.thread_time() - began)
-
-
-def _cannot_run(error: CannotStart) -> OverBudget:
-    return OverBudget(f"the grader could not run a worker: {error}")

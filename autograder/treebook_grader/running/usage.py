@@ -15,7 +15,7 @@ from treebook_grader.running import scratch
 class Usage:
     alive: bool = False
     cpu_seconds: float = 0
-    # Whether a thread is running or waiting for a processor, where the system says so.
+    # Whether a thread is running or waiting for a processor. Only Linux says.
     runnable: bool = False
     processes: int = 0
     threads: int = 0

@@ -1,6 +1,7 @@
 """Waiting for a worker while holding it to the limits."""
 
 import signal
+import sys
 import time
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -76,10 +77,11 @@ class Watched:
     def receive(self, allowance: Allowance) -> tuple[Tag, bytes]:
         while True:
             try:
-                received = self._link.receive(_TICK_SECONDS)
-                due = time.monotonic() - self._last_look >= _TICK_SECONDS
+                next_look = self._last_look + _TICK_SECONDS
+                received = self._link.receive(max(0, next_look - time.monotonic()))
+                due = time.monotonic() >= next_look
                 # Its children may hold the line open after it has died.
-                if due and not self.look(allowance) and not received:
+                if due and not self.look(allowance, silent=not received) and not received:
                     received = self._link.receive(0) or self._died()
             except EOFError:
                 self._died()
@@ -91,8 +93,8 @@ class Watched:
             if received:
                 return received
 
-    def look(self, allowance: Allowance) -> bool:
-        """Enforce the limits, and say whether the worker is alive."""
+    def look(self, allowance: Allowance, silent: bool = False) -> bool:
+        """Enforce the limits, and say whether the worker is alive. One that has spoken is waiting for us."""
         limits, members = self._limits, usage.family(self._process.pid)
         now = usage.measure(self._process.pid, members)
         cpu = max(0, now.cpu_seconds - self._cpu_seconds)
@@ -100,7 +102,8 @@ class Watched:
         # A long gap between looks means that the grader was held up, and says nothing of the worker.
         elapsed = min(time.monotonic() - self._last_look, 2 * _TICK_SECONDS)
         self._last_look = time.monotonic()
-        allowance.charge(cpu, waited=0 if now.runnable else max(0, elapsed - cpu))
+        working = now.runnable if sys.platform == "linux" else cpu > 0
+        allowance.charge(cpu, waited=max(0, elapsed - cpu) if silent and not working else 0)
 
         if now.processes > limits.processes or now.threads > limits.processes * _THREADS_PER_PROCESS:
             raise Overfull("ProcessLimit", f"It started more than {limits.processes} processes or threads.")

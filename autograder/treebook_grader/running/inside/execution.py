@@ -128,11 +128,13 @@ class Execution:
             return set()
         self.announce(statement.key)
         bound, error = self._execute(statement)
-        if isinstance(error, TypeError | AttributeError) and self.bindings.put_back(
-            *self.bindings.reach(statement)
-        ):
-            more, error = self._execute(statement)
-            bound |= more
+        if isinstance(error, TypeError | AttributeError):
+            # It may have called a function whose name has been reused. Later cells may still want the data.
+            as_it_was = dict(self.namespace)
+            if self.bindings.put_back(*self.bindings.reach(statement)):
+                again, error = self._execute(statement)
+                self.namespace.update({name: as_it_was[name] for name in as_it_was.keys() - again})
+                bound |= again
         if error is None:
             self.failures.pop(statement, None)
         else:

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any, NoReturn
 
 import IPython.display
+import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -92,6 +93,10 @@ def shell() -> _Shell:
     _replace(os, system=lambda command: 0)
     for module in (treebook, treebook.notebook):
         _replace(module, check=_nothing, hint=_nothing, ready=lambda *_, **__: False)
+    # The instructor's own matplotlibrc must not affect a grade.
+    plt.rcdefaults()
+    _replace(plt, show=lambda *_, **__: plt.close("all"))
+    _replace(plt, pause=_nothing, waitforbuttonpress=_nothing, ginput=lambda *_, **__: [])
     sys.modules.update(dict.fromkeys(_ELSEWHERE))  # type: ignore[arg-type]
     sys.setrecursionlimit(_RECURSION_LIMIT)
     warnings.simplefilter("ignore")
@@ -107,9 +112,6 @@ def preload(modules: Iterable[str]) -> None:
         # Whoever needs a module that does not load will be told so when they import it.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        _replace(pyplot, show=lambda *_, **__: pyplot.close("all"))
-        _replace(pyplot, pause=_nothing, waitforbuttonpress=_nothing, ginput=lambda *_, **__: [])
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 import contextlib
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,8 +13,6 @@ from treebook_grader.running.inside.statements import statements_of
 
 
 def rehearse() -> None:
-    # The instructor's own matplotlibrc must not affect a grade.
-    matplotlib.rcdefaults()
     for path in FOLDER.glob("*.csv"):
         with contextlib.suppress(ValueError):
             treebook.load(path.stem)

@@ -44,7 +44,6 @@ class Server:
         if not self._walls.lets_pools_stop:
             pools.use_threads()
         [kit] = folders_of(["treebook"])
-        kernel.preload(["matplotlib.pyplot", "numpy.random"])
         for part in ("plots", "explorers"):
             modules = pkgutil.iter_modules([str(kit / part)], f"treebook.{part}.")
             kernel.preload(module.name for module in modules)
