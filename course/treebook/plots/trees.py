@@ -20,8 +20,9 @@ INCHES_PER_LETTER = 0.08
 # How far down its branch an answer is written.
 ANSWER_PLACE = 0.58
 QUESTION_BOX = {"boxstyle": "square,pad=0.35", "facecolor": "#DCEBF5", "edgecolor": BLUE}
-LEAF_BOX = {"boxstyle": "round,pad=0.35,rounding_size=0.8", "facecolor": "white", "edgecolor": INK}
-HIGHLIGHT = {"facecolor": "#FCEFD1", "edgecolor": ORANGE, "linewidth": 3}
+LEAF_BOX = {"boxstyle": "round,pad=0.35,rounding_size=0.7", "facecolor": "white", "edgecolor": INK}
+WAITING_BOX = {"facecolor": "white", "edgecolor": GREY, "linestyle": ":"}
+NEWEST = {"facecolor": "#FCEFD1", "edgecolor": ORANGE, "linewidth": 3}
 ANSWER_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 
 
@@ -48,27 +49,33 @@ def draw_tree(
     feature_names: Sequence[str] | None = None,
     max_depth: int | None = None,
     title: str = "",
-    highlight: Path | None = None,
+    grown: int | None = None,
 ) -> None:
     """Draw a tree from its root down: questions in square boxes, leaves in round ones.
 
     `feature_names` names the columns that a Cut asks about. Whatever lies more than `max_depth`
-    questions down is shown as "…". `highlight` is the path to a node to mark; () is the root.
+    questions down is shown as "…". With `grown`, only that many nodes are drawn, in depth-first order:
+    the newest is marked, and branches that still wait for their node end in "?".
     """
     boxes = list(_lay_out(tree, feature_names, max_depth).walk())
     columns = sum(not box.children for box in boxes)
     depth = max(len(box.path) for box in boxes)
     if ax is None:
-        width = columns * _column_inches(boxes)
-        ax = new_axes(min(max(width, 4), 13), 0.9 * depth + (1.0 if title else 0.7))
-    for box in boxes:
+        width = min(max(columns * _column_inches(boxes), 4), 13)
+        ax = new_axes(width, max(0.9 * depth, width / 6) + (1.0 if title else 0.7))
+    finished = {box.path for box in boxes[:grown]}
+    for number, box in enumerate(boxes[:grown], start=1):
         y = -len(box.path)
         for child in box.children:
             ax.plot([box.x, child.x], [y, y - 1], "-", color=GREY, lw=1, zorder=1)
             x = box.x + ANSWER_PLACE * (child.x - box.x)
             _write(ax, x, y - ANSWER_PLACE, str(child.path[-1]), ANSWER_BOX, "italic")
+            if child.path not in finished:
+                _write(ax, child.x, y - 1, " ? ", WAITING_BOX)
+        # One letter is too narrow for a round box.
+        text = f" {box.text} " if len(box.text) == 1 else box.text
         shape = LEAF_BOX if box.is_leaf else QUESTION_BOX
-        _write(ax, box.x, y, box.text, {**shape, **HIGHLIGHT} if box.path == highlight else shape)
+        _write(ax, box.x, y, text, {**shape, **NEWEST} if number == grown else shape)
     ax.set(xlim=(-0.6, columns - 0.4), ylim=(-depth - 0.3, 0.3), title=title or ax.get_title())
     ax.axis("off")
 
@@ -103,7 +110,7 @@ def _short(value: Any) -> str:
     """A float to four significant figures, or to the unit if it is large; anything else as it prints."""
     if not isinstance(value, float | np.floating):
         return str(value)
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return f"{value:,.0f}" if abs(float(value)) >= 1000 else f"{value:.4g}"
 
 
 def _column_inches(boxes: Sequence[Box]) -> float:

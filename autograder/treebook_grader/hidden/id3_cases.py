@@ -1,0 +1,149 @@
+"""Tables and trees for the hidden tests of 06_id3, and a judge of trees that allows every tie.
+
+The judge works on plain lists, because pandas would cost more than the answers that it judges.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log2
+from typing import Any
+
+import pandas as pd
+from numpy.random import Generator
+
+from treebook.checking.expect import require
+from treebook.records import Leaf, Split
+
+Row = dict[str, Any]
+
+NAMES = ("bark", "bud", "cone", "flower", "fruit", "leaf", "root", "seed", "stem", "twig")
+WORDS = ("amber", "blue", "cream", "green", "grey", "olive", "pink", "red", "tan", "white")
+NO_GAIN = 1e-12
+# Gains this close are a tie that rounding may settle either way.
+TIE = 1e-9
+
+
+def shuffled(rng: Generator, items: Sequence[Any]) -> list[Any]:
+    return [items[place] for place in rng.permutation(len(items))]
+
+
+def symbols(rng: Generator, integers: bool) -> list[Any]:
+    """What the digits 0 to 9 of a pattern stand for. 0 stays, to catch code that takes it for "nothing"."""
+    return [0, *shuffled(rng, range(1, 10))] if integers else shuffled(rng, WORDS)
+
+
+@dataclass(frozen=True)
+class Case:
+    rows: list[Row]
+    attributes: list[str]
+    target: str
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({name: [row[name] for row in self.rows] for name in self.rows[0]})
+
+    def excerpt(self, **extra_columns: list[Any]) -> pd.DataFrame:
+        """As if cut from a larger table: other row numbers, the target first, and more columns."""
+        columns = {name: [row[name] for row in self.rows] for name in [self.target, *self.attributes]}
+        return pd.DataFrame(columns | extra_columns, index=range(3 * len(self.rows), 0, -3))
+
+    def giveaway(self) -> list[Any]:
+        """A column that would be the best attribute, if it were on offer."""
+        return [row[self.target] for row in self.rows]
+
+
+def dress(rng: Generator, pattern: str, integers: bool = False) -> Case:
+    """A table from words of digits, one word a row and the label last, under fresh names and values."""
+    words = pattern.split()
+    names = shuffled(rng, NAMES)[: len(words[0])]
+    meanings = {name: symbols(rng, integers) for name in names}
+    rows = [
+        {name: meanings[name][int(digit)] for name, digit in zip(names, word, strict=True)} for word in words
+    ]
+    return Case(rows, names[:-1], names[-1])
+
+
+def random_pattern(rng: Generator, rows: int, *value_counts: int) -> str:
+    return " ".join(
+        "".join(map(str, row)) for row in rng.integers(value_counts, size=(rows, len(value_counts)))
+    )
+
+
+def groups(rows: list[Row], attribute: str) -> dict[Any, list[Row]]:
+    by_value = defaultdict(list)
+    for row in rows:
+        by_value[row[attribute]].append(row)
+    return by_value
+
+
+def gain(rows: list[Row], attribute: str, target: str) -> float:
+    def total_bits(part: list[Row]) -> float:
+        return sum(count * log2(len(part) / count) for count in Counter(row[target] for row in part).values())
+
+    return (total_bits(rows) - sum(map(total_bits, groups(rows, attribute).values()))) / len(rows)
+
+
+def best_attributes(case: Case) -> list[str]:
+    gains = {attribute: gain(case.rows, attribute, case.target) for attribute in case.attributes}
+    return [attribute for attribute in gains if gains[attribute] >= max(gains.values()) - TIE]
+
+
+def majorities(case: Case) -> list[Any]:
+    counts = Counter(row[case.target] for row in case.rows)
+    return [label for label in counts if counts[label] == max(counts.values())]
+
+
+def judge(tree: Any, case: Case, defaults: bool = False, path: str = "") -> None:
+    """Fail unless ID3 could have grown `tree`. Defaults are judged on request, so that they cost once."""
+    place = f"The node after {path}" if path else "The root"
+    require(isinstance(tree, Leaf | Split), f"{place} is not a Leaf or a Split.")
+    best = best_attributes(case)
+    if not best or gain(case.rows, best[0], case.target) <= NO_GAIN:
+        require(isinstance(tree, Leaf), f"{place} is a Split, although no attribute gains more than 1e-12.")
+        require(tree.label in majorities(case), f"{place} does not have the commonest label of its rows.")
+        return
+    require(isinstance(tree, Split), f"{place} is a Leaf, although there is still something to gain.")
+    require(tree.attribute in best, f"{place} does not ask about the best attribute for its rows.")
+    parts = groups(case.rows, tree.attribute)
+    require(
+        tree.branches.keys() == parts.keys(), f"{place} should have one branch for each value in its rows."
+    )
+    if defaults:
+        require(tree.default in majorities(case), f"{place} has a default that is not its commonest label.")
+    others = [attribute for attribute in case.attributes if attribute != tree.attribute]
+    for value, rows in parts.items():
+        step = f"{path}{', ' * bool(path)}{tree.attribute} = {value!r}"
+        judge(tree.branches[value], Case(rows, others, case.target), defaults, step)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """A tree with a leaf and a further question under each Split. No two labels or defaults are the same.
+
+    `row` reaches the deepest leaf. `labels[n]` is the leaf beside rung n, and the last is the deepest.
+    """
+
+    row: Row
+    exits: list[Any]
+    labels: list[Any]
+    defaults: list[Any]
+
+    def tree(self, depth: int | None = None, rung: int = 0) -> Leaf | Split:
+        """The whole tree, or what is left of it when it is cut to `depth` questions."""
+        if rung == len(self.row):
+            return Leaf(self.labels[rung])
+        if rung == depth:
+            return Leaf(self.defaults[rung])
+        attribute, onward = list(self.row.items())[rung]
+        branches = [(self.exits[rung], Leaf(self.labels[rung])), (onward, self.tree(depth, rung + 1))]
+        return Split(attribute, dict(branches[:: 1 if rung % 2 else -1]), self.defaults[rung])
+
+    def row_with(self, rung: int, value: Any) -> Row:
+        """`row` with another answer at one rung, its keys in another order than the tree asks."""
+        return dict(reversed((self.row | {list(self.row)[rung]: value}).items()))
+
+
+def ladder(rng: Generator, rungs: int, integers: bool = False) -> Ladder:
+    values, labels = symbols(rng, integers), symbols(rng, integers)
+    row = dict(zip(shuffled(rng, NAMES)[:rungs], values, strict=False))
+    return Ladder(row, values[rungs : 2 * rungs], labels[: rungs + 1], labels[rungs + 1 :])
