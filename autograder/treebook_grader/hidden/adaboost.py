@@ -230,7 +230,7 @@ def perfect_stump(adaboost: Callable, rng: Generator) -> None:
     expect_boosted(adaboost, *tangled(rng, 6, 1), rounds=3)
 
 
-def expect_vote(boosted_predict: Callable, rng: Generator, alphas: Sequence[float], rows: int = 0) -> None:
+def expect_vote(boosted_predict: Callable, rng: Generator, alphas: np.ndarray, rows: int = 0) -> None:
     """Stump i looks at feature i. The rows hold every combination of votes, or the first `rows` of them."""
     stumps = [Stump(i, int(rng.integers(-5, 6)) + 0.5, int(rng.choice([-1, 1]))) for i in range(len(alphas))]
     sides = rng.permutation(2 ** len(alphas))[: rows or None, None] >> np.arange(len(alphas)) & 1

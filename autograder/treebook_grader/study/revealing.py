@@ -1,0 +1,68 @@
+"""Showing one exercise's worked solution, and no other."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import Any
+
+from IPython.display import display
+
+from treebook.exercises import Exercise, Lesson
+from treebook.lessons import all_lessons
+from treebook.notebook import find
+from treebook_grader.building.source import Part, read_parts
+from treebook_grader.keys import Key, key, rounded
+from treebook_grader.study.pages import Page, code_block, table
+
+
+def solution(name: str) -> None:
+    """Reveal an exercise's worked solution, or a written question's model answer, as in "entropy_written"."""
+    display(worked_solution(name))
+
+
+def worked_solution(name: Any) -> Page:
+    written = {lesson.written_name: lesson for lesson in all_lessons() if lesson.written_points}
+    if isinstance(name, str) and "written" in name:
+        if name not in written:
+            nearest = difflib.get_close_matches(name, written, n=1, cutoff=0)[0]
+            raise ValueError(f"There is no written question called {name!r}. Did you mean {nearest!r}?")
+        return _model_answer(written[name])
+    exercise = find(name)
+    staff = key(exercise.lesson)
+    return Page([f"**Solution to `{exercise.name}`**", *_answer(staff, exercise), *_prose(staff, exercise)])
+
+
+def _model_answer(lesson: Lesson) -> Page:
+    return Page([part.text for part in read_parts(lesson) if part.role in ("question", "rubric")])
+
+
+def _answer(staff: Key, exercise: Exercise) -> Iterator[str]:
+    right = getattr(staff.reference, exercise.name)
+    if exercise.is_code:
+        yield code_block(staff.sources[exercise.name])
+    elif exercise.kind == "choice":
+        reasons = dict(staff.mistakes.explanations[exercise.name])
+        yield f"The answer is **{right}**. {reasons.pop(right)}"
+        yield "Why not the others?"
+        yield "\n".join(f"- **{letter}.** {why}" for letter, why in reasons.items())
+    elif exercise.kind == "number":
+        yield f"The answer is **{rounded(right):.10g}**."
+    else:
+        rows = [(entry.replace("|", r"\|"), f"{value:.10g}") for entry, value in rounded(right).items()]
+        yield table(("entry", "answer"), rows)
+
+
+def _prose(staff: Key, exercise: Exercise) -> Iterator[str]:
+    """What only the worked notebook has, between this exercise and the next exercise or heading."""
+    parts = read_parts(staff.lesson)
+    following = parts[parts.index(Part("exercise", exercise.name)) + 1 :]
+    for part in takewhile(_stays_on_topic, following):
+        if part.worked_only:
+            yield code_block(part.text) if part.role == "code" else part.text
+
+
+def _stays_on_topic(part: Part) -> bool:
+    if part.role == "prose":
+        return part.worked_only or not re.search(r"^#+ ", part.text, re.MULTILINE)
+    return part.role in ("code", "given")

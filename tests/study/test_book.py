@@ -1,0 +1,36 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from treebook_grader.building.book import write_book
+from treebook_grader.errors import UserError
+
+
+def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
+    assert write_book(tmp_path, ["00_start", "01_entropy"]) == []
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(chromium).exists():
+            pytest.skip("Chromium is not installed.")
+        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "index.html").as_uri())
+        page.locator(".sidebar-tree").get_by_text("how uncertain is a coin").click()
+        expect(page.locator("mjx-container svg").first).to_be_visible(timeout=20_000)
+        assert page.locator(".cell_output img").count() >= 4
+        page.locator("input.sidebar-search").fill("thermodynamics")
+        page.keyboard.press("Enter")
+        expect(page.locator("ul.search li a")).to_have_text(
+            ["Entropy: how uncertain is a coin?"], timeout=20_000
+        )
+    assert all(url.startswith("file:") for url in requests)
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(UserError, match="holds other files"):
+        write_book(tmp_path)
+    assert (tmp_path / "index.html").read_text() == "mine"

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from course_cases import each_lesson
+from treebook.notebook import find
+from treebook_grader.keys import key
+from treebook_grader.study import full_check
+from treebook_grader.study.testing import full_verdict
+from treebook_solutions import entropy as reference
+
+FEW_OUTCOMES = "def entropy(p):\n    p = p[p > 0][:4]\n    return -np.sum(p * np.log2(p))\n"
+
+
+def notebook(source):
+    namespace = {"np": np}
+    exec(source, namespace)
+    return namespace
+
+
+@each_lesson
+def test_the_reference_gets_every_point(lesson):
+    for exercise in lesson.exercises.values():
+        panel = full_verdict(exercise, vars(key(lesson.stem).reference))
+        assert panel.mood == "right"
+        assert f"{exercise.points:g} of {exercise.points:g} point" in repr(panel)
+
+
+def test_a_fault_that_only_a_hidden_test_finds_is_shown_with_its_input():
+    panel = full_verdict(find("entropy"), notebook(FEW_OUTCOMES))
+    [failure] = [line for line in panel.lines if not line.passed]
+    assert panel.heading == "`entropy`: 3 of 4 points."
+    assert failure.label.startswith("Hidden: ")
+    assert "entropy(np.array([0." in failure.observation and "should be" in failure.observation
+    assert "entropy(np.array([0." in panel._repr_html_()
+
+
+def test_another_seed_gives_other_inputs():
+    panels = {repr(full_verdict(find("entropy"), notebook(FEW_OUTCOMES), seed)) for seed in (0, 0, 1)}
+    assert len(panels) == 2
+
+
+def test_a_known_mistake_keeps_its_advice():
+    panel = full_verdict(find("information_content"), {"information_content": lambda p: -np.log(p)})
+    assert "0 of 2 points" in panel.heading and "nats" in panel.advice
+
+
+def test_a_faulty_helper_is_named():
+    source = FEW_OUTCOMES + key("01_entropy").sources["label_entropy"]
+    assert "It calls `entropy`" in full_verdict(find("label_entropy"), notebook(source)).advice
+
+
+@pytest.mark.parametrize(
+    ("name", "namespace", "words"),
+    [
+        ("entropy", {}, "not attempted"),
+        ("entropy", {"entropy": 0.5}, "another name"),
+        ("coin_entropies", {"coin_entropies": {**reference.coin_entropies, "fair coin": 3}}, "2 of 3 points"),
+    ],
+)
+def test_answers_without_hidden_tests_to_run(name, namespace, words):
+    assert words in repr(full_verdict(find(name), namespace))
+
+
+def test_it_reads_the_callers_own_answer(capsys):
+    exec('full_check("entropy")', {"full_check": full_check, "entropy": reference.entropy})
+    assert "4 of 4 points" in capsys.readouterr().out
+
+
+def test_bad_arguments_are_explained():
+    with pytest.raises(ValueError, match="Did you mean 'entropy'"):
+        full_check("entrpy")
+    with pytest.raises(ValueError, match="seed"):
+        full_check("entropy", seed=-1)

@@ -1,0 +1,47 @@
+import pytest
+
+from course_cases import each_lesson
+from treebook_grader.keys import key
+from treebook_grader.study import solution
+from treebook_grader.study.revealing import worked_solution
+
+
+@each_lesson
+def test_a_solution_holds_its_own_code_and_no_other(lesson):
+    code = {name: key(lesson.stem).sources[name] for name, each in lesson.exercises.items() if each.is_code}
+    for name in lesson.exercises:
+        text = worked_solution(name)._repr_markdown_()
+        assert {other for other, source in code.items() if source in text} == {name} & code.keys()
+        assert "Model answer" not in text
+
+
+@each_lesson
+def test_the_written_question_has_its_model_answer(lesson):
+    if lesson.written_points:
+        text = repr(worked_solution(lesson.written_name))
+        assert "Model answer" in text and "Rubric" in text
+    else:
+        with pytest.raises(ValueError, match="no written question"):
+            worked_solution(lesson.written_name)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "kept_back"),
+    [
+        ("round_0_numbers", ["0.4236", "F, G and H are positive"], "0.0714"),
+        ("three_round_bound", ["**0.5162**", "The missing factor"], "cumprod"),
+        ("loaded_die", ["**b**", "**a.**", "**d.**"], "np.unique"),
+    ],
+)
+def test_the_worked_prose_stops_at_the_next_exercise(name, shown, kept_back, capsys):
+    solution(name)
+    text = capsys.readouterr().out
+    assert all(part in text for part in shown) and kept_back not in text
+
+
+@pytest.mark.parametrize(
+    ("typo", "meant"), [("entrpy", "entropy"), ("01_entropy_written", "entropy_written")]
+)
+def test_a_mistyped_name_gets_a_suggestion(typo, meant):
+    with pytest.raises(ValueError, match=f"Did you mean '{meant}'"):
+        solution(typo)

@@ -1,0 +1,75 @@
+import os
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+from jupyterlab.labapp import LabApp
+
+from course_cases import LESSONS
+from treebook_grader.building.execution import execute
+from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.cli import main
+from treebook_grader.keys import key
+from treebook_grader.study.folder import guide
+
+
+@pytest.fixture
+def launches(monkeypatch, tmp_path):
+    """The arguments of each start of JupyterLab."""
+    monkeypatch.chdir(tmp_path)
+    started = []
+    monkeypatch.setattr(LabApp, "launch_instance", lambda argv: started.append(argv))
+    return started
+
+
+def study(*arguments):
+    return CliRunner().invoke(main, ["study", *arguments])
+
+
+def test_it_writes_what_is_missing_and_never_overwrites(launches, tmp_path):
+    folder = tmp_path / "my-course"
+    assert study("--no-open").exit_code == 0
+    assert {path.stem for path in folder.iterdir()} == {"self_study", *(each.stem for each in LESSONS)}
+    assert "raise NotImplementedError" in (folder / "01_entropy.ipynb").read_text(encoding="utf-8")
+    (folder / "01_entropy.ipynb").write_text("my work")
+    (folder / "07_adaboost.ipynb").unlink()
+    assert "Wrote 07_adaboost.ipynb." in study("--no-open").output
+    assert (folder / "01_entropy.ipynb").read_text() == "my work"
+    assert not launches
+
+
+@pytest.mark.parametrize(
+    ("named", "folder", "user"), [((), "my-course", 0), (("my trees",), "my trees", 1000)]
+)
+def test_jupyterlab_opens_on_the_first_notebook(named, folder, user, launches, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: user, raising=False)
+    assert study(*named, "--port", "8899").exit_code == 0
+    [arguments] = launches
+    assert arguments[0] == f"--ServerApp.root_dir={(tmp_path / folder).resolve()}"
+    assert arguments[1].endswith("/00_start.ipynb") and arguments[-2:] == ["--port", "8899"]
+    assert ("--allow-root" in arguments) == (user == 0)
+
+
+def test_the_users_own_setting_replaces_ours(launches):
+    study("--LabApp.default_url=/lab")
+    assert [each for each in launches[0] if "default_url" in each] == ["--LabApp.default_url=/lab"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"), [(["notes"], "is a file"), (["--no-open", "--prot"], "--prot")]
+)
+def test_a_wrong_argument_gets_one_line(arguments, words, launches, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    result = study(*arguments)
+    assert result.exit_code == 1 and words in result.output and len(result.output.splitlines()) == 1
+    assert not launches
+
+
+def test_the_guide_runs_every_tool_in_a_real_kernel(tmp_path):
+    nbformat.write(student_notebook(key("00_start")), tmp_path / "00_start.ipynb")
+    nbformat.write(guide(), tmp_path / "self_study.ipynb")
+    outputs = [output for cell in execute(guide(), tmp_path).cells for output in cell.get("outputs", [])]
+    assert all({"text/html", "text/markdown"} & output.get("data", {}).keys() for output in outputs)
+    text = "\n".join(output.data["text/plain"] for output in outputs)
+    for words in ("Open `00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", "Not attempted"):
+        assert words in text
