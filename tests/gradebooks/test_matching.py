@@ -81,3 +81,7 @@ def test_the_roster_completes_a_receipt(roster_of):
     )
     ada = STUDENTS["canvas"][0]
     assert match(roster_of(CANVAS), [ada]).complete(Receipt(ada)).student.name == "Quill, Ada"
+
+
+def test_an_anonymous_moodle_download_matches_once_names_are_revealed(roster_of):
+    assert pairs(match(roster_of(MOODLE), [Student("7301", "Participant", "moodle")])) == {"7301": ["7301"]}

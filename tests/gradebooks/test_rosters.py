@@ -47,6 +47,8 @@ SAVED = {
     "title rows": lambda rows: as_text([["Student"], ["Spring, 2030"], [], *rows]),
     "margins": lambda rows: as_text([["", *row, "", ""] for row in [*rows, []]]),
     "capitals": lambda rows: as_text([[title.upper() for title in rows[0]], *rows[1:]]),
+    "a row of totals": lambda rows: as_text([*rows, ["Total", *[""] * (len(rows[0]) - 1)]]),
+    "ids as floats": lambda rows: as_text([[re.sub(r"^(4\d+)$", r"\1.0", c) for c in row] for row in rows]),
     "workbook": as_workbook,
 }
 

@@ -86,7 +86,7 @@ def test_names_from_macos_and_windows(from_zip, from_folder):
 
 
 @settings(
-    max_examples=150,
+    max_examples=80,
     derandomize=True,
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture],

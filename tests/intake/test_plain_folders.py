@@ -134,3 +134,21 @@ def test_file_names_are_distinct_single_components(ids):
     for name in names:
         assert name.strip(". ") == name not in ("", "con", "NUL.txt")
         assert len(name.encode()) < 255 and not set(name) & set("/\\\0")
+
+
+def test_a_students_folder_is_theirs_whatever_else_it_holds(handed_in):
+    extras = {
+        "fig_1_2_loss.png": "",
+        "fig_2_3_gain.png": "",
+        "pyvenv.cfg": "",
+        "submission_metadata.yml": "a: [",
+    }
+    submissions = handed_in(under("ada", extras | {"hw.ipynb": notebook()}) | {"bo.ipynb": notebook()})
+    assert summary(submissions) == [("ada", ENTROPY, "ada/hw.ipynb"), ("bo", ENTROPY, "bo.ipynb")]
+
+
+def test_a_readme_that_a_shell_pattern_picked_up_is_no_student(tmp_path, collect_paths):
+    write(tmp_path, {"README.md": "", "ada.ipynb": notebook()})
+    assert summary(collect_paths(tmp_path / "README.md", tmp_path / "ada.ipynb")) == [
+        ("ada", ENTROPY, "ada.ipynb")
+    ]

@@ -153,3 +153,13 @@ def test_a_notebook_cut_anywhere_is_reported_as_cut(length):
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc"])))
 def test_utf_8_is_never_mistaken_for_another_encoding(text):
     assert pairs(saved([("code", text)])) == [("code", text)]
+
+
+def test_the_written_answer_stands_alone_where_colab_ran_cells_together():
+    parts = ["Text.\n\n## More", "### Why?\n\nSay.", "**Your written answer**\n\nSo.", "## Recap\n\n## Next"]
+    assert pairs('"""' + "\n\n".join(parts) + '\n"""') == [("markdown", part) for part in parts]
+
+
+def test_the_cell_marks_of_jupytexts_light_format():
+    script = '# + [markdown] tags=["a"]\n# Text\n\n# +\na = 1\n\nb = 2\n# -\n\nc = 3\n'
+    assert pairs(script) == [("markdown", "Text"), ("code", "a = 1\n\nb = 2"), ("code", "c = 3")]

@@ -40,7 +40,7 @@ def targets(roster: Roster, handed_in: Mapping[str, int], chosen: Mapping[str, s
     if handed_in and not placed:
         raise UserError(
             f"Cannot tell which column of {roster.path} is for {' or '.join(sorted(handed_in))}. "
-            f"Name it with --column LESSON=TITLE. {_titles(roster)}"
+            f"Name it under [columns] in treebook.toml. {_titles(roster)}"
         )
     found = []
     for column in dict.fromkeys(placed.values()):

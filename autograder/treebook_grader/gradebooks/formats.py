@@ -39,7 +39,7 @@ CANVAS_COLUMN = re.compile(r"(?P<title>.+) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.+?) ?\[[^\]:]+: ?(?P<most>\d[\d.,]*) ?(?P<kind>[^\]]*)\] ?\|\d+")
 BLACKBOARD_NOT_POINTS = ("text", "letter", "percentage", "completeincomplete")
 BRIGHTSPACE_COLUMN = re.compile(
-    r"(?i)(?P<title>.+) Points Grade(?: <(?:.*?MaxPoints: ?(?P<most>[\d.,]+))?.*>)?"
+    r"(?i)(?P<title>.+) Points Grade(?: <(?:.*?Max ?Points:? ?(?P<most>[\d.,]+))?.*>)?"
 )
 MOODLE_PARTICIPANT = re.compile(r"\D+(\d+)")
 MOODLE_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
@@ -133,7 +133,8 @@ def _moodle(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
         is_translated = "grade" not in keys and offset is not None
         return grade + (offset or 0) if is_translated else next(iter(_find(keys, [title])), None)
 
-    most = below[0][maximum].strip() if maximum is not None and below else ""
+    maxima = [] if maximum is None else [row[maximum].strip() for row in below]
+    most = max(filter(None, maxima), key=maxima.count, default="")
     return Format(
         "moodle",
         list(dict.fromkeys([*(_find(keys, ["identifier"]) or [0]), *_ids(keys)])),

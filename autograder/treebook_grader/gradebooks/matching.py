@@ -39,6 +39,7 @@ class Claim:
     people: Sequence[Person]
     by_name: bool = False
     is_group: bool = False
+    why_nobody: str = "Nobody on the roster has this id or name."
 
 
 def match(roster: Roster, students: Sequence[Student]) -> Matching:
@@ -73,7 +74,7 @@ def _obstacle(student: Student, claim: Claim, rivals: Sequence[str]) -> str:
     if not claim.people:
         if student.lms == "canvas" and student.id.startswith("anon_"):
             return "The download is anonymous, and the gradebook does not say who this is."
-        return "Nobody on the roster has this id or name."
+        return claim.why_nobody
     if len(claim.people) > 1 and not claim.is_group:
         return f"This could be {' or '.join(map(str, claim.people[:5]))}."
     return f"Both this and {rivals[0]} could be {claim.people[0]}." if rivals else ""
@@ -96,6 +97,11 @@ class Directory:
             return dict(people)
 
         self.lms = roster.lms
+        # Moodle's word for "Participant", which is everyone's name in an anonymous download.
+        first_row = roster.table.rows[roster.people[0].rows[0]]
+        self.anonymous = (
+            squash(first_row[roster.format.ids[0]]).rstrip("0123456789") if self.lms == "moodle" else ""
+        )
         self.by_own_id = index(lambda person: [person.id.casefold()])
         self.by_id = index(lambda person: [each.casefold() for each in (person.id, *person.other_ids)])
         self.by_loose_id = index(lambda person: map(_loose, (person.id, *person.other_ids)))
@@ -104,12 +110,8 @@ class Directory:
 
     def look_up(self, student: Student) -> Claim:
         ids = [each.casefold() for each in (student.id, *student.aliases)]
-        if student.lms == self.lms == "moodle" and (members := self.by_group.get(squash(student.name))):
-            return Claim(members, is_group=True)  # Its number may also be some other participant's.
         if student.lms == self.lms and self.lms in ("canvas", "moodle", "blackboard"):
-            # The download and the gradebook use one id, so a namesake is somebody else.
-            people = next(filter(None, map(self.by_own_id.get, ids)), [])
-            return Claim([each for each in people if self.lms != "moodle" or _may_be(student, each)])
+            return self._by_own_id(student, ids)
         if student.lms == "brightspace":
             # Its number is internal, but some sites put the username before the name.
             words = student.name.casefold().split()
@@ -119,6 +121,18 @@ class Directory:
                 return Claim(people)
         name = student.name or (student.aliases[0] if student.aliases and not student.lms else student.id)
         return Claim(self.by_name.get(squash(name), []), by_name=True)
+
+    def _by_own_id(self, student: Student, ids: Sequence[str]) -> Claim:
+        """The download and the gradebook use one id, so a namesake is somebody else."""
+        people: list[Person] = next(filter(None, map(self.by_own_id.get, ids)), [])
+        if self.lms == "moodle":  # A group's number may also be some participant's.
+            if members := self.by_group.get(squash(student.name)):
+                return Claim(members, is_group=True)
+            if people and squash(student.name) != self.anonymous and not _may_be(student, people[0]):
+                return Claim(
+                    [], why_nobody=f"The worksheet has this number as {people[0]}, not {student.name}."
+                )
+        return Claim(people, why_nobody="The gradebook does not have this id.")
 
 
 def _loose(identifier: str) -> str:

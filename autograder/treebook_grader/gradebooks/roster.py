@@ -10,6 +10,7 @@ from treebook_grader.gradebooks.tables import Table, readings
 from treebook_grader.intake.entries import printable
 
 MOST_ROWS_ABOVE_HEADER = 20
+SUMMARY_ROWS = ("total", "average", "mean")
 ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -130,6 +131,8 @@ def _person(format: Format, row: list[str], index: int) -> Person | None:
         ids = [participant[1], *ids[1:]] if participant else []
     if format.lms == "canvas" and squash(name) in ("studenttest", "teststudent"):
         return None
+    if squash(next(filter(str.strip, row))) in SUMMARY_ROWS and len(ids) < 2 and name in ("", *row[:1]):
+        return None
     if not ids and (format.lms or not name):  # Such as Canvas's "Points Possible".
         return None
     group = "" if format.group is None else row[format.group].strip()
@@ -137,5 +140,6 @@ def _person(format: Format, row: list[str], index: int) -> Person | None:
 
 
 def _id(cell: str) -> str:
-    """Without the marks that keep a spreadsheet from dropping zeros: #0041, '0041 and ="0041"."""
-    return printable(re.sub(r'^="(.*)"$', r"\1", cell.strip()).lstrip("#'"))
+    """Without the marks that keep a spreadsheet from dropping zeros: #0041, '0041, ="0041". And 41.0 is 41."""
+    bare = re.sub(r'^="(.*)"$', r"\1", cell.strip()).lstrip("#'")
+    return printable(re.sub(r"^(\d+)[.,]0+$", r"\1", bare)) if squash(bare) else ""

@@ -59,7 +59,8 @@ def write_upload(
         sheet.fill(target, matching, handed_in)
     unplaced = sorted(counts.keys() - {lesson for target in chosen for lesson in target.lessons})
     notes += [
-        f"Left out {lesson}: no column is known to be for it. Name one with --column." for lesson in unplaced
+        f"Left out {lesson}: no column is known to be for it. Name one under [columns]."
+        for lesson in unplaced
     ]
     notes += [f"Left out {student.id}. Nothing was handed in." for student in matching.missing]
     if has_commas and not is_own:
@@ -127,7 +128,9 @@ class Sheet:
             return remark
         if number(old) is not None:
             if not target.may_replace:
-                return f"Kept {old} for {{who}}. To replace it with {score:g}, name the column with --column."
+                return (
+                    f"Kept {old} for {{who}}. To replace it with {score:g}, name the column under [columns]."
+                )
             remark = f"Replaced {old} with {score:g} for {{who}}. {remark}".strip()
         row[index] = f"{score:.2f}".replace(".", self.decimal_mark)
         return remark

@@ -20,6 +20,7 @@ from treebook_grader.limits import Limits
 GREATEST_EXPANSION = 200
 FREE_NOTEBOOKS = 2
 DEEPEST_FOLDER = 64
+LONGEST_PATH = 1024
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 ZIPS_IN_DISGUISE = {".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".pages", ".numbers", ".npz", ".whl"}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
@@ -133,8 +134,10 @@ def _tree(archive: zipfile.ZipFile, entry: Entry) -> ZipEntry:
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or (parts and re.match(r"/|[A-Za-z]:/", name)):
             raise Unreadable(f"The zip holds a path that leads outside it: {name[:100]!r}.")
-        if len(parts) > DEEPEST_FOLDER:
-            raise Unreadable(f"The zip holds folders nested more than {DEEPEST_FOLDER} deep.")
+        if len(parts) > DEEPEST_FOLDER or len(name) > LONGEST_PATH:
+            raise Unreadable(
+                f"The zip holds a path of over {DEEPEST_FOLDER} folders or {LONGEST_PATH} characters."
+            )
         file_name = parts.pop() if parts and not name.endswith("/") else None
         folder = root
         for part in parts:

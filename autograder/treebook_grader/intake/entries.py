@@ -93,7 +93,10 @@ def is_clutter(entry: Entry) -> bool:
     if entry.name in CLUTTER or entry.name.startswith((".", "~$")):
         return True
     names = names_in(entry)
-    return any(marks <= names for marks in CLUTTER_CONTENTS)
+    # After `python -m venv .` a student's own folder is an environment too.
+    return any(marks <= names for marks in CLUTTER_CONTENTS) and not any(
+        name.endswith(".ipynb") for name in names
+    )
 
 
 def is_kit(entry: Entry) -> bool:

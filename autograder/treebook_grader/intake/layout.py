@@ -37,7 +37,7 @@ class Layout:
         if not given.is_folder and not is_zip(given):
             if given.suffix == ".zip":
                 raise Unreadable("The zip is damaged, or not a zip at all.")
-            return [_plain(given)]
+            return [] if is_paperwork(given) else [_plain(given)]
         given.where = ""  # Files are named by their path below it.
         folder = self._enter(given, self.stack)
         if not given.is_folder and (self._is_one_students(folder) or _is_wrapped_handout(folder)):
@@ -76,21 +76,15 @@ class Layout:
                 inside = contents(folder)
             except Unreadable:
                 return False
-            students = {handin.student.id for handin in _named_by_system(inside)}
-            if len(students) > 1 or (is_alone and (students or nbgrader.submitted_folder(inside))):
+            students = _students_in_download(inside)
+            if students > 1 or (is_alone and (students or nbgrader.submitted_folder(inside))):
                 return True
             if not is_alone or self._is_one_students(folder):
                 return False
-            if len(inside) == 1 and inside[0].is_folder and self._holds_a_download(inside[0]):
+            if len(inside) == 1 and names_in(inside[0]) and _students_in_download(contents(inside[0])) > 1:
                 return True
             # Zipping a folder wraps it once more, and so does unzipping on Windows.
             return entry.is_folder and (parent.path is None or entry.name == parent.name)
-
-    def _holds_a_download(self, folder: Entry) -> bool:
-        return (
-            bool(names_in(folder))
-            and len({each.student.id for each in _named_by_system(contents(folder))}) > 1
-        )
 
     def _is_one_students(self, folder: Entry) -> bool:
         """A copy of the handout, an Otter export, or notebooks that all still have their lessons' names."""
@@ -106,6 +100,16 @@ def _is_wrapped_handout(folder: Entry) -> bool:
     """The folder inside has the same name in every student's zip, so it cannot name the student."""
     inside = contents(folder)
     return len(inside) == 1 and inside[0].is_folder and any(map(is_kit, inside[0].children()))
+
+
+def _students_in_download(entries: Sequence[Entry]) -> int:
+    """0 for a student's own folder, where fig_1_2_loss.png only happens to look like a name of Canvas's."""
+    handins = _named_by_system(entries)
+    named = {handin.entry for handin in handins}
+    work = [entry for entry in entries if entry.is_folder or entry.suffix in (".ipynb", ".py", ".zip")]
+    if 2 * sum(entry in named for entry in work) <= len(work):
+        return 0
+    return len({handin.student.id for handin in handins})
 
 
 def _named_by_system(entries: Sequence[Entry]) -> list[Handin]:

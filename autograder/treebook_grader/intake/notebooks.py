@@ -98,7 +98,7 @@ def _load_json(text: str) -> Any:
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip()) - len("false"):
+        if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w\\.+-]*\s*", text[error.pos :]):
             raise Unreadable(
                 "The notebook is cut off (truncated): it was not saved or uploaded completely."
             ) from error
@@ -134,12 +134,14 @@ def _cell(raw: Any) -> Cell | None:
 
 
 def _source(source: Any) -> str:
-    if isinstance(source, list) and all(isinstance(line, str) for line in source):
-        source = "".join(source)
-    if not isinstance(source, str):
-        raise Unreadable("The notebook is damaged: one of its cells holds something other than text.")
+    try:
+        text = source if isinstance(source, str) else "".join(source)
+    except TypeError as error:
+        raise Unreadable(
+            "The notebook is damaged: one of its cells holds something other than text."
+        ) from error
     # JSON can spell half of a surrogate pair, which no file could later be written with.
-    return source.replace("\r\n", "\n").encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").encode(errors="replace").decode()
 
 
 def _stamp(document: Any) -> str:

@@ -15,7 +15,9 @@ METADATA = "submission_metadata.yml"
 
 def handins(entries: Sequence[Entry]) -> list[Handin]:
     by_name = {entry.name: entry for entry in entries}
-    if METADATA not in by_name:
+    if METADATA not in by_name or not any(
+        entry.is_folder and "submission_" in entry.name for entry in entries
+    ):
         return []
     people: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     times: dict[str, str] = {}
