@@ -88,11 +88,24 @@ class LessonResult:
 
 
 @dataclass(frozen=True)
+class MarkedAnswer:
+    """What the instructor saw when marking: a digest of the answer, and the points it was worth."""
+
+    digest: str
+    out_of: float
+
+
+@dataclass(frozen=True)
 class HandMarks:
     """What an instructor entered, by the name of the exercise or written question."""
 
     scores: dict[str, float] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    # Marks for answers that have changed since. They are kept, but no score is final until they are confirmed.
+    to_confirm: list[str] = field(default_factory=list)
+    # Only as read from formgrader. In a Grade, outside.marks.fit has worked these two into the rest.
+    extra_credit: dict[str, float] = field(default_factory=dict)
+    given_to: dict[str, MarkedAnswer] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -124,7 +137,7 @@ class Grade:
     @property
     def final_score(self) -> float | None:
         """The score that may go to a gradebook, or None when there is not one yet."""
-        if self.score is None or self.written_score is None:
+        if self.score is None or self.written_score is None or self.marks.to_confirm:
             return None
         return round(self.score + self.written_score, 2)
 

@@ -39,6 +39,8 @@ class Index:
     # The file name of the copy of the roster, under results/roster/.
     roster: str = ""
     made_up: bool = False
+    # The nbgrader course whose submissions these are, and whose gradebook holds their hand marks.
+    course: str = ""
 
 
 class Store:

@@ -46,9 +46,13 @@ def command(
     from treebook_grader.batch.store import Index, Store
     from treebook_grader.cli._printing import print_results
     from treebook_grader.gradebooks.roster import read_roster
+    from treebook_grader.outside.nbgrader_route.assignments import course_among, settings_path
     from treebook_grader.reports.publish import publish
     from treebook_grader.settings import read_settings
 
+    if course := course_among(paths):
+        settings_file = settings_file or settings_path(course)
+        click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
     settings = read_settings(settings_file)
     confinement: Confinement = "none" if unconfined else "sandbox"
     if roster:
@@ -64,13 +68,16 @@ def command(
             )
             paths = (write_sample_class(out / "sample-class", settings.lessons),)
             confinement = "none" if unconfined else best_confinement()
-        private = tuple(path.resolve() for path in (*paths, out, roster, settings_file) if path)
+        private = tuple(path.resolve() for path in (*paths, course, out, roster, settings_file) if path)
         conditions = Conditions(settings, confinement, private)
         graded = grade_paths(paths, store, conditions, workers, scheduler, progress=True)
         if graded.reused:
             click.echo(f"{graded.reused} of {len(graded.entries)} were unchanged, and not graded again.")
         moved = list(changes(store, earlier.entries, graded.entries))
-        index = Index(graded.entries, settings.model_dump(mode="json"), store.keep_roster(roster), sample)
+        kept_roster = store.keep_roster(roster)
+        index = Index(
+            graded.entries, settings.model_dump(mode="json"), kept_roster, sample, str(course or "")
+        )
         published = publish(store, index, moved)
         store.save_index(index)
     print_results(published, out, moved)

@@ -14,10 +14,11 @@ from treebook_grader.gradebooks.matching import Matching, match
 from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.gradebooks.upload import write_upload
 from treebook_grader.intake.filenames import safe_names
+from treebook_grader.outside.marks import fit, read_marks
 from treebook_grader.reports.pages import feedback_page, templates
 from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.reports.tables import EXERCISE_COLUMNS, GRADE_COLUMNS, exercise_rows, grade_row
-from treebook_grader.results import Grade, HandMarks, LessonResult, Receipt, Student
+from treebook_grader.results import Grade, LessonResult, Receipt, Student
 from treebook_grader.settings import Settings
 
 
@@ -51,7 +52,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
         grade_table, exercise_table = csv.writer(one), csv.writer(other)
         grade_table.writerow(GRADE_COLUMNS)
         exercise_table.writerow(EXERCISE_COLUMNS)
-        for grade in full_grades(store, entries):
+        for grade in full_grades(store, entries, index):
             link = ""
             if grade.result.status != "missing":
                 store.write(page(grade), feedback_page(grade, index.made_up))
@@ -84,19 +85,19 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
     return Published(grades, summary, uploads, notes)
 
 
-def full_grades(store: Store, entries: Sequence[Entry]) -> Iterator[Grade]:
+def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterator[Grade]:
     """Each entry's result, with the marks that were entered in formgrader."""
-    marks: dict[tuple[str, str], HandMarks] = {}
-    if (store.folder / "marking").exists():
-        from treebook_grader.outside.marks import read_marks
-
-        marks = read_marks(store.folder / "marking")
+    settings = Settings.model_validate(index.settings)
+    marks = read_marks(store.folder / "marking") | (read_marks(Path(index.course)) if index.course else {})
     for entry in entries:
-        yield Grade(
-            entry.receipt,
-            store.result_of(entry),
-            marks.get((entry.receipt.student.id, entry.lesson), HandMarks()),
-        )
+        result = store.result_of(entry)
+        if entered := marks.get((entry.receipt.student.id, entry.lesson)):
+            given = lesson(entry.lesson)
+            yield Grade(
+                entry.receipt, *fit(entered, result, settings.points_by_name(given), given.written_name)
+            )
+        else:
+            yield Grade(entry.receipt, result)
 
 
 def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -> Iterator[Entry]:

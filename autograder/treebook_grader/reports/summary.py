@@ -101,11 +101,18 @@ def flags(grade: Grade) -> list[str]:
     return [f"{exercise.name} {flag}" for exercise in grade.result.exercises for flag in exercise.flags]
 
 
+def changed_marks(grade: Grade) -> str:
+    names = ", ".join(grade.marks.to_confirm)
+    return names and f"Changed after it was marked: {names}. Confirm the mark in formgrader."
+
+
 def _concerns(grade: Grade) -> dict[int, str]:
     """Why an instructor should look at this row, by urgency."""
     result, concerns = grade.result, {}
     if result.status == "needs_review":
         concerns[0] = f"Needs review. {result.reason}"
+    elif changed := changed_marks(grade):
+        concerns[0] = changed
     if flagged := flags(grade):
         concerns[1] = f"Not written from scratch: {'; '.join(flagged)}."
     if result.status == "missing":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from treebook_grader.reports.pages import number
-from treebook_grader.reports.summary import flags
+from treebook_grader.reports.summary import changed_marks, flags
 from treebook_grader.results import RESULTS_FORMAT, Grade
 
 GRADE_COLUMNS = (
@@ -32,7 +32,7 @@ def grade_row(grade: Grade) -> list[str]:
         as_text(receipt.submitted_at),
         as_text(receipt.file),
         as_text("; ".join(flags(grade))),
-        as_text(" ".join(filter(None, [result.reason, *receipt.notes]))),
+        as_text(" ".join(filter(None, [result.reason, changed_marks(grade), *receipt.notes]))),
         str(RESULTS_FORMAT),
     ]
 
@@ -60,7 +60,7 @@ def console_table(grades: Sequence[Grade]) -> str:
         result = grade.result
         score = "" if grade.score is None else f"{number(grade.score)} / {number(result.max_score)}"
         mistakes = dict.fromkeys(each.mistake for each in result.exercises if each.mistake)
-        remark = printable(result.reason or ", ".join([*flags(grade), *mistakes]))
+        remark = printable(changed_marks(grade) or result.reason or ", ".join([*flags(grade), *mistakes]))
         rows.append((printable(grade.receipt.student.id), result.lesson, result.status, score, remark))
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     return "\n".join(

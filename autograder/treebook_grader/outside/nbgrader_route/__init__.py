@@ -1,0 +1,1 @@
+"""Lessons as nbgrader assignments, and marking in its formgrader. docs/nbgrader.md is the manual."""

@@ -1,0 +1,22 @@
+"""What a course's nbgrader_config.py calls."""
+
+from nbgrader.apps import api, autogradeapp, exportapp, generateassignmentapp, generatefeedbackapp
+
+from treebook_grader.outside.nbgrader_route.autograding import TreebookAutograde
+from treebook_grader.outside.nbgrader_route.exporting import choose_exporter
+from treebook_grader.outside.nbgrader_route.feedback import TreebookFeedback
+from treebook_grader.outside.nbgrader_route.recording import put_alembic_on_path
+from treebook_grader.outside.nbgrader_route.releasing import TreebookAssignment
+
+
+def install() -> None:
+    """Swap nbgrader's converters, in its commands and in formgrader, for subclasses that know our lessons.
+
+    Its own extension point, the list of preprocessors, comes too late: by then a renamed or truncated
+    notebook has already been given up on. This way the instructor's own lists and hooks stay theirs, too.
+    """
+    api.GenerateAssignment = generateassignmentapp.GenerateAssignment = TreebookAssignment
+    api.Autograde = autogradeapp.Autograde = TreebookAutograde
+    api.GenerateFeedback = generatefeedbackapp.GenerateFeedback = TreebookFeedback
+    exportapp.ExportApp.init_plugin = choose_exporter
+    put_alembic_on_path()

@@ -1,0 +1,161 @@
+"""Writing results into nbgrader's gradebook, around the marks that are already there."""
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Mapping
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import Boolean, Float, Integer, String, Text, inspect, select
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from treebook_grader.outside.marks import (
+    MARKS_FORMAT,
+    TABLE,
+    answer_digest,
+    automatic_scores,
+    check_format,
+    on_earlier_answer,
+)
+from treebook_grader.outside.nbgrader_route.assignments import Assignment
+from treebook_grader.results import LessonResult
+
+
+class _Base(DeclarativeBase):
+    pass
+
+
+class Answer(_Base):
+    """What formgrader shows beside one grade, and so what a mark entered there is a mark for."""
+
+    __tablename__ = TABLE
+
+    grade_id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    comment_id: Mapped[str] = mapped_column(String(32))
+    format: Mapped[int] = mapped_column(Integer)
+    # Our id, which may be any text.
+    student: Mapped[str] = mapped_column(Text)
+    lesson: Mapped[str] = mapped_column(Text)
+    name: Mapped[str] = mapped_column(Text)
+    digest: Mapped[str] = mapped_column(Text)
+    out_of: Mapped[float] = mapped_column(Float)
+    # The mark as a share of the points, which outlasts a time in which they are 0.
+    share: Mapped[float | None] = mapped_column(Float)
+    # The answer changed after it was marked. Formgrader's Resolve button settles that.
+    changed: Mapped[bool] = mapped_column(Boolean)
+
+
+def put_alembic_on_path() -> None:
+    """nbgrader runs `alembic` to make a gradebook, which fails when our environment is not activated."""
+    if not shutil.which("alembic"):
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+
+
+def set_points(gradebook: Any, assignment: Assignment, points: Mapping[str, float], written: str) -> None:
+    """Make the assignment's cells in the gradebook those of the lesson."""
+    _Base.metadata.create_all(gradebook.engine)
+    notebook = gradebook.find_notebook(assignment.notebook, assignment.name)
+    graded = {cell.name: cell for cell in notebook.grade_cells}
+    commented = {cell.name for cell in notebook.solution_cells}
+    for name in points:
+        if name not in graded:
+            kind = "markdown" if name == written else "code"
+            graded[name] = api.GradeCell(name=name, notebook=notebook, cell_type=kind)
+            gradebook.db.add(graded[name])
+        if (answer := comment_cell(name, written)) not in commented:
+            gradebook.db.add(api.SolutionCell(name=answer, notebook=notebook))
+    for name, cell in graded.items():
+        cell.max_score = points.get(name, 0)
+    gradebook.db.commit()
+
+
+def submission(gradebook: Any, assignment: str, student: str, **details: Any) -> Any:
+    # Otherwise nbgrader sets off several of SQLAlchemy's warnings for each new one.
+    with gradebook.db.no_autoflush:
+        return gradebook.update_or_create_submission(assignment, student, **details)
+
+
+def comment_cell(name: str, written: str) -> str:
+    return name if name == written else f"{name}_answer"
+
+
+def record(gradebook: Any, submitted: Any, student: str, result: LessonResult, written: str) -> list[str]:
+    """Set a submitted notebook's automatic scores. Returns the names whose marks are for a changed answer."""
+    session, notebook = gradebook.db, submitted.notebook
+    automatic = automatic_scores(result)
+    grades = {grade.cell_id: grade for grade in submitted.grades}
+    comments = {comment.cell_id: comment for comment in submitted.comments}
+    comment_cells = {cell.name: cell.id for cell in notebook.solution_cells}
+    answers = answers_of(gradebook, submitted)
+    to_confirm = []
+    for cell in notebook.grade_cells:
+        grade = grades.get(cell.id) or _added(session, api.Grade, cell.id, submitted)
+        comment_id = comment_cells[comment_cell(cell.name, written)]
+        comment = comments.get(comment_id) or _added(session, api.Comment, comment_id, submitted)
+        grade.auto_score = automatic.get(cell.name, None if cell.max_score else 0)
+        digest = answer_digest(result, cell.name)
+        if (answer := answers.get(grade.id)) is None:
+            answer = Answer(grade_id=grade.id, digest=digest, out_of=cell.max_score, changed=False)
+            session.add(answer)
+        # A written question that is switched off is not read, which does not mean that its answer changed.
+        is_off = cell.name == written and not cell.max_score
+        _carry_over(grade, comment, answer, answer.digest if is_off else digest, cell.max_score)
+        answer.comment_id, answer.format = comment.id, MARKS_FORMAT
+        answer.student, answer.lesson, answer.name = student, result.lesson, cell.name
+        if answer.changed:
+            to_confirm.append(cell.name)
+    session.commit()
+    return to_confirm
+
+
+def answers_of(gradebook: Any, submitted: Any) -> dict[str, Answer]:
+    wanted = select(Answer).where(Answer.grade_id.in_([grade.id for grade in submitted.grades]))
+    answers = {answer.grade_id: answer for answer in gradebook.db.scalars(wanted)}
+    for answer in answers.values():
+        check_format(answer.format)
+    return answers
+
+
+def why_not_final(gradebook: Any, submitted: Any) -> str:
+    """Empty when the score of this submitted notebook may go out."""
+    answers = answers_of(gradebook, submitted) if inspect(gradebook.engine).has_table(TABLE) else {}
+    grades = submitted.grades
+    if any(grade.id not in answers for grade in grades):
+        return "it has not been autograded"
+    if any(answers[grade.id].out_of != grade.cell.max_score for grade in grades):
+        return "the points changed after it was autograded"
+    if not has_automatic_part(submitted):
+        return "it could not be graded automatically, and needs review"
+    if any(answers[grade.id].changed and grade.needs_manual_grade for grade in grades):
+        return "an answer changed after it was marked"
+    return "" if all(map(_is_scored, grades)) else "the written answer awaits its mark"
+
+
+def has_automatic_part(submitted: Any) -> bool:
+    return all(_is_scored(grade) for grade in submitted.grades if grade.cell.cell_type == "code")
+
+
+def _is_scored(grade: Any) -> bool:
+    return grade.auto_score is not None or grade.manual_score is not None
+
+
+def _carry_over(grade: Any, comment: Any, answer: Answer, digest: str, points: float) -> None:
+    has_mark = grade.manual_score is not None or bool(grade.extra_credit)
+    answer.changed = has_mark and (digest != answer.digest or (answer.changed and grade.needs_manual_grade))
+    grade.needs_manual_grade = answer.changed or not _is_scored(grade)
+    if digest != answer.digest and comment.manual_comment:
+        comment.manual_comment = on_earlier_answer(comment.manual_comment)
+    if grade.manual_score is None:
+        answer.share = None
+    elif points != answer.out_of:
+        answer.share = grade.manual_score / answer.out_of if answer.out_of else answer.share
+        grade.manual_score = round((answer.share or 0) * points, 4)
+    answer.digest, answer.out_of = digest, points
+
+
+def _added(session: Any, kind: Any, cell_id: str, submitted: Any) -> Any:
+    """For a cell that the lesson gained after this submission was first recorded."""
+    row = kind(id=api.new_uuid(), cell_id=cell_id, notebook=submitted)
+    session.add(row)
+    return row

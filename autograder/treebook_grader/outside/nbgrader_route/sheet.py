@@ -1,0 +1,130 @@
+"""The notebook that formgrader and nbgrader's feedback show in place of the student's own.
+
+It is made from the result alone, so it has none of the student's outputs, markup or metadata.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from nbformat import NotebookNode, from_dict
+
+from treebook_grader.outside.marks import UNREAD
+from treebook_grader.outside.nbgrader_route.recording import comment_cell
+from treebook_grader.results import ExerciseResult, LessonResult
+
+if TYPE_CHECKING:
+    from treebook.exercises import Lesson
+
+STAFF_ONLY = "treebook-staff-only"
+
+
+def marking_sheet(
+    lesson: "Lesson",
+    points: Mapping[str, float],
+    result: LessonResult,
+    notes: Sequence[str],
+    to_confirm: Sequence[str],
+) -> dict[str, Any]:
+    cells = [_markdown(f"# {lesson.title}"), *_remarks(result, notes, to_confirm)]
+    if points.get(lesson.written_name):
+        question, rubric = _question_and_rubric(lesson.stem)
+        text = (result.written.text or "Not attempted.") if result.written else UNREAD
+        answer = _nbgrader(lesson.written_name, True, points[lesson.written_name])
+        cells += [_markdown(question), _markdown(as_text(text), answer), _for_staff(rubric)]
+    cells.append(_markdown("### The exercises"))
+    graded = {each.name: each for each in result.exercises}
+    for name in lesson.exercises:
+        each = graded.get(name)
+        code, verdict = (each.code, _verdict(each)) if each else ("", "Not graded automatically.")
+        cells.append(_code(code, _nbgrader(comment_cell(name, lesson.written_name), True)))
+        cells.append(_code(f'check("{name}")', _nbgrader(name, False, points[name]), verdict))
+    # nbgrader's own generate_feedback would show the rubric. It stops at this cell, which it does not know.
+    guard = {"tags": [STAFF_ONLY], **_nbgrader("treebook_is_not_loaded", True)}
+    cells.append({"cell_type": "raw", "source": "", "metadata": guard})
+    return {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": {"language_info": {"name": "python", "pygments_lexer": "python"}},
+        "cells": [{**cell, "id": f"cell-{place}"} for place, cell in enumerate(cells)],
+    }
+
+
+def for_student(sheet: NotebookNode, why_not_final: str) -> NotebookNode:
+    sheet.cells = [cell for cell in sheet.cells if STAFF_ONLY not in cell.metadata.get("tags", ())]
+    if why_not_final:
+        notice = _markdown(f"**The score above is not your grade yet:** {why_not_final}.")
+        sheet.cells.insert(0, from_dict({**notice, "id": "not-final"}))
+    return sheet
+
+
+def as_text(text: str) -> str:
+    """One line of HTML in which nothing is left for Markdown, MathJax or a browser to act on."""
+    escaped = re.sub(r"[^\w ,.]|_", lambda char: f"&#{ord(char[0])};", text)
+    style = "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere;font:inherit;margin:0"
+    return f'<pre style="{style}">{escaped}</pre>'
+
+
+def _remarks(
+    result: LessonResult, notes: Sequence[str], to_confirm: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    if result.status != "graded":
+        yield _markdown(f"**This could not be graded automatically.**\n\n{as_text(result.reason)}")
+        yield _for_staff("Ask for the file again, or enter a score for every exercise here.")
+    if to_confirm:
+        names = ", ".join(f"`{name}`" for name in to_confirm)
+        yield _for_staff(
+            f"**Changed since you marked it:** {names}. The grade is held back until you enter the mark "
+            "again, or press Resolve to keep it."
+        )
+    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
+        yield _for_staff(as_text("\n".join(flags)))
+    if notes:
+        yield _markdown(as_text("\n".join(notes)))
+    if result.problems:
+        problems = as_text("\n".join(result.problems))
+        yield _markdown(f"**Some lines did not run.** Everything else was graded.\n\n{problems}")
+
+
+def _verdict(exercise: ExerciseResult) -> str:
+    failed = [f"✗ {check.label}" for check in exercise.checks if not check.passed]
+    advice = exercise.advice and f"What to try: {exercise.advice}"
+    lines = [f"Automatic score: {exercise.score:g} of {exercise.max_score:g}.", exercise.observation, advice]
+    # Without the escape character, nothing here can be taken for a terminal's colour codes.
+    return "\n".join(filter(None, [*lines, *failed])).replace("\x1b", "")
+
+
+@cache
+def _question_and_rubric(stem: str) -> tuple[str, str]:
+    from treebook.lessons import lesson
+    from treebook_grader.building.source import read_parts
+
+    texts = {part.role: part.text for part in read_parts(lesson(stem))}
+    return texts["question"], texts["rubric"]
+
+
+def _for_staff(text: str) -> dict[str, Any]:
+    box = f'<div class="alert alert-warning">\n\n*Not shown to the student.*\n\n{text}\n\n</div>'
+    return _markdown(box, {"tags": [STAFF_ONLY]})
+
+
+def _nbgrader(name: str, solution: bool, points: float | None = None) -> dict[str, Any]:
+    worth = {"grade": False} if points is None else {"grade": True, "points": points}
+    fixed = {"locked": not solution, "task": False, "schema_version": 3}
+    return {"nbgrader": {"grade_id": name, "solution": solution, **worth, **fixed}}
+
+
+def _markdown(source: str, metadata: dict[str, Any] | None = None) -> dict[str, Any]:
+    return {"cell_type": "markdown", "source": source, "metadata": metadata or {}}
+
+
+def _code(source: str, metadata: dict[str, Any], printed: str = "") -> dict[str, Any]:
+    outputs = [{"output_type": "stream", "name": "stdout", "text": printed}] if printed else []
+    return {
+        "cell_type": "code",
+        "source": source,
+        "metadata": metadata,
+        "outputs": outputs,
+        "execution_count": None,
+    }
