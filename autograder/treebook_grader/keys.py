@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
+from importlib.resources import files
 from types import ModuleType
 from typing import Any
 
@@ -84,8 +85,22 @@ class Key:
         return import_module(f"treebook_grader.mistakes.{self.lesson.topic}").mistakes
 
     @cached_property
+    def module_text(self) -> str:
+        """Read and not imported, since an import can bring scipy with it."""
+        return (files("treebook_solutions") / f"{self.lesson.topic}.py").read_text(encoding="utf-8")
+
+    @cached_property
     def sources(self) -> dict[str, str]:
-        return definitions(inspect.getsource(self.reference))
+        return definitions(self.module_text)
+
+    @cached_property
+    def headers(self) -> frozenset[str]:
+        """Each function exercise's name and parameters, as in "entropy(probabilities)"."""
+        return frozenset(
+            f"{node.name}({', '.join(parameter.arg for parameter in node.args.args)})"
+            for node in ast.parse(self.module_text).body
+            if isinstance(node, ast.FunctionDef) and node.name in self.lesson.exercises
+        )
 
     def wrong_source(self, exercise: str, way: Any) -> str:
         """One way of making a mistake, as the text of an answer cell."""

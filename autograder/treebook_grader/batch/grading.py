@@ -16,6 +16,7 @@ from treebook_grader.batch.store import Entry, Store
 from treebook_grader.intake.collect import Submission, collect
 from treebook_grader.intake.notebooks import Unreadable, read_cells
 from treebook_grader.intake.recognise import Signature
+from treebook_grader.keys import key
 from treebook_grader.results import LessonResult
 from treebook_grader.settings import Settings
 from treebook_grader.work import Work
@@ -38,6 +39,7 @@ def signatures() -> list[Signature]:
             each.title,
             frozenset(each.exercises),
             frozenset(name for name, exercise in each.exercises.items() if exercise.is_code),
+            key(each.stem).headers,
         )
         for each in all_lessons()
     ]

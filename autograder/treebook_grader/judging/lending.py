@@ -3,7 +3,6 @@
 The reference runs in a worker of its own, so the student's code can get results from it but never its text.
 """
 
-import inspect
 from collections.abc import Mapping
 
 from treebook_grader.judging.attempts import Attempt
@@ -27,7 +26,7 @@ def {name}(*arguments, _strict={name}, **keywords):
 def open_lender(key: Key, runner: Runner) -> Session:
     names = [name for name, exercise in key.lesson.exercises.items() if exercise.kind == "function"]
     adapters = "".join(_TAKE_ANY_SEQUENCE.format(name=name) for name in names)
-    cells = [("reference", inspect.getsource(key.reference)), ("adapters", adapters)]
+    cells = [("reference", key.module_text), ("adapters", adapters)]
     return runner.open(cells, dict.fromkeys(names, "function"))
 
 

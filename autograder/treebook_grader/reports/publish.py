@@ -9,6 +9,7 @@ from urllib.parse import quote
 from treebook.lessons import lesson
 from treebook_grader.batch.changes import Change
 from treebook_grader.batch.store import Entry, Index, Store
+from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
 from treebook_grader.gradebooks.matching import Matching, match
 from treebook_grader.gradebooks.roster import read_roster
@@ -33,10 +34,12 @@ class Published:
 
 def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Published:
     settings = Settings.model_validate(index.settings)
-    roster = read_roster(store.results / "roster" / index.roster) if index.roster else None
-    students = list({entry.receipt.student.id: entry.receipt.student for entry in index.entries}.values())
-    matching = match(roster, students) if roster else None
-    entries = [*index.entries, *(_missing(index.entries, matching, settings) if matching else ())]
+    entries, matching = list(index.entries), None
+    if index.roster:
+        students = {entry.receipt.student.id: entry.receipt.student for entry in entries}
+        matching = match(read_roster(store.results / "roster" / index.roster), list(students.values()))
+        entries = [replace(entry, receipt=matching.complete(entry.receipt)) for entry in entries]
+        entries += _missing(tuple(entries), matching, settings)
     entries.sort(key=lambda entry: (entry.receipt.student.id, entry.lesson))
     folders = safe_names(entry.receipt.student.id for entry in entries)
 
@@ -64,12 +67,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
 
     drafts = store.scratch / "upload"
     drafts.mkdir(exist_ok=True)
-    notes = [
-        f"Not matched to the roster: {each.id}. {why}"
-        for each, why in (matching.unmatched if matching else ())
-    ]
-    if roster and matching:
-        notes += write_upload(roster, matching, grades, drafts, settings.columns).notes
+    notes = _write_upload(matching, grades, drafts, settings) if matching else []
     write_feedback_zip(grades, page, drafts, matching)
     uploads = [store.folder / "upload" / draft.name for draft in sorted(drafts.iterdir())]
     for upload in uploads:
@@ -98,6 +96,14 @@ def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterato
             )
         else:
             yield Grade(entry.receipt, result)
+
+
+def _write_upload(matching: Matching, grades: list[Grade], folder: Path, settings: Settings) -> list[str]:
+    """Returns what the instructor should know. An unclear gradebook does not hold up the other reports."""
+    try:
+        return write_upload(matching.roster, matching, grades, folder, settings.columns).notes
+    except UserError as error:
+        return [f"No upload file was written. {error}"]
 
 
 def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -> Iterator[Entry]:

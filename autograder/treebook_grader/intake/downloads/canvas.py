@@ -7,10 +7,10 @@ from treebook_grader.intake.entries import Entry
 from treebook_grader.intake.handins import Handin
 from treebook_grader.results import Student
 
-# Ids never start with 0, and a year followed by a month is a date in somebody's own file name.
+# A date or a count in somebody's own file name, as in hw_2030_03_ or hw_01_2030_, is not an id.
 NAME = re.compile(
     r"(?:(?P<name>.*?)_)??(?:(?P<late>LATE|late)_)?(?!20\d\d_\d\d?_)"
-    r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*)_(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
+    r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*|0\d+(?=_\d{5}))_(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
 )
 
 
