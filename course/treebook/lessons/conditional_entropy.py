@@ -41,21 +41,21 @@ group_entropy = lesson.add(
 @group_entropy.check
 def first_group(group_entropy: Callable) -> None:
     """Only the rows where x has the value count."""
-    expect(group_entropy(np.array([1, 1, 0, 1, 0, 1]), np.array([0, 0, 0, 1, 1, 0]), 0), 0.811278)
+    expect(group_entropy(np.array([1, 1, 0, 1, 0, 1, 1]), np.array([0, 0, 0, 1, 1, 0, 1]), 0), 0.811278)
 
 
 @group_entropy.check
 def three_labels(group_entropy: Callable) -> None:
     """A group can hold more than two labels."""
-    y, x = np.array([2, 0, 1, 2, 1, 2, 0, 0]), np.array([1, 1, 1, 1, 1, 1, 0, 2])
-    expect(group_entropy(y, x, 1), 1.459148)
+    y, x = np.array([3, 0, 1, 3, 1, 3, 0, 0, 1]), np.array([1, 1, 1, 1, 1, 1, 0, 2, 1])
+    expect(group_entropy(y, x, 1), 1.448816)
 
 
 @group_entropy.check
 def group_of_words(group_entropy: Callable) -> None:
     """Both columns can hold words."""
-    y = np.array(["tea", "tea", "milk", "tea", "milk", "tea"])
-    expect(group_entropy(y, np.array(["am", "am", "am", "am", "pm", "am"]), "am"), 0.721928)
+    y = np.array(["tea", "tea", "milk", "tea", "milk", "tea", "tea"])
+    expect(group_entropy(y, np.array(["am", "am", "am", "am", "pm", "am", "pm"]), "am"), 0.721928)
 
 
 @group_entropy.check
