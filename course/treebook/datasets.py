@@ -12,6 +12,14 @@ def load(name: str) -> pd.DataFrame:
     return _read(name).copy()
 
 
+def load_text(name: str) -> str:
+    """The passage called "darwin", as one line."""
+    known = sorted(path.stem for path in FOLDER.glob("*.txt"))
+    if name not in known:
+        raise ValueError(f"There is no text called {name!r}. Choose from: {', '.join(known)}.")
+    return " ".join((FOLDER / f"{name}.txt").read_text(encoding="utf-8").split())
+
+
 @cache
 def _read(name: str) -> pd.DataFrame:
     known = sorted(path.stem for path in FOLDER.glob("*.csv"))

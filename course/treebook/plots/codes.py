@@ -1,0 +1,71 @@
+"""Pictures of prefix codes as trees. A node is named by the bits that lead to it from the root."""
+
+from collections.abc import Collection, Mapping
+
+from matplotlib.axes import Axes
+
+from treebook.plots.style import BLUE, GREY, INK, new_axes, new_panels
+
+LEAF_BOX = {"boxstyle": "round,pad=0.3", "facecolor": "#DCEBF5", "edgecolor": BLUE}
+FORK_BOX = {"boxstyle": "circle,pad=0.25", "facecolor": "white", "edgecolor": INK}
+BIT_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+# With more leaves than this, there is no room to spell out their codewords.
+ROOMY = 10
+
+
+def draw_code_tree(code: Mapping[str, str], title: str = "") -> None:
+    """The tree of a prefix code, in which the way down to a symbol spells its codeword."""
+    roomy = len(code) <= ROOMY
+    depth = max(map(len, code.values()))
+    ax = new_axes(min(1.0 * len(code) + 1, 11), min(0.7 * depth + 1, 5.6))
+    leaves = {word: _visible(symbol) + f"\n{word}" * roomy for symbol, word in code.items()}
+    _draw(ax, leaves, dict.fromkeys(_forks(leaves), ""), with_bits=True)
+    ax.set_title(title)
+
+
+def draw_merges(code: Mapping[str, str], counts: Mapping[str, int]) -> None:
+    """A small Huffman code's tree going up, a panel for each fork, with the count beneath every node."""
+    leaves = {word: f"{_visible(symbol)}\n{counts[symbol]}" for symbol, word in code.items()}
+    totals = {
+        fork: sum(counts[symbol] for symbol, word in code.items() if word.startswith(fork))
+        for fork in _forks(leaves)
+    }
+    order = sorted(totals, key=lambda fork: (totals[fork], fork))
+    for step, ax in enumerate(new_panels(len(order), width=11.5, height=3), start=1):
+        _draw(ax, leaves, {fork: str(totals[fork]) for fork in order[:step]}, with_bits=step == len(order))
+        ax.set_title(f"merge {step}")
+        if step > 1:
+            ax.axvline(ax.get_xlim()[0], color=GREY, lw=1, linestyle=":")
+
+
+def _visible(symbol: str) -> str:
+    return symbol.replace(" ", "␣")
+
+
+def _forks(words: Collection[str]) -> list[str]:
+    return sorted({word[:end] for word in words for end in range(len(word))})
+
+
+def _draw(ax: Axes, leaves: Mapping[str, str], forks: Mapping[str, str], with_bits: bool) -> None:
+    """`leaves` and `forks` give each node's text. Leaves stand where they do in the whole tree."""
+    x = {word: float(column) for column, word in enumerate(sorted(leaves))}
+    for fork in sorted(_forks(leaves), key=len, reverse=True):
+        below = [x[fork + bit] for bit in "01" if fork + bit in x]
+        x[fork] = sum(below) / len(below)
+
+    def write(across: float, depth: float, text: str, box: Mapping[str, object], size: int = 9) -> None:
+        ax.text(across, -depth, text, ha="center", va="center", size=size, bbox=dict(box), parse_math=False)
+
+    for fork, text in forks.items():
+        for child in (fork + bit for bit in "01" if fork + bit in x):
+            ax.plot([x[fork], x[child]], [-len(fork), -len(child)], "-", color=GREY, lw=1)
+            if with_bits:
+                write(0.55 * x[fork] + 0.45 * x[child], len(fork) + 0.45, child[-1], BIT_BOX, size=8)
+        if text:
+            write(x[fork], len(fork), text, FORK_BOX)
+        else:
+            ax.plot([x[fork]], [-len(fork)], "o", color=INK, ms=3)
+    for word, text in leaves.items():
+        write(x[word], len(word), text, LEAF_BOX, size=12 if len(text) == 1 else 9)
+    ax.set(xlim=(-0.8, len(leaves) - 0.3), ylim=(-max(map(len, leaves)) - 0.45, 0.35))
+    ax.axis("off")
