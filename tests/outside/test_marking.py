@@ -162,7 +162,6 @@ def test_marks_survive_an_absence_a_regrade_and_changed_points(folder):
 def test_a_mark_outlasts_switching_the_written_question_off(folder):
     mark(folder, "ada", WRITTEN, 1.5)
     for written in (False, True):
-        republish(folder)
         with Store(folder / "out").opened() as store:
             index = store.load_index()
             index.settings["written"] = written

@@ -188,6 +188,16 @@ def test_without_our_hook_nbgrader_neither_runs_the_code_nor_shows_the_rubric(we
     assert "treebook-is-not-loaded" in bare.run("autograde", STEM, "--student", "late", "--force", fails=True)
 
 
+def test_scores_from_before_a_change_of_points_are_not_exported(week, tmp_path):
+    course = Course(tmp_path, STEM)
+    shutil.copytree(week.course.root, course.root)
+    with (course.root / "treebook.toml").open("a") as file:
+        file.write(f"[points]\n{WRITTEN} = 4\n")
+    course.run("autograde", STEM, "--student", "renamed", "--force")
+    final = {student: float(row["score"]) for student, row in course.export().items() if row["score"]}
+    assert final == {"renamed": float(week.export["renamed"]["score"]) + 1.5}
+
+
 def test_validate_works_from_the_released_kit_alone(week, tmp_path):
     course = week.course
     work = course.fetch("validating")

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from treebook.exercises import Lesson
 
 STAFF_ONLY = "treebook-staff-only"
+# nbgrader's pages would cut a long line of advice off at the margin.
+STYLE = (
+    "<style>pre { white-space: pre-wrap; word-break: normal } .anchor-link, .prompt { display: none }</style>"
+)
 
 
 def marking_sheet(
@@ -27,7 +31,7 @@ def marking_sheet(
     notes: Sequence[str],
     to_confirm: Sequence[str],
 ) -> dict[str, Any]:
-    cells = [_markdown(f"# {lesson.title}"), *_remarks(result, notes, to_confirm)]
+    cells = [_markdown(f"# {lesson.title}\n\n{STYLE}"), *_remarks(result, notes, to_confirm)]
     if points.get(lesson.written_name):
         question, rubric = _question_and_rubric(lesson.stem)
         text = (result.written.text or "Not attempted.") if result.written else UNREAD
