@@ -32,7 +32,15 @@ _SETTINGS = {
     "html_show_copyright": False,
     "html_use_index": False,
 }
+# The theme's column is too narrow for the lessons' lines of code.
 _STYLE = """
+@media (min-width: 68em) {
+  .sidebar-drawer { width: 15em; }
+  .main { justify-content: center; min-width: 0; }
+  .content { width: 58em; min-width: 0; }
+  .toc-drawer { flex-shrink: 0; }
+}
+.cell_input pre { white-space: pre-wrap; }
 .cell_output { overflow-x: auto; }
 .cell_output img { background: white; }
 """

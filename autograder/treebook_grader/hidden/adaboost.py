@@ -1,6 +1,6 @@
 """The hidden tests of 07_adaboost."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,33 +78,35 @@ def nearly_perfect_stumps(importance: Callable, rng: Generator) -> None:
     require_large_and_finite(importance(0.0))
 
 
-def expect_same_update(update_weights: Callable, case: tuple[Any, Any, Any], alpha: float) -> None:
-    expect_update(update_weights(*case, alpha), *reference.update_weights(*case, alpha))
+def usual_rounds(rng: Generator) -> Iterator[tuple[Any, Any, Any, float]]:
+    """Arguments in which alpha is the importance of the predictions, as it is in boosting."""
+    for rows, wrong in [(3, 1), (6, 2), (9, 3)]:
+        case = predicted(rng, rows, wrong)
+        yield *case, float(reference.importance(reference.weighted_error(*case)))
 
 
 @tests.of("update_weights")
 def new_weights(update_weights: Callable, rng: Generator) -> None:
     """Wrong rows gain weight and right rows lose it, in proportion to what they had, and the sum is 1."""
-    for rows, wrong in [(3, 1), (6, 2), (9, 3)]:
-        case = predicted(rng, rows, wrong)
-        alpha = float(reference.importance(reference.weighted_error(*case)))
-        weights, _ = update_weights(*case, alpha)
-        expect(weights, reference.update_weights(*case, alpha)[0], "The array of new weights")
+    for case in usual_rounds(rng):
+        weights, _ = update_weights(*case)
+        expect(weights, reference.update_weights(*case)[0], "The array of new weights")
 
 
 @tests.of("update_weights")
 def normaliser(update_weights: Callable, rng: Generator) -> None:
     """z is the sum of the multiplied weights, before they are divided."""
-    for rows, wrong in [(3, 1), (5, 2), (10, 3)]:
-        case = predicted(rng, rows, wrong)
-        expect_same_update(update_weights, case, float(reference.importance(reference.weighted_error(*case))))
+    for case in usual_rounds(rng):
+        _, z = update_weights(*case)
+        expect(z, reference.update_weights(*case)[1], "z")
 
 
 @tests.of("update_weights")
 def any_alpha(update_weights: Callable, rng: Generator) -> None:
     """Any alpha is used as it is given, also when every prediction is right or every one is wrong."""
     for wrong, sign in [(1, 1), (2, -1), (0, 1), (4, 1)]:
-        expect_same_update(update_weights, predicted(rng, 4, wrong), sign * int(rng.integers(20, 200)) / 100)
+        case = *predicted(rng, 4, wrong), sign * int(rng.integers(20, 200)) / 100
+        expect_update(update_weights(*case), *reference.update_weights(*case))
 
 
 def cuts(X: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class Standing:
         if result.status != "graded":
             return "could not be graded", f"Mend {file}, which could not be graded. {result.reason}"
         if not self.is_begun:
-            return "not begun", f"Open {file}: {self.lesson.title}"
+            return "not begun", f"Open {file}."
         if (exercise := self.unfinished) and exercise.attempted:
             return f"mend `{exercise.name}`", f"In {file}, mend `{exercise.name}`. {exercise.message}"
         if exercise:
