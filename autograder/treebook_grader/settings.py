@@ -55,7 +55,8 @@ def read_settings(path: Path | None) -> Settings:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise UserError(f"{path}: {_explain(error.errors()[0])}") from None
-    lessons = all_lessons()
+    # Loading the lessons takes a moment, in which the workers could be starting.
+    lessons = all_lessons() if settings.points else []
     scored = [name for lesson in lessons for name in lesson.exercises]
     scored += [lesson.written_name for lesson in lessons if lesson.written_points]
     for what, given, known in (

@@ -1,7 +1,19 @@
 """The student's kit: checks, hints, data and the records that trees are made of."""
 
-from treebook.datasets import load
-from treebook.notebook import check, hint, ready
-from treebook.records import Cut, Leaf, Split, Stump
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from treebook.datasets import load
+    from treebook.notebook import check, hint, ready
+    from treebook.records import Cut, Leaf, Split, Stump
 
 __all__ = ["Cut", "Leaf", "Split", "Stump", "check", "hint", "load", "ready"]
+_HOMES = {"load": "datasets", "check": "notebook", "hint": "notebook", "ready": "notebook"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the grader can start its workers before it loads pandas and IPython."""
+    if name not in __all__:
+        raise AttributeError(f"module 'treebook' has no attribute {name!r}")
+    return getattr(import_module(f"treebook.{_HOMES.get(name, 'records')}"), name)

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from treebook.lessons import all_lessons, lesson
 from treebook_grader.batch.cluster import do_on_cluster
 from treebook_grader.batch.fingerprints import result_fingerprint
-from treebook_grader.batch.jobs import Conditions, Job
+from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.batch.local import cores, do_locally
 from treebook_grader.batch.store import Entry, Store
 from treebook_grader.intake.collect import Submission, collect
@@ -48,12 +48,13 @@ def signatures() -> list[Signature]:
 def grade_paths(
     paths: Sequence[Path],
     store: Store,
-    conditions: Conditions,
+    grader: Grader,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Graded:
-    settings = conditions.settings
+    """`grader` does the work itself if one worker is enough, and otherwise only lends its conditions."""
+    conditions, settings = grader.conditions, grader.conditions.settings
     submissions = collect(paths, signatures(), settings.limits, store.scratch, _own_output(store, paths))
     fingerprints = [
         ""
@@ -79,8 +80,10 @@ def grade_paths(
     if to_do:
         if scheduler:
             finishing = do_on_cluster(jobs(), conditions, scheduler)
+        elif (workers := min(workers or cores(), len(to_do))) > 1:
+            finishing = do_locally(jobs(), conditions, workers)
         else:
-            finishing = do_locally(jobs(), conditions, min(workers or cores(), len(to_do)))
+            finishing = (grader.do(job) for job in jobs())
         bar = tqdm(total=len(to_do), desc="Grading", unit=" notebooks", disable=not progress, mininterval=0.5)
         with bar, closing(finishing):
             for done in finishing:

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from treebook.lessons import lesson
 from treebook_grader.errors import UserError
-from treebook_grader.judging.judge import judge
 from treebook_grader.results import LessonResult
-from treebook_grader.running.runner import Runner
+from treebook_grader.running.launching import CannotStart
+from treebook_grader.running.runner import Confinement, Runner
 from treebook_grader.settings import Settings
 from treebook_grader.work import Work
-
-Confinement = Literal["sandbox", "user", "none"]
 
 
 @dataclass(frozen=True)
@@ -42,34 +39,45 @@ class Grader:
     """A runner whose confinement is proven before it meets a student's code. For one thread."""
 
     def __init__(self, conditions: Conditions) -> None:
-        self._conditions = conditions
+        self.conditions = conditions
         self._runner: Runner | None = None
+        self._is_proven = False
+
+    def start(self) -> Runner:
+        """Returns at once. Called early, it lets the workers' libraries load while ours do."""
+        if self._runner is None:
+            conditions = self.conditions
+            self._runner = Runner(conditions.settings.limits, conditions.confinement, conditions.private)
+        return self._runner
 
     def do(self, job: Job) -> Done:
         try:
-            return Done(job.fingerprint, judge(job.work, self._proven_runner(), self._conditions.settings))
+            return Done(job.fingerprint, self._judge(job.work))
         except UserError:
+            self.close()
             raise
         except Exception as error:
             self.close()
-            # The message is left out because it could quote a hidden input.
-            return failed(job, self._conditions.settings, f"the grader itself raised {type(error).__name__}")
+            # Only CannotStart's message is ours for certain. Another could quote a hidden input.
+            cause = f"a worker did not start ({error})" if isinstance(error, CannotStart) else ""
+            return failed(job, self.conditions.settings, cause or f"the grader raised {type(error).__name__}")
 
     def close(self) -> None:
-        runner, self._runner = self._runner, None
+        runner, self._runner, self._is_proven = self._runner, None, False
         if runner is not None:
             runner.close()
 
-    def _proven_runner(self) -> Runner:
-        if self._runner is None:
-            conditions = self._conditions
-            self._runner = Runner(conditions.settings.limits, conditions.confinement, conditions.private)
-            try:
-                self._runner.self_check()
-            except UserError:
-                self.close()
-                raise
-        return self._runner
+    def _judge(self, work: Work) -> LessonResult:
+        runner = self.start()
+        if not self._is_proven:
+            runner.prepare_for([cell.source for cell in work.cells if cell.kind == "code"])
+        from treebook_grader.judging.judge import judge, load_tests
+
+        load_tests(work.lesson)
+        if not self._is_proven:
+            runner.self_check()
+            self._is_proven = True
+        return judge(work, runner, self.conditions.settings)
 
 
 def failed(job: Job, settings: Settings, cause: str) -> Done:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from importlib import import_module
 from itertools import islice
 from multiprocessing.util import Finalize
 
@@ -22,10 +22,9 @@ def cores() -> int:
 
 
 def do_locally(jobs: Iterable[Job], conditions: Conditions, workers: int) -> Generator[Done, None, None]:
-    if workers <= 1:
-        with closing(Grader(conditions)) as grader:
-            yield from map(grader.do, jobs)
-        return
+    """In `workers` processes of their own."""
+    # Imported once here, before the forks.
+    import_module("treebook_grader.judging.judge")
     waiting = iter(jobs)
     while suspects := (yield from _until_a_process_dies(waiting, conditions, workers)):
         # Any of the jobs under way may have been the cause, so each gets one more try alone.

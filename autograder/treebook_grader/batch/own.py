@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from treebook_grader.batch.grading import grade_paths
-from treebook_grader.batch.jobs import Conditions, Confinement
+from treebook_grader.batch.jobs import Conditions, Grader
 from treebook_grader.batch.store import Store
 from treebook_grader.results import Grade
-from treebook_grader.running.runner import can_sandbox
+from treebook_grader.running.runner import Confinement, can_sandbox
 from treebook_grader.settings import Settings
 
 
@@ -17,6 +18,10 @@ def best_confinement() -> Confinement:
 
 
 def grade_own(paths: Sequence[Path]) -> list[Grade]:
-    with tempfile.TemporaryDirectory() as folder, Store(Path(folder) / "graded").opened() as store:
-        graded = grade_paths(paths, store, Conditions(Settings(), best_confinement()), workers=1)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Store(Path(folder) / "graded").opened() as store,
+        closing(Grader(Conditions(Settings(), best_confinement()))) as grader,
+    ):
+        graded = grade_paths(paths, store, grader, workers=1)
         return [Grade(entry.receipt, store.result_of(entry)) for entry in graded.entries]

@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.errors import UserError
 from treebook_grader.keys import Key, key
 from treebook_grader.outline import ANSWER_HEADING
 
@@ -44,8 +45,10 @@ def typical_slips(staff: Key, rng: random.Random, count: int) -> dict[str, str |
 
 
 def write_sample_class(folder: Path, lessons: Sequence[str] = SAMPLE_LESSONS) -> Path:
-    """Replaces `folder`, so that nothing but our own code is in it."""
+    """Replaces an earlier sample, so that nothing but our own code is in `folder`."""
     if folder.exists():
+        if not all(path.name.startswith(("made-up-", ".")) for path in folder.iterdir()):
+            raise UserError(f"{folder} holds more than the sample class. Move it, or choose another --out.")
         shutil.rmtree(folder)
     stems = [stem for stem in lessons if stem in SAMPLE_LESSONS] or lessons
     for stem in stems:

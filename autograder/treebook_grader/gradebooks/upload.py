@@ -164,6 +164,8 @@ def _not_final(parts: Sequence[Grade | None], unknown: Grade | None) -> str:
             return "The lesson was not handed in."
         if grade is None or grade.result.status != "graded":
             return "The submission needs review."
+        if grade.marks.to_confirm:
+            return "An answer has changed since it was marked."
         if grade.final_score is None:
             return "The written answer awaits its mark."
     return ""

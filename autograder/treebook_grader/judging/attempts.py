@@ -1,5 +1,6 @@
 """One function exercise's run through its checks and tests, in a worker."""
 
+import pickle
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -29,6 +30,7 @@ class Attempt:
     hidden: list[Outcome] = field(default_factory=list)
     stops: list[Stopped] = field(default_factory=list)
     _has_finished: bool = False
+    _drawings: dict[bytes, Any] = field(default_factory=dict)
     _asked: list[tuple[Any, ...]] = field(default_factory=list)
 
     @property
@@ -49,6 +51,7 @@ class Attempt:
         secret |= _hidden_calls(self.exercise, self.seed)
         # A worker that has seen the hidden inputs could hand them back as its result.
         self.session.restart()
+        self._drawings.clear()
         for test, outcome in zip(
             key(self.exercise.lesson).tests[self.exercise.name], self.hidden, strict=True
         ):
@@ -62,6 +65,15 @@ class Attempt:
 
     def _call(self, *arguments: Any) -> Any:
         self._asked.append(arguments)
+        if self.exercise.kind != "plot":
+            return self._ask(arguments)
+        # Figures are slow to make, and several checks look at the same one.
+        call = pickle.dumps(arguments)
+        if call not in self._drawings:
+            self._drawings[call] = self._ask(arguments)
+        return self._drawings[call]
+
+    def _ask(self, arguments: tuple[Any, ...]) -> Any:
         if len(self.stops) >= (MOST_STOPS if self._has_finished else 1):
             raise self.stops[-1]
         try:

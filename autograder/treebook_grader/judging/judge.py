@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+from treebook_grader.errors import UserError
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
 from treebook_grader.judging.lending import faulty_helpers, open_lender, try_with_help
@@ -14,6 +15,14 @@ from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
 from treebook_grader.settings import Settings
 from treebook_grader.work import Cell, Work
+
+
+def load_tests(stem: str) -> None:
+    """Import a lesson's tests ahead of need. One that has been edited into a broken state stops the batch."""
+    try:
+        _ = key(stem).tests, key(stem).mistakes
+    except Exception as error:
+        raise UserError(f"The tests of {stem} do not load: {type(error).__name__}: {error}") from None
 
 
 def judge(work: Work, runner: Runner, settings: Settings) -> LessonResult:

@@ -41,6 +41,12 @@ _FIXED = {
     **dict.fromkeys(["PIP_NO_INDEX", "PIP_DRY_RUN", "UV_OFFLINE"], "1"),
 }
 _PATIENCE_SECONDS = 600
+# Slow imports that a launcher does beforehand, once a notebook has a word that calls for them.
+_PRELOADED_FOR = {"scipy": "scipy.special", "stats": "scipy.stats", "sklearn": "scipy.stats"}
+
+
+def worth_preloading(sources: Sequence[str]) -> list[str]:
+    return [module for word, module in _PRELOADED_FOR.items() if any(word in source for source in sources)]
 
 
 class CannotStart(Exception):
@@ -63,6 +69,9 @@ class Launcher:
 
     def start(self, modules: Sequence[str]) -> Process:
         raise NotImplementedError
+
+    def preload(self, modules: Sequence[str]) -> None:
+        """Begin importing these for later workers, if that can be done, and return at once."""
 
     def close(self) -> None:
         scratch.remove(self.folder)
@@ -125,6 +134,10 @@ class ForkServer(Launcher):
             on_failure.pop_all()
         self._has_served = True
         return Process(pid, ours, Path(folder), partial(self._end, self._control, pid))
+
+    def preload(self, modules: Sequence[str]) -> None:
+        with contextlib.suppress(OSError):
+            self._control.send(json.dumps(["preload", modules]).encode())
 
     def _end(self, control: socket.socket, pid: int, wants_status: bool) -> int | None:
         if wants_status:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
-from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher
+from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, worth_preloading
 
 if TYPE_CHECKING:
     from treebook_grader.running.answers import Kind
@@ -40,6 +40,11 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def prepare_for(self, sources: Sequence[str]) -> None:
+        """Have the slow libraries that these cells mention load in the background."""
+        if self._launcher:
+            self._launcher.preload(worth_preloading(sources))
 
     def self_check(self) -> None:
         """Prove the confinement against canaries, or raise UserError."""

@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from treebook.checking.calls import Crash
 from treebook_grader.running import replies, wire
 from treebook_grader.running.answers import Answer, Kind, OverBudget, Problem, Stopped
-from treebook_grader.running.launching import CannotStart, Launcher
+from treebook_grader.running.launching import CannotStart, Launcher, worth_preloading
 from treebook_grader.running.watching import Allowance, Budget, Overfull, Watched, garbled, out_of_memory
 from treebook_grader.running.wire import Tag
 
@@ -17,8 +17,6 @@ T = TypeVar("T")
 
 _MOST_STOPPED_STATEMENTS = 25
 _SECONDS_TO_START = 120
-# These take most of a second, so they are loaded beforehand only once a notebook calls for them.
-_SCIPY = ["scipy.special", "scipy.stats"]
 
 
 class Session:
@@ -163,8 +161,8 @@ class Session:
                 worker.send(None)
 
     def _start_worker(self) -> Watched:
-        needs_scipy = any("scipy" in source or "sklearn" in source for _, source in self._cells)
-        worker = self._worker = Watched(self._launcher.start(_SCIPY if needs_scipy else []), self._limits)
+        modules = worth_preloading([source for _, source in self._cells])
+        worker = self._worker = Watched(self._launcher.start(modules), self._limits)
         try:
             tag, payload = worker.receive(
                 Allowance(_SECONDS_TO_START, _SECONDS_TO_START, Budget(float("inf")))

@@ -62,6 +62,8 @@ class Server:
             match json.loads(message):
                 case "start", modules:
                     self._reply(self._start(descriptors[0], modules))
+                case "preload", modules:
+                    kernel.preload(modules)
                 case "end", pid, wants_status:
                     status = self._end(pid)
                     if wants_status:
