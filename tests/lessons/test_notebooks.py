@@ -2,8 +2,8 @@
 
 import nbformat
 import pytest
-from course_cases import each_lesson
 
+from course_cases import each_lesson
 from treebook_grader.building import source
 from treebook_grader.building.checkout import generated_files, worked_path
 from treebook_grader.building.notebooks import student_notebook, worked_notebook

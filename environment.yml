@@ -1,0 +1,32 @@
+# The whole project through conda. In a clone: conda env create -f environment.yml
+name: treebook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - charset-normalizer>=3.4
+  - click>=8.1
+  - ipython>=8.20
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - nbgrader>=0.9.6,<0.10
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - psutil>=6
+  - pydantic>=2.8
+  - pyyaml>=6
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - otter-grader==7.0.0
+      # Also brings py-landlock and pyseccomp on Linux.
+      - -e .
