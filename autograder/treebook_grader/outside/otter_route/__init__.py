@@ -1,0 +1,1 @@
+"""Autograder zips, which Gradescope and `otter run` hand back to our own grader."""

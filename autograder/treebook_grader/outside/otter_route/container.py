@@ -1,0 +1,39 @@
+"""Fitting the course's limits into Gradescope's container."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from treebook_grader.limits import Limits
+
+DEFAULT_MB = 768
+# The grader, the fork server, a lender, and Gradescope's own harness.
+RESERVED_MB = 400
+_LEAST_MB = 64
+_LIMIT_FILES = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+# A group with no limit of its own reports a huge one, and may still lie in a group that has.
+_MOST_BELIEVABLE_MB = 1 << 16
+_DEFAULT_TIMEOUT_SECONDS, _SPARE_SECONDS, _SHARE_OF_A_CPU = 600, 60, 0.5
+
+
+def memory_mb() -> int:
+    for file in _LIMIT_FILES:
+        with suppress(OSError, ValueError):
+            if (limit := int(file.read_text()) >> 20) <= _MOST_BELIEVABLE_MB:
+                return limit
+    return DEFAULT_MB
+
+
+def fitted(limits: Limits, container_mb: int) -> Limits:
+    """So that too large an array costs one statement, and does not get the container killed."""
+    room = max(_LEAST_MB, container_mb - RESERVED_MB)
+    return limits.model_copy(update={"memory_mb": min(limits.memory_mb, room)})
+
+
+def timeout_seconds(limits: Limits) -> int:
+    """The timeout that the assignment needs on Gradescope."""
+    return max(_DEFAULT_TIMEOUT_SECONDS, round(limits.submission_cpu_seconds / _SHARE_OF_A_CPU))
+
+
+def deadline_seconds(limits: Limits) -> int:
+    """When we give up. Gradescope's own timeout would throw the results file away."""
+    return timeout_seconds(limits) - _SPARE_SECONDS

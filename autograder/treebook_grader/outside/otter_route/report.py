@@ -1,0 +1,96 @@
+"""Gradescope's results.json. Every text in it is declared plain, so that none of a student's is markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from treebook_grader.outside.otter_route.preview import Preview, tick
+from treebook_grader.results import ExerciseResult, LessonResult
+
+FORMAT = 1
+NOT_GRADED = "NOT GRADED: this needs review"
+UNFINISHED = (
+    "The grader did not finish. Code that takes very long or needs very much memory can cause this, "
+    "and so can a fault in the autograder itself."
+)
+_LONGEST_TEXT = 20_000
+# Control characters and halves of surrogate pairs, which not every JSON reader or database takes.
+_UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+Json = dict[str, Any]
+
+
+def report(result: LessonResult, seen: Preview, notes: Sequence[str] = ()) -> Json:
+    is_graded = result.status == "graded"
+    if is_graded:
+        heading = "The visible checks are below. Your points appear when grades are published."
+        tests = [*_visible(seen), *_written(result), *map(_scored, result.exercises), *_for_staff(result)]
+    else:
+        heading = f"{NOT_GRADED}. {result.reason}"
+        tests = [*_held(result), *_visible(seen)]
+    return {
+        # Gradescope has no way to say "no score yet": a file without one is an error, and shows no reason.
+        "score": round(sum(exercise.score for exercise in result.exercises), 2),
+        "output": _text([heading, *notes]),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "after_published",
+        "stdout_visibility": "hidden",
+        "extra_data": {"treebook": {"format": FORMAT, "lesson": result.lesson, "status": result.status}},
+        "tests": tests,
+    }
+
+
+def _held(result: LessonResult) -> Iterator[Json]:
+    advice = "If you can mend this, submit again. If not, tell your instructor."
+    yield _test(NOT_GRADED, "visible", [result.reason, f"This is not a score of 0. {advice}"], passed=False)
+    # While one test is withheld, Gradescope does not show the student the total.
+    placeholder = "The 0 is a placeholder, because Gradescope needs a number. Ask your instructor to look."
+    yield _test("No score yet", "after_published", [placeholder], False, score=0, max_score=result.max_score)
+
+
+def _visible(seen: Preview) -> Iterator[Json]:
+    if seen.problems:
+        comfort = "Everything else was graded, and a line costs points only if an answer needed it."
+        yield _test("Some lines did not run", "visible", [*seen.problems, "", comfort], passed=False)
+    for each in seen.exercises:
+        yield _test(f"{each.name}: visible checks", "visible", each.lines, each.passed)
+
+
+def _written(result: LessonResult) -> Iterator[Json]:
+    if written := result.written:
+        name = f"The written question (marked by hand, out of {written.max_score:g})"
+        yield _test(name, "visible", [written.text or "Not attempted."], passed=bool(written.text))
+
+
+def _scored(exercise: ExerciseResult) -> Json:
+    is_full = exercise.score >= exercise.max_score
+    went_wrong = "What went wrong: " * (exercise.attempted and not is_full)
+    said = [went_wrong + exercise.observation] * bool(exercise.observation)
+    said += [f"What to try: {exercise.advice}"] * bool(exercise.advice)
+    checks = [f"{tick(each.passed)} {each.label}{' (hidden test)' * each.hidden}" for each in exercise.checks]
+    return _test(
+        exercise.name,
+        "after_published",
+        [*said, "", *checks] if said or checks else ["Right."],
+        is_full,
+        score=exercise.score,
+        max_score=exercise.max_score,
+        extra_data={"exercise": exercise.name, "mistake": exercise.mistake},
+    )
+
+
+def _for_staff(result: LessonResult) -> Iterator[Json]:
+    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
+        yield _test("For staff: worth a look", "hidden", flags, passed=False)
+
+
+def _test(name: str, visibility: str, lines: Iterable[str], passed: bool, **more: Any) -> Json:
+    status = "passed" if passed else "failed"
+    return {"name": name, "visibility": visibility, "status": status, "output": _text(lines), **more}
+
+
+def _text(lines: Iterable[str]) -> str:
+    text = _UNSTORABLE.sub("\ufffd", "\n".join(lines).replace("\r\n", "\n").strip())
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}\n[The rest is left out.]"

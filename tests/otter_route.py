@@ -1,0 +1,82 @@
+"""Drives a class through the real `otter run`, on a zip made by `treebook gradescope`."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from treebook_grader.cli import main
+
+# Importing Otter takes seconds, so one process runs its command line for several students.
+_OTTER = """
+import json, sys
+from otter.cli import cli
+
+for arguments in json.loads(sys.argv[1]):
+    cli(arguments, standalone_mode=False)
+"""
+_AT_ONCE = 2
+
+
+@dataclass
+class Outcome:
+    # By student and exercise. Work that needs review has none.
+    scores: dict[tuple[str, str], float]
+    # Each student's results.json.
+    results: dict[str, Path]
+
+
+def through_otter(folder, submissions, stem):
+    """`submissions` has a folder per student, whose files for this lesson have `stem` in their names."""
+    autograder = build(folder, stem)
+    commands, results = [], {}
+    for student in sorted(each for each in submissions.iterdir() if any(each.glob(f"*{stem}*"))):
+        place = folder / "students" / student.name
+        files = {f"work/{path.name}": path.read_bytes() for path in student.glob(f"*{stem}*")}
+        # In a folder, since Otter stops by itself at a loose notebook that it cannot read.
+        commands.append(otter_run(autograder, zipped(place / "work.zip", files), place))
+        results[student.name] = place / "results.json"
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for done in pool.map(otter, [commands[n::_AT_ONCE] for n in range(_AT_ONCE)]):
+            assert done.returncode == 0, done.stdout + done.stderr
+    scores = {
+        (student, name): score
+        for student, path in results.items()
+        for name, score in scores_in(json.loads(path.read_bytes())).items()
+    }
+    return Outcome(scores, results)
+
+
+def build(folder, stem, settings=""):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "chosen.toml").write_text(f'lessons = ["{stem}"]\n{settings}')
+    result = CliRunner().invoke(main, ["gradescope", str(folder), "--settings", str(folder / "chosen.toml")])
+    assert result.exit_code == 0, result.output
+    return folder / f"{stem}-autograder.zip"
+
+
+def zipped(path, files):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def otter_run(autograder, submission, out):
+    return ["run", "--no-logo", "-a", str(autograder), "-o", str(out), str(submission)]
+
+
+def otter(commands, python=sys.executable, **options):
+    """-P, like the `otter` script, keeps the current folder off the import path."""
+    command = [python, "-P", "-c", _OTTER, json.dumps(commands)]
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def scores_in(report):
+    return {test["extra_data"]["exercise"]: test["score"] for test in report["tests"] if "extra_data" in test}

@@ -1,0 +1,113 @@
+"""What results.json says, and to whom."""
+
+import json
+from importlib.metadata import PackageNotFoundError
+
+import pytest
+
+from classroom import hand_in, with_cells
+from otter_route import scores_in, zipped
+from treebook_grader.batch.own import best_confinement
+from treebook_grader.building.sample import completed
+from treebook_grader.keys import key
+from treebook_grader.limits import Limits
+from treebook_grader.outside.otter_route import container, pins
+from treebook_grader.outside.otter_route.assignment import Assignment
+from treebook_grader.outside.otter_route.grading import reports
+from treebook_grader.outside.otter_route.report import NOT_GRADED
+from treebook_grader.running.runner import Runner
+from treebook_grader.settings import Settings
+
+STEM = "01_entropy"
+WHOLE = json.dumps(completed(STEM))
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    def grade(notebook=None, files=None):
+        folder = tmp_path_factory.mktemp("upload")
+        if notebook:
+            hand_in(folder / "work.ipynb", notebook)
+        for name, content in (files or {}).items():
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(reports(Assignment(lesson=STEM, settings=Settings()), folder, runner))[-1]
+
+    with Runner(Limits(), best_confinement()) as runner:
+        yield grade
+
+
+def before_publication(report):
+    return report["output"], [test for test in report["tests"] if test["visibility"] == "visible"]
+
+
+def test_hidden_outcomes_and_points_do_not_show_before_publication(grade):
+    right = key(STEM).sources["entropy"]
+    wrong_when_long = right.replace(
+        "    possible =", "    if len(probabilities) > 4: return 0\n    possible ="
+    )
+    good, bad = grade(completed(STEM)), grade(completed(STEM, {"entropy": wrong_when_long}))
+    assert bad["score"] < good["score"]
+    assert before_publication(bad) == before_publication(good)
+    assert not any({"score", "max_score"} & set(test) for test in before_publication(good)[1])
+    assert good["stdout_visibility"] == "hidden"
+
+
+def test_students_text_is_plain_storable_and_bounded(grade):
+    written = "<img src=x onerror=alert(1)> \0 \ud800 " + "long " * 100_000
+    report = grade(with_cells(completed(STEM, written=written), "raise ValueError('<b>\\0')"))
+    assert {report[f"{part}_format"] for part in ("output", "test_output", "test_name")} == {"text"}
+    assert not any(name.endswith("format") for test in report["tests"] for name in test)
+    [answer] = [test for test in report["tests"] if "written question" in test["name"]]
+    assert answer["output"].startswith("<img src=x onerror=alert(1)>")
+    assert "score" not in answer
+    stored = json.dumps(report, ensure_ascii=False).encode()
+    assert b"\\u0000" not in stored
+    assert len(stored) < 50_000
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({}, "No notebook was handed in"),
+        ({"01_entropy.pdf": "%PDF-1.7"}, "PDF"),
+        ({"cut.ipynb": WHOLE[: len(WHOLE) // 2]}, "cut.ipynb: "),
+        ({"01_entropy.ipynb": json.dumps(completed("00_start"))}, "what was handed in is 00_start"),
+    ],
+)
+def test_work_that_cannot_be_graded_says_so_at_once(grade, files, reason):
+    report = grade(files=files)
+    heading, [first] = before_publication(report)
+    assert heading.startswith(NOT_GRADED)
+    assert first["name"] == NOT_GRADED
+    assert reason in first["output"]
+    assert not scores_in(report)
+
+
+def test_the_lessons_notebook_is_found_in_a_zip_among_others(grade, tmp_path):
+    inside = {"course/mine.ipynb": WHOLE, "course/00_start.ipynb": json.dumps(completed("00_start"))}
+    report = grade(files={"all.zip": zipped(tmp_path / "all.zip", inside).read_bytes()})
+    assert "File: all.zip/course/mine.ipynb" in report["output"]
+    assert all(test["status"] == "passed" for test in report["tests"])
+
+
+def test_limits_fit_the_container(tmp_path, monkeypatch):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(container, "_LIMIT_FILES", [tmp_path / "absent", limit])
+    for text, expected in [("max", 768), (str(2**63 - 4096), 768), (str(2048 << 20), 2048)]:
+        limit.write_text(f"{text}\n")
+        assert container.memory_mb() == expected
+    assert container.fitted(Limits(), 768).memory_mb == 768 - container.RESERVED_MB
+    assert container.fitted(Limits(), 2048) == Limits()
+    assert container.deadline_seconds(Limits()) < container.timeout_seconds(Limits()) == 600
+
+
+def test_a_zip_made_on_a_mac_still_asks_for_the_linux_libraries(monkeypatch):
+    installed = pins.version
+
+    def version(name):
+        if name == "pyseccomp":
+            raise PackageNotFoundError(name)
+        return installed(name)
+
+    monkeypatch.setattr(pins, "version", version)
+    assert any(line.startswith("pyseccomp>=") for line in pins.pinned_requirements())
