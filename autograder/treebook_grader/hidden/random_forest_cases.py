@@ -1,0 +1,56 @@
+"""Inputs for the hidden tests of 08_random_forest, and plain definitions to judge the results by."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from treebook.checking.expect import is_number, require
+
+WORDS = np.array(["alder", "beech", "birch", "fir", "hornbeam", "larch", "lime", "pine"])
+# A centre and a scale for a column. A wrong formula for the threshold can land in the gap at one, but not at all.
+RANGES = ((0, 1), (-50, 1), (50, 1), (0.1, 0.02))
+
+
+def words(rng: Generator, count: int) -> np.ndarray:
+    return rng.permutation(WORDS)[:count]
+
+
+def integers(rng: Generator, count: int) -> np.ndarray:
+    """Distinct labels. The first is negative and none is 0 or 1, so none is a likely position or truth value."""
+    return np.append(-rng.integers(2, 9), 10 + rng.permutation(30)[: count - 1])
+
+
+def column(rng: Generator, rows: int) -> np.ndarray:
+    """Distinct values of both signs, in no order, with gaps of uneven width."""
+    return (rng.permutation(8 * rows)[:rows] - 4 * rows) / 20
+
+
+def winners(votes: Iterable[Any]) -> list[Any]:
+    counts = Counter(votes)
+    return [label for label, count in counts.items() if count == max(counts.values())]
+
+
+def impurity(x: list[float], y: list[Any], threshold: float) -> float:
+    sides: tuple[dict, dict] = ({}, {})
+    for value, label in zip(x, y, strict=True):
+        side = sides[value > threshold]
+        side[label] = side.get(label, 0) + 1
+    return 1 - sum(sum(n * n for n in side.values()) / sum(side.values()) for side in sides if side) / len(y)
+
+
+def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
+    columns, labels = {feature: X[:, feature].tolist() for feature in features}, y.tolist()
+    scores = [impurity(x, labels, low) for x in columns.values() for low, _ in pairwise(sorted(set(x)))]
+    if not scores:
+        require(cut is None, "No listed column can be cut, so it should be None.")
+        return
+    require(cut is not None, "There is a cut that leaves rows on both sides.")
+    feature, threshold = cut
+    require(type(feature) is int and feature in features, "The column is not one of those listed.")
+    x = columns[feature]
+    require(is_number(threshold) and min(x) <= threshold < max(x), "One side of the cut has no rows.")
+    require(impurity(x, labels, threshold) < min(scores) + 1e-5, "Another cut has a lower impurity.")

@@ -1,0 +1,274 @@
+"""The known mistakes of 08_random_forest."""
+
+import numpy as np
+
+from treebook_grader.keys import Mistakes
+from treebook_grader.mistakes import random_forest_chance
+from treebook_solutions.random_forest import cut_impurity
+
+mistakes = Mistakes()
+
+GOOD, POOR, COPIES = (
+    "independent, each right with probability 0.7",
+    "independent, each right with probability 0.4",
+    "copies of one tree, right with probability 0.7",
+)
+mistakes.add(
+    "three_voters",
+    "unanimous_only",
+    "That is the chance that all three are right. The vote is also right when exactly two are.",
+    {GOOD: 0.343, POOR: 0.064},
+)
+mistakes.add(
+    "three_voters",
+    "exactly_two",
+    "That is the chance that exactly two are right. Add the chance that all three are.",
+    {GOOD: 0.441, POOR: 0.288},
+)
+mistakes.add(
+    "three_voters",
+    "one_order",
+    "Any of the three trees can be the one that is wrong, so exactly two can be right in three ways.",
+    {GOOD: 0.49, POOR: 0.16},
+)
+mistakes.add(
+    "three_voters",
+    "independent_copies",
+    "Copies are not independent: they always give the same answer. When is their vote right?",
+    {COPIES: 0.784},
+    {COPIES: 0.343},
+)
+
+COUNTING = "labels, counts = np.unique(votes, return_counts=True)\n    return labels[np.argmax(counts)]"
+BINCOUNT = (
+    "`np.bincount` counts only integers from 0 up, and labels can also be negative or words. Use `np.unique`."
+)
+mistakes.add("majority_vote", "bincount", BINCOUNT, {COUNTING: "return np.bincount(votes).argmax()"})
+mistakes.add(
+    "majority_vote",
+    "arithmetic_on_labels",
+    "It adds or averages the labels, which works for one pair of labels at best. They are names: count them.",
+    {COUNTING: "return np.mean(votes) > 0.5"},
+    {COUNTING: "return sum(votes) > len(votes) / 2"},
+    {COUNTING: "return round(np.mean(votes))"},
+    {COUNTING: "return np.sign(np.sum(votes))"},
+    {COUNTING: "return np.median(votes)"},
+)
+mistakes.add(
+    "majority_vote",
+    "position_for_label",
+    "It returns the position of the largest count. Look up the label that stands at that position.",
+    {"labels[np.argmax(counts)]": "np.argmax(counts)"},
+)
+mistakes.add(
+    "majority_vote",
+    "count_for_label",
+    "It returns how many votes the winner has. Return the winning label itself.",
+    {"labels[np.argmax(counts)]": "counts.max()"},
+)
+mistakes.add(
+    "majority_vote",
+    "largest_label",
+    "It returns the label that sorts last, as `max` of a dictionary does. Compare the counts instead.",
+    {"labels[np.argmax(counts)]": "max(labels)"},
+)
+mistakes.add(
+    "majority_vote",
+    "position_in_votes",
+    "The position of the largest count refers to the distinct labels, but it was looked up among the votes.",
+    {"labels[np.argmax": "votes[np.argmax"},
+)
+
+ELECTIONS = "np.array([majority_vote(votes[:, row]) for row in range(len(X))])"
+mistakes.add(
+    "forest_predict",
+    "vote_per_tree",
+    "It holds one vote for each tree, across the rows. Hold one for each row of X, across the trees.",
+    {ELECTIONS: "np.array([majority_vote(each) for each in votes])"},
+)
+mistakes.add(
+    "forest_predict",
+    "no_vote",
+    "It returns every tree's predictions. Reduce them to one label for each row with `majority_vote`.",
+    {ELECTIONS: "votes"},
+    {ELECTIONS: "votes.T"},
+)
+mistakes.add(
+    "forest_predict",
+    "one_tree",
+    "Only one tree is heard. Collect all the trees' predictions before you return anything.",
+    {ELECTIONS: "votes[0]"},
+    {ELECTIONS: "votes[-1]"},
+)
+mistakes.add(
+    "forest_predict",
+    "averages_labels",
+    "It adds or averages the trees' labels. Labels need not be numbers: take the `majority_vote`.",
+    {ELECTIONS: "votes.mean(axis=0)"},
+    {ELECTIONS: "votes.mean(axis=0).round()"},
+    {ELECTIONS: "votes.mean(axis=0) > 0.5"},
+    {ELECTIONS: "np.sign(votes.sum(axis=0))"},
+)
+mistakes.add(
+    "forest_predict",
+    "bincount",
+    BINCOUNT,
+    {"majority_vote(votes[:, row])": "np.bincount(votes[:, row]).argmax()"},
+)
+mistakes.add(
+    "forest_predict",
+    "array_of_floats",
+    "The labels go into an array made for numbers, as from `np.zeros`. Collect them in a list, then convert it.",
+    {"in forest])": "in forest], dtype=float)"},
+)
+mistakes.add(
+    "forest_predict",
+    "one_row_at_a_time",
+    "An index does not fit its array. A tree's `predict` takes the whole 2-D table, not a single row. And "
+    "in a table of predictions, check which index counts the trees and which the rows.",
+    {"tree.predict(X)": "[tree.predict(row) for row in X]"},
+)
+
+FIRST, SECOND, THIRD = "x <= 1.5", "x <= 3", "x <= 5.5"
+UNWEIGHTED = (
+    "The two sides count equally here. Multiply each side's impurity by its share of the rows, then add."
+)
+ENTROPY = "This uses entropy. That grows good trees too, but this lesson asks for the Gini impurity."
+GAIN = "This is the gain: the parent's impurity minus the sides'. Give the sides' weighted impurity itself."
+mistakes.add(
+    "cuts_by_hand",
+    "unweighted",
+    UNWEIGHTED,
+    {FIRST: 0.375, SECOND: 0.9444, THIRD: 0.4444},
+    {FIRST: 0.1875, SECOND: 0.4722, THIRD: 0.2222},
+)
+mistakes.add("cuts_by_hand", "entropy", ENTROPY, {FIRST: 0.6490, SECOND: 0.9510, THIRD: 0.5510})
+mistakes.add("cuts_by_hand", "gain", GAIN, {FIRST: 0.18, SECOND: 0.0133, THIRD: 0.2133})
+
+mistakes.add(
+    "cut_impurity",
+    "unweighted",
+    UNWEIGHTED,
+    *({"len(side) / len(y) * gini": f"{weight} * gini * (len(side) > 0)"} for weight in (1, 0.5)),
+    *({"len(side) / len(y) * gini": f"{weight} * gini"} for weight in (1, 0.5)),
+)
+mistakes.add(
+    "cut_impurity",
+    "sizes_for_shares",
+    "Each side is weighted by its number of rows. Divide by the total number of rows as well.",
+    {" / len(y)": ""},
+)
+GINI = "1 - np.sum((counts / len(side)) ** 2)"
+mistakes.add(
+    "cut_impurity", "entropy", ENTROPY, {GINI: "-np.sum(counts / len(side) * np.log2(counts / len(side)))"}
+)
+mistakes.add(
+    "cut_impurity",
+    "gain",
+    GAIN,
+    {"return impurity": "return 1 - np.sum((np.unique(y, return_counts=True)[1] / len(y)) ** 2) - impurity"},
+)
+mistakes.add(
+    "cut_impurity",
+    "purity",
+    "The sum of the squared shares measures how pure a side is. Its impurity is what that leaves of 1.",
+    {"1 - np.sum": "np.sum"},
+)
+mistakes.add(
+    "cut_impurity",
+    "two_classes",
+    "It assumes that there are two classes. Every label on a side has a share that must be counted.",
+    {"counts / len(side)": "counts[:2] / len(side)"},
+    {GINI: "2 * np.mean(side == side[0]) * np.mean(side != side[0]) if len(side) else 0"},
+)
+mistakes.add(
+    "cut_impurity",
+    "strictly_less",
+    "A row whose value equals the threshold goes right here. In a `Cut` it goes left: compare with `<=`.",
+    {"x <= threshold], y[x > threshold": "x < threshold], y[x >= threshold"},
+)
+mistakes.add(
+    "cut_impurity",
+    "empty_side",
+    "It divides by the size of a side that has no rows. Skip such a side: it adds nothing.",
+    {GINI: f"({GINI}) * len(side) / len(side)"},
+    {GINI: "(1 - sum((n / len(side)) ** 2 for n in counts.tolist())) + 0 / len(side)"},
+)
+
+
+def last_candidate(X: np.ndarray, y: np.ndarray, features: np.ndarray) -> tuple[int, float] | None:
+    best, lowest = None, np.inf
+    for feature in features:
+        for threshold in np.unique(X[:, feature])[:-1]:
+            if cut_impurity(X[:, feature], y, threshold) < lowest:
+                best = feature, threshold
+    return best
+
+
+def every_value(X: np.ndarray, y: np.ndarray, features: np.ndarray) -> tuple[int, float] | None:
+    cuts = [(feature, threshold) for feature in features for threshold in X[:, feature]]
+    return min(cuts, key=lambda cut: cut_impurity(X[:, cut[0]], y, cut[1]))
+
+
+mistakes.add(
+    "best_cut",
+    "highest_impurity",
+    "It keeps the cut with the highest impurity. A gain should be large, but an impurity should be small.",
+    {"impurity.argmin()": "np.where(no_gap, -1, impurity).argmax()"},
+)
+mistakes.add(
+    "best_cut",
+    "last_candidate",
+    "It returns the last cut that it tried. Whenever a cut beats the lowest impurity, update the lowest too.",
+    last_candidate,
+)
+mistakes.add(
+    "best_cut",
+    "position_for_column",
+    "It returns the winner's position in `features`. Return the column's number in X.",
+    {"int(list(features)[column])": "int(column)"},
+)
+mistakes.add(
+    "best_cut",
+    "all_columns",
+    "It searches every column of X. Search only those listed in `features`.",
+    {"    columns = X": "    features = range(X.shape[1])\n    columns = X"},
+)
+mistakes.add(
+    "best_cut",
+    "one_column",
+    "Only one of the listed columns counts. Set up the best so far before both loops, and return after both.",
+    {"    columns = X": "    features = features[:1]\n    columns = X"},
+    {"    columns = X": "    features = features[-1:]\n    columns = X"},
+)
+mistakes.add(
+    "best_cut",
+    "between_equal_values",
+    "It tries a threshold that leaves one side empty, or that falls between equal values. Take the column's "
+    "distinct values, and try only the gaps between them.",
+    every_value,
+    {"values[:-1] == values[1:]": "values[:-1] > values[1:]", ", np.nextafter(above, below))": ", above)"},
+)
+mistakes.add(
+    "best_cut",
+    "needs_gain",
+    "It gives None when no cut beats the parent. Start the lowest impurity at `np.inf`, so that any cut counts.",
+    {
+        "    gap, column =": "    if impurity.min() >= len(y) - (counts[:, -1, 0] ** 2).sum() / len(y):\n"
+        "        return None\n    gap, column ="
+    },
+)
+
+mistakes.all += random_forest_chance.mistakes.all
+
+mistakes.explain(
+    "one_useful_column",
+    a="Bagging offers the useful column at every node, so each tree starts with it. The trees are nearly "
+    "copies, but they are copies of a very good tree.",
+    b="A node misses the useful column nine times in ten. But a tree has many nodes, each with a new draw, so "
+    "most trees come upon it sooner or later.",
+    c="Nine trees in ten never see the useful column, and their guesses swamp the few that do. A new draw at "
+    "each node gives every tree many chances, which is why forests draw in that way.",
+    d="A vote only helps if its voters beat chance. Work out, for each recipe, how many of the trees ever get "
+    "to see the useful column.",
+)

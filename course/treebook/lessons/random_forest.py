@@ -1,0 +1,475 @@
+"""The exercises of 08_random_forest.
+
+A check of a random answer looks for something that a right answer soon shows, and stops when it has.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from treebook.checking.expect import expect, is_number, require
+from treebook.exercises import Lesson
+from treebook.records import Cut, Leaf
+
+lesson = Lesson("08_random_forest", "Random forests: many trees, one vote")
+
+# Given X, y and a number, that many trees from the student's function.
+Grower = Callable[[np.ndarray, np.ndarray, int], Iterable[Any]]
+WOODS = np.array(["ash", "elm", "oak", "yew"])
+
+
+def indices(result: Any, size: int) -> list[int]:
+    require(isinstance(result, list), "It should be an array.", seen="no array")
+    require(all(type(index) is int for index in result), "It should hold integers.", seen="not integers")
+    amount = "few" if len(result) < size else "many"
+    require(len(result) == size, f"Its length is {len(result)}, but should be {size}.", seen=f"too {amount}")
+    return result
+
+
+def require_every_index(draw: Callable[[], list[int]], n: int, least: int, most: int) -> None:
+    met: set[int] = set()
+    for calls in range(1, most + 1):
+        met.update(draw())
+        require(met <= set(range(n)), f"Each number should be from 0 to {n - 1}.", seen="out of range")
+        if calls >= least and len(met) == n:
+            return
+    require(False, f"In {most} calls, some number never came up.", seen="some never drawn")
+
+
+def nodes(tree: Any, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[Leaf | Cut, np.ndarray, np.ndarray]]:
+    """Each node of a well-made tree, with the rows and labels that reach it."""
+    require(isinstance(tree, Leaf | Cut), "A tree is made of `Leaf` and `Cut` records.", seen="no record")
+    require(len(y), "One side of a cut gets none of the rows.", seen="misplaced")
+    if isinstance(tree, Leaf):
+        require(tree.label in y.tolist(), "A leaf's label is not one of its rows'.", seen="misplaced")
+    else:
+        sound = tree.feature in range(X.shape[1]) and is_number(tree.threshold)
+        require(sound, "A `Cut` starts with a column number and a threshold.", seen="bad cut")
+        left = X[:, tree.feature] <= tree.threshold
+        yield from nodes(tree.left, X[left], y[left])
+        yield from nodes(tree.right, X[~left], y[~left])
+    yield tree, X, y
+
+
+def leaf_labels(tree: Any, X: np.ndarray, y: np.ndarray) -> frozenset:
+    return frozenset(node.label for node, _, _ in nodes(tree, X, y) if isinstance(node, Leaf))
+
+
+def one_by_one(grow_tree: Callable, rng: Generator) -> Grower:
+    return lambda X, y, count: (grow_tree(X, y, rng.spawn(1)[0]) for _ in range(count))
+
+
+def all_at_once(random_forest: Callable, rng: Generator) -> Grower:
+    def grow(X: np.ndarray, y: np.ndarray, count: int) -> list:
+        forest = random_forest(X, y, count, rng.spawn(1)[0])
+        require(isinstance(forest, list), "It should be a list of trees.", seen="no list")
+        require(len(forest) == count, f"It should hold {count} trees, not {len(forest)}.", seen="tree count")
+        return forest
+
+    return grow
+
+
+def require_new_subsets(grow: Grower, labels: np.ndarray) -> None:
+    # Four labels need three cuts, each on either of two equal columns. A right tree keeps to one column
+    # with probability under 0.27, so all 19 do with probability under 1e-10.
+    X, y = np.repeat([[1.0, 1], [2, 2], [3, 3], [4, 4]], 5, axis=0), np.repeat(labels, 5)
+    trees = (tree for count in (3, 16) for tree in grow(X, y, count))
+    used = ({node.feature for node, _, _ in nodes(tree, X, y) if isinstance(node, Cut)} for tree in trees)
+    require({0, 1} in used, "No tree ever used both columns, which are equally good.", seen="one column")
+
+
+def require_varied_roots(grow: Grower, labels: np.ndarray, best: int, copies: int) -> None:
+    # Only column `best` parts the two labels, and half of all subsets hold it. So 36 right trees
+    # agree on whether to start with it with probability 3e-11.
+    table = np.roll([[1.0, 1, 1, 1], [2, 3, 3, 3], [3, 2, 2, 2], [4, 4, 4, 4]], best, axis=1)
+    X, y = np.repeat(table, copies, axis=0), np.repeat(labels[:2], 2 * copies)
+    starts = set()
+    for tree in (tree for count in (4, 32) for tree in grow(X, y, count)):
+        leaf_labels(tree, X, y)
+        starts |= {tree.feature == best} if isinstance(tree, Cut) else set()
+        if len(starts) == 2:
+            return
+    problem = f"Some trees should start with column {best}, and some should have to do without it."
+    require(False, problem, seen=[len(y), *starts])
+
+
+def require_own_samples(grow: Grower, labels: np.ndarray) -> None:
+    """Each of three rows has a label of its own, so a tree's leaves show which rows it was grown on."""
+
+    def samples(y: np.ndarray, count: int) -> set[frozenset]:
+        X = np.arange(len(y), dtype=float)[:, None]
+        return {leaf_labels(tree, X, y) for tree in grow(X, y, count)}
+
+    def nested(kinds: set[frozenset]) -> bool:
+        return all(one < other or other < one for one, other in combinations(kinds, 2))
+
+    # Three draws take all three rows with probability 2/9, so 80 trees miss that with probability 2e-9.
+    for count in (12, 80):
+        kinds = samples(labels, count)
+        if frozenset(labels.tolist()) in kinds and not nested(kinds):
+            return
+    kinds = samples(np.arange(20), 4)
+    fault = "are too small" if not nested(kinds) else "shrink" if len(kinds) > 1 else "are all the same"
+    fault = "hold every row" if min(map(len, kinds)) == 20 else fault
+    require(False, f"Judging by the leaves, the trees' samples {fault}.", seen=fault)
+
+
+lesson.add(
+    "table",
+    "three_voters",
+    points=2,
+    entries=(
+        "independent, each right with probability 0.7",
+        "independent, each right with probability 0.4",
+        "copies of one tree, right with probability 0.7",
+    ),
+    hints=(
+        "The vote is right when all three trees are right, and also when exactly two are.",
+        "For independent trees, P(all three) = p × p × p, and P(exactly two) = 3 × p × p × (1 - p).",
+        "Add those two terms for the first two rows. For the last, ask whether copies can ever disagree.",
+    ),
+)
+
+majority_vote = lesson.add(
+    "function",
+    "majority_vote",
+    points=2,
+    hints=(
+        "Labels are only names. Count them; do no arithmetic on them.",
+        "The winner is the label with the largest count, even if it has under half of the votes.",
+        "Get the distinct labels and their counts. Find the position of the largest count, and return the "
+        "label at that position.",
+    ),
+)
+
+
+@majority_vote.check
+def three_labels(majority_vote: Callable) -> None:
+    """The most common label wins, even with under half of the votes."""
+    expect(majority_vote(np.array([2, 4, 9, 4, 9, 12, 4, 15, 20])), 4)
+
+
+@majority_vote.check
+def negative_votes(majority_vote: Callable) -> None:
+    """Labels can be negative."""
+    expect(majority_vote(np.array([1, -1, -1])), -1)
+
+
+@majority_vote.check
+def word_votes(majority_vote: Callable) -> None:
+    """Labels can be words."""
+    expect(majority_vote(np.array(["ash", "oak", "oak", "yew", "ash", "oak"])), "oak")
+
+
+forest_predict = lesson.add(
+    "function",
+    "forest_predict",
+    points=2,
+    hints=(
+        "Hold one election for each row of X. The voters are the trees.",
+        "Stack the trees' predictions into a table with a row per tree. Then column i holds the votes on row i.",
+        "Call `tree.predict(X)` once for each tree, and make the list of results an array. Take the "
+        "`majority_vote` of each of its columns, collect the winners in a list, and make that an array.",
+    ),
+)
+
+
+def _three_trees(forest_predict: Callable, low: Any, high: Any) -> None:
+    forest = [Cut(0, threshold, Leaf(low), Leaf(high)) for threshold in (1.5, 2.5, 4.5)]
+    expect(forest_predict(forest, np.array([[1.0], [2], [3], [4], [5]])), [low, low, high, high, high])
+
+
+@forest_predict.check
+def outvoted(forest_predict: Callable) -> None:
+    """On each row, two trees outvote the third."""
+    _three_trees(forest_predict, 0, 6)
+
+
+@forest_predict.check
+def negative_leaves(forest_predict: Callable) -> None:
+    """Leaves can hold negative labels."""
+    _three_trees(forest_predict, 1, -1)
+
+
+@forest_predict.check
+def word_leaves(forest_predict: Callable) -> None:
+    """Leaves can hold words."""
+    _three_trees(forest_predict, "rock", "mine")
+
+
+lesson.add(
+    "table",
+    "cuts_by_hand",
+    points=2,
+    entries=("x <= 1.5", "x <= 3", "x <= 5.5"),
+    hints=(
+        "Each cut makes two groups. Score each group alone, then let the larger one count for more.",
+        "A group's Gini impurity is 1 minus the sum of its squared shares. Its weight is its size over 5.",
+        "For each cut, count the rocks and mines on the left and on the right. Work out both impurities, "
+        "multiply each by its weight, and add.",
+    ),
+)
+
+cut_impurity = lesson.add(
+    "function",
+    "cut_impurity",
+    points=2,
+    hints=(
+        "Do what you did by hand: form the two groups, score each, and weight the scores by size.",
+        "The result is (left rows × left Gini + right rows × right Gini) / all rows.",
+        "Comparing x with the threshold gives a mask that picks the left labels out of y, and its opposite "
+        "picks the right ones. Skip a side that is empty. A small helper for one side's Gini keeps this short.",
+    ),
+)
+
+
+@cut_impurity.check
+def worked_example(cut_impurity: Callable) -> None:
+    """Each side counts in proportion to its size."""
+    expect(cut_impurity(np.array([1.0, 2, 3, 5, 7, 8]), np.array(list("RRMRMM")), 2.5), 0.25)
+
+
+@cut_impurity.check
+def three_classes(cut_impurity: Callable) -> None:
+    """There can be more than two classes, and the rows need not be in order."""
+    expect(cut_impurity(np.array([6.0, 1, 5, 2, 7, 3, 8]), np.array([0, 0, 0, 1, 1, 2, 0]), 4.0), 0.5)
+
+
+@cut_impurity.check
+def on_the_threshold(cut_impurity: Callable) -> None:
+    """A row that equals the threshold goes left."""
+    expect(cut_impurity(np.arange(1.0, 8), np.array([1, 1, 0, 1, 1, 0, 0]), 5.0), 0.228571)
+
+
+@cut_impurity.check
+def empty_side(cut_impurity: Callable) -> None:
+    """A side with no rows adds nothing."""
+    expect(cut_impurity(np.array([1.0, 2, 3, 4]), np.array([0, 1, 0, 0]), 9.0), 0.375)
+
+
+best_cut = lesson.add(
+    "function",
+    "best_cut",
+    points=3,
+    hints=(
+        "Try every gap between neighbouring values, in every listed column, and remember the best so far.",
+        "A column's distinct values v0 < v1 < ... give the thresholds (v0 + v1) / 2, (v1 + v2) / 2 and so on. "
+        "A single value gives none.",
+        "Before any loop, set the best cut to None and the lowest impurity to `np.inf`. Loop over the features, "
+        "and inside that over the column's thresholds. When `cut_impurity` beats the lowest, update both.",
+    ),
+)
+
+
+def _cut_is(best_cut: Callable, columns: list, y: list, features: list, wanted: list | None) -> None:
+    """`wanted` is the column and the number of rows that go left."""
+    X = np.array(columns, dtype=float).T
+    cut = best_cut(X, np.array(y), np.array(features))
+    if cut is not None:
+        pair = isinstance(cut, list) and len(cut) == 2 and type(cut[0]) is int and is_number(cut[1])
+        require(pair, "It should be a pair: a column number, then a threshold.", seen="no pair")
+        cut = [cut[0], int(np.sum(X[:, cut[0]] <= cut[1]))]
+    advice = f"The best cut is on column {wanted[0]}, and sends {wanted[1]} rows left." if wanted else ""
+    require(cut == wanted, advice or "It should be None.", seen=cut)
+
+
+@best_cut.check
+def one_column(best_cut: Callable) -> None:
+    """It finds the best gap in one column."""
+    _cut_is(best_cut, [[5, 1, 7, 3, 2, 6, 4]], [0, 0, 1, 0, 0, 1, 1], [0], [0, 3])
+
+
+@best_cut.check
+def listed_columns(best_cut: Callable) -> None:
+    """It compares all the listed columns and no others, and gives the winner's number in X."""
+    columns = [[1, 2, 3, 4, 5, 6], [1, 3, 5, 2, 4, 5], [1, 2, 4, 3, 4, 4], [1, 2, 2, 2, 2, 2]]
+    _cut_is(best_cut, columns, list("RRRMMM"), [3, 2, 1], [2, 2])
+
+
+@best_cut.check
+def equal_values(best_cut: Callable) -> None:
+    """Rows with equal values cannot be parted."""
+    _cut_is(best_cut, [[1, 1, 2, 2, 3, 3, 3, 3]], [0, 0, 0, 1, 0, 1, 1, 1], [0], [0, 2])
+    _cut_is(best_cut, [[4, 4, 4, 4]], [0, 0, 1, 1], [0], None)
+
+
+@best_cut.check
+def no_gain(best_cut: Callable) -> None:
+    """A cut that gains nothing still counts."""
+    _cut_is(best_cut, [[1, 1, 2, 2]], [0, 1, 0, 1], [0], [0, 2])
+
+
+lesson.add(
+    "table",
+    "bootstrap_by_hand",
+    points=1,
+    entries=("chance that the first row is never drawn", "expected number of distinct rows"),
+    hints=(
+        "To stay out of the sample, a row has to be missed by every one of the draws.",
+        "One draw misses it with probability 1 - 1/N, and the N draws are independent.",
+        "Multiply five misses together. One minus that is each row's chance of being in, and there are five rows.",
+    ),
+)
+
+bootstrap_sample = lesson.add(
+    "function",
+    "bootstrap_sample",
+    points=2,
+    hints=(
+        "Roll an n-sided die n times. A number that has come up may come up again.",
+        "There are n draws, each from 0 up to n - 1.",
+        "One of the three methods of `rng` shown above does it in a single call. Which one allows repeats?",
+    ),
+)
+
+
+@bootstrap_sample.check
+def every_row(bootstrap_sample: Callable) -> None:
+    """Four rows give four draws, and each of the rows 0 to 3 comes up sooner or later."""
+    # A right answer misses some row with probability 4 * 0.75^(4 * 20) < 1e-9.
+    rng = default_rng(1)
+    require_every_index(lambda: indices(bootstrap_sample(4, rng.spawn(1)[0]), 4), 4, least=8, most=20)
+
+
+@bootstrap_sample.check
+def some_repeats(bootstrap_sample: Callable) -> None:
+    """A large sample holds about 63% of the rows, and the next sample differs."""
+    # By McDiarmid's inequality, a right answer is 0.1 away with probability under 5e-9.
+    first, second = (indices(bootstrap_sample(1000, default_rng(seed)), 1000) for seed in (2, 3))
+    share = len(set(second)) / 1000
+    require(abs(share - 0.632) < 0.1, f"It holds {share:.0%} of the rows.", seen=share == 1)
+    require(first != second, "Another generator gave the very same sample.", seen="same")
+
+
+feature_subset = lesson.add(
+    "function",
+    "feature_subset",
+    points=2,
+    hints=(
+        "This time, deal cards instead of rolling a die: a column that has been chosen cannot be chosen again.",
+        "The number to choose is floor(sqrt(n_features)). `int` rounds a positive number down.",
+        "Work out how many to choose, as an integer. Then draw that many without replacement, or shuffle all "
+        "the column numbers and keep the first few.",
+    ),
+)
+
+
+@feature_subset.check
+def square_root(feature_subset: Callable) -> None:
+    """It chooses 4 of 16 columns, and 7 of 60."""
+    for n_features, size in [(16, 4), (60, 7)]:
+        require(
+            len(result := feature_subset(n_features, default_rng(1))) == size, f"Choose {size}.", len(result)
+        )
+
+
+@feature_subset.check
+def every_column(feature_subset: Callable) -> None:
+    """No column is chosen twice, and each of them is chosen sooner or later."""
+    rng = default_rng(2)
+
+    def draw() -> list[int]:
+        chosen = indices(feature_subset(9, rng.spawn(1)[0]), 3)
+        require(len(set(chosen)) == 3, "It holds a column twice.", seen="repeat")
+        return chosen
+
+    # A right answer misses some column with probability 9 * (2/3)^55 < 2e-9.
+    require_every_index(draw, 9, least=16, most=55)
+
+
+grow_tree = lesson.add(
+    "function",
+    "grow_tree",
+    points=4,
+    hints=(
+        "Decide about one node only. Trust `grow_tree` itself to build the subtree for each side.",
+        "A node is either `Leaf(label)` or `Cut(feature, threshold, left_subtree, right_subtree)`.",
+        "If all the labels are equal, return a leaf. Draw a subset of the columns, and ask `best_cut`. If that "
+        "gives None, return a leaf with the majority. Otherwise make a mask of the rows that go left, apply it "
+        "and its opposite to both X and y, and grow a subtree from each part.",
+    ),
+)
+
+
+@grow_tree.check
+def pure_node(grow_tree: Callable) -> None:
+    """Rows that all have one label make a leaf."""
+    tree = grow_tree(np.array([[1.0], [2], [3]]), np.array([7, 7, 7]), default_rng(1))
+    require(tree == Leaf(7), "It should be `Leaf(7)`.", seen=type(tree).__name__)
+
+
+@grow_tree.check
+def fits_its_rows(grow_tree: Callable) -> None:
+    """It goes on cutting until every row gets its own label."""
+    X, y = np.array([[4.0], [1], [6], [2], [5], [3]]), WOODS[[1, 0, 2, 0, 2, 1]]
+    tree = grow_tree(X, y, default_rng(2))
+    require(len(leaf_labels(tree, X, y)) == 3, "Some label has no leaf.", seen="stops early")
+    expect(tree.predict(X), y, "The tree's prediction")
+
+
+@grow_tree.check
+def equal_rows(grow_tree: Callable) -> None:
+    """Rows that no cut can part make a leaf with their most common label."""
+    tree = grow_tree(np.ones((4, 1)), WOODS[[0, 2, 2, 3]], default_rng(3))
+    require(tree == Leaf("oak"), "It should be `Leaf('oak')`.")
+
+
+@grow_tree.check
+def subset_per_node(grow_tree: Callable) -> None:
+    """Each node draws its own subset of the columns."""
+    require_new_subsets(one_by_one(grow_tree, default_rng(4)), WOODS)
+
+
+@grow_tree.check
+def best_column_hidden(grow_tree: Callable) -> None:
+    """The best column is not always on offer, in a short table or in a long one."""
+    for copies in (1, 4):
+        require_varied_roots(one_by_one(grow_tree, default_rng(5)), WOODS, best=2, copies=copies)
+
+
+random_forest = lesson.add(
+    "function",
+    "random_forest",
+    points=3,
+    hints=(
+        "Each tree gets a new sample of the original rows. Your `grow_tree` already looks after the columns.",
+        "An array of row numbers picks those rows out of X, repeats and all. The same array picks their labels.",
+        "Start an empty list. Once for each tree: draw the row numbers, grow a tree on those rows of X and y, "
+        "and append it. Leave X and y themselves as they are.",
+    ),
+)
+
+
+@random_forest.check
+def sample_per_tree(random_forest: Callable) -> None:
+    """Each tree is grown on its own bootstrap sample of the rows, with their labels."""
+    require_own_samples(all_at_once(random_forest, default_rng(1)), WOODS[:3])
+
+
+@random_forest.check
+def subsets_within_trees(random_forest: Callable) -> None:
+    """Within one tree, different nodes can use different columns."""
+    require_new_subsets(all_at_once(random_forest, default_rng(2)), WOODS)
+
+
+@random_forest.check
+def more_than_bagging(random_forest: Callable) -> None:
+    """The trees do not all start with the best column."""
+    require_varied_roots(all_at_once(random_forest, default_rng(3)), WOODS, best=1, copies=15)
+
+
+lesson.add(
+    "choice",
+    "one_useful_column",
+    points=1,
+    entries=("a", "b", "c", "d"),
+    hints=(
+        "A tree that never gets to ask about the useful column can only guess.",
+        "One draw of 10 columns from 100 holds a given column with probability 1/10.",
+        "For each recipe, count how many chances one tree gets to be offered that column. Then ask what share "
+        "of the voters know anything.",
+    ),
+)
