@@ -15,7 +15,6 @@ dependencies:
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbformat>=5.10
-  - nbgrader>=0.9.6,<0.10
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
@@ -27,6 +26,8 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
+      # The routes through these two are tested against exactly these versions.
+      - nbgrader==0.9.6
       - otter-grader==7.0.0
       # Also brings py-landlock and pyseccomp on Linux.
       - -e .

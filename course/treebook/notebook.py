@@ -3,14 +3,13 @@
 import difflib
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from IPython.display import display
 
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.calls import local
-from treebook.checking.code import is_stub, names_used, review_code, run_visible
+from treebook.checking.code import changes_its_input, is_stub, names_used, review_code, run_visible
 from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
 from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise
@@ -90,19 +89,22 @@ def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
         lines = result.lines
     if result.passed:
         return Panel("right", heading, lines, result.advice, footer)
-    if exercise.is_code and (helpers := _failing_helpers(exercise, namespace)):
-        # The fault may be the helper's, and then advice about this function would mislead.
-        advice = f"It calls {helpers}, whose own check does not pass yet. Mend that first, then check again."
-        result = replace(result, advice=advice)
-    return Panel("wrong", heading, lines, result.advice, stuck)
+    # If the fault may be a helper's, advice about this function would mislead.
+    blame = helpers_fault(exercise, namespace) if exercise.is_code else ""
+    return Panel("wrong", heading, lines, blame or result.advice, stuck)
 
 
-def _failing_helpers(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
+def helpers_fault(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
+    """Advice about an earlier exercise that this one calls, or "" if none of those is at fault."""
     used = names_used(namespace[exercise.name]) - {exercise.name}
-    others = [
-        each for each in lesson(exercise.lesson).exercises.values() if each.is_code and each.name in used
-    ]
-    return " and ".join(f"`{other.name}`" for other in others if not review(other, namespace).passed)
+    exercises = lesson(exercise.lesson).exercises.values()
+    helpers = [each for each in exercises if each.kind == "function" and each.name in used]
+    if failing := " and ".join(f"`{each.name}`" for each in helpers if not review(each, namespace).passed):
+        return f"It calls {failing}, whose own check does not pass yet. Mend that first, then check again."
+    for each in helpers:
+        if changes_its_input(each, namespace[each.name]):
+            return f"It calls `{each.name}`, which changes what it is given. Make that work on a copy."
+    return ""
 
 
 def _points(exercise: Exercise) -> str:

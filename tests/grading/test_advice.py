@@ -3,9 +3,11 @@
 import re
 
 import nbformat
+import numpy as np
 import pytest
 
 from classroom import by_name, mistaken, short_of_full_marks, with_cells
+from treebook.notebook import find, verdict
 from treebook_grader.building.sample import completed
 from treebook_grader.judging.attempts import _hidden_calls
 from treebook_grader.keys import key
@@ -139,3 +141,37 @@ def test_a_written_answer_is_found(place, grade_notebook):
         case "elsewhere":
             notebook.cells.append(nbformat.v4.new_markdown_cell("Shares matter."))
     assert grade_notebook(notebook).written.text == "Shares matter."
+
+
+def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(grade_notebook):
+    changes = {
+        "entropy": f"def entropy(probabilities):\n    bits = {RIGHT}\n    probabilities[:] = 0\n    return bits",
+        "label_entropy": (
+            "def label_entropy(y):\n    shares = np.unique(y, return_counts=True)[1] / len(y)\n"
+            "    entropy(shares)\n    return entropy(shares)"
+        ),
+    }
+    result = grade_notebook(completed(STEM, changes))
+    assert not short_of_full_marks(result)
+    assert "with a correct `entropy`" in by_name(result)["label_entropy"].observation
+    namespace = {"np": np}
+    exec("\n".join(changes.values()), namespace)
+    assert "`entropy`, which changes what it is given" in verdict(find("label_entropy"), namespace).advice
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake"),
+    [
+        ("return round(-np.log2(p), 3)", "rounded"),
+        ("return f'{-np.log2(p):.3f}'", "text_for_number"),
+        ("return share_of(p)", "undefined_name"),
+        ("Leaf(p).label = 1", "frozen_record"),
+        ("bits = -np.log2(p)\n    raise NotImplementedError", "leftover_raise"),
+        ("print(-np.log2(p))", "missing_return"),
+    ],
+)
+def test_slips_that_any_function_can_make_are_named(body, mistake, grade_notebook):
+    result = grade_notebook(
+        completed(STEM, {"information_content": f"def information_content(p):\n    {body}"})
+    )
+    assert by_name(result)["information_content"].mistake == mistake

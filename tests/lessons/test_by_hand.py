@@ -68,3 +68,11 @@ def test_hints_come_one_step_at_a_time(capsys):
 def test_a_mistyped_name_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean 'entropy'"):
         find("entorpy")
+
+
+def test_each_slip_in_a_table_is_tied_to_its_entry():
+    table = {"fair coin": 0.693, "0.7/0.3 coin": 0.885, "two-headed coin": 1}
+    lines = review(COINS, {"coin_entropies": table}).advice.splitlines()
+    advice = dict(line.removeprefix("For ").split(": ", 1) for line in lines)
+    assert "nats" in advice["`fair coin`"] and "probability of heads" in advice["`two-headed coin`"]
+    assert "close" in advice["`0.7/0.3 coin`"] and "close" not in review(COINS, coins(0.75)).advice

@@ -13,8 +13,7 @@ class Change:
     lesson: str
     before: float | None
     after: float | None
-    exercises: tuple[str, ...]
-    cause: str
+    why: str
 
 
 def changes(store: Store, earlier: Sequence[Entry], later: Sequence[Entry]) -> Iterator[Change]:
@@ -27,7 +26,12 @@ def changes(store: Store, earlier: Sequence[Entry], later: Sequence[Entry]) -> I
             continue
         before, after = (Grade(entry.receipt, store.result_of(entry)) for entry in (old, new))
         scores = {exercise.name: exercise.score for exercise in before.result.exercises}
-        moved = tuple(each.name for each in after.result.exercises if scores.get(each.name) != each.score)
+        moved = tuple(
+            each.name for each in after.result.exercises if scores and scores.get(each.name) != each.score
+        )
         if moved or before.score != after.score:
             cause = "tests or settings changed" if old.work_digest == new.work_digest else "new submission"
-            yield Change(new.receipt.student.id, new.lesson, before.score, after.score, moved, cause)
+            if old.fingerprint == new.fingerprint:
+                cause = "tried again"
+            why = f"{cause}: {', '.join(moved)}" if moved else cause
+            yield Change(new.receipt.student.id, new.lesson, before.score, after.score, why)

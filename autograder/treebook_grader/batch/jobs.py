@@ -1,5 +1,6 @@
 """One submission's grading as a self-contained job, and the process that does such jobs."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +59,8 @@ class Grader:
             raise
         except Exception as error:
             self.close()
-            # Only CannotStart's message is ours for certain. Another could quote a hidden input.
+            # The details could quote a hidden input, so they go to the instructor and not into the result.
+            logging.getLogger(__name__).exception("A notebook of %s could not be graded.", job.work.lesson)
             cause = f"a worker did not start ({error})" if isinstance(error, CannotStart) else ""
             return failed(job, self.conditions.settings, cause or f"the grader raised {type(error).__name__}")
 

@@ -23,5 +23,7 @@ def stub(exercise: Exercise, reference: str) -> str:
         raise ValueError(f"{exercise.name} needs a docstring: it is the statement of the exercise.")
     signature = f"def {exercise.name}({ast.unparse(function.args)}) -> {ast.unparse(function.returns)}:"
     closing = '\n"""' if "\n" in docstring else '"""'
-    body = f'"""{docstring}{closing}\n# Replace the next line with your code.\nraise NotImplementedError'
+    unrounded = " Do not round the result." * ("float" in ast.unparse(function.returns))
+    prompt = f"# Replace the next line with your code.{unrounded}"
+    body = f'"""{docstring}{closing}\n{prompt}\nraise NotImplementedError'
     return f"{signature}\n{textwrap.indent(body, '    ')}"

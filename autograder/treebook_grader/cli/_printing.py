@@ -19,7 +19,7 @@ def print_results(published: Published, out: Path, changes: Sequence[Change] = (
         click.echo(f"... and {len(published.grades) - LONGEST_LIST} more rows.")
     moved = [
         f"{change.student} {change.lesson}: {number(change.before) or 'none'} -> {number(change.after) or 'none'}"
-        f" ({change.cause}: {', '.join(change.exercises)})"
+        f" ({change.why})"
         for change in changes
     ]
     for heading, lines in (("Scores that moved", moved), ("The roster and the upload file", published.notes)):

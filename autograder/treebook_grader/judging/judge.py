@@ -1,11 +1,12 @@
 """Grading one notebook."""
 
 from contextlib import ExitStack
+from functools import cache
 
 from treebook_grader.errors import UserError
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
-from treebook_grader.judging.lending import faulty_helpers, open_lender, try_with_help
+from treebook_grader.judging.lending import open_lender, with_help
 from treebook_grader.judging.written import written_text
 from treebook_grader.keys import Key, key
 from treebook_grader.outline import outline
@@ -69,13 +70,12 @@ def _attempts(staff: Key, session: Session, runner: Runner, seed: int) -> dict[s
         attempt.run_hidden()
 
     shares: dict[str, float] = {}
-    lender = None
     with ExitStack() as stack:
+        lender = cache(lambda: stack.enter_context(open_lender(staff, runner)))
         for exercise in code:
             own = attempts.get(exercise.name)
-            if own and own.share < 1 and (helpers := faulty_helpers(own, shares)):
-                lender = lender or stack.enter_context(open_lender(staff, runner))
-                own = attempts[exercise.name] = try_with_help(own, helpers, lender)
+            if own and own.share < 1:
+                own = attempts[exercise.name] = with_help(own, shares, lender)
             if exercise.kind == "function":
                 shares[exercise.name] = own.share if own else 0
     return attempts

@@ -3,7 +3,7 @@
 The reference runs in a worker of its own, so the student's code can get results from it but never its text.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from treebook_grader.judging.attempts import Attempt
 from treebook_grader.keys import Key
@@ -30,18 +30,31 @@ def open_lender(key: Key, runner: Runner) -> Session:
     return runner.open(cells, dict.fromkeys(names, "function"))
 
 
-def faulty_helpers(attempt: Attempt, earlier_shares: Mapping[str, float]) -> tuple[str, ...]:
-    uses = attempt.session.answers[attempt.exercise.name].uses
-    return tuple(name for name, share in earlier_shares.items() if share < 1 and name in uses)
+def with_help(own: Attempt, earlier_shares: Mapping[str, float], lender: Callable[[], Session]) -> Attempt:
+    """The attempt that counts, once the earlier exercises that it calls have been ruled out as the cause."""
+    uses = own.session.answers[own.exercise.name].uses
+    called = tuple(name for name in earlier_shares if name in uses)
+    faulty = tuple(name for name in called if earlier_shares[name] < 1)
+    best = own
+    # On a tie the helped attempt counts, because its faults are this function's own.
+    if faulty and (helped := _borrowing(own, faulty, lender())).share >= own.share:
+        best = helped
+    # A helper can pass its own tests and still do harm, as one that changes its input does.
+    if (
+        best.share < 1
+        and called != faulty
+        and (helped := _borrowing(own, called, lender())).share > best.share
+    ):
+        best = helped
+    return best
 
 
-def try_with_help(attempt: Attempt, helpers: tuple[str, ...], lender: Session) -> Attempt:
-    """The better of the two attempts. On a tie the helped one, whose faults are this function's own."""
-    helped = Attempt(attempt.exercise, attempt.session, attempt.seed, borrowed=helpers)
-    attempt.session.borrow(helpers, lender)
+def _borrowing(own: Attempt, helpers: tuple[str, ...], lender: Session) -> Attempt:
+    helped = Attempt(own.exercise, own.session, own.seed, borrowed=helpers)
+    own.session.borrow(helpers, lender)
     try:
         helped.run_visible()
         helped.run_hidden()
     finally:
-        attempt.session.borrow((), lender)
-    return helped if helped.share >= attempt.share else attempt
+        own.session.borrow((), lender)
+    return helped

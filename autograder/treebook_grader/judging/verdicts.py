@@ -105,7 +105,7 @@ def _general_advice(attempt: Attempt) -> str:
     if attempt.stops:
         return "Look for a loop or a recursion that never ends, or for an array that is far too large."
     name = attempt.exercise.name
-    return f'Try that case yourself, and compare each step with the docstring. `hint("{name}", 3)` has an outline.'
+    return f'Work such a case by hand, and follow it through your code. `hint("{name}", 3)` has an outline.'
 
 
 def _is_allowed(name: str, exercise: Exercise) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +12,8 @@ from treebook.checking.review import Line, Review
 from treebook.checking.seals import fits, open_text
 from treebook.exercises import Exercise
 
-_TRY_AGAIN = "Work it through again, keeping four decimals in each step."
+_NEARLY = "That is close. Work it through again, keeping four decimals in each step."
+_TRY_AGAIN = "Write each step down, and compare your steps with the formula and the example above."
 
 
 def is_blank(value: Any) -> bool:
@@ -49,13 +51,35 @@ def review_by_hand(exercise: Exercise, value: Any, sealed: dict[str, Any]) -> Re
             lines, "decimal_comma", "Python reads a comma as separating two numbers. Write a point."
         )
 
-    def likeness(slip: dict[str, Any]) -> tuple[int, int]:
-        return sum(matches(entry, slip["values"]) for entry in wrong), -len(slip["values"])
+    filled = [entry for entry in wrong if not is_blank(given[entry])]
+    found = _explain(filled, sealed["slips"], matches)
+    advice = [(entries, slip["advice"]) for entries, slip in found]
+    if rest := [entry for entry in filled if not any(entry in entries for entries, _ in found)]:
+        is_near = all(_is_near(exercise, entry, numbers[entry], sealed["right"][entry]) for entry in rest)
+        advice.append((rest, _NEARLY if is_near else _TRY_AGAIN))
+    texts = [
+        f"For {', '.join(f'`{entry}`' for entry in entries)}: {text}" if len(advice) > 1 else text
+        for entries, text in advice
+    ]
+    return Review(lines, found[0][1]["id"] if found else "", "\n".join(texts))
 
-    slip = max(sealed["slips"], key=likeness, default=None)
-    if slip and likeness(slip)[0]:
-        return Review(lines, slip["id"], slip["advice"])
-    return Review(lines, advice="" if all(is_blank(given[entry]) for entry in wrong) else _TRY_AGAIN)
+
+def _explain(
+    wrong: list[str], slips: list[dict[str, Any]], matches: Callable[[str, dict[str, Any]], bool]
+) -> list[tuple[list[str], dict[str, Any]]]:
+    """Known slips with the entries that each accounts for, the one that accounts for most first."""
+    fitting = [([entry for entry in wrong if matches(entry, slip["values"])], slip) for slip in slips]
+    entries, slip = max(fitting, key=lambda pair: (len(pair[0]), -len(pair[1]["values"])), default=([], {}))
+    # One match among many misses is chance.
+    if not entries or 3 * len(entries) < len(slip["values"].keys() & set(wrong)):
+        return []
+    others = [each for each in slips if each["id"] != slip["id"]]
+    return [(entries, slip), *_explain([entry for entry in wrong if entry not in entries], others, matches)]
+
+
+def _is_near(exercise: Exercise, entry: str, number: float | None, seal: dict[str, Any]) -> bool:
+    nudges = (steps * seal["width"] for steps in (-2, -1, 1, 2))
+    return number is not None and any(fits(f"{exercise.name}/{entry}", number + by, seal) for by in nudges)
 
 
 def as_number(value: Any) -> float | None:

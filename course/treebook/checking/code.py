@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from types import CodeType
 from typing import Any
 
+from treebook.checking.calls import local
 from treebook.checking.diagnosis import diagnose
 from treebook.checking.outcomes import Outcome, run_check
+from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
 from treebook.exercises import Exercise
 
@@ -20,6 +22,20 @@ def review_code(exercise: Exercise, outcomes: Sequence[Outcome], known: Sequence
     lines = tuple(Line(outcome.label, outcome.passed, outcome.observation) for outcome in outcomes)
     advice = diagnose(exercise, outcomes, known)
     return Review(lines, advice.mistake, advice.text) if advice else Review(lines)
+
+
+def changes_its_input(exercise: Exercise, function: Callable[..., Any]) -> bool:
+    """Checks pass copies, so this goes unseen until another function calls it."""
+    changed = []
+
+    def watched(*arguments: Any) -> Any:
+        before = plain(arguments)
+        result = function(*arguments)
+        changed.append(repr(plain(arguments)) != repr(before))
+        return result
+
+    run_visible(exercise, local(watched))
+    return any(changed)
 
 
 def is_stub(function: Callable[..., Any]) -> bool:

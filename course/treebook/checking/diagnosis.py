@@ -18,7 +18,8 @@ class Advice:
 MISSING_RETURN = Advice(
     "missing_return",
     "Your function gives back None, which is what Python does when it reaches the end without a `return`. "
-    "Printing a value or storing it in a variable does not hand it back: finish with `return`.",
+    "Printing a value or storing it in a variable does not hand it back: finish with `return`. If you "
+    "have one, note that a list's `.sort()`, `.reverse()` and `.append()` change it and give back None.",
 )
 LEFTOVER_RAISE = Advice(
     "leftover_raise",
@@ -29,6 +30,21 @@ TEXT_FOR_NUMBER = Advice(
     "Your function returns its number inside a string. Return the number itself, unrounded, and format it "
     "only where you print it.",
 )
+ROUNDED = Advice(
+    "rounded",
+    "The result is right, but rounded. Return it in full, because later steps build on it. Round only what "
+    "you print.",
+)
+FROZEN_RECORD = Advice(
+    "frozen_record",
+    "A Leaf, Split, Cut or Stump cannot be changed once it is made. Build a new one from the parts you want.",
+)
+UNDEFINED_NAME = Advice(
+    "undefined_name",
+    "It uses a name that has no value yet. Check its spelling, and that the cell which defines it has been run. "
+    "Each notebook starts afresh, so functions from another lesson are not there.",
+)
+_BY_ERROR = {"FrozenInstanceError": FROZEN_RECORD, "NameError": UNDEFINED_NAME}
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -54,7 +70,9 @@ def diagnose(
         return Advice(best["id"], best["advice"])
     if exercise.kind == "function" and results and all(_is_numeral(result) for result in results):
         return TEXT_FOR_NUMBER
-    return None
+    if all(outcome.only_rounded for outcome in failed):
+        return ROUNDED
+    return _BY_ERROR.get(failed[0].crash.error) if failed[0].crash else None
 
 
 def _likeness(seen: dict[str, Any], theirs: dict[str, Any]) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def _series(ax: Axes) -> Iterator[Series]:
 
     for line in ax.lines:
         # axhline and axvline are guides, placed in the axes' own coordinates.
-        if line.get_transform() is ax.transData:
+        if line.get_transform() is ax.transData and _shows(line):
             joined = "line" if line.get_drawstyle() == "default" else "steps"
             yield _from_pairs(line.get_xydata(), "points" if line.get_linestyle() == "None" else joined)
     for collection in ax.collections:
@@ -70,6 +71,12 @@ def _series(ax: Axes) -> Iterator[Series]:
             across = 1 if bars.orientation == "horizontal" else 0
             places = [bar.get_center()[across] for bar in bars.patches]
             yield _from_pairs(np.column_stack([places, bars.datavalues]), "bars")
+
+
+def _shows(line: Line2D) -> bool:
+    """One point without a marker leaves no ink."""
+    has_line = line.get_linestyle() != "None" and np.size(line.get_xydata()) > 2
+    return has_line or line.get_marker() not in ("None", "none", "", " ", None)
 
 
 def _from_pairs(pairs: Any, style: str) -> Series:

@@ -24,12 +24,25 @@ class Failure(Exception):
         return result if self._seen is _THE_RESULT else plain(self._seen)
 
 
+class Rounded(Failure):
+    """The answer is the right one, cut short."""
+
+
 def expect(got: Any, wanted: Any, what: str = "") -> None:
     """Fail unless the two agree. `what` names `got` when it is not the whole result, as in "Z"."""
     got, wanted = plain(got), plain(wanted)
     if not close(got, wanted):
         subject = f"{what} is {show(got)}, but it" if what else "It"
-        raise Failure(f"{subject} should be {show(wanted)}.", got)
+        kind = Rounded if any(close(got, _rounded(wanted, places)) for places in (2, 3, 4)) else Failure
+        raise kind(f"{subject} should be {show(wanted)}.", got)
+
+
+def _rounded(value: Any, places: int) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item, places) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item, places) for item in value]
+    return round(value, places) if isinstance(value, float) else value
 
 
 def require(holds: Any, problem: str, seen: Any = _THE_RESULT) -> None:

@@ -3,12 +3,12 @@
 import json
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from treebook.checking.calls import Crash
 from treebook.checking.drawing import Drawing
-from treebook.checking.expect import Failure, show
+from treebook.checking.expect import Failure, Rounded, show
 from treebook.exercises import Exercise, label
 
 # What a check raises when it unpacks, indexes or does sums with a result of the wrong form.
@@ -27,6 +27,7 @@ class Outcome:
     problem: str = ""
     # JSON data, to be compared with what known mistakes give.
     seen: Any = None
+    only_rounded: bool = False
 
     @property
     def event(self) -> str:
@@ -40,6 +41,9 @@ class Outcome:
 
     @property
     def observation(self) -> str:
+        # After a table or a tree, the complaint would be lost at the end of a long line.
+        if len(self.event) > 200 and not self.problem.startswith(("It should", "That is")):
+            return f"{self.problem}\n{self.event}".strip()
         return f"{self.event} {self.problem}".strip()
 
 
@@ -66,7 +70,9 @@ def run_check(
     except Crash as crash:
         return failed("", {"raised": crash.error}, crash)
     except Failure as failure:
-        return failed(failure.problem, failure.seen(result))
+        return replace(
+            failed(failure.problem, failure.seen(result)), only_rounded=isinstance(failure, Rounded)
+        )
     except _WRONG_FORM:
         if arguments is None:
             raise
