@@ -5,48 +5,68 @@ import html
 import inspect
 import json
 import re
+from fractions import Fraction
 from functools import cache
 
 from course_cases import LESSONS
 from treebook_grader.building.source import read_parts
 from treebook_grader.keys import key
 
-
-def squeezed(text):
-    return re.sub(r"\s+", "", text).replace("'", '"')
+KINDS = ("answer code", "by-hand value", "worked prose", "hidden test")
 
 
-def body(source):
-    """A function's statements without its signature and docstring."""
-    statements = ast.parse(inspect.cleandoc("\n" + source)).body[0].body
-    return [squeezed(ast.unparse(each)) for each in statements[1:]]
+def leaks(paths, kinds=KINDS):
+    found, paths = set(), [path for path in paths if path.suffix not in (".csv", ".pyc")]
+    assert paths
+    for path in paths:
+        text = squeezed(readable(path))
+        for lesson in LESSONS:
+            # Among the thousands of numbers in another lesson's checks, some agree by chance.
+            is_others = path.parent.name == "lessons" and path.stem != lesson.topic
+            for kind, pattern in secrets(lesson):
+                wanted = kind in kinds and not (kind == "by-hand value" and is_others)
+                if wanted and (match := pattern.search(text)):
+                    found.add(f"{path.name} holds {kind} of {lesson.stem}: {match[0][:60]}")
+    return sorted(found)
 
 
 @cache
-def secrets():
+def secrets(lesson):
     """Pairs of a kind and a pattern that matches text without its white space."""
-    found = []
-    for lesson in LESSONS:
-        staff = key(lesson.stem)
-        for name, exercise in lesson.exercises.items():
-            answer = getattr(staff.reference, name)
-            if exercise.is_code:
-                found.append((f"answer code: {name}", re.escape(max(body(staff.sources[name]), key=len))))
-                for test in staff.tests[name]:
-                    longest = max(body(inspect.getsource(test)), key=len)
-                    found.append((f"hidden test: {test.__name__}", re.escape(longest)))
-            elif exercise.kind != "choice":
-                # Round numbers occur by chance, so only those with four telling decimals are looked for.
-                for value in answer.values() if exercise.kind == "table" else [answer]:
-                    if abs(value * 1000 - round(value * 1000)) > 0.06 and abs(value) < 100:
-                        near = "|".join({f"{abs(value):.4f}", f"{abs(value):.8f}"[:-4]})
-                        found.append(
-                            (f"by-hand value: {name}", rf"(?<![\d.])(?:{near.replace('.', r'[.]')})")
-                        )
-        for part in read_parts(lesson):
-            if part.worked_only and part.role != "code":
-                found.append((f"worked prose: {lesson.stem}", re.escape(squeezed(part.text)[:80])))
-    return found
+    staff, found = key(lesson.stem), []
+    for name, exercise in lesson.exercises.items():
+        answer = getattr(staff.reference, name)
+        if exercise.is_code:
+            found.append(("answer code", longest_statement(staff.sources[name])))
+            found += [
+                ("hidden test", longest_statement(inspect.getsource(test))) for test in staff.tests[name]
+            ]
+        elif exercise.kind != "choice":
+            values = answer.values() if exercise.kind == "table" else [answer]
+            found += [("by-hand value", four_decimals(abs(value))) for value in values if is_telling(value)]
+    prose = [part.text for part in read_parts(lesson) if part.worked_only and part.role != "code"]
+    found += [("worked prose", re.escape(squeezed(text)[:80])) for text in prose]
+    return [(kind, re.compile(pattern)) for kind, pattern in found]
+
+
+def is_telling(value):
+    """Round numbers and simple fractions turn up everywhere."""
+    is_simple = abs(value - Fraction(float(value)).limit_denominator(24)) < 1e-6
+    return not is_simple and abs(value - round(value, 3)) > 1e-6
+
+
+def four_decimals(value):
+    rounded, cut_short = f"{value:.4f}", f"{value:.8f}"[:-4]
+    return rf"(?<![\d.])(?:{re.escape(rounded)}|{re.escape(cut_short)})"
+
+
+def longest_statement(source):
+    _docstring, *statements = ast.parse(inspect.cleandoc("\n" + source)).body[0].body
+    return re.escape(max((squeezed(ast.unparse(each)) for each in statements), key=len))
+
+
+def squeezed(text):
+    return re.sub(r"\s+", "", text).replace("'", '"')
 
 
 def readable(path):
@@ -55,17 +75,3 @@ def readable(path):
         cells = json.loads(text)["cells"]
         return "".join("".join(cell["source"]) + str(cell.get("outputs", "")) for cell in cells)
     return html.unescape(re.sub(r"<[^>]*>", "", text)) if path.suffix == ".html" else text
-
-
-def leaks(paths, kinds=("answer code", "by-hand value", "worked prose", "hidden test")):
-    texts = {path: squeezed(readable(path)) for path in paths if path.suffix not in (".csv", ".pyc")}
-    assert texts
-    wanted = [(kind, re.compile(pattern)) for kind, pattern in secrets() if kind.startswith(kinds)]
-    return sorted(
-        {
-            f"{path.name} holds {kind} ({match[0][:60]})"
-            for path, text in texts.items()
-            for kind, pattern in wanted
-            if (match := pattern.search(text))
-        }
-    )
