@@ -46,6 +46,7 @@ def plot_coin_entropy(ax: Axes) -> None:
     """Draw on ax a coin's entropy in bits (y) against its probability of heads (x).
 
     Draw one curve through at least 50 evenly spaced probabilities from 0 to 1, and label both axes.
+    The curve may stop just short of the two ends: from 0.01 to 0.99 is fine too.
     """
     heads = np.linspace(0, 1, 101)
     ax.plot(heads, [entropy(np.array([p, 1 - p])) for p in heads])

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def expected_length(probabilities: dict[str, float], code: dict[str, str]) -> float:
@@ -61,6 +56,7 @@ def two_rarest(weights: dict[str, float]) -> list[str]:
 
     weights maps two or more names to positive numbers, which may be larger than 1.
     Where weights tie, any of the tied names will do, but the two names must differ.
+    Leave weights unchanged: remove nothing from it, because huffman_code will go on using it.
     """
     return sorted(weights, key=lambda name: weights[name])[:2]
 
@@ -93,16 +89,3 @@ def character_shares(text: str) -> dict[str, float]:
     text is never empty. Spaces and punctuation are characters too, and "A" is not the same as "a".
     """
     return {character: text.count(character) / len(text) for character in sorted(set(text))}
-
-
-def plot_code_lengths(ax: Axes, probabilities: dict[str, float], code: dict[str, str]) -> None:
-    """Draw on ax a dot for each symbol: its codeword's length (y) against its information in bits (x).
-
-    probabilities and code have the same symbols, perhaps in another order. No probability is 0.
-    Label both axes.
-    """
-    information = [-np.log2(p) for p in probabilities.values()]
-    lengths = [len(code[symbol]) for symbol in probabilities]
-    ax.scatter(information, lengths)
-    ax.set_xlabel("information content (bits)")
-    ax.set_ylabel("codeword length (bits)")

@@ -52,6 +52,18 @@ def related(rng: Generator, labels: np.ndarray, values: np.ndarray) -> Columns:
             return y, x
 
 
+def tied(rng: Generator, labels: np.ndarray, values: np.ndarray) -> Columns:
+    """What `related` avoids, for three labels and three values.
+
+    Two groups have the same size and entropy, and each lacks a label. Two labels are equally common, both in the
+    last group and overall.
+    """
+    few, many = rng.integers(1, 3), rng.integers(3, 6)
+    counts = np.array([[few, 0, many], [0, few, many], [many, many, few]])
+    groups, kinds = np.divmod(rng.permutation(np.repeat(np.arange(9), counts.ravel())), 3)
+    return labels[kinds], np.sort(values)[groups]
+
+
 def integers(rng: Generator, count: int) -> np.ndarray:
     return np.append(-rng.integers(1, 9), rng.choice(np.arange(2, 40), count - 1, replace=False))
 
@@ -59,20 +71,26 @@ def integers(rng: Generator, count: int) -> np.ndarray:
 def binary_columns(rng: Generator) -> Iterator[Columns]:
     for _ in range(2):
         yield related(rng, BINARY, BINARY)
+    # The groups mirror one another, so their sizes and entropies tie, and so do the labels' counts.
+    y = (np.arange(7) < rng.integers(1, 4)).astype(int)
+    rows = rng.permutation(14)
+    yield np.append(y, 1 - y)[rows], np.repeat(BINARY, 7)[rows]
 
 
 def wider_columns(rng: Generator) -> Iterator[Columns]:
     yield related(rng, rng.permutation(BIRDS)[:3], rng.permutation(PLACES)[:2])
     yield related(rng, integers(rng, 4), integers(rng, 3))
+    yield tied(rng, rng.permutation(BIRDS)[:3], rng.permutation(PLACES)[:3])
 
 
 def extreme_columns(rng: Generator) -> Iterator[Columns]:
-    """One row; one group; one label; and a mixed group beside a group of one row."""
+    """One row; one group; one label; a mixed group beside a group of one row; a group for each row."""
     y, x = related(rng, BINARY, BINARY)
     yield y[:1], x[:1]
     yield y, np.ones_like(x)
     yield np.zeros_like(y), x
     yield y, (np.arange(len(y)) == rng.integers(len(y))).astype(int)
+    yield np.array([0, 1, 1]), integers(rng, 3)
 
 
 @tests.of("group_entropy")
@@ -87,7 +105,7 @@ def binary_groups(group_entropy: Callable, rng: Generator) -> None:
 def any_groups(group_entropy: Callable, rng: Generator) -> None:
     """The columns can hold words or any integers, and many different ones."""
     for y, x in wider_columns(rng):
-        for value in (min(x.tolist()), max(x.tolist())):
+        for value in np.unique(x).tolist():
             expect(group_entropy(y, x, value), joint_bits(y[x == value]))
 
 
@@ -101,7 +119,7 @@ def extreme_groups(group_entropy: Callable, rng: Generator) -> None:
 
 @tests.of("conditional_entropy")
 def left_in_binary(conditional_entropy: Callable, rng: Generator) -> None:
-    """Two groups of different sizes count in proportion to their sizes."""
+    """Two groups count in proportion to their sizes."""
     for y, x in binary_columns(rng):
         expect(conditional_entropy(y, x), bits_left(y, x))
 
@@ -172,6 +190,10 @@ def require_ranking(rank_columns: Callable, rng: Generator, y: np.ndarray, array
 def clear_order(rank_columns: Callable, rng: Generator) -> None:
     """Columns are ordered by their mutual information with y, the largest first."""
     require_ranking(rank_columns, rng, TARGET, spoiled_copies(rng, 4))
+    # Three labels of unequal shares, and a column with more values than y has.
+    y = np.repeat([0, 1, 2], [6, 4, 2])
+    arrays = [np.arange(12) // 2, *((y == label).astype(int) for label in range(3))]
+    require_ranking(rank_columns, rng, integers(rng, 3)[y], arrays)
 
 
 @tests.of("rank_columns")

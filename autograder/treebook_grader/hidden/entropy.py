@@ -12,7 +12,7 @@ from treebook_solutions import entropy as reference
 
 tests = HiddenTests()
 
-TREES = np.array(["ash", "beech", "cedar", "fir", "larch", "maple", "pine", "yew"])
+TREES = np.array(["ash", "aspen", "beech", "birch", "fir", "larch", "pine", "yew"])
 
 
 def distribution(rng: Generator, outcomes: int) -> np.ndarray:
@@ -23,6 +23,18 @@ def distribution(rng: Generator, outcomes: int) -> np.ndarray:
 def uneven_labels(rng: Generator, classes: np.ndarray) -> np.ndarray:
     """Every class occurs, and no two equally often."""
     return rng.permutation(np.repeat(classes, rng.choice(np.arange(1, 10), len(classes), replace=False)))
+
+
+def tied_labels(rng: Generator, classes: np.ndarray) -> np.ndarray:
+    """The first two classes are equally common, and any others are commoner."""
+    counts = np.append([rng.integers(2, 5)] * 2, rng.integers(5, 9, len(classes) - 2))
+    return rng.permutation(np.repeat(classes, counts))
+
+
+def with_tie(rng: Generator, outcomes: int) -> np.ndarray:
+    """One outcome is cut into two that are equally likely."""
+    first, *others = distribution(rng, outcomes - 1)
+    return rng.permutation([first / 2, first / 2, *others])
 
 
 @tests.of("information_content")
@@ -46,13 +58,15 @@ def coins(entropy: Callable, rng: Generator) -> None:
     for _ in range(5):
         coin = distribution(rng, 2)
         expect(entropy(coin), reference.entropy(coin))
+    expect(entropy(np.array([0.5, 0.5])), 1)
 
 
 @tests.of("entropy")
 def many_outcomes(entropy: Callable, rng: Generator) -> None:
     """Every outcome counts, however many there are and whether or not some are equally likely."""
     sides = rng.integers(5, 30)
-    for probabilities in [*(distribution(rng, n) for n in (3, 4, 7, 12)), np.full(sides, 1 / sides)]:
+    uneven = [distribution(rng, outcomes) for outcomes in (3, 4, 7, 12)]
+    for probabilities in [*uneven, with_tie(rng, 5), np.full(sides, 1 / sides)]:
         expect(entropy(probabilities), reference.entropy(probabilities))
 
 
@@ -90,8 +104,8 @@ def whole_range(plot: Callable, rng: Generator) -> None:
 @tests.of("label_entropy")
 def two_labels(label_entropy: Callable, rng: Generator) -> None:
     """Two labels behave like a coin whose bias is their share of the rows."""
-    for _ in range(4):
-        labels = uneven_labels(rng, np.array([0, 1]))
+    for draw in (uneven_labels, uneven_labels, uneven_labels, tied_labels):
+        labels = draw(rng, np.array([0, 1]))
         expect(label_entropy(labels), reference.label_entropy(labels))
 
 
@@ -101,13 +115,18 @@ def any_integers(label_entropy: Callable, rng: Generator) -> None:
     for count in (3, 1, 2, 4, 7):
         labels = uneven_labels(rng, np.append(-rng.integers(1, 9), rng.choice(40, count - 1, replace=False)))
         expect(label_entropy(labels), reference.label_entropy(labels))
+    size = rng.integers(1, 9)
+    labels = tied_labels(rng, np.array([-size, size, 0]))
+    expect(label_entropy(labels), reference.label_entropy(labels))
 
 
 @tests.of("label_entropy")
 def strings(label_entropy: Callable, rng: Generator) -> None:
-    """Strings can be labels, and a single row has entropy 0."""
+    """Strings can be labels, they can be equally common, and a single row has entropy 0."""
     for labels in [
         *(uneven_labels(rng, rng.permutation(TREES)[:n]) for n in (2, 3, 6)),
+        tied_labels(rng, TREES[:4]),
+        rng.permutation(TREES)[:5],
         rng.choice(TREES, 1),
     ]:
         expect(label_entropy(labels), reference.label_entropy(labels))

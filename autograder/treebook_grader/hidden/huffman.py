@@ -1,14 +1,13 @@
 """The hidden tests of 02_huffman."""
 
 import heapq
-import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from treebook.checking.expect import expect, require
-from treebook.lessons.huffman import require_codewords, require_dots, require_prefix_code
+from treebook.lessons.huffman import require_codewords, require_prefix_code
 from treebook_grader.keys import HiddenTests
 from treebook_solutions import huffman as reference
 
@@ -41,6 +40,11 @@ def uneven_code(rng: Generator, symbols: Sequence[str]) -> dict[str, str]:
     return dict(zip(symbols, words, strict=True))
 
 
+def fixed_length_code(rng: Generator, symbols: Sequence[str]) -> dict[str, str]:
+    """Three bits for each of up to seven symbols: no codeword is short, and some branches are unused."""
+    return dict(zip(symbols, pick(rng, [f"{word:03b}" for word in range(8)], len(symbols)), strict=True))
+
+
 def text_of(rng: Generator, symbols: Sequence[str], extra: int) -> str:
     """Every symbol occurs, and `extra` more characters repeat some of them."""
     characters = [*symbols, *(symbols[place] for place in rng.integers(len(symbols), size=extra))]
@@ -59,9 +63,10 @@ def reversed_order(code: dict[str, str]) -> dict[str, str]:
 @tests.of("expected_length")
 def same_order(expected_length: Callable, rng: Generator) -> None:
     """Each codeword's length counts in proportion to its symbol's probability."""
-    for size in (3, 4, 9):
-        symbols = pick(rng, LETTERS, size)
-        given = shares(symbols, distinct_counts(rng, size)), uneven_code(rng, symbols)
+    rare, common = sorted(distinct_counts(rng, 2))
+    for counts in [*(distinct_counts(rng, size) for size in (3, 4, 9)), [common, *[rare] * 4], [rare] * 3]:
+        symbols = pick(rng, LETTERS, len(counts))
+        given = shares(symbols, counts), uneven_code(rng, symbols)
         expect(expected_length(*given), reference.expected_length(*given))
 
 
@@ -72,6 +77,8 @@ def any_order(expected_length: Callable, rng: Generator) -> None:
         symbols = pick(rng, WORDS, size)
         given = shares(symbols, sorted(distinct_counts(rng, size))), reversed_order(uneven_code(rng, symbols))
         expect(expected_length(*given), reference.expected_length(*given))
+    symbols = pick(rng, WORDS, 5)
+    expect(expected_length(shares(symbols, [1, 3, 1, 2, 3]), fixed_length_code(rng, symbols)), 3)
     expect(expected_length({"a": 1.0}, {"a": "01"}), 2)
 
 
@@ -82,12 +89,16 @@ def _messages(rng: Generator, *alphabets: Sequence[str]) -> list[tuple[str, str,
 
 
 def _letter_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
-    return _messages(rng, *(pick(rng, LETTERS, size) for size in (3, 2, 5, 14)))
+    messages = _messages(rng, *(pick(rng, LETTERS, size) for size in (3, 2, 5, 14)))
+    code = fixed_length_code(rng, pick(rng, LETTERS, 5))
+    text = text_of(rng, list(code), 4)
+    return [*messages, (text, reference.encode(text, code), code)]
 
 
 def _awkward_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
     messages = _messages(rng, awkward_characters(rng), awkward_characters(rng))
-    return [*messages, *((f" {text} ", code[" "] + bits + code[" "], code) for text, bits, code in messages)]
+    padded = [(f" {text}  ", code) for text, _, code in messages]
+    return [*messages, *((text, reference.encode(text, code), code) for text, code in padded)]
 
 
 def _short_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
@@ -253,26 +264,6 @@ def letter_shares(character_shares: Callable, rng: Generator) -> None:
 @tests.of("character_shares")
 def sign_shares(character_shares: Callable, rng: Generator) -> None:
     """Capitals, digits, punctuation and spaces have shares of their own."""
-    for extra in (3, 11):
-        text = text_of(rng, awkward_characters(rng), extra) + " "
+    for start, extra, end in (("", 3, " "), ("  ", 11, "\n")):
+        text = start + text_of(rng, awkward_characters(rng), extra) + end
         expect(character_shares(text), reference.character_shares(text))
-
-
-def _require_plot(plot: Callable, probabilities: dict[str, float], code: dict[str, str]) -> None:
-    wanted = [(-math.log2(p), len(code[symbol])) for symbol, p in probabilities.items()]
-    require_dots(plot(probabilities, code), wanted)
-
-
-@tests.of("plot_code_lengths")
-def dots_in_order(plot: Callable, rng: Generator) -> None:
-    """Every symbol's dot is at its information content and its codeword's length."""
-    symbols = pick(rng, LETTERS, 5)
-    _require_plot(plot, shares(symbols, distinct_counts(rng, 5)), uneven_code(rng, symbols))
-
-
-@tests.of("plot_code_lengths")
-def dots_in_any_order(plot: Callable, rng: Generator) -> None:
-    """The dots are right when the two dictionaries list the symbols in different orders."""
-    symbols = pick(rng, WORDS, 7)
-    counts = distinct_counts(rng, 7, high=40)
-    _require_plot(plot, shares(symbols, counts), reversed_order(uneven_code(rng, symbols)))

@@ -24,6 +24,10 @@ def every_label(share_of: Callable, rng: Generator) -> None:
     labels = rng.permutation(np.repeat(birds, counts))
     for bird, count in zip(birds, counts, strict=True):
         expect(share_of(labels, bird), count / total)
+    # Two labels are equally common, and the name of one is part of the other's.
+    labels = rng.permutation(np.repeat(["owl", "owlet", "wren"], [middling, middling, 13 - 2 * middling]))
+    for bird in ("owl", "owlet"):
+        expect(share_of(labels, bird), middling / 13)
 
 
 @tests.of("share_of")

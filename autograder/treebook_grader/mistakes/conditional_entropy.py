@@ -13,10 +13,18 @@ LABELS_AS_WEIGHTS = (
     "`scipy.stats.entropy` was given the labels themselves, and took them for counts. It does no counting: "
     "find how often each label occurs, and pass that."
 )
+NOT_UNPACKED = (
+    "With `return_counts=True`, `np.unique` returns two arrays: the distinct labels, then their counts. "
+    "scipy needs the second one alone."
+)
 TWO_CLASSES = (
     "It assumes that the labels are 0 and 1. Count every distinct label that occurs, whatever it is."
 )
 ROUNDED = "The result is rounded. Return it in full: a gain is often a small difference of two entropies."
+TIES_DROPPED = (
+    "Equal numbers are counted only once, as happens in a `set` or as a dictionary's keys. Labels or groups that "
+    "tie are still separate: keep a term for each."
+)
 
 COUNTING = "_, counts = np.unique(y[x == value], return_counts=True)"
 mistakes.add("group_entropy", "nats", SCIPY_NATS, {", base=2": ""})
@@ -25,8 +33,7 @@ mistakes.add("group_entropy", "labels_as_weights", LABELS_AS_WEIGHTS, {COUNTING:
 mistakes.add(
     "group_entropy",
     "counts_not_unpacked",
-    "With `return_counts=True`, `np.unique` returns two arrays: the distinct labels, then their counts. "
-    "scipy needs the second one alone.",
+    NOT_UNPACKED,
     {"_, counts": "counts"},
     {"_, counts": "counts, _"},
 )
@@ -76,6 +83,7 @@ mistakes.add(
     "The sign is the wrong way round. scipy has already applied the formula's minus sign.",
     {"return scipy": "return -scipy"},
 )
+mistakes.add("group_entropy", "ties_dropped", TIES_DROPPED, {"entropy(counts": "entropy(list(set(counts))"})
 
 WEIGHTS, TOTAL = "sizes / len(x)", "np.sum(sizes / len(x) * entropies)"
 GROUPING = "values, sizes = np.unique(x, return_counts=True)"
@@ -152,6 +160,7 @@ mistakes.add(
     "This is how much entropy x removes. The exercise asks how much is left, so there is nothing to subtract.",
     {TOTAL: f"scipy.stats.entropy(np.unique(y, return_counts=True)[1], base=2) - {TOTAL}"},
 )
+mistakes.add("conditional_entropy", "ties_dropped", TIES_DROPPED, {TOTAL: f"sum(set({WEIGHTS} * entropies))"})
 mistakes.add("conditional_entropy", "rounded", ROUNDED, *({TOTAL: f"round({TOTAL}, {n})"} for n in (2, 3)))
 
 BEFORE, LEFT = "scipy.stats.entropy(counts, base=2)", "conditional_entropy(y, x)"
@@ -207,6 +216,16 @@ mistakes.add(
     ROUNDED,
     *({f"{BEFORE} - {LEFT}": f"round({BEFORE} - {LEFT}, {n})"} for n in (2, 3)),
 )
+mistakes.add(
+    "mutual_information", "ties_dropped", TIES_DROPPED, {"entropy(counts": "entropy(list(set(counts))"}
+)
+mistakes.add(
+    "mutual_information",
+    "counts_not_unpacked",
+    NOT_UNPACKED,
+    {"_, counts": "counts"},
+    {"_, counts": "counts, _"},
+)
 
 SORTING, SCORE = "sorted(gains, key=lambda name: gains[name], reverse=True)", "mutual_information(y, x)"
 mistakes.add(
@@ -223,6 +242,14 @@ mistakes.add(
     "The names are sorted alphabetically. Give `sorted` a `key` that looks up each name's score.",
     {SORTING: "sorted(gains, reverse=True)"},
     {SORTING: "sorted(gains)"},
+)
+mistakes.add(
+    "rank_columns",
+    "sorted_by_column",
+    "If the error says that an array's truth value is ambiguous, whole columns are being compared: `columns.get` "
+    "gives a name's array, not its score. Put each name's mutual information in a new dictionary, and sort by that.",
+    {SORTING: "sorted(columns, key=columns.get)"},
+    {SORTING: "sorted(columns, key=columns.get, reverse=True)"},
 )
 mistakes.add(
     "rank_columns",

@@ -17,6 +17,10 @@ CARDS, QUARTER, TENTH = (
     "an event of probability 1/4",
     "an event of probability 0.1",
 )
+TIES_DROPPED = (
+    "Equal probabilities are counted only once, as happens in a `set`, in `np.unique` or as a dictionary's keys. "
+    "Two outcomes that are equally likely are still two outcomes: keep a term for each."
+)
 FAIR, BIASED, CERTAIN = "fair coin", "0.7/0.3 coin", "two-headed coin"
 
 mistakes.add("surprise_by_hand", "nats", NATS, {CARDS: 3.4657, QUARTER: 1.3863, TENTH: 2.3026})
@@ -84,6 +88,20 @@ mistakes.add(
 )
 mistakes.add(
     "entropy",
+    "zero_ends_the_sum",
+    "One impossible outcome makes the whole result 0, or ends the sum early. Only its own term is 0: skip it "
+    "(`continue` in a loop, not `return` or `break`), and still add up the others.",
+    {"    possible =": "    if 0 in probabilities:\n        return 0\n    possible ="},
+    {"[probabilities > 0]": "[np.cumprod(probabilities > 0) > 0]"},
+)
+mistakes.add(
+    "entropy",
+    "ties_dropped",
+    TIES_DROPPED,
+    {"probabilities[probabilities > 0]": "np.unique(probabilities[probabilities > 0])"},
+)
+mistakes.add(
+    "entropy",
     "unweighted",
     "Every outcome's information counts equally here. Multiply each by its probability before adding.",
     {"possible * np.log2": "np.log2"},
@@ -138,10 +156,29 @@ mistakes.add(
     "`ax.plot` was given the heights alone, so it numbered them 0, 1, 2... Pass the probabilities first.",
     {"ax.plot(heads, ": "ax.plot("},
 )
+HEIGHTS = "[entropy(np.array([p, 1 - p])) for p in heads]"
+mistakes.add(
+    "plot_coin_entropy",
+    "all_coins_at_once",
+    "The usual cause of this error is giving `entropy` all the coins at once. Unlike `np.log2`, it does not "
+    "work entry by entry: it takes one distribution and returns one number. Loop over the probabilities, call it "
+    "for each coin, and collect one height for each x.",
+    {HEIGHTS: "entropy(heads)"},
+    {HEIGHTS: "entropy(np.array([heads, 1 - heads]))"},
+    {HEIGHTS: "[entropy(np.array([heads, 1 - heads]))]"},
+)
+mistakes.add(
+    "plot_coin_entropy",
+    "coin_not_an_array",
+    "Look at what `entropy` is given. It takes one numpy array that holds both sides of a coin: not a single "
+    "number, two separate numbers or a plain list.",
+    {"np.array([p, 1 - p])": "[p, 1 - p]"},
+    {"np.array([p, 1 - p])": "p, 1 - p"},
+)
 
 mistakes.explain(
     "loaded_die",
-    a="A six does become less surprising and the other faces more so. But the average is weighted by how "
+    a="The favoured face does become less surprising, and the others more so. But the average is weighted by how "
     "often each face comes up, and the large surprises have become rare.",
     b="Equal probabilities give the largest entropy that six outcomes can have, log2(6) = 2.585 bits. Any "
     "loading makes the die easier to predict, so the entropy falls.",
@@ -190,4 +227,26 @@ mistakes.add(
     "bincount",
     "`np.bincount` can only count integers from 0 up. `np.unique` with `return_counts=True` counts anything.",
     {COUNTING: "counts = np.bincount(labels)"},
+)
+mistakes.add(
+    "label_entropy",
+    "ties_dropped",
+    TIES_DROPPED,
+    {"counts / len(labels)": "np.array(list(set(counts / len(labels))))"},
+)
+mistakes.add(
+    "label_entropy",
+    "counts_not_unpacked",
+    "Look at what you are dividing. With `return_counts=True`, `np.unique` returns a pair of arrays, the "
+    "distinct labels and then their counts. Receive them as `names, counts = ...`, and divide the counts alone. "
+    "(A plain list or a dictionary cannot be divided either: make an array of the counts first.)",
+    {"_, counts": "counts"},
+    {"_, counts": "counts, _"},
+    {"_, counts": "counts", "counts / len": "np.array(counts) / len"},
+)
+mistakes.add(
+    "label_entropy",
+    "counts_not_asked_for",
+    "`np.unique` gives only the distinct labels, unless you also pass `return_counts=True`.",
+    {", return_counts=True": ""},
 )

@@ -88,6 +88,7 @@ mistakes.add(
     "The text is tidied before it is encoded, so it could not be got back. Keep its capitals and its spaces.",
     {"in text": "in text.lower()"},
     {"in text": 'in text.replace(" ", "")'},
+    {"in text": "in text.strip()"},
 )
 mistakes.add(
     "encode",
@@ -151,6 +152,13 @@ mistakes.add(
     "Searching the whole string finds matches that straddle two codewords. Read from the left, a bit at a time.",
     replace_in_bits,
 )
+mistakes.add(
+    "decode",
+    "stripped",
+    "Spaces are lost from the ends of the text, as happens with `.strip()`. They were encoded like any other "
+    "character, so return the text just as it was decoded.",
+    *({"return text": f"return text.{strip}()"} for strip in ("strip", "lstrip", "rstrip")),
+)
 # Never emptying the collected bits finds just the first symbol, exactly as an early return does.
 mistakes.add(
     "decode",
@@ -188,34 +196,19 @@ mistakes.add(
     "Capitals, spaces or punctuation were tidied away. Each needs a codeword too, so count the text as it stands.",
     *(
         {"    return {": f"    text = {tidied}\n    return {{"}
-        for tidied in ("text.lower()", 'text.replace(" ", "")', "[c for c in text if c.isalpha()]")
+        for tidied in (
+            "text.lower()",
+            "text.strip()",
+            'text.replace(" ", "")',
+            "[c for c in text if c.isalpha()]",
+        )
     ),
 )
-
 mistakes.add(
-    "plot_code_lengths",
-    "axes_swapped",
-    "The axes are swapped. `ax.scatter` takes the x values first: the information, then the lengths.",
-    {"(information, lengths)": "(lengths, information)"},
-)
-mistakes.add(
-    "plot_code_lengths",
-    "probability_for_information",
-    "The x values are the probabilities. Turn each into its information content, log2(1/p).",
-    {"-np.log2(p)": "p"},
-)
-mistakes.add(
-    "plot_code_lengths",
-    "nats",
-    "The x values are in nats, from the natural logarithm. Codewords are measured in bits, so use `np.log2`.",
-    {"np.log2": "np.log"},
-)
-mistakes.add(
-    "plot_code_lengths",
-    "sign",
-    "The x values are negative. The logarithm of a probability is never positive, so negate it.",
-    {"-np.log2": "np.log2"},
-)
-mistakes.add(
-    "plot_code_lengths", "paired_by_position", BY_POSITION, {"symbol in probabilities]": "symbol in code]"}
+    "character_shares",
+    "text_as_one_label",
+    "The whole text is counted as one item. `np.unique` does not look inside a string: give it `list(text)`, "
+    "which holds the characters one by one.",
+    {"sorted(set(text))": "np.unique(text)"},
+    {"sorted(set(text))": "np.unique(text)", SHARE: "1.0"},
 )

@@ -31,6 +31,17 @@ mistakes.add("six_letter_lengths", "fixed_length", FIXED, lengths(3, 3, 3, 3, 3,
 mistakes.add("six_letter_lengths", "rounded_up", ROUNDED_UP, lengths(2, 3, 4, 3, 4, 5))
 mistakes.add(
     "six_letter_lengths",
+    "not_the_best_tree",
+    "These look like the lengths of a real prefix code, but not of the best one. That comes of halving from the "
+    "top, or of a merge that passes over a lighter group. Before each merge, list the weights of all the groups, "
+    "merged ones too, and take the two smallest.",
+    lengths(2, 3, 3, 2, 3, 3),
+    lengths(1, 4, 4, 2, 4, 4),
+    lengths(2, 2, 3, 2, 4, 4),
+    lengths(2, 3, 2, 2, 4, 4),
+)
+mistakes.add(
+    "six_letter_lengths",
     "miscounted_depth",
     "The lengths look out by one. Count the branches on the way from the root to the letter, not the nodes.",
     lengths(2, 4, 4, 4, 5, 5),
@@ -74,6 +85,12 @@ mistakes.add(
 mistakes.add("six_letter_costs", "chain", CHAIN, {HUFFMAN: 2.34})
 mistakes.add(
     "six_letter_costs",
+    "not_the_best_tree",
+    "That is the cost of a prefix code, but not of the best one. Get the lengths of the last exercise right first.",
+    *({HUFFMAN: cost} for cost in (2.39, 2.33, 2.4, 2.41)),
+)
+mistakes.add(
+    "six_letter_costs",
     "nats",
     "The entropy is in nats, from the natural logarithm. Divide by ln 2 to get bits.",
     {ENTROPY: 1.5387},
@@ -105,9 +122,19 @@ mistakes.add(
     "two_rarest",
     "same_name_twice",
     "In a tie, the same name comes back twice, because names are found again from their weights. Carry the "
-    "names along as you compare, or set the first one aside before you look for the second.",
+    "names along as you compare, or skip the first name when you look for the second. Remove nothing from "
+    "`weights`.",
     {SORTED: "[next(n for n in weights if weights[n] == w) for w in sorted(weights.values())[:2]]"},
     {SORTED: "[{w: n for n, w in weights.items()}[w] for w in sorted(weights.values())[:2]]"},
+)
+mistakes.add(
+    "two_rarest",
+    "key_not_a_function",
+    "If this error comes from `key=`, it was not given a function. Write `key=weights.get` with no brackets after "
+    "`get`: brackets call it at once, whereas `sorted` or `min` must call it for each name.",
+    {"lambda name: weights[name]": "weights.get()"},
+    {"lambda name: weights[name]": "weights"},
+    {"lambda name: weights[name]": "weights.values()"},
 )
 
 
@@ -180,6 +207,14 @@ mistakes.add(
     "groups, and each later merge adds a bit to every one of them.",
     {ADD_MEMBERS: "members.pop(second)"},
     {ADD_MEMBERS: "members[first] = members.pop(second)"},
+)
+mistakes.add(
+    "huffman_code",
+    "members_nested",
+    "If the error speaks of a list or of None, look at how you merge the members. `append` puts the whole second "
+    "list inside the first as one item, and returns None. Join two lists with `+` or `extend`.",
+    {ADD_MEMBERS: "members[first].append(members.pop(second))"},
+    {ADD_MEMBERS: "members[first] = members[first].append(members.pop(second))"},
 )
 mistakes.add(
     "huffman_code",

@@ -16,7 +16,16 @@ mistakes.add(
 mistakes.add(
     "raffle_average", "one_prize", "That counts only one of the prizes. Add a term for the other.", 10 / 3, 2
 )
-mistakes.add("raffle_average", "rounded", "Close, but rounded too far. Give three decimals.", 5.3, 5)
+mistakes.add(
+    "raffle_average",
+    "rounded",
+    "Close, but rounded too far. Keep three decimals in every step, the chances included.",
+    5.3,
+    5,
+    5.31,
+    5.28,
+    5.1,
+)
 
 mistakes.explain(
     "edited_cell",

@@ -10,12 +10,15 @@ from treebook.exercises import Lesson
 lesson = Lesson("03_conditional_entropy", "Conditional entropy: what does one column tell about another?")
 
 ALLOWED = ("scipy.stats.entropy",)
+# Allows for shares such as 0.333, whose logarithms are then rounded too.
+ROUNDED_SHARES = 0.0035
 
 lesson.add(
     "table",
     "five_observations_groups",
     points=3,
     entries=("H(Y)", "H(Y|X=0)", "H(Y|X=1)"),
+    tolerance=ROUNDED_SHARES,
     hints=(
         "All three are ordinary entropies of Y. They differ only in which rows you look at.",
         "H = the sum of p × log2(1/p), where each p is a share of the rows that you are looking at.",
@@ -69,6 +72,7 @@ lesson.add(
     "five_observations_gain",
     points=2,
     entries=("H(Y|X)", "I(Y;X)"),
+    tolerance=ROUNDED_SHARES,
     hints=(
         "Pick one of the five rows at random and look at its X. How often do you land in each group?",
         "H(Y|X) = P(X=0) × H(Y|X=0) + P(X=1) × H(Y|X=1), and I(Y;X) = H(Y) - H(Y|X).",
@@ -123,6 +127,13 @@ def groups_of_words(conditional_entropy: Callable) -> None:
 
 
 @conditional_entropy.check
+def alike_groups(conditional_entropy: Callable) -> None:
+    """Groups of the same size and the same entropy each count."""
+    y, x = np.array([0, 0, 0, 1, 1, 1, 1, 0, 1]), np.array([0, 0, 0, 0, 1, 1, 1, 1, 2])
+    expect(conditional_entropy(y, x), 0.721136)
+
+
+@conditional_entropy.check
 def nothing_left(conditional_entropy: Callable) -> None:
     """When x settles y, no entropy is left."""
     expect(conditional_entropy(np.array([1, 1, 1, 0]), np.array([5, 5, -2, 8])), 0)
@@ -152,6 +163,12 @@ def some_information(mutual_information: Callable) -> None:
 def information_in_words(mutual_information: Callable) -> None:
     """The columns can hold words, and more than two of them."""
     expect(mutual_information(*_drinks()), 0.577406)
+
+
+@mutual_information.check
+def tied_labels(mutual_information: Callable) -> None:
+    """Labels can be equally common."""
+    expect(mutual_information(np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 1, 1])), 0.459148)
 
 
 @mutual_information.check

@@ -187,6 +187,12 @@ def three_classes(label_entropy: Callable) -> None:
 
 
 @label_entropy.check
+def tied_counts(label_entropy: Callable) -> None:
+    """Labels that are equally common each have their own share."""
+    expect(label_entropy(np.array([1, 0, 2, 0, 1])), 1.521928)
+
+
+@label_entropy.check
 def words(label_entropy: Callable) -> None:
     """Labels can be words."""
     expect(label_entropy(np.array(["oak", "elm", "oak", "oak", "oak", "oak"])), 0.650022)

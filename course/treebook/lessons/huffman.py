@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import Any
 
-from treebook.checking.drawing import Drawing
-from treebook.checking.expect import expect, require, require_labels
+from treebook.checking.expect import expect, require
 from treebook.exercises import Lesson
 
 lesson = Lesson("02_huffman", "Huffman codes: how short can a message be?")
@@ -70,6 +69,12 @@ def encodes_any_character(encode: Callable) -> None:
 
 
 @encode.check
+def encodes_outer_spaces(encode: Callable) -> None:
+    """Spaces at the ends are encoded too."""
+    expect(encode(" a ", SIGNS), "0110101")
+
+
+@encode.check
 def encodes_nothing(encode: Callable) -> None:
     """An empty text takes no bits."""
     expect(encode("", FRUIT), "")
@@ -120,6 +125,12 @@ def decodes_any_character(decode: Callable) -> None:
 
 
 @decode.check
+def decodes_outer_spaces(decode: Callable) -> None:
+    """Spaces at the ends come back too."""
+    expect(decode("0110101", SIGNS), " a ")
+
+
+@decode.check
 def decodes_nothing(decode: Callable) -> None:
     """No bits give an empty text."""
     expect(decode("", FRUIT), "")
@@ -142,6 +153,8 @@ lesson.add(
     "table",
     "six_letter_costs",
     points=3,
+    # The entropy has six terms, each of which may have been rounded.
+    tolerance=0.004,
     entries=("shortest fixed-length code", "Huffman code", "entropy"),
     hints=(
         "All three are in bits per letter. Divide the counts by their total to get probabilities.",
@@ -160,7 +173,7 @@ two_rarest = lesson.add(
         "Put the names in order of weight, and take two from the light end.",
         "`sorted` and `min` both accept `key=`, a function that gives the number to compare each name by.",
         "Sort the dictionary's names with a key that looks up a name's weight, and slice off the first two. "
-        "Or find the lightest name with a loop, then loop again while skipping that name.",
+        "Or find the lightest name with a loop, then loop again while skipping that name (do not remove it).",
     ),
 )
 
@@ -299,39 +312,7 @@ def shares_of_a_phrase(character_shares: Callable) -> None:
     _shares_are(character_shares("No, no no."), {"N": 0.1, "o": 0.3, ",": 0.1, " ": 0.2, "n": 0.2, ".": 0.1})
 
 
-plot_code_lengths = lesson.add(
-    "plot",
-    "plot_code_lengths",
-    points=2,
-    hints=(
-        "Build two lists with an entry for each symbol, in the same order: one for x and one for y.",
-        "A symbol of probability p has x = log2(1/p). Its y is the number of bits in its codeword.",
-        "Loop over the symbols, look each one up in both dictionaries, and append to both lists. Give the "
-        "lists to `ax.scatter`, then call `ax.set_xlabel` and `ax.set_ylabel`.",
-    ),
-)
-
-
-def require_dots(drawing: Drawing, wanted: Collection[tuple[float, int]]) -> None:
-    """The dots may come in any number of series, beside lines and dots that the student drew as guides."""
-    drawn = [dot for series in drawing.series for dot in zip(series.x, series.y, strict=True)]
-    marked = [series for series in drawing.series if series.style == "points"]
-    seen = sorted([round(x, 3), round(y, 3)] for one in marked for x, y in zip(one.x, one.y, strict=True))
-    for x, y in wanted:
-        there = any(abs(x - across) < 0.01 and abs(y - up) < 0.01 for across, up in drawn)
-        require(there, f"There should be a dot at x = {x:.2f}, y = {y}.", seen)
-
-
-SKEWED = {"x": 0.8, "y": 0.17, "z": 0.03}
-
-
-@plot_code_lengths.check
-def three_dots(plot: Callable) -> None:
-    """Each symbol has a dot, with its information across and its length up."""
-    require_dots(plot(SKEWED, {"z": "001", "x": "1", "y": "01"}), [(0.322, 1), (2.556, 2), (5.059, 3)])
-
-
-@plot_code_lengths.check
-def labelled(plot: Callable) -> None:
-    """Both axes are labelled."""
-    require_labels(plot(SKEWED, {"x": "0", "y": "10", "z": "11"}))
+@character_shares.check
+def shares_of_outer_spaces(character_shares: Callable) -> None:
+    """Spaces at the ends count too."""
+    _shares_are(character_shares(" ah  "), {" ": 0.6, "a": 0.2, "h": 0.2})

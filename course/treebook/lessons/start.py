@@ -14,6 +14,8 @@ lesson.add(
     "number",
     "raffle_average",
     points=1,
+    # The prizes multiply the error in a chance that was cut to three decimals.
+    tolerance=0.006,
     hints=(
         "The small prize comes up more often than the large one, so it should count for more in the average.",
         "Average = (chance of the first prize × that prize) + (chance of the second prize × that prize).",

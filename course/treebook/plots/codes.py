@@ -69,3 +69,19 @@ def _draw(ax: Axes, leaves: Mapping[str, str], forks: Mapping[str, str], with_bi
         write(x[word], len(word), text, LEAF_BOX, size=12 if len(text) == 1 else 9)
     ax.set(xlim=(-0.8, len(leaves) - 0.3), ylim=(-max(map(len, leaves)) - 0.45, 0.35))
     ax.axis("off")
+
+
+def draw_lengths(probabilities: Mapping[str, float], code: Mapping[str, str]) -> None:
+    """A dot for each symbol: its codeword's length against its information content."""
+    ax = new_axes()
+    lengths = [len(code[symbol]) for symbol in probabilities]
+    bits = range(min(lengths) - 1, max(lengths) + 2)
+    halvings = [0.5**count for count in bits]
+    ax.plot(halvings, bits, "--", color=GREY, label="length = information")
+    ax.scatter(list(probabilities.values()), lengths, color=BLUE, label="one or more symbols")
+    # On this scale, each halving of the probability is one step to the right.
+    ax.set_xscale("log", base=2)
+    ax.invert_xaxis()
+    ax.set_xticks(halvings, [f"{count}\n1/{2**count}" for count in bits])
+    ax.set(xlabel="information content (bits), above its probability", ylabel="codeword length (bits)")
+    ax.legend()

@@ -18,7 +18,7 @@ def draw_questions(messages: Sequence[str], target: str) -> None:
             ax.text(first, -depth - 0.12, messages[first], ha="center", va="top", size=12, weight=weight)
             return
         middle = (first + stop) // 2
-        for start, end, answer in ((first, middle, "yes"), (middle, stop, "no")):
+        for start, end, answer in ((first, middle, "no"), (middle, stop, "yes")):
             taken = start <= goal < end
             x = [(first + stop - 1) / 2, (start + end - 1) / 2]
             ax.plot(x, [-depth, -depth - 1], "o-", color=BLUE if taken else GREY, lw=3 if taken else 1, ms=4)
@@ -32,7 +32,7 @@ def draw_questions(messages: Sequence[str], target: str) -> None:
     ax.set(
         xticks=[],
         ylim=(-depth - 0.5, 0.2),
-        title=f'Asking "is it in the left half?" until only {target} is left',
+        title=f'Asking "is it in the right half?" until only {target} remains',
     )
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)

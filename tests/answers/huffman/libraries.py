@@ -45,8 +45,3 @@ def huffman_code(probabilities):
 
 def character_shares(text):
     return Counter({character: count / len(text) for character, count in Counter(text).items()})
-
-
-def plot_code_lengths(ax, probabilities, code):
-    table = pd.DataFrame({"bits": -np.log2(pd.Series(probabilities)), "length": pd.Series(code).map(len)})
-    return table.plot.scatter("bits", "length", ax=ax)

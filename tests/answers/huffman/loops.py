@@ -1,7 +1,5 @@
 """A beginner's loops, inputs used up in place, groups named by tuples, and a stray print."""
 
-import math
-
 
 def expected_length(probabilities, code):
     total = 0
@@ -55,11 +53,3 @@ def character_shares(text):
     for character in text:
         shares[character] = shares.get(character, 0) + 1 / len(text)
     return shares
-
-
-def plot_code_lengths(ax, probabilities, code):
-    for symbol in code:
-        ax.plot(math.log(1 / probabilities[symbol], 2), len(code[symbol]), "o")
-        ax.annotate(symbol, (-math.log2(probabilities[symbol]), len(code[symbol])))
-    ax.plot([0, 8], [0, 8])
-    ax.set(xlabel="surprise", ylabel="length")
