@@ -201,6 +201,7 @@ def test_a_killed_grader_leaves_a_result_with_the_visible_checks(container):
     [timeout] = script.children()
     [grader] = timeout.children()
     others = grader.children(recursive=True)
+    assert {Path(f"/proc/{each.pid}/oom_score_adj").read_text() for each in others} == {"1000\n"}
     grader.kill()
 
     assert script.wait() == 0

@@ -30,9 +30,10 @@ def grade(tmp_path_factory):
             hand_in(folder / "work.ipynb", notebook)
         for name, content in (files or {}).items():
             (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(reports(Assignment(lesson=STEM, settings=Settings()), folder, runner))[-1]
+        return list(reports(Assignment(lesson=STEM, settings=Settings()), folder, runner, limits))[-1]
 
-    with Runner(Limits(), best_confinement()) as runner:
+    limits = container.fitted(Limits(), container.DEFAULT_MB)
+    with Runner(limits, best_confinement()) as runner:
         yield grade
 
 
@@ -88,6 +89,18 @@ def test_the_lessons_notebook_is_found_in_a_zip_among_others(grade, tmp_path):
     report = grade(files={"all.zip": zipped(tmp_path / "all.zip", inside).read_bytes()})
     assert "File: all.zip/course/mine.ipynb" in report["output"]
     assert all(test["status"] == "passed" for test in report["tests"])
+
+
+def test_staff_are_told_of_points_lost_to_the_containers_memory(grade):
+    greedy = (
+        key(STEM).sources["entropy"].replace("    possible =", "    np.empty(70_000_000)\n    possible =")
+    )
+    [told] = [
+        test
+        for test in grade(completed(STEM, {"entropy": greedy}))["tests"]
+        if test["visibility"] == "hidden"
+    ]
+    assert "268 MB of the 1024 MB" in told["output"]
 
 
 def test_limits_fit_the_container(tmp_path, monkeypatch):

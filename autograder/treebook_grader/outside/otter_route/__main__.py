@@ -23,11 +23,12 @@ def main(source: Path, submission: Path, results: Path, confinement: Confinement
         draft.replace(results)
 
     with Runner(limits, confinement, private) as runner:
+        container.spare_the_grader()
         # Only now, so that the runner's server loads its libraries while we load ours.
         from treebook_grader.outside.otter_route.grading import reports
 
         try:
-            for report in reports(assignment, submission, runner):
+            for report in reports(assignment, submission, runner, limits):
                 write(report)
         except UserError as refusal:
             print(refusal, file=sys.stderr)

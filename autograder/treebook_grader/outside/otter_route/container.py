@@ -3,11 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from treebook_grader.limits import Limits
 
 DEFAULT_MB = 768
-# The grader, the fork server, a lender, and Gradescope's own harness.
-RESERVED_MB = 400
+# The 300 that a worker's libraries may take on top of its limit, and then the grader and the fork server.
+RESERVED_MB = 500
 _LEAST_MB = 64
 _LIMIT_FILES = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 # A group with no limit of its own reports a huge one, and may still lie in a group that has.
@@ -27,6 +29,13 @@ def fitted(limits: Limits, container_mb: int) -> Limits:
     """So that too large an array costs one statement, and does not get the container killed."""
     room = max(_LEAST_MB, container_mb - RESERVED_MB)
     return limits.model_copy(update={"memory_mb": min(limits.memory_mb, room)})
+
+
+def spare_the_grader() -> None:
+    """If memory runs out between two looks, the kernel is to kill one of the workers, which inherit this."""
+    for server in psutil.Process().children():
+        with suppress(OSError):
+            Path(f"/proc/{server.pid}/oom_score_adj").write_text("1000")
 
 
 def timeout_seconds(limits: Limits) -> int:

@@ -7,6 +7,7 @@ from treebook.lessons import lesson
 from treebook_grader.errors import UserError
 from treebook_grader.intake.notebooks import Unreadable
 from treebook_grader.judging.judge import judge
+from treebook_grader.limits import Limits
 from treebook_grader.outside.otter_route.assignment import Assignment
 from treebook_grader.outside.otter_route.preview import Preview, preview
 from treebook_grader.outside.otter_route.report import UNFINISHED, Json, report
@@ -14,14 +15,15 @@ from treebook_grader.outside.otter_route.submission import find_work
 from treebook_grader.results import LessonResult
 from treebook_grader.running.answers import OverBudget
 from treebook_grader.running.runner import Runner
+from treebook_grader.running.watching import out_of_memory
 
 _NOTHING = Preview()
 
 
-def reports(assignment: Assignment, submission: Path, runner: Runner) -> Iterator[Json]:
-    """The last one counts. Raises UserError, having run nothing, where the runner cannot confine."""
+def reports(assignment: Assignment, submission: Path, runner: Runner, limits: Limits) -> Iterator[Json]:
+    """The last one counts. `limits` are the runner's. Raises UserError where it cannot confine."""
     try:
-        work, notes = find_work(submission, assignment.lesson, assignment.settings.limits)
+        work, notes = find_work(submission, assignment.lesson, limits)
     except Unreadable as error:
         yield held(assignment, str(error))
         return
@@ -41,7 +43,7 @@ def reports(assignment: Assignment, submission: Path, runner: Runner) -> Iterato
     yield held(assignment, UNFINISHED, seen, notes)
     result = judge(work, runner, assignment.settings)
     if result.status == "graded":
-        yield report(result, seen, notes)
+        yield report(result, seen, notes, _doubts(result, limits, assignment.settings.limits))
     else:
         yield held(assignment, _stopped(result.reason), seen, notes)
 
@@ -49,6 +51,18 @@ def reports(assignment: Assignment, submission: Path, runner: Runner) -> Iterato
 def held(assignment: Assignment, reason: str, seen: Preview = _NOTHING, notes: Sequence[str] = ()) -> Json:
     max_score = assignment.settings.max_score(lesson(assignment.lesson))
     return report(LessonResult(assignment.lesson, "needs_review", max_score, reason), seen, notes)
+
+
+def _doubts(result: LessonResult, used: Limits, chosen: Limits) -> list[str]:
+    """Points may have been lost to a limit that is the container's and not the course's."""
+    lost = [each.observation for each in result.exercises if each.score < each.max_score]
+    stop = out_of_memory(used).message.rstrip(".")
+    if used.memory_mb < chosen.memory_mb and lost and any(stop in text for text in [*lost, *result.problems]):
+        return [
+            f"It ran out of memory. This container has room for {used.memory_mb} MB of the {chosen.memory_mb} MB "
+            "that the course allows, so a regrade with more memory may score higher."
+        ]
+    return []
 
 
 def _stopped(cause: str) -> str:

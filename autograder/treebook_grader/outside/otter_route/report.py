@@ -20,11 +20,19 @@ _UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 Json = dict[str, Any]
 
 
-def report(result: LessonResult, seen: Preview, notes: Sequence[str] = ()) -> Json:
+def report(
+    result: LessonResult, seen: Preview, notes: Sequence[str] = (), doubts: Sequence[str] = ()
+) -> Json:
+    """`notes` are for the student, and `doubts` for the staff."""
     is_graded = result.status == "graded"
     if is_graded:
         heading = "The visible checks are below. Your points appear when grades are published."
-        tests = [*_visible(seen), *_written(result), *map(_scored, result.exercises), *_for_staff(result)]
+        tests = [
+            *_visible(seen),
+            *_written(result),
+            *map(_scored, result.exercises),
+            *_for_staff(result, doubts),
+        ]
     else:
         heading = f"{NOT_GRADED}. {result.reason}"
         tests = [*_held(result), *_visible(seen)]
@@ -81,9 +89,10 @@ def _scored(exercise: ExerciseResult) -> Json:
     )
 
 
-def _for_staff(result: LessonResult) -> Iterator[Json]:
-    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
-        yield _test("For staff: worth a look", "hidden", flags, passed=False)
+def _for_staff(result: LessonResult, doubts: Sequence[str]) -> Iterator[Json]:
+    flags = [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]
+    if doubts or flags:
+        yield _test("For staff: worth a look", "hidden", [*doubts, *flags], passed=False)
 
 
 def _test(name: str, visibility: str, lines: Iterable[str], passed: bool, **more: Any) -> Json:
