@@ -17,6 +17,7 @@ dependencies:
   - nbformat>=5.10
   - numpy>=2.0
   - openpyxl>=3.1
+  - packaging>=24
   - pandas>=2.2
   - psutil>=6
   - pydantic>=2.8

@@ -31,7 +31,7 @@ def judge(work: Work, runner: Runner, settings: Settings) -> LessonResult:
     lesson, max_score = staff.lesson, settings.max_score(staff.lesson)
     wanted = {name: exercise.kind for name, exercise in lesson.exercises.items()}
     try:
-        with runner.open(_cells_to_run(work), wanted) as session:
+        with runner.open(cells_to_run(work), wanted) as session:
             problems = tuple(map(verdicts.describe, session.problems))
             attempts = _attempts(staff, session, runner, settings.seed)
             exercises = tuple(_result(staff, name, session, attempts, settings) for name in wanted)
@@ -45,7 +45,7 @@ def judge(work: Work, runner: Runner, settings: Settings) -> LessonResult:
     )
 
 
-def _cells_to_run(work: Work) -> list[tuple[str, str]]:
+def cells_to_run(work: Work) -> list[tuple[str, str]]:
     """The student's code without the unchanged cells that only show things, after any deleted set-up cells."""
     given = outline(work.lesson)
     code = [cell for cell in work.cells if cell.kind == "code"]

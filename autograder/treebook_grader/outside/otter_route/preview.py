@@ -11,7 +11,7 @@ from treebook.exercises import Exercise
 from treebook.lessons import generated, lesson
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
-from treebook_grader.judging.judge import _cells_to_run
+from treebook_grader.judging.judge import cells_to_run
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
 from treebook_grader.work import Work
@@ -33,7 +33,7 @@ class Preview:
 def preview(work: Work, runner: Runner) -> Preview:
     """Raises OverBudget."""
     exercises = lesson(work.lesson).exercises
-    with runner.open(_cells_to_run(work), {name: each.kind for name, each in exercises.items()}) as session:
+    with runner.open(cells_to_run(work), {name: each.kind for name, each in exercises.items()}) as session:
         problems = tuple(map(verdicts.describe, session.problems))
         checked: dict[str, Checked] = {}
         for name, exercise in exercises.items():
