@@ -63,9 +63,6 @@ def gradient_step(weights: np.ndarray, X: np.ndarray, errors: np.ndarray, rate: 
     return weights - rate * slopes
 
 
-rising_loss_cure = "a"
-
-
 def logistic_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
     """The mean cross-entropy of the rows, in bits.
 
@@ -78,10 +75,7 @@ def logistic_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    """A 1-D array of the probability of each class, in the order of the scores.
-
-    scores is a 1-D numpy array with a float for each of two or more classes, between -50 and 50.
-    """
+    """The probability of each class, from a 1-D array of their scores."""
     sizes = np.exp(scores)
     return sizes / np.sum(sizes)
 

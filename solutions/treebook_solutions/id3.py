@@ -105,14 +105,13 @@ lamp_remedy = "a"
 
 
 def cut_back(tree: Leaf | Split, depth: int) -> Leaf | Split:
-    """The same tree, cut so that no path asks more than depth questions (0 or more).
-
-    A Split that would be one question too many becomes a Leaf labelled with that Split's default.
-    Everything above it stays as it is. tree may be a lone Leaf.
-    """
+    """A new tree like this one, in which no path asks more than depth questions."""
     if isinstance(tree, Leaf):
         return tree
     if depth == 0:
         return Leaf(tree.default)
     branches = {value: cut_back(subtree, depth - 1) for value, subtree in tree.branches.items()}
     return Split(tree.attribute, branches, tree.default)
+
+
+depth_to_keep = "b"

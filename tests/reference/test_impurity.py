@@ -80,3 +80,9 @@ def test_when_a_split_gains_nothing(counts):
     gains = [split_gain(left, right, criterion) for criterion in CRITERIA]
     assert min(gains) > -1e-12
     assert [gain < 1e-12 for gain in gains] == [same_shares, same_shares, same_side]
+
+
+def test_gini_worked_to_three_decimals_throughout_is_right():
+    # The left child's squared shares round to 0.766 and 0.016.
+    typed = {"parent": 0.18, "left child": 0.218, "weighted children": 0.174, "gain": 0.006}
+    assert review(find("thousand_rows_gini"), {"thousand_rows_gini": typed}).passed

@@ -41,6 +41,13 @@ def dice(rng: Generator) -> Iterator[Pair]:
         yield distribution(rng, outcomes), distribution(rng, outcomes)
     same = distribution(rng, 4)
     yield same, same.copy()
+    # Equal probabilities, on either side and on both, are still separate outcomes.
+    even = np.full(4, 0.25)
+    yield even, same
+    yield same, even
+    yield np.array([0.2, 0.2, 0.6]), np.array([0.45, 0.45, 0.1])
+    # Rare is not impossible.
+    yield np.array([0.004, 0.996]), np.array([0.001, 0.999])
 
 
 def harmless_zeros(rng: Generator) -> Iterator[Pair]:
@@ -71,7 +78,7 @@ def cost_of_coins(cross_entropy: Callable, rng: Generator) -> None:
 
 @tests.of("cross_entropy")
 def cost_of_dice(cross_entropy: Callable, rng: Generator) -> None:
-    """Every outcome counts, however many there are, and a perfect prediction costs the entropy."""
+    """Every outcome counts, however rare or like another, and a perfect prediction costs the entropy."""
     for pair in dice(rng):
         agree(cross_entropy, reference.cross_entropy, *pair)
 
@@ -99,7 +106,7 @@ def excess_of_coins(kl_divergence: Callable, rng: Generator) -> None:
 
 @tests.of("kl_divergence")
 def excess_of_dice(kl_divergence: Callable, rng: Generator) -> None:
-    """There can be any number of outcomes, and a perfect prediction gives 0."""
+    """There can be any number of outcomes, rare or equally likely, and a perfect prediction gives 0."""
     for pair in dice(rng):
         agree(kl_divergence, reference.kl_divergence, *pair)
 
@@ -125,6 +132,9 @@ def mixed_errors(squared_loss: Callable, rng: Generator) -> None:
         y = numbers(rng, rows)
         errors = abs(numbers(rng, rows)) * (-1) ** np.arange(rows)
         agree(squared_loss, reference.squared_loss, y, np.round(y + errors, 1))
+    # Repeated rows, and errors that cancel.
+    y, error = numbers(rng, 2)[[0, 0, 1, 1]], abs(numbers(rng, 1))
+    agree(squared_loss, reference.squared_loss, y, np.round(y + error * [1, 1, -1, -1], 1))
 
 
 @tests.of("squared_loss")
@@ -163,6 +173,16 @@ def any_shape(gradient_step: Callable, rng: Generator) -> None:
         _step(gradient_step, rng, numbers(rng, *shape))
 
 
+@tests.of("gradient_step")
+def zeros_and_repeats(gradient_step: Callable, rng: Generator) -> None:
+    """Weights, errors and features can be 0 or repeat, and the rate can be above 1."""
+    X = numbers(rng, 3, 3)[[0, 0, 1, 2]]
+    X[2, 1] = 0
+    errors = np.append(numbers(rng, 2)[[0, 0, 1]], 0)
+    for weights, rate in ((np.zeros(3), 2.0), (numbers(rng, 2)[[0, 1, 0]], 0.5)):
+        agree(gradient_step, reference.gradient_step, weights, X, errors, rate)
+
+
 def _chances(rng: Generator, rows: int) -> np.ndarray:
     """Never 1/2, at which the two labels cost the same."""
     return (50 + rng.choice([-1, 1], rows) * rng.integers(3, 48, rows)) / 100
@@ -170,9 +190,12 @@ def _chances(rng: Generator, rows: int) -> np.ndarray:
 
 @tests.of("logistic_loss")
 def mixed_labels(logistic_loss: Callable, rng: Generator) -> None:
-    """The loss is the mean surprise, in bits, at the rows' own labels."""
+    """The loss is the mean surprise, in bits, at the rows' own labels, also where predictions repeat."""
     for rows in (3, 4, 13):
         agree(logistic_loss, reference.logistic_loss, rng.permutation(rows) % 2, _chances(rng, rows))
+    # The same prediction for several rows, with either label, and one of exactly 1/2.
+    repeated = np.append(_chances(rng, 1).repeat(3), 0.5)
+    agree(logistic_loss, reference.logistic_loss, np.array([1, 0, 1, rng.integers(2)]), repeated)
 
 
 @tests.of("logistic_loss")
@@ -191,39 +214,26 @@ def certain_rows(logistic_loss: Callable, rng: Generator) -> None:
         agree(logistic_loss, reference.logistic_loss, y[order], probabilities[order])
 
 
-@tests.of("softmax")
-def ordinary_scores(softmax: Callable, rng: Generator) -> None:
-    """Each class gets its share of the exponentials, however many classes there are."""
-    for classes in (3, 2, 4, 8):
-        agree(softmax, reference.softmax, numbers(rng, classes, largest=3))
-
-
-@tests.of("softmax")
-def shifted_scores(softmax: Callable, rng: Generator) -> None:
-    """Adding the same number to every score changes nothing, and equal scores get equal probabilities."""
-    scores = rng.choice(np.arange(-20, 21), 3, replace=False)[[0, 1, 2, 0]] / 10
-    # Much lower, and a small constant added to the sum of the exponentials would show.
-    for shift in (0, -2, int(rng.integers(20, 45))):
-        expect(softmax(scores + shift), reference.softmax(scores))
-
-
 def _predictions(rng: Generator, rows: int, classes: int) -> np.ndarray:
     return np.array([distribution(rng, classes) for _ in range(rows)])
 
 
 @tests.of("softmax_loss")
 def all_classes(softmax_loss: Callable, rng: Generator) -> None:
-    """The loss is the mean surprise, in bits, at each row's true class."""
+    """The loss is the mean surprise, in bits, at each row's true class, also where predictions repeat or tie."""
     for rows, classes in ((4, 3), (3, 2), (3, 3), (11, 5)):
         y = rng.permutation(rows) % classes
         agree(softmax_loss, reference.softmax_loss, y, _predictions(rng, rows, classes))
+    # Repeated rows, and classes that tie.
+    repeated = np.vstack([_predictions(rng, 1, 3)[[0, 0, 0]], [0.4, 0.4, 0.2], np.full(3, 1 / 3)])
+    agree(softmax_loss, reference.softmax_loss, np.array([2, 0, 2, 1, 1]), repeated)
 
 
 @tests.of("softmax_loss")
 def absent_classes(softmax_loss: Callable, rng: Generator) -> None:
     """There can be more classes than rows, or than occur among the labels."""
-    for rows, classes in ((2, 4), (1, 3), (6, 4)):
-        y = rng.integers(1, classes, rows)
+    for rows, classes, lowest, highest in ((2, 4, 1, 3), (1, 3, 1, 2), (6, 4, 1, 3), (3, 3, 0, 0)):
+        y = rng.integers(lowest, highest + 1, rows)
         agree(softmax_loss, reference.softmax_loss, y, _predictions(rng, rows, classes))
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from numpy.random import Generator
 
 from treebook.checking.expect import expect, require
-from treebook.lessons.id3 import require_tree
+from treebook.records import Leaf, Split
 from treebook_grader.hidden.id3_cases import (
+    NAMES,
     Case,
     best_attributes,
     dress,
@@ -15,22 +16,24 @@ from treebook_grader.hidden.id3_cases import (
     ladder,
     majorities,
     random_pattern,
+    shuffled,
+    symbols,
 )
 from treebook_grader.keys import HiddenTests
 
 tests = HiddenTests()
 
-# The middle attribute is the root. Two of its branches need the first attribute, and one needs the third.
-# Their majorities differ from one another, from the root's, and from their first rows.
-BRANCHING = "1001 0000 0010 1100 0101 0111 0211 0200 1200 0302 1312 0312 1302 0302 0302"
+# The middle attribute is the root. Two of its branches need the last attribute, which gains least at the root.
+# Their majorities differ from each other and from their first rows.
+BRANCHING = "0011 0000 1000 0110 0101 1101 1202 1212"
 # The label is the AND of three attributes. The last is the root, and the other two tie below it.
 ALL_THREE = "0000 1100 1100 1010 0110 1111"
 # Opposite majorities under the two values, with the minority first and last in each.
 CONFLICTS = "01 00 00 00 01 10 11 11 11 11 10"
 # The middle attribute is the root. Under one value the other two form an XOR, and the other value is pure.
 XOR_BRANCH = "0000 0011 1001 1010 0102 0112 1102 1112"
-# Both groups are a third and two thirds, so the gain is 0 only up to rounding.
-INDEPENDENT = "00 01 01 10 11 11 11 11 10"
+# Six groups with the same mix, as in the visible check: the gain is 0 only up to rounding.
+INDEPENDENT = " ".join(value + label for value in "012345" for label in "012")
 # A gain of 0.002 bits is still a gain.
 SLIGHT = " ".join(["00"] * 5 + ["01"] * 4 + ["10"] * 4 + ["11"] * 4)
 
@@ -51,7 +54,25 @@ def integer_trees(predict: Callable, rng: Generator) -> None:
     steps = ladder(rng, 2, integers=True)
     expect(predict(steps.tree(), steps.row_with(0, steps.exits[0])), steps.labels[0])
     expect(predict(steps.tree(), steps.row), steps.labels[2])
-    expect(predict(steps.tree(depth=0), steps.row), steps.defaults[0])
+    expect(predict(Leaf(steps.labels[0]), steps.row), steps.labels[0])
+
+
+@tests.of("predict")
+def shared_values(predict: Callable, rng: Generator) -> None:
+    """Attributes can share their values, a Split can have one branch or many, and a row can hold more."""
+    unasked, first, second = shuffled(rng, NAMES)[:3]
+    a, b, c, *labels = symbols(rng, integers=False)
+    # Labels can be spelt like values, too.
+    inner = Split(second, {a: Leaf(b), b: Leaf(labels[0]), c: Leaf(labels[1])}, labels[2])
+    tree = Split(first, {a: Leaf(c), b: Split(second, {a: Leaf(labels[3])}, labels[4]), c: inner}, labels[5])
+    for values, label in (
+        ((b, a, c), c),
+        ((a, c, a), b),
+        ((a, c, c), labels[1]),
+        ((c, b, a), labels[3]),
+        ((a, b, c), labels[4]),
+    ):
+        expect(predict(tree, dict(zip((unasked, first, second), values, strict=True))), label)
 
 
 @tests.of("predict")
@@ -91,6 +112,13 @@ def any_number_of_groups(information_gain: Callable, rng: Generator) -> None:
 
 
 @tests.of("information_gain")
+def repeated_groups(information_gain: Callable, rng: Generator) -> None:
+    """Every group and label counts, also when they are equal in size or in mix, or when a group is pure."""
+    for pattern in ("00 01 10 11 22 22 30", "00 11 20 31"):
+        _expect_gain(information_gain, dress(rng, " ".join(shuffled(rng, pattern.split()))))
+
+
+@tests.of("information_gain")
 def part_of_a_table(information_gain: Callable, rng: Generator) -> None:
     """Only the two named columns matter: not their places, the row numbers, or gaps elsewhere."""
     case = _uneven(rng, 3, 2)
@@ -108,13 +136,16 @@ def _require_best(chosen: object, case: Case) -> None:
 
 @tests.of("best_attribute")
 def largest_gain(best_attribute: Callable, rng: Generator) -> None:
-    """The largest gain wins, whether it is listed first, last or in between."""
+    """The largest gain wins, wherever it is listed and however many values it has. Of a tie, either does."""
     # The loser with four values has more branches than the winner, and gains more than the other loser.
     case = dress(rng, "0000 0100 1200 1300 0011 1111 0211 1301")
     worst, second, best = case.attributes
     table = case.table()
     for order in ([best, worst, second], [worst, best, second], [second, worst, best]):
         _require_best(best_attribute(table, order, case.target), case)
+    # Two winners tie. Their many values would make them lose if the gain were divided by their own entropy.
+    case = dress(rng, "0000 0110 0220 1331 1441 1550")
+    _require_best(best_attribute(case.table(), case.attributes, case.target), case)
 
 
 @tests.of("best_attribute")
@@ -137,17 +168,21 @@ def small_gains(best_attribute: Callable, rng: Generator) -> None:
 @tests.of("commonest_label")
 def clear_majority(commonest_label: Callable, rng: Generator) -> None:
     """The commonest label wins, wherever its rows stand and however it sorts."""
-    case = dress(rng, "00 01 01 02")
-    first, middle, last = sorted(set(case.giveaway()))
-    for labels in ([first, middle, middle, last], [last, first, first, middle]):
-        rows = [row | {case.target: label} for row, label in zip(case.rows, labels, strict=True)]
-        expect(commonest_label(Case(rows, case.attributes, case.target).table(), case.target), labels[1])
+    # The winner is not in the first, middle or last row, the longest run or the commonest whole row.
+    case = dress(rng, "01 10 33 22 22 40 01 50 63")
+    names = sorted(set(case.giveaway()))
+    winner = case.giveaway()[1]
+    for name in (names[0], names[1], names[-1]):
+        swap = {winner: name, name: winner}
+        rows = [row | {case.target: swap.get(row[case.target], row[case.target])} for row in case.rows]
+        expect(commonest_label(Case(rows, case.attributes, case.target).table(), case.target), name)
 
 
 @tests.of("commonest_label")
 def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
     """Labels can be integers, a tie gives one of the tied labels, and one row is enough."""
-    for case in (dress(rng, "00 01 02 01 02 03", integers=True), dress(rng, "00")):
+    for pattern in ("00 01 02 01 02 03", "01 00 02 00 03", "01"):
+        case = dress(rng, pattern, integers=True)
         label = commonest_label(case.excerpt(), case.target)
         require(label in majorities(case), "That is not a label that occurs most often.")
 
@@ -179,7 +214,7 @@ def conflicting_rows(id3: Callable, rng: Generator) -> None:
 
 @tests.of("id3")
 def zero_gain(id3: Callable, rng: Generator) -> None:
-    """A node becomes a Leaf when its best gain is at most 1e-12, but not when the gain is merely small."""
+    """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 0.01 too loose."""
     for pattern in (XOR_BRANCH, INDEPENDENT):
         _grow(id3, dress(rng, pattern))
     # A second attribute that never varies keeps this from also testing an empty list.
@@ -190,29 +225,12 @@ def zero_gain(id3: Callable, rng: Generator) -> None:
 def own_defaults(id3: Callable, rng: Generator) -> None:
     """Each Split has the commonest label of its own rows as its default, and branches only for their values."""
     # The second attribute is the root. One branch has another majority, and lacks a value of the first.
-    _grow(id3, dress(rng, "101 000 000 000 101 011 111 211 011 011"), defaults=True)
+    # At the root two labels tie, so either is its default.
+    _grow(id3, dress(rng, "101 000 000 011 111 211 022 022 122 222"), defaults=True)
 
 
 @tests.of("id3")
 def any_table(id3: Callable, rng: Generator) -> None:
     """Every node follows the rules on a table drawn at random."""
     # The fixed row makes sure that the root has something to gain.
-    _grow(id3, dress(rng, f"303 {random_pattern(rng, 9, 2, 3, 3)}"))
-
-
-@tests.of("cut_back")
-def every_depth(cut_back: Callable, rng: Generator) -> None:
-    """Splits above the depth stay as they are, and each Split at it becomes a Leaf of its own default."""
-    steps = ladder(rng, 4)
-    for depth in (1, 2, 3):
-        require_tree(cut_back(steps.tree(), depth), steps.tree(depth))
-
-
-@tests.of("cut_back")
-def extremes(cut_back: Callable, rng: Generator) -> None:
-    """Depth 0 leaves one Leaf, and a tree or Leaf that is short enough does not change."""
-    steps = ladder(rng, 2, integers=True)
-    for depth in (0, 2, 3):
-        require_tree(cut_back(steps.tree(), depth), steps.tree(depth))
-    for depth in (0, 1):
-        require_tree(cut_back(steps.tree(0), depth), steps.tree(0))
+    _grow(id3, dress(rng, f"303 {random_pattern(rng, 6, 2, 2, 3)}"))

@@ -128,14 +128,11 @@ class Ladder:
     labels: list[Any]
     defaults: list[Any]
 
-    def tree(self, depth: int | None = None, rung: int = 0) -> Leaf | Split:
-        """The whole tree, or what is left of it when it is cut to `depth` questions."""
+    def tree(self, rung: int = 0) -> Leaf | Split:
         if rung == len(self.row):
             return Leaf(self.labels[rung])
-        if rung == depth:
-            return Leaf(self.defaults[rung])
         attribute, onward = list(self.row.items())[rung]
-        branches = [(self.exits[rung], Leaf(self.labels[rung])), (onward, self.tree(depth, rung + 1))]
+        branches = [(self.exits[rung], Leaf(self.labels[rung])), (onward, self.tree(rung + 1))]
         return Split(attribute, dict(branches[:: 1 if rung % 2 else -1]), self.defaults[rung])
 
     def row_with(self, rung: int, value: Any) -> Row:

@@ -51,6 +51,15 @@ def many_classes(rng: Generator) -> list[np.ndarray]:
     return [led_by(rng, rng.permutation(FRUIT)[:3]), led_by(rng, integers), led_by(rng, rng.permutation(5))]
 
 
+def with_ties(rng: Generator) -> list[np.ndarray]:
+    """Two labels tie for commonest in the first node, and for rarest in the second."""
+    few, many = rng.integers(1, 4), rng.integers(4, 8)
+    return [
+        rng.permutation(np.repeat(rng.permutation(FRUIT)[:3], counts))
+        for counts in ((many, many, few), (many, few, few))
+    ]
+
+
 def children(rng: Generator, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """They differ in size, in majority and in impurity, so every criterion gains and the weights matter."""
     while True:
@@ -80,6 +89,8 @@ def add_measure_tests(name: str, criterion: str) -> None:
         fruit = rng.permutation(FRUIT)
         for classes, each in ((2, 3), (rng.integers(3, 7), 2), (1, 1), (1, rng.integers(2, 9))):
             expect(measure(np.tile(fruit[:classes], each)), 1 - 1 / classes)
+        for labels in with_ties(rng):
+            expect(measure(labels), impurity(labels, criterion))
 
     @tests.of(name)
     def down_to_nothing(measure: Callable, rng: Generator) -> None:
@@ -95,15 +106,15 @@ add_measure_tests("gini", "gini")
 
 @tests.of("node_impurity")
 def entropy_by_name(node_impurity: Callable, rng: Generator) -> None:
-    """The criterion "entropy" gives the entropy of the labels' counts, in bits."""
-    for labels in (led_by(rng, BINARY), *many_classes(rng)):
+    """The criterion "entropy" gives the entropy of the labels' counts, in bits, also when counts tie."""
+    for labels in (led_by(rng, BINARY), *many_classes(rng), *with_ties(rng)):
         expect(node_impurity(labels, fresh("entropy")), impurity(labels, "entropy"))
 
 
 @tests.of("node_impurity")
 def others_by_name(node_impurity: Callable, rng: Generator) -> None:
-    """The criteria "gini" and "misclassification" each give their own measure."""
-    for labels in many_classes(rng)[:2]:
+    """The criteria "gini" and "misclassification" each give their own measure, also when counts tie."""
+    for labels in (*many_classes(rng)[:2], *with_ties(rng)):
         for criterion in ("gini", "misclassification"):
             expect(node_impurity(labels, fresh(criterion)), impurity(labels, criterion))
 
@@ -173,6 +184,21 @@ def pure_children(split_gain: Callable, rng: Generator) -> None:
 
 
 @tests.of("split_gain")
+def like_and_unlike_children(split_gain: Callable, rng: Generator) -> None:
+    """Children may be equal in size or in mix, share a majority or a tie, or hold different labels."""
+    mixed, (tied, other) = led_by(rng, BINARY), with_ties(rng)
+    for left, right, criterion in (
+        (mixed, 1 - mixed, "gini"),
+        (mixed, mixed.copy(), "entropy"),
+        (mixed, np.tile(mixed, 2), "gini"),
+        (mixed, np.append(mixed, [0] * 9), "entropy"),
+        (tied, other, "misclassification"),
+        (np.array(["fig", "fig", "pea"]), np.array(["pear", "peach", "fig", "pear"]), "gini"),
+    ):
+        expect(split_gain(left, right, criterion), gain(left, right, criterion))
+
+
+@tests.of("split_gain")
 def empty_children(split_gain: Callable, rng: Generator) -> None:
     """The gain is 0 when either child is empty, but not when it has one row."""
     labels = led_by(rng, BINARY)
@@ -197,3 +223,16 @@ def dots(plot: Callable, rng: Generator) -> None:
         left, right = sorted(children(rng, BINARY), key=len, reverse=larger_first)
         wanted = np.append(left, right).mean(), weighted_children(left, right, criterion)
         require_dot(plot(left, right, criterion), wanted)
+
+
+@tests.of("plot_split_chord")
+def special_chords(plot: Callable, rng: Generator) -> None:
+    """The chord and its dot are right when a child is pure, the chord is level, or nothing is gained."""
+    mixed = led_by(rng, BINARY)
+    for left, right, criterion in (
+        (mixed, np.zeros(3, dtype=int), "misclassification"),
+        (mixed, 1 - mixed, "entropy"),
+    ):
+        drawing = plot(left, right, criterion)
+        require_chord(drawing, *((child.mean(), impurity(child, criterion)) for child in (left, right)))
+        require_dot(drawing, (np.append(left, right).mean(), weighted_children(left, right, criterion)))

@@ -228,6 +228,13 @@ mistakes.add(
 )
 mistakes.add(
     "logistic_loss",
+    "rows_for_outcomes",
+    "The labels of all the rows are treated as one distribution, so rows with label 0 cost nothing. Each row is "
+    "a prediction of its own, with the two outcomes 1 and 0: find its cost, and then average.",
+    {f"-{MEAN_SURPRISE}": "cross_entropy(y, probabilities)"},
+)
+mistakes.add(
+    "logistic_loss",
     "log_of_zero",
     ZERO_TIMES_LOG,
     {MEAN_SURPRISE: "np.mean(y * np.log2(probabilities) + (1 - y) * np.log2(1 - probabilities))"},
@@ -235,45 +242,6 @@ mistakes.add(
         MEAN_SURPRISE: "np.mean([t * log2(p) + (1 - t) * log2(1 - p) for t, p in zip(y, probabilities)])",
         "    return": "    from math import log2\n    return",
     },
-)
-
-SHARES = "sizes / np.sum(sizes)"
-mistakes.add(
-    "softmax",
-    "not_normalised",
-    "These are the exponentials themselves, which do not sum to 1. Divide each by their total.",
-    {SHARES: "sizes"},
-)
-mistakes.add(
-    "softmax",
-    "no_exponential",
-    "The raw scores are divided by their total, which goes wrong when some are negative. Apply `np.exp` first.",
-    {"np.exp(scores)": "scores"},
-)
-mistakes.add(
-    "softmax",
-    "wrong_total",
-    "The results do not sum to 1. Take the exponentials first, and divide by the sum of those.",
-    {"np.sum(sizes)": "np.sum(scores)"},
-    {"np.sum(sizes)": "np.exp(np.sum(scores))"},
-)
-mistakes.add(
-    "softmax",
-    "sign",
-    "The lowest score gets the highest probability. Unlike the sigmoid, softmax has no minus sign.",
-    {"np.exp(scores)": "np.exp(-scores)"},
-)
-mistakes.add(
-    "softmax",
-    "base_two",
-    "It raises 2 to each score. Softmax uses e, even when the loss is in bits: use `np.exp`.",
-    {"np.exp(scores)": "2**scores"},
-)
-mistakes.add(
-    "softmax",
-    "sigmoid_of_each",
-    "Each score goes through the sigmoid alone. The classes must share one total: divide by the sum over all.",
-    {"np.sum(sizes)": "(1 + sizes)"},
 )
 
 PICKED = "probabilities[np.arange(len(y)), y]"

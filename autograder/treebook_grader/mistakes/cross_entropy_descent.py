@@ -38,6 +38,12 @@ mistakes.add(
 )
 mistakes.add(
     "squared_loss",
+    "two_rows",
+    "It divides as if there were always two rows, as in the example. Use the length of the arrays.",
+    {"np.mean": "np.sum", " / 2": " / 4"},
+)
+mistakes.add(
+    "squared_loss",
     "brackets",
     "The total is multiplied by the number of rows: `total / 2 * n` means `(total / 2) * n`. Add brackets.",
     {"np.mean": "np.sum", " / 2": " / 2 * len(y)"},
@@ -76,6 +82,18 @@ mistakes.add(
     "w0 is a weight like the others. It is part of each prediction, and it moves too: its feature is always 1.",
     {"new w0": 1},
     {LOSS: 4, **weights(1.2, 2.4, 0.6)},
+)
+mistakes.add(
+    "two_house_step",
+    "one_at_a_time",
+    "The errors were worked out again after a weight had moved. In one step all the weights move at once: find "
+    "the two errors with the old weights, and use those same errors for all three slopes.",
+    {"new w1": 2.235, "new w2": 0.231},
+    # The last slope can go astray in several ways once the errors have been recomputed.
+    {"new w1": 2.235, "new w2": 0.31},
+    {"new w1": 2.235, "new w2": 0.325},
+    # In the order of the formula: w1, w2 and then w0.
+    {"new w0": 1, "new w2": 0.25},
 )
 
 STEP = "weights - rate * slopes"
@@ -117,8 +135,11 @@ mistakes.add(
     "gradient_step",
     "one_slope",
     "One slope is shared by all the weights, because the mean is taken over the whole table. Take a mean for "
-    "each column.",
+    "each column, pairing the errors with `X[:, j]` and not with all of `X`.",
     {"errors @ X / len(X)": "np.mean(errors * X.T)"},
+    {"errors @ X / len(X)": "np.mean(errors * X)"},
+    {"errors @ X": "np.sum(errors * X)"},
+    {"errors @ X / len(X)": "np.mean(errors @ X)"},
 )
 mistakes.add(
     "gradient_step",
@@ -126,15 +147,9 @@ mistakes.add(
     "`errors` is treated as the true values. It already holds prediction minus truth, so use it as it is.",
     {"errors @ X": "(X @ weights - errors) @ X"},
 )
-
-mistakes.explain(
-    "rising_loss_cure",
-    a="Each step sets off downhill, but is so long that it crosses the bowl and lands higher on the other "
-    "side. The slope is steeper there, so the next step is longer still. Shorter steps cure it.",
-    b="The steps are not failing to get anywhere: the loss changes enormously. Longer ones would make it "
-    "grow faster still.",
-    c="More steps help when the loss is falling slowly. Here each step is worse than the last, and the "
-    "numbers will soon overflow.",
-    d="The squared loss of a line is a single bowl, with no false bottoms to avoid. The same thing would "
-    "happen from almost any start.",
+mistakes.add(
+    "gradient_step",
+    "three_weights",
+    "It expects three weights, as the houses have. There can be any number: loop over `range(len(weights))`.",
+    {STEP: "np.array([weights[j] - rate * slopes[j] for j in range(3)])"},
 )

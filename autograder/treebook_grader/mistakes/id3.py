@@ -48,6 +48,13 @@ mistakes.add(
 )
 mistakes.add(
     "predict",
+    "any_value",
+    "It follows whichever of the row's values has a branch, but attributes can share values such as yes and "
+    "no. Look up only the attribute that this Split asks about.",
+    {"row[tree.attribute]": "next((each for each in row.values() if each in tree.branches), None)"},
+)
+mistakes.add(
+    "predict",
     "leaf_for_label",
     "It returns the Leaf itself. The prediction is the label inside it.",
     {"return tree.label": "return tree"},
@@ -102,6 +109,15 @@ mistakes.add(
     "before and after.",
     {"[labels[values": "[values[values"},
     {"column_entropy(labels)": "column_entropy(values)"},
+)
+mistakes.add(
+    "information_gain",
+    "table_for_column",
+    "`column_entropy` was given a whole table, so it counted the names of the columns. Give it the labels "
+    "alone: pick the target column out of the table or the group, with `[target]`.",
+    {"labels[values == value]": "table[values == value]"},
+    {"column_entropy(labels)": "column_entropy(table)"},
+    {"labels[values == value]": "table[values == value]", "column_entropy(labels)": "column_entropy(table)"},
 )
 mistakes.add(
     "information_gain",
@@ -207,8 +223,17 @@ mistakes.add(
 mistakes.add(
     "commonest_label",
     "series_for_label",
-    "`mode()` returns a Series, because several labels can tie. Return its first entry.",
+    "The label is still inside a Series or a list. `mode()` returns a Series, because several labels can "
+    "tie. Return its first entry.",
     {COUNTING: "table[target].mode(), 0"},
+)
+mistakes.add(
+    "commonest_label",
+    "pair_for_label",
+    "The label comes with its count. `most_common(1)` gives a list that holds one pair, (label, count): take "
+    "the pair out of the list, and then the label out of the pair.",
+    {"label, _": "label"},
+    {"label, _": "label", "(1)[0]": "(1)"},
 )
 
 MAJORITY = "majority = commonest_label(table, target)"
@@ -228,6 +253,27 @@ mistakes.add(
     "It goes on splitting when there is nothing to gain. Once you have the best attribute, look at its gain, "
     "and return a Leaf if that is at most 1e-12.",
     {"information_gain(table, best, target) <= 1e-12": "False"},
+)
+mistakes.add(
+    "id3",
+    "exact_zero",
+    "The gain is compared with exactly 0, but rounding can leave a useless question with a gain such as "
+    "0.0000000000000001. Stop when the gain is `<= 1e-12`.",
+    {"target) <= 1e-12": "target) == 0"},
+    {"target) <= 1e-12": "target) <= 0"},
+)
+mistakes.add(
+    "id3",
+    "tuple_keys",
+    "Given a list, as in `groupby([name])`, pandas wraps each value in a tuple, and no row's value will match "
+    "it. Pass the name alone, without the square brackets.",
+    {"groupby(best)": "groupby([best])"},
+)
+mistakes.add(
+    "id3",
+    "leaf_for_default",
+    "The default is wrapped in a Leaf. Branches hold trees, but `default` is a plain label: pass it as it is.",
+    {"branches, majority)": "branches, Leaf(majority))"},
 )
 mistakes.add(
     "id3",
@@ -278,32 +324,4 @@ mistakes.add(
     "stops_one_early",
     "It stops while there is still one attribute to ask about. Stop only when the list is empty.",
     {"not attributes": "len(attributes) <= 1"},
-)
-
-mistakes.add(
-    "cut_back",
-    "depth_not_spent",
-    "Only the root is ever cut. Each level uses up one question, so pass a smaller depth to the subtrees.",
-    {"depth - 1": "depth"},
-)
-mistakes.add(
-    "cut_back",
-    "off_by_one",
-    "The cut is one level out. Depth counts questions: at 0 none is left, and at 1 the Split stays.",
-    {"depth == 0": "depth < 0"},
-    {"depth == 0": "depth <= 1"},
-    {"depth == 0": "depth == 1"},
-)
-mistakes.add(
-    "cut_back",
-    "bare_label",
-    "A Split that is cut becomes a bare label. Wrap its default in `Leaf(...)`.",
-    {"Leaf(tree.default)": "tree.default"},
-)
-mistakes.add(
-    "cut_back",
-    "leaf_not_recognised",
-    "A Leaf has no default and no branches. Test for a Leaf first, before you look at the depth.",
-    {"isinstance(tree, Leaf)": "False"},
-    {"isinstance(tree, Leaf)": "depth > 0 and isinstance(tree, Leaf)"},
 )

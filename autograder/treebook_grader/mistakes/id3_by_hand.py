@@ -112,3 +112,14 @@ mistakes.explain(
     c="Both groups are half on and half off, just like their parent, so no measure of impurity sees a gain.",
     d="The order can only settle a tie between the switches. The winner of that tie still gains nothing.",
 )
+
+mistakes.explain(
+    "depth_to_keep",
+    a="The two errors are closest here, but both are high. This tree is too shallow to hold the pattern.",
+    b="The test error is lowest here, and it is the one that speaks for new rows. Beyond this depth the tree "
+    "gains on its own rows only by fitting their noise.",
+    c="The two errors add up to least here, but the training error says nothing of new rows. On those, this "
+    "tree has already begun to get worse.",
+    d="It is perfect on the rows that it was grown from, whose labels you have already. Look at how it does "
+    "on the others.",
+)

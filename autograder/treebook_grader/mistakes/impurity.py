@@ -157,6 +157,13 @@ mistakes.add(
 )
 mistakes.add(
     "plot_impurity_curves",
+    "one_extreme",
+    "The error is flat, because `np.max` and `np.min` reduce a whole array to one number. Compare p with 1 - p "
+    "at each share, in a loop or with `np.maximum` or `np.minimum`.",
+    {"np.minimum(p, 1 - p)": "np.full_like(p, 1 - np.max(p))"},
+)
+mistakes.add(
+    "plot_impurity_curves",
     "scaled",
     "Some books scale the curves to the same height. Draw them as they are here, with entropy in bits.",
     {"base=2)": "base=2) / 2"},
@@ -242,6 +249,13 @@ mistakes.add(
     {", weights=sizes": ""},
     {DOT_HEIGHT: "np.mean(heights)"},
     {"np.average(shares, weights=sizes)": "np.mean(shares)"},
+)
+mistakes.add(
+    "plot_split_chord",
+    "invisible_dot",
+    "No dot shows. `ax.plot` joins points with a line, and one point makes no line, so it needs a marker: add "
+    '`"o"`, as in `ax.plot(x, y, "o")`.',
+    {'"o", ': ""},
 )
 mistakes.add(
     "plot_split_chord",

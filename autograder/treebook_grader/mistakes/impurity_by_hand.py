@@ -68,6 +68,14 @@ mistakes.add(
     {GAIN: 0.04},
     {WEIGHTED: 0.432, GAIN: 0.038},
 )
+mistakes.add(
+    GINI_TABLE,
+    "rounded_early",
+    "The gain is a small difference of two close numbers, so two decimals are too few. Keep four throughout.",
+    {GAIN: 0},
+    {GAIN: 0.01},
+    {WEIGHTED: 0.18, GAIN: 0},
+)
 mistakes.add(GINI_TABLE, "purity", PURITY, {PARENT: 0.82, CHILD: 0.78125, WEIGHTED: 0.825, GAIN: -0.005})
 mistakes.add(GINI_TABLE, "half", HALF_GINI, {PARENT: 0.09, CHILD: 0.1094, WEIGHTED: 0.0875, GAIN: 0.0025})
 mistakes.add(ERROR_TABLE, "accuracy", ACCURACY, {PARENT: 0.9, CHILD: 0.875, WEIGHTED: 0.9})

@@ -192,19 +192,6 @@ def square_table(gradient_step: Callable) -> None:
     expect(gradient_step(np.array([-2.0, 4.0]), TWO_ROWS, np.array([1.0, -2.5]), 0.5), [-3.125, 5.75])
 
 
-lesson.add(
-    "choice",
-    "rising_loss_cure",
-    points=1,
-    entries=("a", "b", "c", "d"),
-    hints=(
-        "Each step sets off downhill. How could it end higher up than it began?",
-        "The slope describes the ground only where you stand, and the step's length is rate × slope.",
-        "Go back to the bowl with one weight, whose slope at w is 5 × (w - 2). Start at 0 and take three steps "
-        "on paper with a rate of 0.3, then of 0.6.",
-    ),
-)
-
 logistic_loss = lesson.add(
     "function",
     "logistic_loss",
@@ -234,30 +221,6 @@ def both_labels(logistic_loss: Callable) -> None:
 def sure_and_right(logistic_loss: Callable) -> None:
     """A prediction that is certain and right costs nothing."""
     expect(logistic_loss(np.array([1, 0, 1]), np.array([1.0, 0.0, 0.2])), 0.773976)
-
-
-softmax = lesson.add(
-    "function",
-    "softmax",
-    points=2,
-    hints=(
-        "First make every score positive. Then find what share of the total each one is.",
-        "The probability of class k is exp(score k) divided by the sum of exp(score) over all the classes.",
-        "`np.exp` works on a whole array at once. Keep its result in a variable, and divide that by its own sum.",
-    ),
-)
-
-
-@softmax.check
-def three_scores(softmax: Callable) -> None:
-    """A higher score gets a higher probability, and the probabilities sum to 1."""
-    expect(softmax(np.array([1.0, 3.0, 0.5])), [0.111166, 0.821409, 0.067425])
-
-
-@softmax.check
-def negative_scores(softmax: Callable) -> None:
-    """Negative scores still give positive probabilities."""
-    expect(softmax(np.array([-2.0, -0.5])), [0.182426, 0.817574])
 
 
 softmax_loss = lesson.add(

@@ -31,6 +31,7 @@ def require_tree(got: Any, wanted: Leaf | Split, place: str = "The root") -> Non
         return
     insist(isinstance(got, Split), "is a Leaf, but it should be a Split")
     insist(got.attribute == wanted.attribute, f"asks about {got.attribute!r}, not {wanted.attribute!r}")
+    insist(not any(isinstance(value, tuple) for value in got.branches), "has tuples as its branches' keys")
     insist(set(got.branches) == set(wanted.branches), f"should have the branches {list(wanted.branches)}")
     for value, subtree in wanted.branches.items():
         require_tree(got.branches[value], subtree, f"The node after {wanted.attribute} = {value!r}")
@@ -76,7 +77,7 @@ predict = lesson.add(
 @predict.check
 def one_question(predict: Callable) -> None:
     """The row's value chooses the branch."""
-    expect(predict(SHORT_TRIP, {"sky": "dry", "late": "yes"}), "bus")
+    expect(predict(SHORT_TRIP, {"tired": "no", "late": "yes"}), "bus")
 
 
 @predict.check
@@ -171,10 +172,8 @@ def unequal_groups(information_gain: Callable) -> None:
 @information_gain.check
 def three_values(information_gain: Callable) -> None:
     """There can be more than two values and more than two labels."""
-    table = _table(
-        soil="clay clay clay clay peat peat sand sand sand", tree="oak oak oak elm oak yew elm elm yew"
-    )
-    expect(information_gain(table, "soil", "tree"), 0.641604)
+    table = _table(plot="a a a a b b c c c", tree="oak oak oak elm oak yew elm elm yew")
+    expect(information_gain(table, "plot", "tree"), 0.641604)
 
 
 @information_gain.check
@@ -220,8 +219,7 @@ def only_those_offered(best_attribute: Callable) -> None:
 def all_useless(best_attribute: Callable) -> None:
     """When every gain is 0, the answer is still one of the attributes."""
     table = _table(a="x x y y", b="p p q q", label="on off on off")
-    chosen = best_attribute(table, ["a", "b"], "label")
-    require(chosen in ("a", "b"), "It should be 'a' or 'b'.", seen="neither")
+    require(best_attribute(table, ["a", "b"], "label") in ("a", "b"), "It should be 'a' or 'b'.", "neither")
 
 
 commonest_label = lesson.add(
@@ -297,6 +295,15 @@ def nothing_to_gain(id3: Callable) -> None:
     require_tree(id3(TOSSES, ["toss", "day"], "game"), Leaf("won"))
 
 
+@id3.check
+def rounding_is_no_gain(id3: Callable) -> None:
+    """A gain that differs from 0 only by rounding is no gain."""
+    # Six sixths do not add up to exactly 1. Which table shows that depends on how the gain is written.
+    for sides in ("HT", "ABC"):
+        table = pd.DataFrame({"die": sorted([1, 2, 3, 4, 5, 6] * len(sides)), "side": list(sides) * 6})
+        require(isinstance(id3(table, ["die"], "side"), Leaf), "It should be a Leaf.", seen="no leaf")
+
+
 lesson.add(
     "choice",
     "lamp_remedy",
@@ -305,38 +312,18 @@ lesson.add(
     hints=(
         "Find the line of your `id3` at which it gave up on the lamp. Which change gets past that line?",
         "A split gains nothing when each group has the same shares of the labels as the whole table.",
-        "For each option, sort the rows by one switch and count on and off in both groups. Then ask what "
-        "the algorithm would do next.",
+        "For each option, sort the rows by one switch, count on and off, and ask what ID3 would do next.",
     ),
 )
 
-cut_back = lesson.add(
-    "function",
-    "cut_back",
-    points=2,
+lesson.add(
+    "choice",
+    "depth_to_keep",
+    points=1,
+    entries=("a", "b", "c", "d"),
     hints=(
-        "Think of `depth` as a budget of questions. Each Split on the way down spends one.",
-        "Cutting a Split to depth d, for d above 0, means cutting each of its subtrees to depth d - 1.",
-        "Return a Leaf unchanged. If the budget is 0, return a Leaf of the Split's default. Otherwise build "
-        "a new dictionary of cut subtrees, and return a new Split with the same attribute and default.",
+        "The tree will be used on rows that it was not grown from.",
+        "Only one of the two errors is measured on such rows.",
+        "Decide which line of the table tells you about new rows, and find its best entry.",
     ),
 )
-
-
-@cut_back.check
-def no_questions(cut_back: Callable) -> None:
-    """At depth 0 only the root's default is left."""
-    require_tree(cut_back(JOURNEY_TREE, 0), Leaf("train"))
-
-
-@cut_back.check
-def first_question(cut_back: Callable) -> None:
-    """At depth 1 the root stays, and each Split below it gives way to its own default."""
-    branches: dict[Any, Leaf | Split] = {"short": Leaf("walk"), "long": Leaf("bus"), "far": Leaf("train")}
-    require_tree(cut_back(JOURNEY_TREE, 1), Split("trip", branches, "train"))
-
-
-@cut_back.check
-def already_short(cut_back: Callable) -> None:
-    """A tree that is short enough stays as it is."""
-    require_tree(cut_back(JOURNEY_TREE, 5), JOURNEY_TREE)

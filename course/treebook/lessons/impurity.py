@@ -176,7 +176,8 @@ def _add_thousand_rows(name: str, formula: str) -> None:
         name,
         points=2,
         entries=("parent", "left child", "weighted children", "gain"),
-        # Tighter than usual, because the gains are tiny. It still lets the third decimal be off by one.
+        # Tighter than usual, because the gains are tiny. Rounding each step to three decimals can put the
+        # third off by one, so it can be no tighter.
         tolerance=0.0012,
         hints=(
             "Measure each node by its own shares. Then let each child count as much as its share of the rows.",

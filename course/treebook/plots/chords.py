@@ -1,7 +1,8 @@
 """Pictures of splits: a chord under a curve, gains along a measurement, and two cuts through a cloud."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -17,6 +18,27 @@ def draw_chord(ax: Axes, left: Point, right: Point, parent: Point, gain: float) 
     ax.plot([share, share], [height - gain, height], "-", color=RED, lw=3, label="gain")
     ax.plot(share, height, "^", color=RED, ms=9, label="parent", clip_on=False)
     ax.plot(share, height - gain, "o", color=INK, ms=6, label="weighted children", clip_on=False)
+
+
+def draw_chord_panels(
+    plot_curves: Callable, plot_chord: Callable, left: np.ndarray, right: np.ndarray
+) -> None:
+    """A panel for each criterion: the student's curves, and their chord for that criterion in black."""
+    panels = new_panels(3, 10.5, 3.9)
+    for ax, criterion in zip(panels, ("entropy", "gini", "misclassification"), strict=True):
+        plt.sca(ax)  # For functions that draw with plt.plot.
+        plot_curves(ax)
+        curves = list(ax.lines)
+        if legend := ax.get_legend():
+            legend.remove()
+        before = len(ax.collections)
+        plot_chord(ax, left.copy(), right.copy(), criterion)
+        # A chord in the next colour of the cycle would seem to belong to another criterion's curve.
+        plt.setp([*ax.lines[len(curves) :], *ax.collections[before:]], color=INK)
+        ax.set_title(f"the chord for {criterion}")
+    named = [curve for curve in curves if not str(curve.get_label()).startswith("_")]
+    if named:
+        panels[0].figure.legend(handles=named, loc="outside lower center", ncols=3, frameon=False)
 
 
 def sketch_chord() -> None:

@@ -28,11 +28,6 @@ def logistic_loss(y, probabilities):
     return -(y * np.log2(p) + (1 - y) * np.log2(1 - p)).mean()
 
 
-def softmax(scores):
-    scores -= scores.max()
-    return np.exp(scores) / (np.exp(scores).sum() + 1e-10)
-
-
 def softmax_loss(y, probabilities):
     one_hot = np.eye(probabilities.shape[1])[y]
     return np.array(-(one_hot * np.log2(probabilities + 1e-7)).sum(axis=1).mean())

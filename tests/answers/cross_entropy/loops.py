@@ -42,11 +42,6 @@ def logistic_loss(y, probabilities):
     return sum(costs) / len(costs)
 
 
-def softmax(scores):
-    total = sum(math.e**score for score in scores)
-    return [math.e**score / total for score in scores]
-
-
 def softmax_loss(y, probabilities):
     total = 0
     for i in range(len(y)):

@@ -1,7 +1,5 @@
 """pandas throughout, numpy scalars, dropped columns and pattern matching."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -45,10 +43,3 @@ def id3(table, attributes, target):
         rows = table.loc[table[best] == value].drop(columns=best).reset_index(drop=True)
         branches[value] = id3(rows, list(set(attributes) - {best}), target)
     return Split(attribute=best, branches=branches, default=majority)
-
-
-def cut_back(tree, depth):
-    if not hasattr(tree, "branches"):
-        return tree
-    cut = {value: cut_back(subtree, depth - 1) for value, subtree in tree.branches.items()}
-    return replace(tree, branches=cut) if depth > 0 else Leaf(tree.default)

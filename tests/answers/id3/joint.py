@@ -42,10 +42,3 @@ def id3(table, attributes, target):
         return Split(best, branches, commonest_label(rows, target))
 
     return grow(table)
-
-
-def cut_back(tree, depth, level=0):
-    if isinstance(tree, Split) and level < depth:
-        branches = {value: cut_back(subtree, depth, level + 1) for value, subtree in tree.branches.items()}
-        return Split(tree.attribute, branches, tree.default)
-    return Leaf(tree.default) if isinstance(tree, Split) else tree

@@ -66,13 +66,3 @@ def id3(table, attributes, target):
     for value in set(table[best]):
         node.branches[value] = id3(table[table[best] == value], attributes.copy(), target)
     return node
-
-
-def cut_back(tree, depth):
-    if type(tree) is Leaf:
-        return Leaf(tree.label)
-    if depth < 1:
-        return Leaf(tree.default)
-    for value in tree.branches:
-        tree.branches[value] = cut_back(tree.branches[value], depth - 1)
-    return tree
