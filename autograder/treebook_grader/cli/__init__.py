@@ -1,6 +1,8 @@
 """The `treebook` command. Each subcommand is the function `command` in the module of its name."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -34,3 +36,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="treebook")
 def main() -> None:
     """A course from the entropy of a coin to random forests, and its grader."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A student's name need not fit the console's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
