@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from treebook import Stump
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 weak_learner_rule = "c"
 
@@ -71,7 +66,7 @@ def weighted_error(weights: np.ndarray, y: np.ndarray, predictions: np.ndarray) 
 def importance(error: float) -> float:
     """The alpha of a stump that has this weighted error, using the natural logarithm.
 
-    error is one number with 0 <= error < 1. Treat an error of 0 as a tiny one, such as 1e-10,
+    error is one number with 0 <= error < 1. Treat an error of exactly 0 as a tiny one, such as 1e-10,
     so that the result is finite: anything from 5 to 500 is right for that case.
     """
     error = max(error, 1e-10)
@@ -95,7 +90,7 @@ def best_stump(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Stump:
     """The Stump with the least weighted error, over every feature, threshold and sign. Any tied one is right.
 
     X is a 2-D numpy array of floats, with a row for each label and one or more columns.
-    Values may repeat, but at least one column holds two different ones.
+    Values may repeat or lie very close together. At least one column holds two different ones.
     y and weights are as in weighted_error. You need not try stumps that put every row on the same side.
     """
     stumps = []
@@ -134,15 +129,3 @@ def boosted_predict(ensemble: list[tuple[float, Stump]], X: np.ndarray) -> np.nd
 
 
 three_round_bound = 2 * np.sqrt(3 * 7) / 10 * 2 * np.sqrt(3 * 11) / 14 * 2 * np.sqrt(3 * 19) / 22
-
-
-def plot_error_bound(ax: Axes, errors: np.ndarray) -> None:
-    """Draw on ax the bound on the training error (y) against the number of rounds done (x = 1, 2, 3, ...).
-
-    errors is a 1-D numpy array of each round's weighted error, for three rounds or more.
-    Draw one curve with a point for each round (it may start from 1 at x = 0), and label both axes.
-    """
-    z = 2 * np.sqrt(errors * (1 - errors))
-    ax.plot(np.arange(1, len(errors) + 1), np.cumprod(z))
-    ax.set_xlabel("rounds")
-    ax.set_ylabel("bound on the training error")

@@ -35,25 +35,16 @@ def forest_predict(forest: list[Leaf | Cut], X: np.ndarray) -> np.ndarray:
     return np.array([majority_vote(votes[:, row]) for row in range(len(X))])
 
 
-cuts_by_hand = {
-    "x <= 1.5": 4 / 5 * (1 - (3 / 4) ** 2 - (1 / 4) ** 2),
-    "x <= 3": 2 / 5 * (1 - 2 * (1 / 2) ** 2) + 3 / 5 * (1 - (2 / 3) ** 2 - (1 / 3) ** 2),
-    "x <= 5.5": 3 / 5 * (1 - (2 / 3) ** 2 - (1 / 3) ** 2),
-}
-
-
 def cut_impurity(x: np.ndarray, y: np.ndarray, threshold: float) -> float:
     """The Gini impurity of the two sides of a cut, each weighted by its share of the rows.
 
-    Rows with x <= threshold go left and the rest go right. A side with no rows adds nothing.
-    x is a 1-D float array, never empty. y holds each row's label: strings or integers, of any number of classes.
+    x is a column of numbers, and y holds the labels. Rows with x <= threshold go left.
     """
-    impurity = 0.0
+    purity = 0.0
     for side in (y[x <= threshold], y[x > threshold]):
-        _, counts = np.unique(side, return_counts=True)
-        gini = 1 - np.sum((counts / len(side)) ** 2)
-        impurity += len(side) / len(y) * gini
-    return impurity
+        for count in np.unique(side, return_counts=True)[1].tolist():
+            purity += count / len(y) * count / len(side)
+    return 1 - purity
 
 
 def best_cut(X: np.ndarray, y: np.ndarray, features: np.ndarray) -> tuple[int, float] | None:

@@ -18,12 +18,9 @@ def test_the_voters_follow_the_binomial_distribution():
     assert list(answers.three_voters.values()) == approx([*scipy.stats.binom.sf(1, 3, [0.7, 0.4]), 0.7])
 
 
-def test_the_cuts_by_hand_are_those_of_the_table_in_the_lesson():
-    x, y = np.array([1.0, 2, 4, 7, 9]), np.array(list("MRMRR"))
-    assert list(answers.cuts_by_hand.values()) == approx(
-        [answers.cut_impurity(x, y, t) for t in (1.5, 3, 5.5)]
-    )
-    assert answers.best_cut(x[:, None], y, np.array([0])) == (0, 5.5)
+def test_the_worked_cut_and_the_given_impurity():
+    x, y = np.array([1.0, 2, 3, 5, 7, 8]), np.array(list("RRMRMM"))
+    assert [answers.cut_impurity(x, y, t) for t in (2.5, 4, np.inf)] == approx([0.25, 4 / 9, 0.5])
 
 
 def test_the_bootstrap_by_hand_agrees_with_listing_every_sample():

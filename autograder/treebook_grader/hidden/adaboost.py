@@ -8,13 +8,8 @@ from numpy.random import Generator
 
 from treebook import Stump
 from treebook.checking.expect import TOLERANCE, expect, require
-from treebook.lessons.adaboost import (
-    expect_heights,
-    expect_update,
-    require_large_and_finite,
-    require_pairs,
-    require_stump,
-)
+from treebook.lessons.adaboost import require_pairs, require_stump
+from treebook.lessons.adaboost_round import expect_update, require_large_and_finite
 from treebook_grader.keys import HiddenTests
 from treebook_solutions import adaboost as reference
 
@@ -46,10 +41,11 @@ def some_wrong(weighted_error: Callable, rng: Generator) -> None:
 
 @tests.of("weighted_error")
 def all_or_none_wrong(weighted_error: Callable, rng: Generator) -> None:
-    """The error runs from 0, with no row wrong, to 1, with every row wrong."""
+    """The error runs from 0, with no row wrong, to 1, with every row wrong, and is not rounded."""
     for wrong in range(5):
         case = predicted(rng, 4, wrong)
         expect(weighted_error(*case), reference.weighted_error(*case))
+    expect(weighted_error(np.full(7, 1 / 7), *predicted(rng, 7, 3)[1:]), 3 / 7)
     expect(weighted_error(np.array([1.0]), np.array([1]), np.array([-1])), 1)
 
 
@@ -69,6 +65,16 @@ def poor_stumps(importance: Callable, rng: Generator) -> None:
     """The same formula holds for an error of one half or more."""
     expect_importances(importance, rng, 510, 940)
     expect(importance(0.5), 0)
+
+
+@tests.of("importance")
+def extreme_errors(importance: Callable, rng: Generator) -> None:
+    """The formula holds for errors that are very close to 0 or to 1."""
+    for small in (rng.integers(2, 10, size=2) / [1000, 10_000]).tolist():
+        for error in (small, 1 - small):
+            # A constant added to keep the logarithm finite shifts these by more than `expect` allows.
+            wanted = reference.importance(error)
+            require(abs(importance(error) - wanted) < 0.005, f"It should be about {wanted:.3f}.")
 
 
 @tests.of("importance")
@@ -104,8 +110,8 @@ def normaliser(update_weights: Callable, rng: Generator) -> None:
 @tests.of("update_weights")
 def any_alpha(update_weights: Callable, rng: Generator) -> None:
     """Any alpha is used as it is given, also when every prediction is right or every one is wrong."""
-    for wrong, sign in [(1, 1), (2, -1), (0, 1), (4, 1)]:
-        case = *predicted(rng, 4, wrong), sign * int(rng.integers(20, 200)) / 100
+    for wrong, scale in [(1, 1), (2, -1), (0, 1), (4, 1), (2, 0), (1, 6)]:
+        case = *predicted(rng, 4, wrong), scale * int(rng.integers(20, 200)) / 100
         expect_update(update_weights(*case), *reference.update_weights(*case))
 
 
@@ -125,9 +131,9 @@ def require_best(stump: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray, 
 
 
 def columns(rng: Generator, rows: int, features: int) -> np.ndarray:
-    """No value repeats. Each column lies between two whole numbers of its own, and some are negative."""
-    hundredths = [rng.choice(np.arange(1, 100), rows, replace=False) for _ in range(features)]
-    return (np.column_stack(hundredths) + 100 * rng.choice([-7, -4, 3, 6, 9], features, replace=False)) / 100
+    """Each column has a range of its own, and some are negative. Only `close_values` has gaps under 1."""
+    steps = np.column_stack([rng.choice(np.arange(1, 100), rows, replace=False) for _ in range(features)])
+    return 1.25 * (steps + 100 * rng.choice([-7, -4, 3, 6, 9], features, replace=False))
 
 
 def planted(rng: Generator, rows: int, features: int, feature: int, below: int, sign: int) -> tuple[Any, Any]:
@@ -169,11 +175,16 @@ def follows_the_weights(best_stump: Callable, rng: Generator) -> None:
             # The heavy row outweighs all the others, so the best stump has to get it right.
             weights = uneven_weights(rng, len(y)) * 0.4 + 0.6 * (np.arange(len(y)) == heavy)
             require_best(best_stump(X, y, weights), X, y, weights)
+    # The first gap and the last each miss one row, and those two rows weigh nearly the same.
+    X, y = np.sort(columns(rng, 3, 1), axis=0), np.array([1, -1, 1])
+    for lead in (0.0001, -0.0001):
+        weights = np.array([0.2 + lead, 0.6, 0.2 - lead])
+        require_best(best_stump(X, y, weights), X, y, weights)
 
 
 @tests.of("best_stump")
 def repeated_values(best_stump: Callable, rng: Generator) -> None:
-    """Rows with equal values stay on the same side, and a column may hold one value only."""
+    """Rows with equal values stay on the same side, a column may hold one value only, and no stump may help."""
     low, middle, high = np.sort(columns(rng, 3, 1)[:, 0])
     X, y = np.array([[low], [middle], [middle], [high]]), np.array([1, 1, -1, -1])
     for weights in (np.array([0.3, 0.1, 0.35, 0.25]), np.array([0.3, 0.35, 0.1, 0.25])):
@@ -182,6 +193,23 @@ def repeated_values(best_stump: Callable, rng: Generator) -> None:
         X = np.column_stack([np.full(rows, low), *(rng.permutation(rows) % 3 for _ in range(2))])
         weights, y, _ = predicted(rng, rows, 0)
         require_best(best_stump(X, y, weights), X, y, weights)
+    X, y, weights = *hopeless(rng), np.full(4, 0.25)
+    require_best(best_stump(X, y, weights), X, y, weights)
+
+
+@tests.of("best_stump")
+def close_values(best_stump: Callable, rng: Generator) -> None:
+    """It can cut between values that differ only in a late decimal, even beside one that is far away."""
+    for centre, step in [(3, 0.1), (-7, 0.01), (0.2, 0.00001), (-0.4, 0.00001)]:
+        x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
+        X, y = x[order, None], np.where(order <= rng.integers(3), 1, -1)
+        weights = uneven_weights(rng, 5)
+        require_best(best_stump(X, y, weights), X, y, weights)
+
+
+def hopeless(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Four rows, of which every stump gets two wrong."""
+    return np.repeat(columns(rng, 2, 1), 2, axis=0), np.array([1, -1, -1, 1])
 
 
 def tangled(rng: Generator, rows: int, features: int) -> tuple[np.ndarray, np.ndarray]:
@@ -218,6 +246,7 @@ def many_rounds(adaboost: Callable, rng: Generator) -> None:
     band = np.sort(columns(rng, 6, 1), axis=0), rng.choice([-1, 1]) * np.array([1, 1, 1, -1, 1, 1])
     expect_boosted(adaboost, *tangled(rng, 9, 2), rounds=4)
     expect_boosted(adaboost, np.column_stack([band[0], band[0][[0, 5, 4, 3, 2, 1]]]), band[1], rounds=7)
+    expect_boosted(adaboost, *hopeless(rng), rounds=2)
 
 
 @tests.of("adaboost")
@@ -236,7 +265,7 @@ def expect_vote(boosted_predict: Callable, rng: Generator, alphas: np.ndarray, r
     """Stump i looks at feature i. The rows hold every combination of votes, or the first `rows` of them."""
     stumps = [Stump(i, int(rng.integers(-5, 6)) + 0.5, int(rng.choice([-1, 1]))) for i in range(len(alphas))]
     sides = rng.permutation(2 ** len(alphas))[: rows or None, None] >> np.arange(len(alphas)) & 1
-    X = np.array([stump.threshold for stump in stumps]) + sides - 0.5
+    X = np.array([stump.threshold for stump in stumps]) + sides
     ensemble = [(float(alpha), stump) for alpha, stump in zip(alphas, stumps, strict=True)]
     expect(boosted_predict(ensemble, X), reference.boosted_predict(ensemble, X))
 
@@ -255,29 +284,17 @@ def weighted_vote(boosted_predict: Callable, rng: Generator) -> None:
 
 @tests.of("boosted_predict")
 def small_cases(boosted_predict: Callable, rng: Generator) -> None:
-    """There may be one stump or one row, and an alpha may be negative."""
+    """There may be one stump or one row, an alpha may be negative, and a stump may come twice."""
     for tenths, rows in [((7,), 0), ((2, 5), 1), ((-6, 2, 3), 0), ((3, -4, 2), 0)]:
         expect_vote(boosted_predict, rng, without_ties(rng, *tenths), rows)
+    X, sign = np.array([[1.0], [2.0]]), int(rng.choice([-1, 1]))
+    twice, once = (0.4, Stump(0, 1.5, sign)), (0.7, Stump(0, 1.5, -sign))
+    expect(boosted_predict([twice, once, twice], X), [sign, -sign])
 
 
 @tests.of("boosted_predict")
 def ties(boosted_predict: Callable, rng: Generator) -> None:
-    """A row whose votes cancel exactly gets +1."""
+    """A row whose votes cancel exactly gets +1, but the narrowest of wins is still a win."""
     for quarters in [(2, 2), (1, 2, 3)]:
         expect_vote(boosted_predict, rng, rng.permutation(quarters) / 4)
-
-
-def expect_bound(plot: Callable, errors: np.ndarray) -> None:
-    expect_heights(plot(errors), np.cumprod(2 * np.sqrt(errors * (1 - errors))))
-
-
-@tests.of("plot_error_bound")
-def steady_errors(plot: Callable, rng: Generator) -> None:
-    """When every round has the same error, the bound falls by the same factor each time."""
-    expect_bound(plot, np.full(4, rng.integers(21, 35) / 100))
-
-
-@tests.of("plot_error_bound")
-def changing_errors(plot: Callable, rng: Generator) -> None:
-    """Each round multiplies the bound by its own Z."""
-    expect_bound(plot, rng.choice(np.arange(10, 48), 7, replace=False) / 100)
+    expect_vote(boosted_predict, rng, rng.permutation([0.5, 0.50002]))

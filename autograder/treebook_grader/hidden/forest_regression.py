@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import cycle, pairwise
+from itertools import cycle
 from statistics import fmean
 from typing import Any
 
@@ -10,64 +10,20 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook import Cut, Leaf
-from treebook.checking.expect import close, curves, expect, is_number, require
-from treebook.lessons.forest_regression import columns_used, outline, trees_and_samples
-from treebook_grader.hidden.random_forest_cases import RANGES, column
+from treebook.checking.expect import close, curves, expect, require
+from treebook.checking.forests import (
+    columns_used,
+    require_any_depth,
+    require_different_columns,
+    require_same_values,
+    trees_and_samples,
+)
+from treebook_grader.hidden.forest_regression_cases import require_best, require_grown, stumps, table
+from treebook_grader.hidden.random_forest_cases import CENTRES, column, crowded, spaced
 from treebook_grader.keys import HiddenTests
 from treebook_solutions import forest_regression as reference
 
 tests = HiddenTests()
-
-
-def table(rng: Generator, rows: int, columns: int) -> np.ndarray:
-    return np.column_stack([column(rng, rows) for _ in range(columns)])
-
-
-def stumps(rng: Generator, X: np.ndarray, count: int) -> list[Leaf | Cut]:
-    """Trees that each part the rows of X, and whose leaves are all different."""
-    leaves = (3 * column(rng, 2 * count)).round(2).reshape(count, 2).tolist()
-    features = rng.integers(X.shape[1], size=count).tolist()
-    return [
-        Cut(feature, float(rng.choice(np.sort(X[:, feature])[:-1])), Leaf(low), Leaf(high))
-        for feature, (low, high) in zip(features, leaves, strict=True)
-    ]
-
-
-def squared_error(x: list[float], y: list[float], threshold: float) -> float:
-    sides: tuple[list[float], list[float]] = ([], [])
-    for value, target in zip(x, y, strict=True):
-        sides[value > threshold].append(target)
-    return sum(sum(target**2 for target in side) - sum(side) ** 2 / len(side) for side in sides)
-
-
-def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
-    columns, targets = {feature: X[:, feature].tolist() for feature in features}, y.tolist()
-    scores = [squared_error(x, targets, low) for x in columns.values() for low, _ in pairwise(sorted(set(x)))]
-    if not scores:
-        require(cut is None, "No listed column can be cut, so it should be None.")
-        return
-    require(cut is not None, "There is a cut that leaves rows on both sides.")
-    feature, threshold = cut
-    require(type(feature) is int and feature in features, "The column is not one of those listed.")
-    x = columns[feature]
-    require(is_number(threshold) and min(x) <= threshold < max(x), "One side of the cut has no rows.")
-    require(
-        squared_error(x, targets, threshold) < min(scores) + 1e-5, "Another cut reduces the variance more."
-    )
-
-
-def require_grown(tree: Any, X: np.ndarray, y: np.ndarray, depth: int, all_tried: bool) -> None:
-    outline(tree)
-    finished = depth == 0 or len(set(y.tolist())) == 1 or (X[0] == X).all()
-    if isinstance(tree, Leaf):
-        require(finished, "A leaf stands where there should be another cut.")
-        expect(tree.label, fmean(y), "A leaf's value")
-        return
-    require(not finished, "A cut stands where there should be a leaf.")
-    require_best([tree.feature, tree.threshold], X, y, [*range(X.shape[1])] if all_tried else [tree.feature])
-    left = X[:, tree.feature] <= tree.threshold
-    require_grown(tree.left, X[left], y[left], depth - 1, all_tried)
-    require_grown(tree.right, X[~left], y[~left], depth - 1, all_tried)
 
 
 def _reductions(variance_reduction: Callable, rng: Generator, *sizes: tuple[int, int]) -> None:
@@ -79,8 +35,10 @@ def _reductions(variance_reduction: Callable, rng: Generator, *sizes: tuple[int,
 
 @tests.of("variance_reduction")
 def any_sides(variance_reduction: Callable, rng: Generator) -> None:
-    """Two sides of any sizes are weighted by their shares of the rows."""
+    """Two sides of any sizes are weighted by their shares of the rows, and equal values all count."""
     _reductions(variance_reduction, rng, (2, 3), (4, 4), (7, 3))
+    y, left = np.array([1, 1, 4, 1, 4, 4, 4]) / 10 - rng.integers(9), np.arange(7) < 3
+    expect(variance_reduction(y, left), reference.variance_reduction(y, left))
 
 
 @tests.of("variance_reduction")
@@ -102,9 +60,9 @@ PATTERNS = ("90102", "10209", "0336669", "9666330", "00014559", "0446667789", "3
 @tests.of("variance_cut")
 def best_gap(variance_cut: Callable, rng: Generator) -> None:
     """In one column, it finds the gap that reduces the variance most."""
-    for pattern, (centre, scale) in zip(PATTERNS, cycle(RANGES)):
-        order, y = rng.permutation(len(pattern)), np.array([*map(int, pattern)]) / 4 + rng.integers(1, 9)
-        x = centre + scale * np.sort(column(rng, len(y)))
+    for pattern, centre in zip(PATTERNS, cycle(CENTRES)):
+        order, y = rng.permutation(len(pattern)), np.array([*map(int, pattern)]) / 4 + rng.integers(-9, 9)
+        x = centre + spaced(rng, len(y))
         _search(variance_cut, x[order, None], y[order], [0])
 
 
@@ -115,18 +73,25 @@ def best_listed_column(variance_cut: Callable, rng: Generator) -> None:
         # Column 0 parts the low values from the high ones, and the winner does with one row astray.
         ranks, features = np.tile([0, 2, 4, 6, 1, 3, 5, 7], (6, 1)), (3 + rng.permutation(3)).tolist()
         ranks[0], ranks[features[place]] = range(8), [0, 1, 2, 5, 3, 4, 6, 7]
-        X, order = np.column_stack([np.sort(column(rng, 8))[rank] for rank in ranks]), rng.permutation(8)
+        X, order = np.column_stack([spaced(rng, 8)[rank] for rank in ranks]), rng.permutation(8)
         _search(variance_cut, X[order], (np.repeat([0, 50], 4) + column(rng, 8))[order], features)
 
 
 @tests.of("variance_cut")
 def repeated_values(variance_cut: Callable, rng: Generator) -> None:
     """Equal values stay together, a cut that reduces nothing counts, and only single-valued columns give None."""
-    X = np.sort(column(rng, 3))[[[1, 0, 0], [1, 1, 0], [1, 1, 0], [1, 1, 2], [1, 1, 2], [1, 2, 2]]]
+    X = spaced(rng, 3)[[[1, 0, 0], [1, 1, 0], [1, 1, 0], [1, 1, 2], [1, 1, 2], [1, 2, 2]]]
     _search(variance_cut, X, [1, 0, 0, 9, 9, 7], [0, 1])
     _search(variance_cut, X[1:5], [2, 6, 2, 6], [1, 2])
     _search(variance_cut, X[1:5], [2, 3, 6, 7], [0, 1])
     _search(variance_cut, X[2:4], [0, 1], [2])
+
+
+@tests.of("variance_cut")
+def close_values(variance_cut: Callable, rng: Generator) -> None:
+    """It can cut between values that differ only in a late decimal, and tell small reductions apart."""
+    for X, low in crowded(rng):
+        _search(variance_cut, X, low / 50 - 1, [0])
 
 
 @tests.of("regression_tree")
@@ -141,7 +106,13 @@ def depth_limits(regression_tree: Callable, rng: Generator) -> None:
 def nothing_left_to_cut(regression_tree: Callable, rng: Generator) -> None:
     """It stops early only where the values are all equal, or the rows are."""
     x, offset = np.sort(column(rng, 4))[:, None], rng.integers(1, 9)
-    for rows, values in [([0], [4]), ([0, 1, 2, 3], [1, 1, 9, 6]), ([0, 0, 0, 1, 1], [0, 1, 5, 20, 21])]:
+    cases: list[tuple[list[int], list[float]]] = [
+        ([0], [4]),
+        ([0, 1, 2, 3], [1, 1, 9, 6]),
+        ([0, 0, 0, 1, 1], [0, 1, 5, 20, 21]),
+        ([0, 1, 2], [-30, -30, -30.002]),
+    ]
+    for rows, values in cases:
         X, y = x[rows], np.array(values) / 2 + offset
         require_grown(regression_tree(X, y, 1, 5, rng.spawn(1)[0]), X, y, 5, all_tried=True)
 
@@ -170,6 +141,12 @@ def random_columns(regression_tree: Callable, rng: Generator) -> None:
     require(False, "The trees should start with either column, and some tree should use both.")
 
 
+@tests.of("regression_tree")
+def no_column_twice(regression_tree: Callable, rng: Generator) -> None:
+    """A node's n_tried columns are all different."""
+    require_different_columns(regression_tree, rng, column(rng, 4) + np.repeat([0, 20], 2))
+
+
 def _averages(average_prediction: Callable, rng: Generator, *shapes: tuple[int, int]) -> None:
     for n_trees, rows in shapes:
         X = table(rng, 6, 2)
@@ -185,21 +162,28 @@ def several_trees(average_prediction: Callable, rng: Generator) -> None:
 
 @tests.of("average_prediction")
 def one_tree_or_row(average_prediction: Callable, rng: Generator) -> None:
-    """There may be a single tree, or a single row."""
+    """There may be a single tree or a single row, and two trees may be equal."""
     _averages(average_prediction, rng, (1, 4), (5, 1))
+    twice, once = Leaf(float(rng.integers(1, 9))), Leaf(0.0)
+    expect(average_prediction([twice, once, twice], np.ones((1, 1))), [2 * twice.label / 3])
 
 
 @tests.of("regression_forest")
 def trees_match_samples(regression_forest: Callable, rng: Generator) -> None:
-    """Each tree is grown to full depth on the rows that are listed for it."""
+    """Each tree is grown on the rows that are listed for it."""
     for n_trees, n_rows in ((1, 1), (4, 3), (3, 14)):
-        # Values that triple each time are cut off one by one, so these trees are as deep as trees can be.
         order = rng.permutation(n_rows)
         X, y = np.sort(column(rng, n_rows))[order, None], 3.0**order / 1000
         for tree, rows in trees_and_samples(
             regression_forest(X, y, n_trees, 1, rng.spawn(1)[0]), n_trees, n_rows
         ):
             require_grown(tree, X[rows], y[rows], n_rows, all_tried=True)
+
+
+@tests.of("regression_forest")
+def no_depth_limit(regression_forest: Callable, rng: Generator) -> None:
+    """No limit on the depth stops a tree."""
+    require_any_depth(regression_forest, rng)
 
 
 @tests.of("regression_forest")
@@ -272,6 +256,15 @@ def several_judges(out_of_bag_error: Callable, rng: Generator) -> None:
     """The trees that missed a row are averaged before the error is measured."""
     _out_of_bag(out_of_bag_error, rng, "00112", "03303", "44441", "02240")
     _out_of_bag(out_of_bag_error, rng, "000111", "012012", "334455", "555550", "123412")
+    # Equal trees can have different samples, and a prediction of 0 is a prediction.
+    forest: list[Leaf | Cut] = [Leaf(6.0), Leaf(0.0), Leaf(6.0)]
+    case = (
+        forest,
+        [np.array(bag) for bag in ([0, 0, 1], [1, 1, 1], [2, 1, 2])],
+        table(rng, 3, 1),
+        column(rng, 3),
+    )
+    expect(out_of_bag_error(*case), reference.out_of_bag_error(*case))
 
 
 @tests.of("out_of_bag_error")
@@ -306,3 +299,26 @@ def one_used_column(permutation_importances: Callable, rng: Generator) -> None:
 def one_at_a_time(permutation_importances: Callable, rng: Generator) -> None:
     """Each column is shuffled alone, with the others as they were."""
     _shuffled(permutation_importances, rng, [int(rng.integers(20, 30)), 0, int(rng.integers(5, 9)), 0])
+
+
+@tests.of("permutation_importances")
+def falling_error(permutation_importances: Callable, rng: Generator) -> None:
+    """When a shuffle lowers the error, the entry is negative."""
+    # As above, from 39% to 61% of the flags change, and each that does puts a prediction right.
+    jump, flag = float(rng.integers(20, 30)), np.repeat([0.0, 1.0], 500)
+    [rise] = permutation_importances([Cut(0, 0.5, Leaf(jump), Leaf(0.0))], flag[:, None], jump * flag, rng)
+    require(math.sqrt(0.39) <= rise / jump + 1 <= math.sqrt(0.61), "No shuffle is likely to give that entry.")
+
+
+@tests.of("permutation_importances")
+def true_shuffle(permutation_importances: Callable, rng: Generator) -> None:
+    """A shuffle only moves a column's values about, and its effect is given in full."""
+    require_same_values(permutation_importances, rng)
+    # The one raised flag either stays or moves, which spoils two rows. It stays four times with probability 2e-9.
+    flag, rises = np.eye(150, 1), []
+    for jump in rng.integers(20, 90, size=4).tolist():
+        forest = [Cut(0, 0.5, Leaf(0.0), Leaf(float(jump)))]
+        [rise] = permutation_importances(forest, flag, jump * flag[:, 0], rng.spawn(1)[0])
+        require(close(rise, 0) or close(rise, jump * math.sqrt(2 / 150)), "No shuffle gives that entry.")
+        rises.append(rise)
+    require(any(rises), "Nothing was shuffled.")

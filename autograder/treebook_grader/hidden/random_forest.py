@@ -1,6 +1,6 @@
 """The hidden tests of 08_random_forest.
 
-With the bounds given here and beside the kit's checks, a right answer fails one with probability under 1e-7.
+With the bounds given here and in the kit, a right answer fails one with probability under 1e-7.
 """
 
 import math
@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from treebook import Cut, Leaf
 from treebook.checking.expect import expect, require
-from treebook.lessons.random_forest import (
+from treebook.checking.forests import (
     all_at_once,
     indices,
     leaf_labels,
@@ -25,12 +25,13 @@ from treebook.lessons.random_forest import (
     require_varied_roots,
 )
 from treebook_grader.hidden.random_forest_cases import (
-    RANGES,
+    CENTRES,
     WORDS,
     column,
-    impurity,
+    crowded,
     integers,
     require_best,
+    spaced,
     winners,
     words,
 )
@@ -91,9 +92,9 @@ def two_classes(forest_predict: Callable, rng: Generator) -> None:
 
 @tests.of("forest_predict")
 def many_classes(forest_predict: Callable, rng: Generator) -> None:
-    """With any integers as labels, the most votes win, and a tie goes to one of the tied."""
+    """Any integers can be labels, equal trees all vote, and a tie goes to one of the tied."""
     _forest_votes(forest_predict, rng, integers(rng, 4), ["102", "010", "021", "213", "332"])
-    _forest_votes(forest_predict, rng, integers(rng, 2), ["010", "011"])
+    _forest_votes(forest_predict, rng, integers(rng, 2), ["010", "010", "010", "100", "101", "111"])
 
 
 @tests.of("forest_predict")
@@ -104,33 +105,6 @@ def word_classes(forest_predict: Callable, rng: Generator) -> None:
     expect(forest_predict([Leaf(label)], np.zeros((2, 1))), [label, label])
 
 
-def _impurities(cut_impurity: Callable, rng: Generator, y: np.ndarray, *places: float) -> None:
-    """y is in order of x. A place is a position in that order: 1.5 lies between the second and third rows."""
-    x, order = np.sort(column(rng, len(y))), rng.permutation(len(y))
-    for place in places:
-        threshold = float(np.interp(place, range(len(y)), x, left=x[0] - 1))
-        expect(cut_impurity(x[order], y[order], threshold), impurity(x.tolist(), y.tolist(), threshold))
-
-
-@tests.of("cut_impurity")
-def uneven_sides(cut_impurity: Callable, rng: Generator) -> None:
-    """Two sides of different sizes are weighted by their shares of the rows."""
-    _impurities(cut_impurity, rng, np.append([0, 1, 1, 1, 1, 0], rng.integers(2, size=5)), 1.5, 3.5, 6.5)
-
-
-@tests.of("cut_impurity")
-def any_labels(cut_impurity: Callable, rng: Generator) -> None:
-    """Any number of classes is scored, whether they are strings or integers."""
-    for labels in (words(rng, 3), integers(rng, 4)):
-        _impurities(cut_impurity, rng, np.append(labels, rng.choice(labels, 6)), 3.5, 6.5)
-
-
-@tests.of("cut_impurity")
-def edges(cut_impurity: Callable, rng: Generator) -> None:
-    """A row on the threshold goes left, and either side may be empty."""
-    _impurities(cut_impurity, rng, np.repeat([0, 1], [3, int(rng.integers(4, 9))]), 2, 3, -1, 99)
-
-
 def _search(best_cut: Callable, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
     require_best(best_cut(X, y, np.array(features)), X, y, features)
 
@@ -138,13 +112,15 @@ def _search(best_cut: Callable, X: np.ndarray, y: np.ndarray, features: list[int
 # Labels in order of x. The best cut is the first gap, the last gap, and then inner ones. On the final
 # pattern, entropy, the error rate and sides without weights would each choose another gap.
 PATTERNS = ("10000", "000001", "0100101", "00100110111", "0120220", "00010201121", "000221001")
+# The two best cuts agree to three decimals.
+NEAR_TIE = "0000001001011"
 
 
 @tests.of("best_cut")
 def best_gap(best_cut: Callable, rng: Generator) -> None:
     """In one column, it finds the gap with the lowest weighted Gini impurity."""
-    for pattern, (centre, scale) in zip(PATTERNS, cycle(RANGES)):
-        order, x = rng.permutation(len(pattern)), centre + scale * np.sort(column(rng, len(pattern)))
+    for pattern, centre in zip((*PATTERNS, NEAR_TIE, NEAR_TIE[::-1]), cycle(CENTRES)):
+        order, x = rng.permutation(len(pattern)), centre + spaced(rng, len(pattern))
         _search(best_cut, x[order, None], np.array([*map(int, pattern)])[order], [0])
 
 
@@ -156,19 +132,26 @@ def best_listed_column(best_cut: Callable, rng: Generator) -> None:
         ranks = np.tile([0, 2, 4, 6, 1, 3, 5, 7], (6, 1))
         features = (3 + rng.permutation(3)).tolist()
         ranks[0], ranks[features[place]] = range(8), [0, 1, 2, 5, 3, 4, 6, 7]
-        X, order = np.column_stack([np.sort(column(rng, 8))[rank] for rank in ranks]), rng.permutation(8)
+        X, order = np.column_stack([spaced(rng, 8)[rank] for rank in ranks]), rng.permutation(8)
         _search(best_cut, X[order], np.repeat(labels, 4)[order], features)
 
 
 @tests.of("best_cut")
 def repeated_values(best_cut: Callable, rng: Generator) -> None:
     """Equal values stay together, a cut that gains nothing counts, and only single-valued columns give None."""
-    values = np.sort(column(rng, 3))
+    values = spaced(rng, 3)
     X = values[[[1, 0, 0], [1, 1, 0], [1, 1, 0], [1, 1, 2], [1, 1, 2], [1, 2, 2]]]
     _search(best_cut, X, np.array([0, 0, 0, 1, 1, 1]), [0, 1])
     _search(best_cut, X[1:5], np.array([0, 1, 0, 1]), [1, 2])
     _search(best_cut, X[1:5], np.array([0, 0, 1, 1]), [0, 1])
     _search(best_cut, X[2:4], np.array([0, 1]), [2])
+
+
+@tests.of("best_cut")
+def close_values(best_cut: Callable, rng: Generator) -> None:
+    """It can cut between values that differ only in a late decimal."""
+    for X, low in crowded(rng):
+        _search(best_cut, X, low.astype(int), [0])
 
 
 @tests.of("bootstrap_sample")
@@ -253,11 +236,14 @@ def _require_grown(tree: Any, X: np.ndarray, y: np.ndarray) -> None:
 
 @tests.of("grow_tree")
 def one_column_tree(grow_tree: Callable, rng: Generator) -> None:
-    """On one column, each mixed node makes its best cut and each pure node is a leaf."""
+    """On one column, each mixed node makes its best cut and each pure node is a leaf, however deep it lies."""
     x, labels = np.sort(column(rng, 8)), integers(rng, 3)
     for pattern in ([1], [0, 1], [1, 1, 0, 2, 2, 2, 0, 0], [1, 0, 1]):
         X, y = x[: len(pattern), None], labels[pattern]
         _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
+    # Labels that alternate are cut off one at a time.
+    X, y = spaced(rng, 23)[:, None], np.resize(labels[:2], 23)
+    expect(grow_tree(X, y, rng.spawn(1)[0]).predict(X), y, "The tree's prediction")
 
 
 @tests.of("grow_tree")

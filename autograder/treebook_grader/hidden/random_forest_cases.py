@@ -1,7 +1,7 @@
 """Inputs for the hidden tests of 08_random_forest, and plain definitions to judge the results by."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -11,8 +11,10 @@ from numpy.random import Generator
 from treebook.checking.expect import is_number, require
 
 WORDS = np.array(["alder", "beech", "birch", "fir", "hornbeam", "larch", "lime", "pine"])
-# A centre and a scale for a column. A wrong formula for the threshold can land in the gap at one, but not at all.
-RANGES = ((0, 1), (-50, 1), (50, 1), (0.1, 0.02))
+# A wrong formula for the threshold can land in the gap about one of these centres, but not about all.
+CENTRES = (0, -2000, 2000)
+# A centre and a step for values that lie close together. Rounding to four decimals merges the last two kinds.
+CLOSE = ((3, 0.1), (0.1, 0.001), (0.2, 0.00001), (-0.4, 0.00001))
 
 
 def words(rng: Generator, count: int) -> np.ndarray:
@@ -27,6 +29,18 @@ def integers(rng: Generator, count: int) -> np.ndarray:
 def column(rng: Generator, rows: int) -> np.ndarray:
     """Distinct values of both signs, in no order, with gaps of uneven width."""
     return (rng.permutation(8 * rows)[:rows] - 4 * rows) / 20
+
+
+def spaced(rng: Generator, rows: int) -> np.ndarray:
+    """A rising column with no gap under 1, so that a slip with close values costs only the test of those."""
+    return 25 * np.sort(column(rng, rows))
+
+
+def crowded(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Tables of one column with four close values and a far one, and a mask that parts the close ones."""
+    for centre, step in CLOSE:
+        x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
+        yield x[order, None], order <= rng.integers(3)
 
 
 def winners(votes: Iterable[Any]) -> list[Any]:

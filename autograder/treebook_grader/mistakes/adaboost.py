@@ -68,6 +68,12 @@ mistakes.add(
 )
 mistakes.add(
     "importance",
+    "small_error_altered",
+    "Small errors are treated as if they were 0. Only an error of exactly 0 needs the guard.",
+    {GUARD: "if error < 0.001: error = 1e-10"},
+)
+mistakes.add(
+    "importance",
     "one_plus_error",
     "This takes (1 + error) / (1 - error), which gives worse stumps more say. The odds are right over wrong.",
     {ODDS: "(1 + error) / (1 - error)"},
@@ -175,6 +181,15 @@ mistakes.add(
     "first_weights",
     "The first weights do not sum to 1. Each of the N rows starts at 1/N.",
     {EQUAL: "np.ones(len(y))"},
+    # The error is then 1, and what follows depends on the style of the student's other functions.
+    *(
+        {EQUAL: "np.ones(len(y))", APPEND: f"if {trouble}: raise {error}\n        {APPEND}"}
+        for trouble, error in [
+            ("np.isnan(weights).any()", "AttributeError"),
+            ("np.isnan(weights).any()", "UnboundLocalError"),
+            ("np.isinf(alpha)", "ValueError"),
+        ]
+    ),
     {EQUAL: "np.ones(len(y)) / X.shape[1]"},
 )
 mistakes.add(
@@ -248,26 +263,4 @@ mistakes.add(
     "Only one stump gets to vote. Add to the totals with `+=`, and `return` after the loop.",
     {"in ensemble)": "in ensemble[:1])"},
     {"in ensemble)": "in ensemble[-1:])"},
-)
-
-mistakes.add(
-    "plot_error_bound",
-    "no_running_product",
-    "The heights are single Z's, or their sums. After each round, the bound is the product of all the Z's so far.",
-    {"np.cumprod(z)": "z"},
-    {"cumprod": "cumsum"},
-)
-mistakes.add(
-    "plot_error_bound",
-    "wrong_z",
-    "The factors are not the Z's. Each is twice the square root of error × (1 - error).",
-    {"2 * np.sqrt": "np.sqrt"},
-    {"2 * np.sqrt": "2 * "},
-    {"cumprod(z)": "cumprod(errors)"},
-)
-mistakes.add(
-    "plot_error_bound",
-    "counts_from_zero",
-    "The curve is one step too far left. The first Z is the bound after 1 round, so give `ax.plot` x values from 1.",
-    {"np.arange(1, len(errors) + 1), ": ""},
 )

@@ -69,6 +69,13 @@ for t, error in enumerate([3 / 10, 3 / 14, 3 / 22]):
     add_slip(name, "upside_down", UPSIDE_DOWN, from_error(error, -1))
     add_slip(name, "counts_right", COUNTS_RIGHT, from_error(1 - error))
     add_slip(name, "count", "That is a number of points. The error is their total weight.", {"error": 3})
+    add_slip(
+        name,
+        "overlooked_point",
+        "A wrong point has been overlooked. Search both sides of the line: circles on the hatched side are "
+        "wrong, and so are squares on the plain side.",
+        from_error(error * 2 / 3),
+    )
     if t > 0:
         add_slip(
             name,
@@ -108,7 +115,10 @@ for t, old, missed in [(0, EQUAL, "FGH"), (1, np.array([*reference.round_0_weigh
     add_slip(name, "one_sided", ONE_SIDED, by_letter(old * np.maximum(factors, 1)))
     add_slip(name, "no_half", NO_HALF, by_letter(old * factors**2))
     if t == 1:
-        add_slip(name, "forgets", FORGETS, by_letter(EQUAL * factors))
+        # From 0.1 again: divided by their own sum, by the true Z or by nothing, or with round 0's alpha too.
+        restarts = [EQUAL * factors / z for z in (EQUAL @ factors, old @ factors, 1)]
+        restarts.append(np.where(wrong, 1 / 6, 1 / 14))
+        add_slip(name, "forgets", FORGETS, *(by_letter(each, normalise=False) for each in restarts))
 
 Z = [from_error(error)["Z"] for error in (3 / 10, 3 / 14, 3 / 22)]
 mistakes.add(

@@ -32,6 +32,16 @@ def cuts_by_position(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Stump
     return best
 
 
+def must_beat_a_half(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Stump | None:
+    best, least = None, 0.5
+    for feature in range(X.shape[1]):
+        for threshold in np.unique(X[:, feature])[:-1]:
+            for stump in (Stump(feature, threshold, 1), Stump(feature, threshold, -1)):
+                if (error := weights @ (stump.predict(X) != y)) < least:
+                    best, least = stump, error
+    return best
+
+
 SCORE, MIDPOINTS = "weighted_error(weights, y, stump.predict(X))", "(values[:-1] + values[1:]) / 2"
 BEST, COLUMN = f"min(stumps, key=lambda stump: {SCORE})", "X[:, stump.feature]"
 mistakes.add(
@@ -40,6 +50,28 @@ mistakes.add(
     "It picks the stump with the fewest mistakes. Score each one with `weighted_error`, or every round of "
     "boosting will pick the same stump.",
     {SCORE: "np.sum(stump.predict(X) != y)"},
+)
+mistakes.add(
+    "best_stump",
+    "skips_a_gap",
+    "The first or the last gap of a column is never tried. Check the ends of your loop: n distinct values have "
+    "n - 1 gaps.",
+    {MIDPOINTS: f"({MIDPOINTS})[:-1]"},
+    {MIDPOINTS: f"({MIDPOINTS})[1:]"},
+)
+mistakes.add(
+    "best_stump",
+    "coarse_thresholds",
+    "Its thresholds miss a narrow gap, as they do if you add a fixed step to a value or round them. Take each "
+    "from the two values beside its gap, unrounded.",
+    {MIDPOINTS: "values[:-1] + 0.5"},
+    {MIDPOINTS: f"np.round({MIDPOINTS}, 3)"},
+)
+mistakes.add(
+    "best_stump",
+    "must_beat_a_half",
+    "It finds nothing when no stump beats the error that you start from. Start the least error at `np.inf`.",
+    must_beat_a_half,
 )
 mistakes.add(
     "best_stump",

@@ -1,156 +1,13 @@
-"""The known mistakes of 09_forest_regression."""
+"""The known mistakes of 09_forest_regression. Those in a single tree have a module of their own."""
 
 from treebook_grader.keys import Mistakes
+from treebook_grader.mistakes import forest_regression_tree
 
 mistakes = Mistakes()
+mistakes.all += forest_regression_tree.mistakes.all
 
-ALL, LEFT, SIDES, REDUCTION = (
-    "variance of all five",
-    "variance of the left side",
-    "weighted variance of the two sides",
-    "reduction",
-)
-SAMPLE_VARIANCE = (
-    "The variance divides by one less than the number of rows, as pandas and many calculators do. Here it is a "
-    "plain mean of the squared distances: divide by the number of rows."
-)
-UNWEIGHTED = "The two sides count equally here. Multiply each side's variance by its share of the rows."
-DEVIATION = "This uses the standard deviation. The variance is its square: do not take the root."
 SQUARED = (
     "This is the mean squared error. Take its square root, as `rmse` does, to get back to the units of y."
-)
-
-mistakes.add(
-    "price_cut_by_hand", "sample_variance", SAMPLE_VARIANCE, {ALL: 8.5, LEFT: 1, SIDES: 1.4, REDUCTION: 7.1}
-)
-mistakes.add(
-    "price_cut_by_hand",
-    "unweighted",
-    UNWEIGHTED,
-    {SIDES: 1.6667, REDUCTION: 5.1333},
-    {SIDES: 0.8333, REDUCTION: 5.9667},
-)
-mistakes.add(
-    "price_cut_by_hand", "deviation", DEVIATION, {ALL: 2.6077, LEFT: 0.8165, SIDES: 0.8899, REDUCTION: 1.7178}
-)
-mistakes.add(
-    "price_cut_by_hand",
-    "sum_of_squares",
-    "The squared distances are added up but not averaged. Divide by the number of houses in the group.",
-    {ALL: 34, LEFT: 2, SIDES: 2, REDUCTION: 32},
-)
-mistakes.add(
-    "price_cut_by_hand",
-    "parent_mean",
-    "The sides are measured from the mean of all five. Each side predicts its own mean, so measure from that.",
-    {LEFT: 4.6667, SIDES: 6.8, REDUCTION: 0},
-)
-
-mistakes.add(
-    "variance_reduction",
-    "sample_variance",
-    SAMPLE_VARIANCE,
-    {"np.var(y)": "np.var(y, ddof=1)", "left])": "left], ddof=1)"},
-)
-mistakes.add(
-    "variance_reduction",
-    "unweighted",
-    UNWEIGHTED,
-    {"np.mean(left)": "0.5"},
-    {"(1 - share) * ": "", "share * ": ""},
-)
-mistakes.add("variance_reduction", "deviation", DEVIATION, {"np.var": "np.std"})
-mistakes.add(
-    "variance_reduction",
-    "weights_swapped",
-    "Each side has the other side's weight. The left variance goes with the share of rows that go left.",
-    {"np.mean(left)": "np.mean(~left)"},
-)
-mistakes.add(
-    "variance_reduction",
-    "what_remains",
-    "This is the variance that remains after the cut. Subtract it from the variance before the cut.",
-    {"np.var(y) - ": "", "- (1 - share)": "+ (1 - share)"},
-)
-
-COLUMNS = "    columns = X"
-mistakes.add(
-    "variance_cut",
-    "smallest_reduction",
-    "It keeps the smallest score. That was right for an impurity, but a reduction should be as large as possible.",
-    {"reduction.argmax()": "np.abs(reduction).argmin()"},
-)
-mistakes.add(
-    "variance_cut",
-    "needs_gain",
-    "It gives None when no cut reduces the variance. Start the best score below 0, so that any cut counts.",
-    {"    gap, column =": "    if reduction.max() <= 0:\n        return None\n    gap, column ="},
-)
-mistakes.add(
-    "variance_cut",
-    "position_for_column",
-    "It returns the winner's position in `features`. Return the column's number in X.",
-    {"int(list(features)[column])": "int(column)"},
-)
-mistakes.add(
-    "variance_cut",
-    "all_columns",
-    "It searches every column of X. Search only those listed in `features`.",
-    {COLUMNS: f"    features = range(X.shape[1])\n{COLUMNS}"},
-)
-mistakes.add(
-    "variance_cut",
-    "one_column",
-    "Only one of the listed columns counts. Set up the best so far before both loops, and return after both.",
-    {COLUMNS: f"    features = features[:1]\n{COLUMNS}"},
-    {COLUMNS: f"    features = features[-1:]\n{COLUMNS}"},
-)
-
-OFFER = "rng.permutation(X.shape[1])[:n_tried]"
-mistakes.add(
-    "regression_tree",
-    "leaf_not_mean",
-    "A leaf holds one of its rows' values, or their median. The mean is what makes the squared error smallest.",
-    {"y.mean()": "y[0]"},
-    {"y.mean()": "np.median(y)"},
-)
-mistakes.add(
-    "regression_tree",
-    "too_deep",
-    "It asks more questions than `max_depth` allows. Stop when it is 0, and pass one less to each subtree.",
-    {"max_depth - 1": "max_depth"},
-    {"max_depth == 0": "max_depth < 0"},
-)
-mistakes.add(
-    "regression_tree",
-    "too_shallow",
-    "It stops one question early. A `max_depth` of 1 still allows one cut; only 0 forces a leaf.",
-    {"max_depth == 0": "max_depth <= 1"},
-)
-mistakes.add(
-    "regression_tree",
-    "cuts_equal_values",
-    "It goes on cutting rows whose values are all equal. Make a leaf of them before you look for a cut.",
-    {" or (y == y[0]).all()": " or len(y) == 1"},
-)
-mistakes.add(
-    "regression_tree",
-    "no_cut_left",
-    "`variance_cut` gives None when the rows cannot be parted. Test for that before you unpack its result.",
-    {"if cut is None:": "if False:"},
-)
-mistakes.add(
-    "regression_tree",
-    "fixed_columns",
-    "Every node is offered the same columns. Draw `n_tried` of them at random, anew at each node.",
-    {OFFER: "np.arange(X.shape[1])"},
-    {OFFER: "np.arange(n_tried)"},
-    {
-        "Generator\n": "Generator, features=None\n",
-        "    cut =": f"    features = {OFFER} if features is None else features\n    cut =",
-        f"y, {OFFER}": "y, features",
-        "- 1, rng)": "- 1, rng, features)",
-    },
 )
 
 APART, TEN, ENDLESS = (
@@ -239,10 +96,18 @@ mistakes.add(
 mistakes.add(
     "regression_forest",
     "shallow_trees",
-    "The trees stop before their rows are all told apart. Pass a `max_depth` that can never be reached, and "
-    "check the order of the arguments.",
-    {"n_tried, len(y), rng": "n_tried, 3, rng"},
+    "The trees stop before their rows are all told apart. Pass a `max_depth` that can never be reached, "
+    "however many rows there are, and check the order of the arguments.",
+    *({"n_tried, len(y), rng": f"n_tried, {depth}, rng"} for depth in (3, 10, 20)),
     {"n_tried, len(y), rng": "len(y), n_tried, rng"},
+)
+mistakes.add(
+    "regression_forest",
+    "none_for_depth",
+    "Some argument is missing or has the wrong type. If you passed None as `max_depth`, the tree cannot count "
+    "down from it: pass a number that can never be reached.",
+    {"n_tried, len(y), rng": "n_tried, None, rng"},
+    {"n_tried, len(y), rng": "n_tried, rng"},
 )
 
 mistakes.add(
@@ -310,6 +175,12 @@ mistakes.add(
     {SCORE: "rmse(y, totals / np.maximum(voters, 1))"},
     {SCORE: "rmse(y, [total / count for total, count in zip(totals.tolist(), voters.tolist())])"},
 )
+mistakes.add(
+    "out_of_bag_error",
+    "needs_two_judges",
+    "Rows that only one tree missed are left out. One tree is enough to predict a row.",
+    {"voters > 0": "voters > 1"},
+)
 mistakes.add("out_of_bag_error", "squared", SQUARED, {SCORE: f"{SCORE} ** 2"})
 
 SHUFFLE = "shuffled[:, column] = rng.permutation(X[:, column])"
@@ -345,5 +216,19 @@ mistakes.add(
     "The forest never sees a shuffled column. `rng.permutation` returns a new array: store it in the copy's "
     "column, and predict from the copy.",
     {SHUFFLE: "rng.permutation(shuffled[:, column])"},
+)
+mistakes.add(
+    "permutation_importances",
+    "never_negative",
+    "A fall in the error is turned into a rise, or into 0. Keep the sign: it shows that the column did not help.",
+    {"np.array(rises)": "np.abs(rises)"},
+    {"np.array(rises)": "np.maximum(rises, 0)"},
+)
+mistakes.add(
+    "permutation_importances",
+    "resampled",
+    "The column is drawn with replacement, so some values repeat and others vanish. A shuffle keeps them all "
+    "and changes only their order: use `rng.permutation`.",
+    {"rng.permutation(X[:, column])": "rng.choice(X[:, column], len(X))"},
 )
 mistakes.add("permutation_importances", "squared", SQUARED, {" - baseline": " ** 2 - baseline**2"})

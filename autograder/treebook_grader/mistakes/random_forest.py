@@ -4,6 +4,7 @@ import numpy as np
 
 from treebook_grader.keys import Mistakes
 from treebook_grader.mistakes import random_forest_chance
+from treebook_grader.mistakes.random_forest_search import add_search_mistakes
 from treebook_solutions.random_forest import cut_impurity
 
 mistakes = Mistakes()
@@ -69,8 +70,10 @@ mistakes.add(
 mistakes.add(
     "majority_vote",
     "largest_label",
-    "It returns the label that sorts last, as `max` of a dictionary does. Compare the counts instead.",
+    "It returns the largest label, not the most common one. `max` and `np.argmax` compare whatever you give "
+    "them, so they have to be given the counts, and not the votes or the labels.",
     {"labels[np.argmax(counts)]": "max(labels)"},
+    {COUNTING: "return votes[np.argmax(votes)]"},
 )
 mistakes.add(
     "majority_vote",
@@ -129,72 +132,6 @@ mistakes.add(
     {"tree.predict(X)": "[tree.predict(row) for row in X]"},
 )
 
-FIRST, SECOND, THIRD = "x <= 1.5", "x <= 3", "x <= 5.5"
-UNWEIGHTED = (
-    "The two sides count equally here. Multiply each side's impurity by its share of the rows, then add."
-)
-ENTROPY = "This uses entropy. That grows good trees too, but this lesson asks for the Gini impurity."
-GAIN = "This is the gain: the parent's impurity minus the sides'. Give the sides' weighted impurity itself."
-mistakes.add(
-    "cuts_by_hand",
-    "unweighted",
-    UNWEIGHTED,
-    {FIRST: 0.375, SECOND: 0.9444, THIRD: 0.4444},
-    {FIRST: 0.1875, SECOND: 0.4722, THIRD: 0.2222},
-)
-mistakes.add("cuts_by_hand", "entropy", ENTROPY, {FIRST: 0.6490, SECOND: 0.9510, THIRD: 0.5510})
-mistakes.add("cuts_by_hand", "gain", GAIN, {FIRST: 0.18, SECOND: 0.0133, THIRD: 0.2133})
-
-mistakes.add(
-    "cut_impurity",
-    "unweighted",
-    UNWEIGHTED,
-    *({"len(side) / len(y) * gini": f"{weight} * gini * (len(side) > 0)"} for weight in (1, 0.5)),
-    *({"len(side) / len(y) * gini": f"{weight} * gini"} for weight in (1, 0.5)),
-)
-mistakes.add(
-    "cut_impurity",
-    "sizes_for_shares",
-    "Each side is weighted by its number of rows. Divide by the total number of rows as well.",
-    {" / len(y)": ""},
-)
-GINI = "1 - np.sum((counts / len(side)) ** 2)"
-mistakes.add(
-    "cut_impurity", "entropy", ENTROPY, {GINI: "-np.sum(counts / len(side) * np.log2(counts / len(side)))"}
-)
-mistakes.add(
-    "cut_impurity",
-    "gain",
-    GAIN,
-    {"return impurity": "return 1 - np.sum((np.unique(y, return_counts=True)[1] / len(y)) ** 2) - impurity"},
-)
-mistakes.add(
-    "cut_impurity",
-    "purity",
-    "The sum of the squared shares measures how pure a side is. Its impurity is what that leaves of 1.",
-    {"1 - np.sum": "np.sum"},
-)
-mistakes.add(
-    "cut_impurity",
-    "two_classes",
-    "It assumes that there are two classes. Every label on a side has a share that must be counted.",
-    {"counts / len(side)": "counts[:2] / len(side)"},
-    {GINI: "2 * np.mean(side == side[0]) * np.mean(side != side[0]) if len(side) else 0"},
-)
-mistakes.add(
-    "cut_impurity",
-    "strictly_less",
-    "A row whose value equals the threshold goes right here. In a `Cut` it goes left: compare with `<=`.",
-    {"x <= threshold], y[x > threshold": "x < threshold], y[x >= threshold"},
-)
-mistakes.add(
-    "cut_impurity",
-    "empty_side",
-    "It divides by the size of a side that has no rows. Skip such a side: it adds nothing.",
-    {GINI: f"({GINI}) * len(side) / len(side)"},
-    {GINI: "(1 - sum((n / len(side)) ** 2 for n in counts.tolist())) + 0 / len(side)"},
-)
-
 
 def last_candidate(X: np.ndarray, y: np.ndarray, features: np.ndarray) -> tuple[int, float] | None:
     best, lowest = None, np.inf
@@ -224,25 +161,6 @@ mistakes.add(
 )
 mistakes.add(
     "best_cut",
-    "position_for_column",
-    "It returns the winner's position in `features`. Return the column's number in X.",
-    {"int(list(features)[column])": "int(column)"},
-)
-mistakes.add(
-    "best_cut",
-    "all_columns",
-    "It searches every column of X. Search only those listed in `features`.",
-    {"    columns = X": "    features = range(X.shape[1])\n    columns = X"},
-)
-mistakes.add(
-    "best_cut",
-    "one_column",
-    "Only one of the listed columns counts. Set up the best so far before both loops, and return after both.",
-    {"    columns = X": "    features = features[:1]\n    columns = X"},
-    {"    columns = X": "    features = features[-1:]\n    columns = X"},
-)
-mistakes.add(
-    "best_cut",
     "between_equal_values",
     "It tries a threshold that leaves one side empty, or that falls between equal values. Take the column's "
     "distinct values, and try only the gaps between them.",
@@ -258,6 +176,8 @@ mistakes.add(
         "        return None\n    gap, column ="
     },
 )
+
+add_search_mistakes(mistakes, "best_cut")
 
 mistakes.all += random_forest_chance.mistakes.all
 

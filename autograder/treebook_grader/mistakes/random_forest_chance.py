@@ -196,6 +196,13 @@ mistakes.add(
 )
 mistakes.add(
     "random_forest",
+    "repeats_dropped",
+    "The repeats are removed from each sample. Keep them: a row that was drawn twice should count twice when "
+    "the tree chooses its cuts.",
+    {ROWS: "rows = np.unique(bootstrap_sample(len(y), rng))"},
+)
+mistakes.add(
+    "random_forest",
     "labels_misaligned",
     "The rows have lost their labels. Draw the row numbers once for each tree, and use them on both X and y.",
     {"y[rows]": "y"},

@@ -18,7 +18,7 @@ def two_moons(n: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.default_rng(seed)
     y, angle = np.arange(n) % 2, rng.uniform(0, np.pi, n)
     arc = np.column_stack([np.cos(angle) - 0.5, np.sin(angle) - 0.25])
-    return np.where(y[:, None], -arc, arc) + rng.normal(0, 0.27, (n, 2)), y
+    return np.where(y[:, None], -arc, arc) + rng.normal(0, 0.2, (n, 2)), y
 
 
 def explore_forest(forest: Sequence[Leaf | Cut], X: np.ndarray, y: np.ndarray) -> None:

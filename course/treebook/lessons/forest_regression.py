@@ -1,177 +1,16 @@
-"""The exercises of 09_forest_regression."""
+"""The exercises of 09_forest_regression, from averaging on. The earlier ones are in forest_regression_tree."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.random import default_rng
 
-from treebook.checking.expect import close, curves, expect, is_number, require, require_labels, show
-from treebook.exercises import Lesson
+from treebook.checking.expect import close, curves, expect, require, require_labels, show
+from treebook.checking.forests import require_any_depth, require_same_values, trees_and_samples
+from treebook.lessons.forest_regression_tree import AREAS, PRICES, lesson
 from treebook.records import Cut, Leaf
 
-lesson = Lesson("09_forest_regression", "Forests for numbers: what is this house worth?")
-
-AREAS, PRICES = np.array([[1.0], [2], [3], [4]]), np.array([1.0, 3, 5, 11])
 STEPS = [Cut(0, 1.5, Leaf(2.0), Leaf(6.0)), Cut(0, 3.5, Leaf(3.0), Leaf(12.0)), Leaf(1.5)]
-
-
-def outline(tree: Any) -> Any:
-    """A leaf's number, or a cut's two outlines. Thresholds may rightly differ, so they are left out."""
-    require(isinstance(tree, Leaf | Cut), "A tree is made of `Leaf` and `Cut` records.", seen="no record")
-    return tree.label if isinstance(tree, Leaf) else [outline(tree.left), outline(tree.right)]
-
-
-def columns_used(tree: Leaf | Cut) -> set[int]:
-    return (
-        set()
-        if isinstance(tree, Leaf)
-        else {tree.feature} | columns_used(tree.left) | columns_used(tree.right)
-    )
-
-
-def trees_and_samples(result: Any, n_trees: int, n_rows: int) -> list[tuple[Any, list[int]]]:
-    pair = isinstance(result, list) and len(result) == 2 and all(isinstance(part, list) for part in result)
-    require(pair, "It should be a pair of lists: the trees, then their samples.", seen="no pair")
-    require([*map(len, result)] == [n_trees] * 2, f"Both lists should have {n_trees} entries.", seen="count")
-    for tree, rows in zip(*result, strict=True):
-        outline(tree)
-        require(len(rows) == n_rows, f"Each sample should hold {n_rows} row numbers.", seen="sample size")
-        require(set(rows) <= set(range(n_rows)), "A sample holds something that is no row number.", "no rows")
-    return list(zip(*result, strict=True))
-
-
-lesson.add(
-    "table",
-    "price_cut_by_hand",
-    points=2,
-    entries=(
-        "variance of all five",
-        "variance of the left side",
-        "weighted variance of the two sides",
-        "reduction",
-    ),
-    hints=(
-        "Each group is measured from its own mean, because that is what its leaf would predict.",
-        "Variance = the sum of (price - mean)², divided by the number of houses in the group.",
-        "Find the mean and the variance of all five, of the left three and of the right two. Weight the sides "
-        "by 3/5 and 2/5 and add them. Take that from the first variance.",
-    ),
-)
-
-variance_reduction = lesson.add(
-    "function",
-    "variance_reduction",
-    points=2,
-    hints=(
-        "It is the gain of a split once more, with variance as the impurity.",
-        "Reduction = Var(all) - left share × Var(left) - right share × Var(right).",
-        "Pick out each side's values with the mask and its opposite. A side's share is its length over the "
-        "length of y. `np.var` does the rest.",
-    ),
-)
-
-
-@variance_reduction.check
-def worked_example(variance_reduction: Callable) -> None:
-    """It agrees with the worked example."""
-    expect(variance_reduction(PRICES, np.array([True, True, True, False])), 12)
-
-
-@variance_reduction.check
-def uneven_sides(variance_reduction: Callable) -> None:
-    """Each side counts in proportion to its size, wherever its rows stand."""
-    expect(variance_reduction(np.array([2.0, 9, 4, 14, 7, 1, 5]), np.array([0, 1, 0, 1, 0, 0, 0]) == 1), 12.1)
-
-
-variance_cut = lesson.add(
-    "function",
-    "variance_cut",
-    points=3,
-    hints=(
-        "This is last lesson's search with a new score. Mind its direction: a reduction should be large.",
-        "Score the threshold t on a column x by the `variance_reduction` of the mask x <= t.",
-        "Start from your own `best_cut`. Change the score, turn the comparison round, and start the best score "
-        "below 0, so that a cut which reduces nothing still counts.",
-    ),
-)
-
-
-def _cut_is(variance_cut: Callable, columns: list, y: list, features: list, wanted: list | None) -> None:
-    """`wanted` is the column and the number of rows that go left."""
-    X = np.array(columns, dtype=float).T
-    cut = variance_cut(X, np.array(y, dtype=float), np.array(features))
-    if cut is not None:
-        pair = isinstance(cut, list) and len(cut) == 2 and type(cut[0]) is int and is_number(cut[1])
-        require(pair, "It should be a pair: a column number, then a threshold.", seen="no pair")
-        cut = [cut[0], int(np.sum(X[:, cut[0]] <= cut[1]))]
-    advice = f"The best cut is on column {wanted[0]}, and sends {wanted[1]} rows left." if wanted else ""
-    require(cut == wanted, advice or "It should be None.", seen=cut)
-
-
-@variance_cut.check
-def one_column(variance_cut: Callable) -> None:
-    """It finds the best gap in one column."""
-    _cut_is(variance_cut, [[3, 1, 6, 2, 5, 4]], [7, 1, 8, 2, 9, 10], [0], [0, 2])
-
-
-@variance_cut.check
-def listed_columns(variance_cut: Callable) -> None:
-    """It compares all the listed columns and no others, and gives the winner's number in X."""
-    columns = [[1, 2, 3, 4, 5, 6], [1, 3, 5, 2, 4, 5], [1, 2, 4, 3, 4, 4], [1, 2, 2, 2, 2, 2]]
-    _cut_is(variance_cut, columns, [1, 2, 3, 8, 9, 10], [3, 2, 1], [2, 2])
-
-
-@variance_cut.check
-def nothing_to_gain(variance_cut: Callable) -> None:
-    """A cut that reduces nothing still counts, but a column with one value has no cut."""
-    _cut_is(variance_cut, [[1, 1, 2, 2]], [3, 5, 3, 5], [0], [0, 2])
-    _cut_is(variance_cut, [[4, 4, 4]], [1, 2, 6], [0], None)
-
-
-regression_tree = lesson.add(
-    "function",
-    "regression_tree",
-    points=3,
-    hints=(
-        "Start from your own `grow_tree`. The leaves, the search and the number of columns change.",
-        "`max_depth` is a budget of questions. A cut spends one, so each of its subtrees gets one less.",
-        "Return a leaf with the mean if the budget is 0 or the values are all equal. Draw `n_tried` columns "
-        "and ask `variance_cut`. If it finds nothing, return that same leaf. Otherwise recurse on both sides.",
-    ),
-)
-
-
-def _leaves_are(regression_tree: Callable, X: np.ndarray, y: np.ndarray, depth: int, wanted: Any) -> None:
-    expect(outline(regression_tree(X, y, 1, depth, default_rng(1))), wanted, "The pattern of its leaves")
-
-
-@regression_tree.check
-def one_question(regression_tree: Callable) -> None:
-    """At depth 1 it asks one question, and each leaf holds its rows' mean."""
-    _leaves_are(regression_tree, AREAS, np.array([1.0, 2, 6, 20]), 1, [3, 20])
-
-
-@regression_tree.check
-def two_questions(regression_tree: Callable) -> None:
-    """At depth 2 it cuts again, except where the values are already equal."""
-    _leaves_are(regression_tree, AREAS, np.array([2.0, 2, 7, 9]), 2, [2, [7, 9]])
-
-
-@regression_tree.check
-def equal_rows(regression_tree: Callable) -> None:
-    """Rows that no cut can part share a leaf."""
-    _leaves_are(regression_tree, np.ones((4, 1)), PRICES, 3, 5)
-
-
-@regression_tree.check
-def columns_per_node(regression_tree: Callable) -> None:
-    """Each node draws its own columns, so a tree that tries one at a time still uses several."""
-    # Of two equal columns, 31 cuts all draw the same one with probability 1e-9.
-    y = np.arange(32.0)
-    used = columns_used(regression_tree(np.column_stack([y, y]), y, 1, 9, default_rng(2)))
-    require(used == {0, 1}, "It never uses one of two equally good columns.", seen="one column")
-
 
 lesson.add(
     "table",
@@ -242,6 +81,12 @@ def grown_on_its_sample(regression_forest: Callable) -> None:
         require(learnt <= set(y), "Some leaf mixes different rows.", seen="shallow")
         fits = learnt == set(y[rows]) and close(tree.predict(X[rows]).tolist(), y[rows].tolist())
         require(fits, "A tree does not match the sample that is listed for it.", seen="other rows")
+
+
+@regression_forest.check
+def very_deep(regression_forest: Callable) -> None:
+    """A tree goes as deep as its rows need."""
+    require_any_depth(regression_forest, default_rng(3))
 
 
 plot_forest_growth = lesson.add(
@@ -352,3 +197,18 @@ def used_column(permutation_importances: Callable) -> None:
         "The middle entry should be about 4.7.",
         seen=[rise > mark for mark in (-1, 1, 6, 20)],
     )
+
+
+@permutation_importances.check
+def misleading_column(permutation_importances: Callable) -> None:
+    """A column that only misleads the forest has a negative importance."""
+    # As above, from 39% to 61% of the flags change, and each that does puts a prediction right.
+    flag, forest = np.repeat([0.0, 1.0], 500), [Cut(0, 0.5, Leaf(10.0), Leaf(0.0))]
+    [rise] = permutation_importances(forest, flag[:, None], 10 * flag, default_rng(2))
+    require(-3.8 < rise < -2.1, "Its entry should be about -2.9.", seen="other")
+
+
+@permutation_importances.check
+def same_values(permutation_importances: Callable) -> None:
+    """A shuffled column holds the same values as before, each as often."""
+    require_same_values(permutation_importances, default_rng(3))

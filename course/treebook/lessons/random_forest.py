@@ -1,120 +1,20 @@
-"""The exercises of 08_random_forest.
+"""The exercises of 08_random_forest."""
 
-A check of a random answer looks for something that a right answer soon shows, and stops when it has.
-"""
-
-from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator, default_rng
+from numpy.random import default_rng
 
-from treebook.checking.expect import expect, is_number, require
+from treebook.checking import forests
+from treebook.checking.expect import expect, require
+from treebook.checking.forests import all_at_once, indices, one_by_one, require_cut, require_every_index
 from treebook.exercises import Lesson
 from treebook.records import Cut, Leaf
 
 lesson = Lesson("08_random_forest", "Random forests: many trees, one vote")
 
-# Given X, y and a number, that many trees from the student's function.
-Grower = Callable[[np.ndarray, np.ndarray, int], Iterable[Any]]
 WOODS = np.array(["ash", "elm", "oak", "yew"])
-
-
-def indices(result: Any, size: int) -> list[int]:
-    require(isinstance(result, list), "It should be an array.", seen="no array")
-    require(all(type(index) is int for index in result), "It should hold integers.", seen="not integers")
-    amount = "few" if len(result) < size else "many"
-    require(len(result) == size, f"Its length is {len(result)}, but should be {size}.", seen=f"too {amount}")
-    return result
-
-
-def require_every_index(draw: Callable[[], list[int]], n: int, least: int, most: int) -> None:
-    met: set[int] = set()
-    for calls in range(1, most + 1):
-        met.update(draw())
-        require(met <= set(range(n)), f"Each number should be from 0 to {n - 1}.", seen="out of range")
-        if calls >= least and len(met) == n:
-            return
-    require(False, f"In {most} calls, some number never came up.", seen="some never drawn")
-
-
-def nodes(tree: Any, X: np.ndarray, y: np.ndarray) -> Iterator[tuple[Leaf | Cut, np.ndarray, np.ndarray]]:
-    """Each node of a well-made tree, with the rows and labels that reach it."""
-    require(isinstance(tree, Leaf | Cut), "A tree is made of `Leaf` and `Cut` records.", seen="no record")
-    require(len(y), "One side of a cut gets none of the rows.", seen="misplaced")
-    if isinstance(tree, Leaf):
-        require(tree.label in y.tolist(), "A leaf's label is not one of its rows'.", seen="misplaced")
-    else:
-        sound = tree.feature in range(X.shape[1]) and is_number(tree.threshold)
-        require(sound, "A `Cut` starts with a column number and a threshold.", seen="bad cut")
-        left = X[:, tree.feature] <= tree.threshold
-        yield from nodes(tree.left, X[left], y[left])
-        yield from nodes(tree.right, X[~left], y[~left])
-    yield tree, X, y
-
-
-def leaf_labels(tree: Any, X: np.ndarray, y: np.ndarray) -> frozenset:
-    return frozenset(node.label for node, _, _ in nodes(tree, X, y) if isinstance(node, Leaf))
-
-
-def one_by_one(grow_tree: Callable, rng: Generator) -> Grower:
-    return lambda X, y, count: (grow_tree(X, y, rng.spawn(1)[0]) for _ in range(count))
-
-
-def all_at_once(random_forest: Callable, rng: Generator) -> Grower:
-    def grow(X: np.ndarray, y: np.ndarray, count: int) -> list:
-        forest = random_forest(X, y, count, rng.spawn(1)[0])
-        require(isinstance(forest, list), "It should be a list of trees.", seen="no list")
-        require(len(forest) == count, f"It should hold {count} trees, not {len(forest)}.", seen="tree count")
-        return forest
-
-    return grow
-
-
-def require_new_subsets(grow: Grower, labels: np.ndarray) -> None:
-    # Four labels need three cuts, each on either of two equal columns. A right tree keeps to one column
-    # with probability under 0.27, so all 19 do with probability under 1e-10.
-    X, y = np.repeat([[1.0, 1], [2, 2], [3, 3], [4, 4]], 5, axis=0), np.repeat(labels, 5)
-    trees = (tree for count in (3, 16) for tree in grow(X, y, count))
-    used = ({node.feature for node, _, _ in nodes(tree, X, y) if isinstance(node, Cut)} for tree in trees)
-    require({0, 1} in used, "No tree ever used both columns, which are equally good.", seen="one column")
-
-
-def require_varied_roots(grow: Grower, labels: np.ndarray, best: int, copies: int) -> None:
-    # Only column `best` parts the two labels, and half of all subsets hold it. So 36 right trees
-    # agree on whether to start with it with probability 3e-11.
-    table = np.roll([[1.0, 1, 1, 1], [2, 3, 3, 3], [3, 2, 2, 2], [4, 4, 4, 4]], best, axis=1)
-    X, y = np.repeat(table, copies, axis=0), np.repeat(labels[:2], 2 * copies)
-    starts = set()
-    for tree in (tree for count in (4, 32) for tree in grow(X, y, count)):
-        leaf_labels(tree, X, y)
-        starts |= {tree.feature == best} if isinstance(tree, Cut) else set()
-        if len(starts) == 2:
-            return
-    problem = f"Some trees should start with column {best}, and some should have to do without it."
-    require(False, problem, seen=[len(y), *starts])
-
-
-def require_own_samples(grow: Grower, labels: np.ndarray) -> None:
-    """Each of three rows has a label of its own, so a tree's leaves show which rows it was grown on."""
-
-    def samples(y: np.ndarray, count: int) -> set[frozenset]:
-        X = np.arange(len(y), dtype=float)[:, None]
-        return {leaf_labels(tree, X, y) for tree in grow(X, y, count)}
-
-    def nested(kinds: set[frozenset]) -> bool:
-        return all(one < other or other < one for one, other in combinations(kinds, 2))
-
-    # Three draws take all three rows with probability 2/9, so 80 trees miss that with probability 2e-9.
-    for count in (12, 80):
-        kinds = samples(labels, count)
-        if frozenset(labels.tolist()) in kinds and not nested(kinds):
-            return
-    kinds = samples(np.arange(20), 4)
-    fault = "are too small" if not nested(kinds) else "shrink" if len(kinds) > 1 else "are all the same"
-    fault = "hold every row" if min(map(len, kinds)) == 20 else fault
-    require(False, f"Judging by the leaves, the trees' samples {fault}.", seen=fault)
 
 
 lesson.add(
@@ -200,56 +100,6 @@ def word_leaves(forest_predict: Callable) -> None:
     _three_trees(forest_predict, "rock", "mine")
 
 
-lesson.add(
-    "table",
-    "cuts_by_hand",
-    points=2,
-    entries=("x <= 1.5", "x <= 3", "x <= 5.5"),
-    hints=(
-        "Each cut makes two groups. Score each group alone, then let the larger one count for more.",
-        "A group's Gini impurity is 1 minus the sum of its squared shares. Its weight is its size over 5.",
-        "For each cut, count the rocks and mines on the left and on the right. Work out both impurities, "
-        "multiply each by its weight, and add.",
-    ),
-)
-
-cut_impurity = lesson.add(
-    "function",
-    "cut_impurity",
-    points=2,
-    hints=(
-        "Do what you did by hand: form the two groups, score each, and weight the scores by size.",
-        "The result is (left rows × left Gini + right rows × right Gini) / all rows.",
-        "Comparing x with the threshold gives a mask that picks the left labels out of y, and its opposite "
-        "picks the right ones. Skip a side that is empty. A small helper for one side's Gini keeps this short.",
-    ),
-)
-
-
-@cut_impurity.check
-def worked_example(cut_impurity: Callable) -> None:
-    """Each side counts in proportion to its size."""
-    expect(cut_impurity(np.array([1.0, 2, 3, 5, 7, 8]), np.array(list("RRMRMM")), 2.5), 0.25)
-
-
-@cut_impurity.check
-def three_classes(cut_impurity: Callable) -> None:
-    """There can be more than two classes, and the rows need not be in order."""
-    expect(cut_impurity(np.array([6.0, 1, 5, 2, 7, 3, 8]), np.array([0, 0, 0, 1, 1, 2, 0]), 4.0), 0.5)
-
-
-@cut_impurity.check
-def on_the_threshold(cut_impurity: Callable) -> None:
-    """A row that equals the threshold goes left."""
-    expect(cut_impurity(np.arange(1.0, 8), np.array([1, 1, 0, 1, 1, 0, 0]), 5.0), 0.228571)
-
-
-@cut_impurity.check
-def empty_side(cut_impurity: Callable) -> None:
-    """A side with no rows adds nothing."""
-    expect(cut_impurity(np.array([1.0, 2, 3, 4]), np.array([0, 1, 0, 0]), 9.0), 0.375)
-
-
 best_cut = lesson.add(
     "function",
     "best_cut",
@@ -264,42 +114,42 @@ best_cut = lesson.add(
 )
 
 
-def _cut_is(best_cut: Callable, columns: list, y: list, features: list, wanted: list | None) -> None:
-    """`wanted` is the column and the number of rows that go left."""
-    X = np.array(columns, dtype=float).T
-    cut = best_cut(X, np.array(y), np.array(features))
-    if cut is not None:
-        pair = isinstance(cut, list) and len(cut) == 2 and type(cut[0]) is int and is_number(cut[1])
-        require(pair, "It should be a pair: a column number, then a threshold.", seen="no pair")
-        cut = [cut[0], int(np.sum(X[:, cut[0]] <= cut[1]))]
-    advice = f"The best cut is on column {wanted[0]}, and sends {wanted[1]} rows left." if wanted else ""
-    require(cut == wanted, advice or "It should be None.", seen=cut)
-
-
 @best_cut.check
 def one_column(best_cut: Callable) -> None:
     """It finds the best gap in one column."""
-    _cut_is(best_cut, [[5, 1, 7, 3, 2, 6, 4]], [0, 0, 1, 0, 0, 1, 1], [0], [0, 3])
+    require_cut(best_cut, [[5, 1, 7, 3, 2, 6, 4]], [0, 0, 1, 0, 0, 1, 1], [0], [0, 3])
 
 
 @best_cut.check
 def listed_columns(best_cut: Callable) -> None:
     """It compares all the listed columns and no others, and gives the winner's number in X."""
-    columns = [[1, 2, 3, 4, 5, 6], [1, 3, 5, 2, 4, 5], [1, 2, 4, 3, 4, 4], [1, 2, 2, 2, 2, 2]]
-    _cut_is(best_cut, columns, list("RRRMMM"), [3, 2, 1], [2, 2])
+    require_cut(best_cut, forests.FIVE_COLUMNS, list("RRRMMM"), forests.LISTED_COLUMNS, [3, 2])
 
 
 @best_cut.check
 def equal_values(best_cut: Callable) -> None:
     """Rows with equal values cannot be parted."""
-    _cut_is(best_cut, [[1, 1, 2, 2, 3, 3, 3, 3]], [0, 0, 0, 1, 0, 1, 1, 1], [0], [0, 2])
-    _cut_is(best_cut, [[4, 4, 4, 4]], [0, 0, 1, 1], [0], None)
+    require_cut(best_cut, [[1, 1, 2, 2, 3, 3, 3, 3]], [0, 0, 0, 1, 0, 1, 1, 1], [0], [0, 2])
+    require_cut(best_cut, [[4, 4, 4, 4]], [0, 0, 1, 1], [0], None)
+
+
+@best_cut.check
+def outer_gaps(best_cut: Callable) -> None:
+    """The best cut can be in the first gap or in the last."""
+    require_cut(best_cut, [[1, 2, 3, 4]], [0, 1, 1, 1], [0], [0, 1], steady=True)
+    require_cut(best_cut, [[1, 2, 3, 4]], [0, 0, 0, 1], [0], [0, 3], steady=True)
+
+
+@best_cut.check
+def close_values(best_cut: Callable) -> None:
+    """It can cut between two values that are very close."""
+    require_cut(best_cut, [[0.02, 0.03712, 0.03714, 0.3]], [0, 0, 1, 1], [0], [0, 2], steady=True)
 
 
 @best_cut.check
 def no_gain(best_cut: Callable) -> None:
     """A cut that gains nothing still counts."""
-    _cut_is(best_cut, [[1, 1, 2, 2]], [0, 1, 0, 1], [0], [0, 2])
+    require_cut(best_cut, [[1, 1, 2, 2]], [0, 1, 0, 1], [0], [0, 2])
 
 
 lesson.add(
@@ -361,9 +211,8 @@ feature_subset = lesson.add(
 def square_root(feature_subset: Callable) -> None:
     """It chooses 4 of 16 columns, and 7 of 60."""
     for n_features, size in [(16, 4), (60, 7)]:
-        require(
-            len(result := feature_subset(n_features, default_rng(1))) == size, f"Choose {size}.", len(result)
-        )
+        chosen = feature_subset(n_features, default_rng(1))
+        require(len(chosen) == size, f"Choose {size}.", len(chosen))
 
 
 @feature_subset.check
@@ -406,7 +255,7 @@ def fits_its_rows(grow_tree: Callable) -> None:
     """It goes on cutting until every row gets its own label."""
     X, y = np.array([[4.0], [1], [6], [2], [5], [3]]), WOODS[[1, 0, 2, 0, 2, 1]]
     tree = grow_tree(X, y, default_rng(2))
-    require(len(leaf_labels(tree, X, y)) == 3, "Some label has no leaf.", seen="stops early")
+    require(len(forests.leaf_labels(tree, X, y)) == 3, "Some label has no leaf.", seen="stops early")
     expect(tree.predict(X), y, "The tree's prediction")
 
 
@@ -420,14 +269,14 @@ def equal_rows(grow_tree: Callable) -> None:
 @grow_tree.check
 def subset_per_node(grow_tree: Callable) -> None:
     """Each node draws its own subset of the columns."""
-    require_new_subsets(one_by_one(grow_tree, default_rng(4)), WOODS)
+    forests.require_new_subsets(one_by_one(grow_tree, default_rng(4)), WOODS)
 
 
 @grow_tree.check
 def best_column_hidden(grow_tree: Callable) -> None:
     """The best column is not always on offer, in a short table or in a long one."""
     for copies in (1, 4):
-        require_varied_roots(one_by_one(grow_tree, default_rng(5)), WOODS, best=2, copies=copies)
+        forests.require_varied_roots(one_by_one(grow_tree, default_rng(5)), WOODS, best=2, copies=copies)
 
 
 random_forest = lesson.add(
@@ -446,19 +295,19 @@ random_forest = lesson.add(
 @random_forest.check
 def sample_per_tree(random_forest: Callable) -> None:
     """Each tree is grown on its own bootstrap sample of the rows, with their labels."""
-    require_own_samples(all_at_once(random_forest, default_rng(1)), WOODS[:3])
+    forests.require_own_samples(all_at_once(random_forest, default_rng(1)), WOODS[:3])
 
 
 @random_forest.check
 def subsets_within_trees(random_forest: Callable) -> None:
     """Within one tree, different nodes can use different columns."""
-    require_new_subsets(all_at_once(random_forest, default_rng(2)), WOODS)
+    forests.require_new_subsets(all_at_once(random_forest, default_rng(2)), WOODS)
 
 
 @random_forest.check
 def more_than_bagging(random_forest: Callable) -> None:
     """The trees do not all start with the best column."""
-    require_varied_roots(all_at_once(random_forest, default_rng(3)), WOODS, best=1, copies=15)
+    forests.require_varied_roots(all_at_once(random_forest, default_rng(3)), WOODS, best=1, copies=15)
 
 
 lesson.add(

@@ -13,8 +13,6 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from treebook.checking.by_hand import as_number
-from treebook.checking.drawing import capture
-from treebook.checking.expect import curves
 from treebook.checking.plain import plain
 from treebook.plots.style import BLUE, GREY, INK, RED, new_axes, new_panels
 from treebook.records import Stump
@@ -46,27 +44,24 @@ def draw_round(
 
 def draw_vote(X: np.ndarray, y: np.ndarray, ensemble: Ensemble, vote: Callable[..., Any]) -> None:
     """Each stump, and then the regions that `vote(ensemble, X)` makes of them."""
-    *singles, together = new_panels(len(ensemble) + 1, width=11.5, height=3.6)
+    *singles, together = new_panels(len(ensemble) + 1, width=12, height=3.8)
     for ax, (alpha, stump) in zip(singles, ensemble, strict=True):
         shade(ax, [stump], stump.predict)
-        scatter(ax, X, y, area=45)
+        scatter(ax, X, y, area=170, lettered=True)
         ax.set_title(f"{rule(stump)}\nalpha = {alpha:.2f}", size=11)
     shade(together, [stump for _, stump in ensemble], lambda rows: vote(ensemble, rows))
-    scatter(together, X, y, area=45)
+    scatter(together, X, y, area=170, lettered=True)
     together.set_title("their weighted vote", size=11, weight="bold")
     add_legend(together)
 
 
-def draw_error_curves(
-    training: Sequence[float], test: Sequence[float], plot_bound: Callable[..., Any], errors: np.ndarray
-) -> None:
-    """The two errors after each round, beside the curve that `plot_bound(ax, errors)` draws."""
-    bound = max(curves(capture(plot_bound, errors)), key=lambda curve: len(curve.x))
+def draw_error_curves(training: Sequence[float], test: Sequence[float], bound: np.ndarray) -> None:
+    """The two errors after each round, beside the bound."""
     ax = new_axes(7, 4)
     rounds = np.arange(1, len(training) + 1)
     ax.plot(rounds, training, label="training error")
     ax.plot(rounds, test, label="test error")
-    ax.plot(bound.x, bound.y, color=INK, label="your bound on the training error")
+    ax.plot(rounds, bound, color=INK, label="bound on the training error")
     ax.axhline(0, color=GREY, linewidth=0.5, linestyle="-", zorder=0)
     ax.set(xlabel="rounds", ylabel="share of rows wrong")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))

@@ -1,4 +1,4 @@
-"""Whole arrays: smoothing, updates in place, a sorted scan, float labels and a logarithmic axis."""
+"""Whole arrays: smoothing, updates in place, a sorted scan and float labels."""
 
 import numpy as np
 
@@ -48,14 +48,3 @@ def boosted_predict(ensemble, X):
     labels = np.sign(np.array(alphas) @ [stump.predict(X) for stump in stumps])
     labels[labels == 0] = 1
     return labels
-
-
-def plot_error_bound(ax, errors):
-    import matplotlib.pyplot as plt
-
-    rounds = np.arange(errors.size) + 1
-    plt.plot(rounds, errors, label="error")
-    plt.semilogy(rounds, np.exp(np.cumsum(np.log(4 * errors * (1 - errors)) / 2)), label="bound")
-    plt.xlabel("rounds")
-    plt.ylabel("error")
-    plt.show()

@@ -61,12 +61,3 @@ def boosted_predict(ensemble, X):
             votes[stump.sign if row[stump.feature] <= stump.threshold else -stump.sign] += alpha
         labels.append(1 if votes[1] >= votes[-1] else -1)
     return labels
-
-
-def plot_error_bound(ax, errors):
-    bounds = [1]
-    for error in errors:
-        bounds.append(bounds[-1] * 2 * math.sqrt(error * (1 - error)))
-    ax.axhline(0)
-    ax.plot(bounds, "o-")
-    ax.set(xlabel="t", ylabel="bound")
