@@ -22,7 +22,7 @@ def leaks(paths, kinds=KINDS):
         text = squeezed(readable(path))
         for lesson in LESSONS:
             # Among the thousands of numbers in another lesson's checks, some agree by chance.
-            is_others = path.parent.name == "lessons" and path.stem != lesson.topic
+            is_others = path.parent.name == "lessons" and not path.stem.startswith(lesson.topic)
             for kind, pattern in secrets(lesson):
                 wanted = kind in kinds and not (kind == "by-hand value" and is_others)
                 if wanted and (match := pattern.search(text)):

@@ -44,7 +44,7 @@ def result_fingerprint(stem: str, work_digest: str, settings: Settings, confinem
 
 def _lesson_modules(topic: str) -> set[Path]:
     """The modules named after the lesson, and their neighbours that they import."""
-    names = {topic}
+    names = {path.stem for folder in _PER_LESSON for path in folder.glob(f"{topic}*.py")}
     while True:
         paths = {path for folder in _PER_LESSON for path in folder.glob("*.py") if path.stem in names}
         text = "".join(path.read_text(encoding="utf-8") for path in paths)
