@@ -153,7 +153,7 @@ def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(gra
     }
     result = grade_notebook(completed(STEM, changes))
     assert not short_of_full_marks(result)
-    assert "with a correct `entropy`" in by_name(result)["label_entropy"].observation
+    assert "`entropy` changes what it is given" in by_name(result)["label_entropy"].observation
     namespace = {"np": np}
     exec("\n".join(changes.values()), namespace)
     assert "`entropy`, which changes what it is given" in verdict(find("label_entropy"), namespace).advice
@@ -175,3 +175,11 @@ def test_slips_that_any_function_can_make_are_named(body, mistake, grade_noteboo
         completed(STEM, {"information_content": f"def information_content(p):\n    {body}"})
     )
     assert by_name(result)["information_content"].mistake == mistake
+
+
+def test_misusing_a_right_helper_is_the_callers_own_mistake(grade_notebook):
+    changes = {
+        "information_content": "def information_content(p):\n    return -math.log2(p)",
+        "entropy": "def entropy(ps):\n    return ps[ps > 0] @ information_content(ps[ps > 0])",
+    }
+    assert short_of_full_marks(grade_notebook(completed(STEM, changes))) == {"entropy"}

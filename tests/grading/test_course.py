@@ -1,10 +1,11 @@
 """Every lesson through the real grader."""
 
+import os
 import random
 
 import nbformat
 
-from classroom import by_name, short_of_full_marks, with_cells
+from classroom import short_of_full_marks, with_cells
 from course_cases import each_lesson, each_style
 from treebook_grader.building.checkout import ROOT, worked_path
 from treebook_grader.building.sample import completed
@@ -46,9 +47,22 @@ def test_each_exercise_left_out_costs_only_its_own_points(lesson, grade_notebook
 
 
 @each_lesson
-def test_a_mistake_in_every_exercise_at_once_is_named_in_each(lesson, grade_notebook):
+def test_a_mistake_is_named_and_costs_only_its_own_exercise(lesson, grade_notebook):
+    """One mistake for each exercise. Set TREEBOOK_ALL_MISTAKES to try every one."""
     staff, rng = key(lesson.stem), random.Random(0)
-    made = {name: rng.choice(known) for name in lesson.exercises if (known := staff.mistakes.of(name))}
+    by_hand = {}
+    for name, exercise in lesson.exercises.items():
+        known = staff.mistakes.of(name)
+        for mistake in known if "TREEBOOK_ALL_MISTAKES" in os.environ else rng.sample(known, bool(known)):
+            by_hand[name] = mistake
+            if exercise.is_code:
+                assert_named({name: by_hand.pop(name)}, staff, grade_notebook)
+    assert_named(by_hand, staff, grade_notebook)
+
+
+def assert_named(made, staff, grade_notebook):
     sources = {name: staff.wrong_source(name, mistake.ways[0]) for name, mistake in made.items()}
-    results = by_name(grade_notebook(completed(lesson.stem, sources), lesson.stem))
-    assert {name: results[name].mistake for name in made} == {name: each.id for name, each in made.items()}
+    result = grade_notebook(completed(staff.lesson.stem, sources), staff.lesson.stem)
+    assert short_of_full_marks(result) == set(made), made
+    named = {each.name: each.mistake for each in result.exercises if each.mistake}
+    assert named == {name: mistake.id for name, mistake in made.items()}

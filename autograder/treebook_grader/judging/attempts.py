@@ -26,6 +26,8 @@ class Attempt:
     seed: int
     # The earlier exercises whose reference answers stand in for the student's.
     borrowed: tuple[str, ...] = ()
+    # The earlier exercises that are called on copies of their arguments.
+    shielded: tuple[str, ...] = ()
     visible: list[Outcome] = field(default_factory=list)
     hidden: list[Outcome] = field(default_factory=list)
     stops: list[Stopped] = field(default_factory=list)

@@ -1,12 +1,9 @@
 """Grading one notebook."""
 
-from contextlib import ExitStack
-from functools import cache
-
 from treebook_grader.errors import UserError
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
-from treebook_grader.judging.lending import open_lender, with_help
+from treebook_grader.judging.lending import SecondChances
 from treebook_grader.judging.written import written_text
 from treebook_grader.keys import Key, key
 from treebook_grader.outline import outline
@@ -30,10 +27,11 @@ def judge(work: Work, runner: Runner, settings: Settings) -> LessonResult:
     staff = key(work.lesson)
     lesson, max_score = staff.lesson, settings.max_score(staff.lesson)
     wanted = {name: exercise.kind for name, exercise in lesson.exercises.items()}
+    cells = cells_to_run(work)
     try:
-        with runner.open(cells_to_run(work), wanted) as session:
+        with runner.open(cells, wanted) as session, SecondChances(staff, cells, runner) as chances:
             problems = tuple(map(verdicts.describe, session.problems))
-            attempts = _attempts(staff, session, runner, settings.seed)
+            attempts = _attempts(staff, session, chances, settings.seed)
             exercises = tuple(_result(staff, name, session, attempts, settings) for name in wanted)
     except OverBudget as error:
         return LessonResult(lesson.stem, "needs_review", max_score, reason=str(error))
@@ -59,7 +57,7 @@ def cells_to_run(work: Work) -> list[tuple[str, str]]:
     ]
 
 
-def _attempts(staff: Key, session: Session, runner: Runner, seed: int) -> dict[str, Attempt]:
+def _attempts(staff: Key, session: Session, chances: SecondChances, seed: int) -> dict[str, Attempt]:
     code = [exercise for exercise in staff.lesson.exercises.values() if exercise.is_code]
     found = [exercise for exercise in code if session.answers[exercise.name].state == "found"]
     attempts = {exercise.name: Attempt(exercise, session, seed) for exercise in found}
@@ -70,14 +68,12 @@ def _attempts(staff: Key, session: Session, runner: Runner, seed: int) -> dict[s
         attempt.run_hidden()
 
     shares: dict[str, float] = {}
-    with ExitStack() as stack:
-        lender = cache(lambda: stack.enter_context(open_lender(staff, runner)))
-        for exercise in code:
-            own = attempts.get(exercise.name)
-            if own and own.share < 1:
-                own = attempts[exercise.name] = with_help(own, shares, lender)
-            if exercise.kind == "function":
-                shares[exercise.name] = own.share if own else 0
+    for exercise in code:
+        own = attempts.get(exercise.name)
+        if own and own.share < 1:
+            own = attempts[exercise.name] = chances.best(own, shares)
+        if exercise.kind == "function":
+            shares[exercise.name] = own.share if own else 0
     return attempts
 
 

@@ -61,13 +61,9 @@ def by_hand(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult
 def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
     exercise = attempt.exercise
     review = review_code(exercise, attempt.visible, generated(exercise.lesson)[exercise.name]["mistakes"])
-    helpers = " and ".join(f"`{name}`" for name in attempt.borrowed)
-    observations = [
-        f"This was graded with a correct {helpers} in place of yours, so that one mistake costs only once."
-    ] * bool(helpers)
-    advice = review.advice
+    observations, advice = _help_given(attempt), review.advice
     if attempt.share < 1:
-        observations.append(_what_went_wrong(attempt))
+        observations.insert(0, _what_went_wrong(attempt))
         advice = advice or _general_advice(attempt)
     outcomes = [*((each, False) for each in attempt.visible), *((each, True) for each in attempt.hidden)]
     return ExerciseResult(
@@ -83,14 +79,27 @@ def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
     )
 
 
+def _help_given(attempt: Attempt) -> list[str]:
+    notes = []
+    if names := " and ".join(f"`{name}`" for name in attempt.borrowed):
+        notes.append(
+            f"This was graded with a correct {names} in place of yours, so that one mistake costs only once."
+        )
+    if names := " or ".join(f"`{name}`" for name in attempt.shielded):
+        notes.append(
+            f"Your {names} changes what it is given. That cost nothing here, but it should work on a copy."
+        )
+    return notes
+
+
 def _what_went_wrong(attempt: Attempt) -> str:
     failed = next(outcome for outcome in [*attempt.visible, *attempt.hidden] if not outcome.passed)
     is_visible = any(failed is outcome for outcome in attempt.visible)
     if isinstance(failed.crash, Stopped):
         call = failed.call if is_visible else attempt.exercise.name
         return f"`{call}` did not finish. {failed.crash.message}"
-    if attempt.borrowed:
-        return _broken_property(failed, f"It still fails on `{failed.call}`." if is_visible else "")
+    if attempt.borrowed or attempt.shielded:
+        return _broken_property(failed, f"It fails on `{failed.call}`." if is_visible else "")
     if is_visible:
         return _broken_property(failed, failed.observation)
     example = attempt.find_example()

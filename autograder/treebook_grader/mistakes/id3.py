@@ -160,8 +160,6 @@ mistakes.add(
 
 
 def must_beat_zero(table: Any, attributes: list[str], target: str) -> Any:
-    from treebook_solutions.id3 import information_gain
-
     best, best_gain = None, 0.0
     for attribute in attributes:
         if (gain := information_gain(table, attribute, target)) > best_gain:
