@@ -47,5 +47,7 @@ pins:
 
 .venv/has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	@echo "Installing treebook in .venv. The first time, this takes a minute or two."
-	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(if $(filter base,$*),,[$*])'
+	@$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.$(if $(filter base,$*),,[$*])'
+	@# On every core, where pip would use one. A few libraries ship files that are not meant to compile.
+	@$(BIN)/python -m compileall -qq -j 0 -x '[/\\]tests[/\\]' .venv >/dev/null 2>&1 || true
 	@touch $@

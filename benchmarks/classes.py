@@ -1,6 +1,7 @@
 """Made-up classes for the benchmarks, in which no two notebooks are the same."""
 
 import json
+import os
 import random
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from treebook_grader.building.sample import completed, typical_slips
 from treebook_grader.keys import key
 
 BIN = Path(sys.executable).parent
+# nbgrader looks for alembic on the PATH.
+os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 
 def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from treebook.records import Leaf
 from treebook_grader.mistakes.id3_by_hand import NATS, PLAIN_MEAN, PLAIN_SUM, REMAINING, SIGN, mistakes
+from treebook_solutions.id3 import information_gain
 
 
 def stops_at_first_question(tree: Any, row: dict) -> Any:

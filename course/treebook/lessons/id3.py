@@ -11,7 +11,7 @@ from treebook.records import Leaf, Split
 
 lesson = Lesson("06_id3", "ID3: growing a decision tree")
 
-ENTROPIES = ("scipy.special.entr", "scipy.stats.entropy")
+ENTROPIES = ("scipy.special.entr", "scipy.stats.entropy", "scipy.stats.contingency.crosstab")
 
 
 def _table(**columns: str) -> pd.DataFrame:
