@@ -6,6 +6,7 @@ from pathlib import Path
 
 from treebook.lessons import lesson
 from treebook_grader.errors import UserError
+from treebook_grader.outline import outline
 from treebook_grader.results import LessonResult
 from treebook_grader.running.launching import CannotStart
 from treebook_grader.running.runner import Confinement, Runner
@@ -72,7 +73,9 @@ class Grader:
     def _judge(self, work: Work) -> LessonResult:
         runner = self.start()
         if not self._is_proven:
-            runner.prepare_for([cell.source for cell in work.cells if cell.kind == "code"])
+            skipped = outline(work.lesson).display
+            code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
+            runner.prepare_for([cell.source for cell in code])
         from treebook_grader.judging.judge import judge, load_tests
 
         load_tests(work.lesson)

@@ -1,4 +1,4 @@
-"""Doing once, before any fork, what libraries put off until their first use."""
+"""Doing once, for all later workers, what libraries put off until their first use."""
 
 import contextlib
 

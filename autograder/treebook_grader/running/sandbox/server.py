@@ -24,6 +24,8 @@ from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
 from treebook_grader.running.sandbox.walls import Walls  # noqa: E402
 
 _PR_SET_CHILD_SUBREAPER = 36
+# A rehearsal pays off over a class, but would only delay a lone notebook.
+_REHEARSE_BEFORE_WORKER = 5
 
 
 class Server:
@@ -31,6 +33,7 @@ class Server:
         self._control, self._settings = control, settings
         self._root = Path(settings["folder"])
         self._walls = Walls(settings["other_user"], map(Path, settings["private"]), settings["processes"])
+        self._started = 0
         self._folder_of: dict[int, Path] = {}
         # A folder is used again, since the rules for it are slow to build.
         self._free_folders: list[Path] = []
@@ -47,7 +50,6 @@ class Server:
         for part in ("plots", "explorers"):
             modules = pkgutil.iter_modules([str(kit / part)], f"treebook.{part}.")
             kernel.preload(module.name for module in modules)
-        rehearse()
 
     def serve(self) -> None:
         # If a fork of the grader holds its end open, the grader's death shows only in our parent.
@@ -78,6 +80,9 @@ class Server:
 
     def _start(self, line: int, modules: list[str]) -> tuple[int, str]:
         kernel.preload(modules)
+        self._started += 1
+        if self._started == _REHEARSE_BEFORE_WORKER:
+            rehearse()
         folder = self._free_folders.pop() if self._free_folders else self._new_folder()
         # The collector would otherwise write to every object, and so copy every page.
         gc.freeze()

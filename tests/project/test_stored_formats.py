@@ -1,0 +1,48 @@
+"""Files that a release wrote, kept in tests/stored/ and never edited, still open whole."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from classroom import rows, short_of_full_marks
+from treebook.lessons import lesson
+from treebook_grader.batch.store import Store
+from treebook_grader.errors import UserError
+from treebook_grader.reports.publish import publish
+
+STORED = Path(__file__).parents[1] / "stored" / "format-1"
+
+
+def test_a_completed_notebook_gets_the_same_verdict(grade_notebook):
+    result = grade_notebook(json.loads((STORED / "completed.ipynb").read_bytes()))
+    assert short_of_full_marks(result) == {"entropy"} and not result.problems
+    assert "A made-up answer" in result.written.text
+
+
+def test_handed_out_exercises_keep_their_names_and_entries():
+    for stem, exercises in json.loads((STORED / "exercises.json").read_bytes()).items():
+        assert {name: list(lesson(stem).exercises[name].entries) for name in exercises} == exercises
+
+
+def test_results_and_marks_give_the_same_reports(tmp_path):
+    shutil.copytree(STORED / "results", tmp_path / "results")
+    (tmp_path / "marking").mkdir()
+    with closing(sqlite3.connect(tmp_path / "marking" / "gradebook.db")) as database:
+        database.executescript((STORED / "gradebook.sql").read_text(encoding="utf-8"))
+    with Store(tmp_path).opened() as store:
+        publish(store, store.load_index())
+    (row,) = rows(tmp_path / "grades.csv")
+    assert (row["score"], row["written_score"], row["final_score"]) == ("14", "1.5", "15.5")
+    page = (tmp_path / "feedback/made-up/01_entropy.html").read_text(encoding="utf-8")
+    assert "This is in nats" in page and "Add an example." in page
+
+
+def test_results_of_a_newer_release_are_refused_and_not_overwritten(tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/index.json").write_text('{"format": 99, "data": {}}')
+    with pytest.raises(UserError, match="newer treebook"):
+        Store(tmp_path).load_index()
