@@ -1,15 +1,27 @@
-"""How long each worked notebook takes in a real kernel, start-up included."""
+"""How long each worked notebook takes to run in a real kernel, and to be graded alone. Start-up is included."""
 
+import statistics
+import tempfile
 import time
+from pathlib import Path
+
+from classes import seconds
 
 from treebook.lessons import STEMS
+from treebook_grader.building.checkout import worked_path
 from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import worked_notebook
 from treebook_grader.keys import key
 
 if __name__ == "__main__":
-    print("| Worked notebook | Time |\n|---|---|")
+    print("| Worked notebook | Run | Graded alone |\n|---|---|---|")
     for stem in STEMS:
         notebook, began = worked_notebook(key(stem)), time.perf_counter()
         execute(notebook)
-        print(f"| {stem} | {time.perf_counter() - began:.1f} s |", flush=True)
+        run = time.perf_counter() - began
+        with tempfile.TemporaryDirectory() as folder:
+            tries = [
+                seconds("treebook", "grade", worked_path(stem), "--out", n, cwd=Path(folder))
+                for n in range(3)
+            ]
+        print(f"| {stem} | {run:.1f} s | {statistics.median(tries):.1f} s |", flush=True)

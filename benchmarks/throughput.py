@@ -85,7 +85,6 @@ def measure(folder: Path, stem: str) -> list[float]:
     write_class(folder / "class", stem, CLASS_SIZE)
     notebooks = sorted(folder.glob("class/*/*.ipynb"))
     return [
-        treebook_seconds(folder, notebooks[0], 1),
         treebook_seconds(folder, folder / "class", CLASS_SIZE),
         nbgrader_seconds(folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
         nbgrader_seconds(folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
@@ -93,16 +92,14 @@ def measure(folder: Path, stem: str) -> list[float]:
     ]
 
 
-def report(title: str, alone: float, ours: float, *peers: float) -> None:
-    cells = [f"{alone:.2f} s", f"{ours:.3f} s", *(f"{peer:.2f} s ({peer / ours:.0f}×)" for peer in peers)]
+def report(title: str, ours: float, *peers: float) -> None:
+    cells = [f"{ours:.3f} s", *(f"{peer:.2f} s ({peer / ours:.0f}×)" for peer in peers)]
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    print(
-        "| Lesson | One notebook alone | treebook | nbgrader | nbgrader, no figures or experiments | Otter |"
-    )
-    print("|---|---|---|---|---|---|")
+    print("| Lesson | treebook | nbgrader | nbgrader, no figures or experiments | Otter |")
+    print("|---|---|---|---|---|")
     results = []
     for stem in STEMS:
         with tempfile.TemporaryDirectory() as folder:

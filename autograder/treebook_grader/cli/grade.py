@@ -1,5 +1,6 @@
 """treebook grade"""
 
+import gc
 import os
 from contextlib import closing
 from pathlib import Path
@@ -66,6 +67,8 @@ def command(
         if (is_one_notebook or workers == 1) and not scheduler:
             grader.start()
         _grade_and_report(paths, out, roster, grader, workers, scheduler, sample, course)
+    # Python would otherwise spend half a second collecting the libraries' objects on its way out.
+    gc.freeze()
 
 
 def _grade_and_report(

@@ -18,7 +18,7 @@ from treebook_grader.work import Cell, Work
 def load_tests(stem: str) -> None:
     """Import a lesson's tests ahead of need. One that has been edited into a broken state stops the batch."""
     try:
-        _ = key(stem).tests, key(stem).mistakes
+        _ = key(stem).reference, key(stem).tests, key(stem).mistakes
     except Exception as error:
         raise UserError(f"The tests of {stem} do not load: {type(error).__name__}: {error}") from None
 
