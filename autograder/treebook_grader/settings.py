@@ -42,11 +42,14 @@ class Settings(BaseModel):
         return round(sum(map(self.points_of, lesson.exercises.values())), 2)
 
 
-def read_settings(path: Path | None) -> Settings:
+def find_settings(given: Path | None) -> Path | None:
+    return given or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
+
+
+def read_settings(given: Path | None) -> Settings:
     """Without a path: treebook.toml in the current folder, or else the defaults."""
-    if path is None and not DEFAULT_FILE.exists():
+    if (path := find_settings(given)) is None:
         return Settings()
-    path = path or DEFAULT_FILE
     try:
         settings = Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
@@ -59,11 +62,13 @@ def read_settings(path: Path | None) -> Settings:
     lessons = all_lessons() if settings.points else []
     scored = [name for lesson in lessons for name in lesson.exercises]
     scored += [lesson.written_name for lesson in lessons if lesson.written_points]
-    for what, given, known in (
+    for what, names, known in (
         ("lesson", [*settings.lessons, *settings.columns], STEMS),
         ("exercise", settings.points, scored),
     ):
-        for name in given:
+        for name in names:
+            if name in Settings.model_fields:
+                raise UserError(f"{path}: {name} must stand above the first heading in square brackets.")
             if name not in known:
                 raise UserError(f"{path}: {_unknown(what, name, known)}")
     return settings.model_copy(update={"lessons": tuple(sorted(set(settings.lessons)))})

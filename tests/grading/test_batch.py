@@ -155,7 +155,7 @@ def test_a_canvas_download_goes_back_with_no_zero_for_missing_work(tmp_path):
         "Cy,43,A,",
     ]
     (tmp_path / "export.csv").write_text("\n".join(export))
-    (tmp_path / "treebook.toml").write_text("written = false")
+    (tmp_path / "treebook.toml").write_text('written = false\n[columns]\n06_id3 = "Not yet in the export"')
     treebook("grade", "submissions.zip", "--roster", "export.csv", cwd=tmp_path)
     grades = {
         row["student"]: (row["status"], row["score"], row["late"])
@@ -171,6 +171,15 @@ def test_a_canvas_download_goes_back_with_no_zero_for_missing_work(tmp_path):
         "0041": 9
     }
     assert list(tmp_path.glob("graded/upload/*.zip"))
+
+    filled = upload.read_bytes()
+    treebook("grade", "submissions.zip", cwd=tmp_path)
+    assert upload.read_bytes() == filled
+    (tmp_path / "treebook.toml").unlink()
+    assert (
+        "graded with a settings file" in treebook("grade", "submissions.zip", cwd=tmp_path, ok=False).stderr
+    )
+    assert upload.read_bytes() == filled
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ def test_a_file_saved_on_windows_is_read(tmp_path):
         ('lessons = ["1_entropy"]', "unknown lesson '1_entropy'. The nearest known one is '01_entropy'"),
         ('lessons = "01_entropy"', "lessons: input should be a valid list"),
         ("[points]\nentropy = -1", "points.entropy: input should be greater than or equal to 0"),
+        ("[points]\nseed = 4", "seed must stand above the first heading"),
         ("seed = ", "not valid TOML"),
     ],
 )

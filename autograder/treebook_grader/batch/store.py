@@ -41,6 +41,7 @@ class Index:
     made_up: bool = False
     # The nbgrader course whose submissions these are, and whose gradebook holds their hand marks.
     course: str = ""
+    had_settings_file: bool = False
 
 
 class Store:
@@ -91,10 +92,8 @@ class Store:
                         (self.folder / stale).parent.rmdir()
         self._save(listing, current)
 
-    def keep_roster(self, roster: Path | None) -> str:
+    def keep_roster(self, roster: Path) -> str:
         """Copy the roster in, so that the upload file can be written again after marking."""
-        if roster is None:
-            return ""
         self.place(
             Path(shutil.copyfile(roster, self.scratch / "roster")), self.results / "roster" / roster.name
         )

@@ -1,5 +1,6 @@
 """What the commands that write reports say when they finish."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,4 +36,6 @@ def print_results(published: Published, out: Path, changes: Sequence[Change] = (
     for path in published.uploads:
         click.echo(f"To upload:     {path}")
     if waiting := published.summary.unmarked:
-        click.echo(f"Written answers that await a mark: {waiting}. To mark them: treebook mark {out}")
+        click.echo(
+            f"Written answers that await a mark: {waiting}. To mark them: treebook mark {shlex.quote(str(out))}"
+        )

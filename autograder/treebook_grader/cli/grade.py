@@ -3,6 +3,7 @@
 import gc
 import os
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,18 @@ from treebook_grader.outside.nbgrader_route.assignments import course_among, set
 
 if TYPE_CHECKING:
     from treebook_grader.batch.jobs import Grader
+
+
+@dataclass(frozen=True)
+class _Request:
+    paths: tuple[Path, ...]
+    out: Path
+    roster: Path | None
+    settings_file: Path | None
+    course: Path | None
+    workers: int | None
+    scheduler: str | None
+    sample: bool
 
 
 @click.command()
@@ -49,12 +62,14 @@ def command(
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
     from treebook_grader.batch.jobs import Conditions, Grader
     from treebook_grader.running.runner import can_sandbox
-    from treebook_grader.settings import read_settings
+    from treebook_grader.settings import find_settings, read_settings
 
     if course := course_among(paths):
         settings_file = settings_file or settings_path(course)
         click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
+    settings_file = find_settings(settings_file)
     settings = read_settings(settings_file)
+    click.echo(f"Settings: {settings_file or 'the defaults, as there is no treebook.toml here'}")
     if sample:
         from treebook_grader.building.sample import write_sample_class
 
@@ -66,21 +81,16 @@ def command(
         is_one_notebook = len(paths) == 1 and paths[0].suffix == ".ipynb"
         if (is_one_notebook or workers == 1) and not scheduler:
             grader.start()
-        _grade_and_report(paths, out, roster, grader, workers, scheduler, sample, course)
+        request = _Request(paths, out, roster, settings_file, course, workers, scheduler, sample)
+        try:
+            _grade_and_report(request, grader)
+        except KeyboardInterrupt:
+            raise UserError("Stopped. The same command carries on from here.") from None
     # Python would otherwise spend half a second collecting the libraries' objects on its way out.
     gc.freeze()
 
 
-def _grade_and_report(
-    paths: tuple[Path, ...],
-    out: Path,
-    roster: Path | None,
-    grader: "Grader",
-    workers: int | None,
-    scheduler: str | None,
-    made_up: bool,
-    course: Path | None,
-) -> None:
+def _grade_and_report(request: _Request, grader: "Grader") -> None:
     from treebook_grader.batch.changes import changes
     from treebook_grader.batch.grading import grade_paths
     from treebook_grader.batch.store import Index, Store
@@ -88,17 +98,30 @@ def _grade_and_report(
     from treebook_grader.gradebooks.roster import read_roster
     from treebook_grader.reports.publish import publish
 
-    if roster:
+    if request.roster:
         # A roster that cannot be read should say so before the grading, not after it.
-        read_roster(roster)
-    with Store(out).opened() as store:
+        read_roster(request.roster)
+    with Store(request.out).opened() as store:
         earlier = store.load_index()
-        graded = grade_paths(paths, store, grader, workers, scheduler, progress=True)
+        if earlier.had_settings_file and not request.settings_file:
+            raise UserError(
+                f"{request.out} was graded with a settings file, and there is none here. "
+                "Name it with --settings, or name an empty file for the defaults."
+            )
+        graded = grade_paths(request.paths, store, grader, request.workers, request.scheduler, progress=True)
         if graded.reused:
             click.echo(f"{graded.reused} of {len(graded.entries)} were unchanged, and not graded again.")
+        if earlier.roster and not request.roster:
+            click.echo(f"Roster: the copy of {earlier.roster} from the last run. --roster replaces it.")
         moved = list(changes(store, earlier.entries, graded.entries))
-        settings = grader.conditions.settings.model_dump(mode="json")
-        index = Index(graded.entries, settings, store.keep_roster(roster), made_up, str(course or ""))
+        index = Index(
+            graded.entries,
+            grader.conditions.settings.model_dump(mode="json"),
+            roster=store.keep_roster(request.roster) if request.roster else earlier.roster,
+            made_up=request.sample,
+            course=str(request.course or ""),
+            had_settings_file=request.settings_file is not None,
+        )
         published = publish(store, index, moved)
         store.save_index(index)
-    print_results(published, out, moved)
+    print_results(published, request.out, moved)

@@ -28,7 +28,9 @@ def targets(roster: Roster, handed_in: Mapping[str, int], chosen: Mapping[str, s
         raise UserError(
             f"{roster.path} has no column that takes points. Export it with the assignment's column."
         )
-    placed = {lesson: _titled(title, roster) for lesson, title in chosen.items()}
+    # The settings cover the whole course, and this export need not.
+    due = {chosen[lesson] for lesson in handed_in if lesson in chosen}
+    placed = {lesson: _titled(title, roster) for lesson, title in chosen.items() if title in due}
     main = _main_lesson(handed_in)
     for lesson in sorted(handed_in.keys() - chosen.keys()):
         free = [column for column in columns if column not in placed.values()]
@@ -64,12 +66,15 @@ def _subject(title: str) -> str:
 
 def _titled(title: str, roster: Roster) -> Column:
     header, columns = roster.table.rows[0], roster.format.columns
+    if roster.lms == "moodle":
+        # A worksheet is for one assignment, and does not give its title.
+        return columns[0]
     for spell in (str.strip, squash):
         found = [each for each in columns if spell(title) in (spell(each.title), spell(header[each.index]))]
         if len(found) == 1:
             return found[0]
     problem = "several columns" if found else "no column for points"
-    raise UserError(f"{roster.path} has {problem} called {title!r}. {_titles(roster)}")
+    raise UserError(f"{roster.path} has {problem} called {title!r}, as [columns] asks. {_titles(roster)}")
 
 
 def _titles(roster: Roster) -> str:

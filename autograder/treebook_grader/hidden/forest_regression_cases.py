@@ -1,6 +1,5 @@
 """Inputs for the hidden tests of 09_forest_regression, and plain definitions to judge the results by."""
 
-from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -8,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook import Cut, Leaf
-from treebook.checking.expect import expect, is_number, require
+from treebook.checking.expect import expect, require
 from treebook.checking.forests import outline
 from treebook_grader.hidden.random_forest_cases import column
+from treebook_grader.hidden.random_forest_cases import require_best as require_lowest
 
 
 def table(rng: Generator, rows: int, columns: int) -> np.ndarray:
@@ -35,19 +35,7 @@ def squared_error(x: list[float], y: list[float], threshold: float) -> float:
 
 
 def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
-    columns, targets = {feature: X[:, feature].tolist() for feature in features}, y.tolist()
-    scores = [squared_error(x, targets, low) for x in columns.values() for low, _ in pairwise(sorted(set(x)))]
-    if not scores:
-        require(cut is None, "No listed column can be cut, so it should be None.")
-        return
-    require(cut is not None, "There is a cut that leaves rows on both sides.")
-    feature, threshold = cut
-    require(type(feature) is int and feature in features, "The column is not one of those listed.")
-    x = columns[feature]
-    require(is_number(threshold) and min(x) <= threshold < max(x), "One side of the cut has no rows.")
-    require(
-        squared_error(x, targets, threshold) < min(scores) + 1e-5, "Another cut reduces the variance more."
-    )
+    require_lowest(cut, X, y, features, squared_error, "Another cut reduces the variance more.")
 
 
 def require_grown(tree: Any, X: np.ndarray, y: np.ndarray, depth: int, all_tried: bool) -> None:

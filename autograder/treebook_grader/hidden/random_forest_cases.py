@@ -1,7 +1,7 @@
 """Inputs for the hidden tests of 08_random_forest, and plain definitions to judge the results by."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -56,9 +56,16 @@ def impurity(x: list[float], y: list[Any], threshold: float) -> float:
     return 1 - sum(sum(n * n for n in side.values()) / sum(side.values()) for side in sides if side) / len(y)
 
 
-def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
+def require_best(
+    cut: Any,
+    X: np.ndarray,
+    y: np.ndarray,
+    features: list[int],
+    score: Callable[[list[float], list[Any], float], float] = impurity,
+    beaten: str = "Another cut has a lower impurity.",
+) -> None:
     columns, labels = {feature: X[:, feature].tolist() for feature in features}, y.tolist()
-    scores = [impurity(x, labels, low) for x in columns.values() for low, _ in pairwise(sorted(set(x)))]
+    scores = [score(x, labels, low) for x in columns.values() for low, _ in pairwise(sorted(set(x)))]
     if not scores:
         require(cut is None, "No listed column can be cut, so it should be None.")
         return
@@ -67,4 +74,4 @@ def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) ->
     require(type(feature) is int and feature in features, "The column is not one of those listed.")
     x = columns[feature]
     require(is_number(threshold) and min(x) <= threshold < max(x), "One side of the cut has no rows.")
-    require(impurity(x, labels, threshold) < min(scores) + 1e-5, "Another cut has a lower impurity.")
+    require(score(x, labels, threshold) < min(scores) + 1e-5, beaten)

@@ -70,7 +70,7 @@ def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
         exercise.name,
         round(points * attempt.share, 2),
         points,
-        mistake=review.mistake,
+        mistake=review.mistake or ("did_not_finish" if attempt.stops else ""),
         observation=" ".join(observations),
         advice=advice,
         code=answer.source[:LONGEST_CODE],

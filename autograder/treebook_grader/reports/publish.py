@@ -100,10 +100,12 @@ def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterato
 
 def _write_upload(matching: Matching, grades: list[Grade], folder: Path, settings: Settings) -> list[str]:
     """Returns what the instructor should know. An unclear gradebook does not hold up the other reports."""
+    if not matching.people:
+        return [f"No upload file was written. No submission matches anyone in {matching.roster.path.name}."]
     try:
         return write_upload(matching.roster, matching, grades, folder, settings.columns).notes
     except UserError as error:
-        return [f"No upload file was written. {error}"]
+        return [f"No upload file was written. {error}", *matching.notes]
 
 
 def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -> Iterator[Entry]:

@@ -60,10 +60,20 @@ def console_table(grades: Sequence[Grade]) -> str:
         result = grade.result
         score = "" if grade.score is None else f"{number(grade.score)} / {number(result.max_score)}"
         mistakes = dict.fromkeys(each.mistake for each in result.exercises if each.mistake)
-        remark = printable(changed_marks(grade) or result.reason or ", ".join([*flags(grade), *mistakes]))
+        remark = printable(
+            changed_marks(grade) or result.reason or ", ".join([*_final(grade), *flags(grade), *mistakes])
+        )
         rows.append((printable(grade.receipt.student.id), result.lesson, result.status, score, remark))
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     return "\n".join(
         f"{student:<{widths[0]}}  {stem:<{widths[1]}}  {status:<{widths[2]}}  {score:>{widths[3]}}  {remark}".rstrip()
         for student, stem, status, score, remark in rows
     )
+
+
+def _final(grade: Grade) -> list[str]:
+    """Shown once the written answer has its mark."""
+    written = grade.result.written
+    if written is None or written.name not in grade.marks.scores or grade.final_score is None:
+        return []
+    return [f"final score {number(grade.final_score)} / {number(grade.final_max_score)}"]
