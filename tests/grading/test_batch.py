@@ -84,7 +84,7 @@ def test_a_killed_batch_resumes_to_the_same_grades_and_leaves_no_process(work, g
 
 def test_the_batch_outlives_one_of_its_own_processes(work, graded, tmp_path):
     with subprocess.Popen([*COMMAND, "grade", work, "--out", tmp_path, "--workers", "2"]) as batch:
-        wait_until(lambda: len(list(tmp_path.glob("results/*.json"))) >= 8)
+        wait_until(lambda: len(list(tmp_path.glob("results/*.json"))) >= 4)
         max(psutil.Process(batch.pid).children(), key=lambda child: len(child.children())).send_signal(
             signal.SIGKILL
         )
@@ -195,3 +195,22 @@ def test_a_wrong_path_gets_one_line(arguments, cause, tmp_path):
     hand_in(tmp_path / "a.ipynb")
     (line,) = treebook(*arguments, ok=False, cwd=tmp_path).stderr.splitlines()
     assert cause in line and [path.name for path in tmp_path.iterdir()] == ["a.ipynb"]
+
+
+def test_without_a_sandbox_others_code_is_refused_and_the_sample_is_still_graded(tmp_path, monkeypatch):
+    from click.testing import CliRunner
+
+    from treebook_grader.cli import main
+    from treebook_grader.running import runner
+
+    monkeypatch.setattr(runner, "_what_is_missing", lambda: "this kernel has no Landlock")
+    monkeypatch.setattr("treebook_grader.building.sample.STUDENTS_WITH_SLIPS", 0)
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path / "a.ipynb", with_cells(completed(STEM), f"open({str(tmp_path / 'ran')!r}, 'w')"))
+    refused = CliRunner().invoke(main, ["grade", "a.ipynb"])
+    assert refused.exit_code == 1 and "no Landlock" in refused.output and "--unconfined" in refused.output
+    assert not (tmp_path / "ran").exists() and not (tmp_path / "graded" / "grades.csv").exists()
+
+    (tmp_path / "treebook.toml").write_text(f'lessons = ["{STEM}"]')
+    assert CliRunner().invoke(main, ["grade", "--sample", "--workers", "1"]).exit_code == 0
+    assert rows(tmp_path / "graded" / "grades.csv")[0]["score"] == "18"

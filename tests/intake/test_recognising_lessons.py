@@ -87,3 +87,11 @@ def test_two_lessons_in_one_file_are_both_found():
 @pytest.mark.parametrize("answered", [0, 1, 3])
 def test_helpers_named_like_earlier_exercises_are_not_that_lesson(answered):
     assert found(cells(ID3, answered) + functions("entropy(p)", "label_entropy(y)")) == {ID3: answered}
+
+
+def test_three_functions_with_our_parameters_are_their_lesson_among_long_helpers():
+    from treebook_grader.batch.grading import signatures
+
+    ours = functions("bootstrap_sample(n, rng)", "feature_subset(n_features, rng)", "majority_vote(votes)")
+    notebook = parse(saved([*ours, OTHER_WORK, OTHER_WORK], None).encode())
+    assert [each.lesson for each in recognise(notebook, signatures())] == ["08_random_forest"]

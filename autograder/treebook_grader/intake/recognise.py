@@ -106,17 +106,18 @@ def _is_lesson(signature: Signature, outline: Outline) -> bool:
     own = [statement for statement in outline.statements if names.intersection(statement.defines)]
     has_little_else = 2 * sum(each.lines for each in own) >= sum(each.lines for each in outline.statements)
     has_title = _plain(signature.title) in outline.titles
+    our_headers = {statement.header for statement in own} & signature.headers
     if len(names) > 1:
         has_all_functions = len(signature.functions) > 1 and signature.functions <= names
         return (
             has_title
             or has_all_functions
             or has_little_else
+            or len(our_headers) >= 3
             or 2 * len(names - signature.functions) > len(names)
         )
-    is_ours = any(statement.header in signature.headers for statement in own)
     has_telling_name = "_" in min(names) and (has_title or not outline.titles)
-    return has_little_else and (is_ours or has_telling_name)
+    return has_little_else and (bool(our_headers) or has_telling_name)
 
 
 def _weight(signature: Signature, outline: Outline) -> tuple[bool, int, int]:
