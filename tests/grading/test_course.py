@@ -2,6 +2,7 @@
 
 import os
 import random
+from itertools import zip_longest
 
 import nbformat
 
@@ -50,14 +51,18 @@ def test_each_exercise_left_out_costs_only_its_own_points(lesson, grade_notebook
 def test_a_mistake_is_named_and_costs_only_its_own_exercise(lesson, grade_notebook):
     """One mistake for each exercise. Set TREEBOOK_ALL_MISTAKES to try every one."""
     staff, rng = key(lesson.stem), random.Random(0)
-    by_hand = {}
+    by_hand = []
     for name, exercise in lesson.exercises.items():
         known = staff.mistakes.of(name)
-        for mistake in known if "TREEBOOK_ALL_MISTAKES" in os.environ else rng.sample(known, bool(known)):
-            by_hand[name] = mistake
-            if exercise.is_code:
-                assert_named({name: by_hand.pop(name)}, staff, grade_notebook)
-    assert_named(by_hand, staff, grade_notebook)
+        chosen = known if "TREEBOOK_ALL_MISTAKES" in os.environ else rng.sample(known, bool(known))
+        if exercise.is_code:
+            for mistake in chosen:
+                assert_named({name: mistake}, staff, grade_notebook)
+        else:
+            by_hand.append(chosen)
+    # By-hand answers do not depend on each other, so one notebook can carry a mistake in each.
+    for together in zip_longest(*by_hand):
+        assert_named({each.exercise: each for each in together if each}, staff, grade_notebook)
 
 
 def assert_named(made, staff, grade_notebook):
