@@ -30,5 +30,5 @@ dependencies:
       # The routes through these two are tested against exactly these versions.
       - nbgrader==0.9.6
       - otter-grader==7.0.0
-      # Also brings py-landlock and pyseccomp on Linux.
+      # Also brings the small libraries that are not listed above.
       - -e .

@@ -10,9 +10,13 @@ from pathlib import Path
 
 import nbformat
 
-from treebook_grader.building.checkout import ROOT, worked_path
-from treebook_grader.building.sample import completed, typical_slips
-from treebook_grader.keys import key
+from treebook_grader.building import sample
+from treebook_grader.building.generated import ROOT, worked_path
+from treebook_grader.building.sample import typical_slips
+from treebook_grader.course.loading import Course
+
+key = Course().__getitem__
+
 
 BIN = Path(sys.executable).parent
 # nbgrader looks for alembic on the PATH.
@@ -31,7 +35,7 @@ def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True) -
             changes = typical_slips(staff, rng, rng.randint(1, 3))
         elif number % 3 == 2:
             changes = {**dict.fromkeys(code, "# See above."), code[0]: styles[number // 3 % len(styles)]}
-        notebook = completed(stem, changes)
+        notebook = sample.completed(key(stem), changes)
         for cell in notebook.cells:
             if cell.id.endswith("_answer"):
                 cell.source += f"\n# Student {number}"

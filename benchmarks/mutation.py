@@ -20,14 +20,14 @@ from pathlib import Path
 
 os.environ.update(MPLBACKEND="Agg", OPENBLAS_NUM_THREADS="1")
 
+from classes import key
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 from treebook.checking.calls import local
 from treebook.exercises import Exercise
-from treebook.lessons import STEMS
 from treebook_grader.judging.scoring import run_hidden
-from treebook_grader.keys import key
+from treebook_solutions import STEMS
 
 VERDICTS = Path(__file__).parent / "survivors"
 CPU_SECONDS = 3
@@ -64,7 +64,9 @@ def loses_points(exercise: Exercise, source: str) -> bool:
             signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
             resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
             function = local(key(exercise.lesson).define(exercise.name, source), exercise.kind == "plot")
-            survived = all(outcome.passed for outcome in run_hidden(exercise, function, seed=0))
+            survived = all(
+                outcome.passed for outcome in run_hidden(key(exercise.lesson), exercise, function, seed=0)
+            )
         finally:
             os._exit(0 if survived else 1)
     return os.waitpid(child, 0)[1] != 0
@@ -80,7 +82,7 @@ def measure(stem: str) -> Counter[str]:
         source = without_annotations(staff.sources[exercise.name])
         # Also loads the tests and matplotlib once, before the forks.
         right = local(staff.define(exercise.name, source), exercise.kind == "plot")
-        assert all(outcome.passed for outcome in run_hidden(exercise, right, seed=0))
+        assert all(outcome.passed for outcome in run_hidden(key(exercise.lesson), exercise, right, seed=0))
         assert not loses_points(exercise, source)
         for mutant in dict.fromkeys(mutants(source)):
             if loses_points(exercise, mutant):

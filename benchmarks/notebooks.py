@@ -5,13 +5,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from classes import seconds
+from classes import key, seconds
 
-from treebook.lessons import STEMS
-from treebook_grader.building.checkout import worked_path
 from treebook_grader.building.execution import execute
+from treebook_grader.building.generated import worked_path
 from treebook_grader.building.notebooks import worked_notebook
-from treebook_grader.keys import key
+from treebook_solutions import STEMS
 
 if __name__ == "__main__":
     print("| Worked notebook | Run | Graded alone |\n|---|---|---|")

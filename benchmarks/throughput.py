@@ -10,11 +10,9 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from classes import seconds, write_class
+from classes import key, seconds, write_class
 
 from treebook_grader.building.notebooks import student_notebook
-from treebook_grader.keys import key
-from treebook_grader.outline import outline
 from treebook_grader.work import Cell
 
 STEMS = ("01_entropy", "06_id3", "08_random_forest")
@@ -47,7 +45,7 @@ def nbgrader_seconds(course: Path, stem: str, notebooks: list[Path], with_displa
         (course / place / stem).mkdir(parents=True)
         nbformat.write(notebook, course / place / stem / f"{stem}.ipynb")
 
-    displays = outline(stem).display
+    displays = key(stem).edition.display
     write(student_notebook(key(stem)), "source")
     # The stubs are in place already, and a beginner's experiment may take longer than the default 30 s.
     settings = (

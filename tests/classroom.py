@@ -7,8 +7,7 @@ import sys
 
 import nbformat
 
-from treebook_grader.building.sample import completed
-from treebook_grader.keys import key
+from course_cases import completed, key
 
 COMMAND = [sys.executable, "-m", "treebook_grader"]
 

@@ -15,7 +15,8 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def grade_notebook(tmp_path_factory):
     """Grades a notebook as a batch would, under limits short enough for a test to run into."""
-    from treebook_grader.batch.own import best_confinement
+    from treebook_grader.batch.trusted import best_confinement
+    from treebook_grader.course.loading import Course
     from treebook_grader.intake.notebooks import read_cells
     from treebook_grader.judging.judge import judge
     from treebook_grader.limits import Limits
@@ -30,7 +31,7 @@ def grade_notebook(tmp_path_factory):
 
     def grade(notebook, stem="01_entropy", **settings):
         path.write_text(json.dumps(notebook), encoding="utf-8")
-        return judge(Work(stem, read_cells(path, limits)), runner, Settings(**settings))
+        return judge(Work(stem, read_cells(path, limits)), runner, Course(Settings(**settings)))
 
     with Runner(limits, best_confinement()) as runner:
         yield grade

@@ -4,12 +4,21 @@ from pathlib import Path
 
 import pytest
 
-from treebook.lessons import all_lessons
-from treebook_grader.keys import key
+from treebook_grader.building import sample
+from treebook_grader.course.loading import Course
 
 ANSWERS = Path(__file__).parent / "answers"
-LESSONS = all_lessons()
+COURSE = Course()
+LESSONS = [each.lesson for each in COURSE]
 EXERCISES = [exercise for lesson in LESSONS for exercise in lesson.exercises.values()]
+
+
+def key(stem):
+    return COURSE[stem]
+
+
+def completed(stem, *changes, **options):
+    return sample.completed(COURSE[stem], *changes, **options)
 
 
 def styles(lesson):

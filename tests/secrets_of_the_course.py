@@ -8,9 +8,7 @@ import re
 from fractions import Fraction
 from functools import cache
 
-from course_cases import LESSONS
-from treebook_grader.building.source import read_parts
-from treebook_grader.keys import key
+from course_cases import LESSONS, key
 
 KINDS = ("answer code", "by-hand value", "worked prose", "hidden test")
 
@@ -22,7 +20,7 @@ def leaks(paths, kinds=KINDS):
         text = squeezed(readable(path))
         for lesson in LESSONS:
             # Among the thousands of numbers in another lesson's checks, some agree by chance.
-            is_others = path.parent.name == "lessons" and not path.stem.startswith(lesson.topic)
+            is_others = path.parent.parent.name == "lessons" and path.parent.name != lesson.topic
             for kind, pattern in secrets(lesson):
                 wanted = kind in kinds and not (kind == "by-hand value" and is_others)
                 if wanted and (match := pattern.search(text)):
@@ -44,7 +42,7 @@ def secrets(lesson):
         elif exercise.kind != "choice":
             values = answer.values() if exercise.kind == "table" else [answer]
             found += [("by-hand value", four_decimals(abs(value))) for value in values if is_telling(value)]
-    prose = [part.text for part in read_parts(lesson) if part.worked_only and part.role != "code"]
+    prose = [part.text for part in staff.parts if part.worked_only and part.role != "code"]
     found += [("worked prose", re.escape(squeezed(text)[:80])) for text in prose]
     return [(kind, re.compile(pattern)) for kind, pattern in found]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 
 Status = Literal["graded", "needs_review", "missing"]
 
@@ -58,6 +58,10 @@ class ExerciseResult:
     code: str = ""
     checks: tuple[CheckResult, ...] = ()
     flags: tuple[str, ...] = ()
+    # The student's own line on which the fault lies, or "".
+    line: str = ""
+    # Why the points that it lost may not be the student's fault. A person must then give the score.
+    doubt: str = ""
 
     @property
     def message(self) -> str:
@@ -71,11 +75,16 @@ class WrittenAnswer:
     name: str
     max_score: float
     text: str
+    # The pictures that `text` calls "attachment:NAME", as data URLs by name.
+    attachments: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class LessonResult:
-    """`lesson` is empty for a file in which no lesson was recognised. Only a graded result has exercises."""
+    """`lesson` is empty for a file in which no lesson was recognised.
+
+    One that needs review has exercises if it could be run and some of them are in doubt.
+    """
 
     lesson: str
     status: Status
@@ -85,6 +94,27 @@ class LessonResult:
     # Trouble in the notebook's cells, first causes only.
     problems: tuple[str, ...] = ()
     written: WrittenAnswer | None = None
+    # The digest of the edition of the lesson that the notebook began as.
+    edition: str = ""
+
+
+@dataclass(frozen=True)
+class LessonSheet:
+    """What marking and reports show of a lesson. It is stored with the results, so they need no course."""
+
+    stem: str
+    title: str
+    points: dict[str, float]
+    written_name: str
+    written_points: float
+    # Markdown: the written question, its model answer and rubric, and the prose that sets each exercise.
+    question: str
+    rubric: str
+    statements: dict[str, str]
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(self.points.values()), 2)
 
 
 @dataclass(frozen=True)

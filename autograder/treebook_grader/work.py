@@ -1,14 +1,18 @@
 """A submission's content, reduced to what grading needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
 
 
 @dataclass(frozen=True)
 class Cell:
-    kind: Literal["code", "markdown"]
+    kind: Literal["code", "markdown", "raw"]
     source: str
+    # Jupyter's id of the cell, which survives edits. A script or an old editor gives none.
+    id: str = field(default="", compare=False)
+    # Pictures that were pasted into it, as data URLs by name.
+    attachments: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def digest(self) -> str:
@@ -23,3 +27,7 @@ class Work:
 
     lesson: str
     cells: tuple[Cell, ...]
+    # What the student handed in beside the notebook, by path from the notebook's folder.
+    files: dict[str, bytes] = field(default_factory=dict)
+    # The version of Python that the notebook says it last ran on, or "".
+    python: str = ""

@@ -4,12 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from treebook.datasets import load
+    from treebook.catalogue import begin
+    from treebook.datasets import data_file, load
     from treebook.notebook import check, hint, ready
     from treebook.records import Cut, Leaf, Split, Stump
 
-__all__ = ["Cut", "Leaf", "Split", "Stump", "check", "hint", "load", "ready"]
-_HOMES = {"load": "datasets", "check": "notebook", "hint": "notebook", "ready": "notebook"}
+__all__ = ["Cut", "Leaf", "Split", "Stump", "begin", "check", "data_file", "hint", "load", "ready"]
+_HOMES = {
+    "begin": "catalogue",
+    **dict.fromkeys(["data_file", "load"], "datasets"),
+    **dict.fromkeys(["check", "hint", "ready"], "notebook"),
+}
 
 
 def __getattr__(name: str) -> Any:

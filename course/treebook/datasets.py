@@ -1,29 +1,42 @@
-"""Loading the course's data."""
+"""Loading data: the files in a lesson's own `data` folder, and those that all lessons share."""
 
+import sys
+from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from treebook.catalogue import folder_of
 from treebook_data import FOLDER
 
 
 def load(name: str) -> pd.DataFrame:
-    """A fresh copy of "penguins", "mushroom", "sonar", "sacramento" or "play_tennis"."""
-    return _read(name).copy()
+    """A fresh copy of the table in the file `name`.csv, as in `load("penguins")`."""
+    return _read(_find(name, ".csv", sys._getframe(1).f_globals)).copy()
 
 
 def load_text(name: str) -> str:
-    """The passage called "darwin", as one line."""
-    known = sorted(path.stem for path in FOLDER.glob("*.txt"))
+    """The passage in the file `name`.txt, as one line."""
+    return " ".join(_find(name, ".txt", sys._getframe(1).f_globals).read_text(encoding="utf-8-sig").split())
+
+
+def data_file(name: str) -> Path:
+    """Where a data file of any other kind is, as in `data_file("map.json")`."""
+    return _find(Path(name).stem, Path(name).suffix, sys._getframe(1).f_globals)
+
+
+def _find(name: str, suffix: str, caller: Mapping[str, Any]) -> Path:
+    """The caller is a notebook, or a module in a lesson's folder."""
+    lesson = folder_of(caller) or Path(caller.get("__file__") or FOLDER).parent
+    known = {path.stem: path for folder in (FOLDER, lesson / "data") for path in folder.glob(f"*{suffix}")}
     if name not in known:
-        raise ValueError(f"There is no text called {name!r}. Choose from: {', '.join(known)}.")
-    return " ".join((FOLDER / f"{name}.txt").read_text(encoding="utf-8").split())
+        raise ValueError(f"There is no data set called {name!r}. Choose from: {', '.join(sorted(known))}.")
+    return known[name]
 
 
 @cache
-def _read(name: str) -> pd.DataFrame:
-    known = sorted(path.stem for path in FOLDER.glob("*.csv"))
-    if name not in known:
-        raise ValueError(f"There is no data set called {name!r}. Choose from: {', '.join(known)}.")
+def _read(path: Path) -> pd.DataFrame:
     # Left to itself, pandas would read the category "None" as a gap.
-    return pd.read_csv(FOLDER / f"{name}.csv", keep_default_na=False, na_values=["", "NA"])
+    return pd.read_csv(path, keep_default_na=False, na_values=["", "NA"])

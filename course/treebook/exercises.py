@@ -1,16 +1,18 @@
 """What a lesson is made of: its exercises, with their hints and visible checks."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["number", "table", "choice", "function", "plot"]
 Check = Callable[[Callable[..., Any]], None]
-Hints = tuple[str, str, str]
 
 HINT_STEPS = ("The idea", "The formula", "The outline")
 # The share of a function's or a plot's points that its visible checks carry.
 VISIBLE_SHARE = 0.25
+# How far a by-hand number may be off. It allows for rounding each step to three decimals.
+TOLERANCE = 0.0015
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,47 +21,55 @@ class Exercise:
     name: str
     kind: Kind
     points: float
-    hints: Hints
+    hints: tuple[str, ...] = ()
     # A table's entries, or a choice's letters.
     entries: tuple[str, ...] = ()
-    # How far a by-hand number may be off. The default allows for rounding each step to three decimals.
-    tolerance: float = 0.0015
+    tolerance: float = TOLERANCE
     # The scipy or scikit-learn names that the exercise invites.
     allowed: tuple[str, ...] = ()
     checks: list[Check] = field(default_factory=list)
+    # What the build worked out: a by-hand answer's seals, or what the visible checks see of each known mistake.
+    sealed: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def is_code(self) -> bool:
         return self.kind in ("function", "plot")
 
-    def check(self, check: Check) -> Check:
-        """Add a visible check. It is given the student's function, and its docstring is its label."""
-        self.checks.append(check)
-        return check
-
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Exercises are added in the order in which the student meets them."""
+    """Its exercises are in the order in which the student meets them."""
 
     stem: str
     title: str
-    written_points: float = 2
-    exercises: dict[str, Exercise] = field(default_factory=dict)
+    exercises: dict[str, Exercise]
+    written_points: float = 0
 
     @property
     def topic(self) -> str:
-        """The stem without its number: the name of each of the lesson's modules."""
-        return self.stem.partition("_")[2]
+        return topic_of(self.stem)
 
     @property
     def written_name(self) -> str:
         return f"{self.topic}_written"
 
-    def add(self, kind: Kind, name: str, *, points: float, hints: Hints, **details: Any) -> Exercise:
-        self.exercises[name] = Exercise(self.stem, name, kind, points, hints, **details)
-        return self.exercises[name]
+    @property
+    def max_score(self) -> float:
+        """Without the written question."""
+        return round(sum(exercise.points for exercise in self.exercises.values()), 2)
+
+    @property
+    def points(self) -> dict[str, float]:
+        """By the name of each exercise and of the written question."""
+        points = {name: exercise.points for name, exercise in self.exercises.items()}
+        return {**points, self.written_name: self.written_points}
+
+
+def topic_of(stem: str) -> str:
+    """A lesson's stem without its number, which can be a module's name."""
+    return re.sub(r"^\d+_", "", stem)
 
 
 def label(check: Callable[..., Any]) -> str:
-    return " ".join((check.__doc__ or "").split())
+    """Its docstring, or else its name in words."""
+    return " ".join((check.__doc__ or f"{check.__name__.replace('_', ' ').capitalize()}.").split())

@@ -7,34 +7,38 @@ from typing import Any
 
 from IPython.display import display
 
+from treebook.catalogue import candidates
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.calls import local
 from treebook.checking.code import changes_its_input, is_stub, names_used, review_code, run_visible
 from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
-from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise
-from treebook.lessons import all_lessons, generated, lesson
+from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise, Lesson
 from treebook.panels import Panel
 
 
 def check(name: str) -> None:
     """Run an exercise's visible checks on your answer, as in `check("entropy")`."""
-    display(verdict(find(name), sys._getframe(1).f_globals))
+    namespace = sys._getframe(1).f_globals
+    display(verdict(find(name, namespace), namespace))
 
 
 def hint(name: str, step: int = 1) -> None:
     """Show a hint: step 1 is the idea, step 2 the formula and step 3 an outline."""
-    exercise = find(name)
-    step = min(max(step, 1), len(HINT_STEPS))
-    heading = f"Hint {step} of {len(HINT_STEPS)} for `{exercise.name}`: {HINT_STEPS[step - 1].lower()}"
-    more = f'For more, run `hint("{exercise.name}", {step + 1})`.' if step < len(HINT_STEPS) else ""
+    exercise = find(name, sys._getframe(1).f_globals)
+    if not (steps := len(exercise.hints)):
+        display(Panel("waiting", f"`{exercise.name}` has no hints. Its check says what goes wrong."))
+        return
+    step = min(max(step, 1), steps)
+    heading = f"Hint {step} of {steps} for `{exercise.name}`: {HINT_STEPS[step - 1].lower()}"
+    more = f'For more, run `hint("{exercise.name}", {step + 1})`.' if step < steps else ""
     display(Panel("waiting", heading, advice=exercise.hints[step - 1], footer=more))
 
 
 def ready(*names: str) -> bool:
     """Whether these exercises pass their visible checks. If not, say which ones the cell is waiting for."""
     namespace = sys._getframe(1).f_globals
-    reviews = {name: review(find(name), namespace) for name in names}
+    reviews = {name: review(find(name, namespace), namespace) for name in names}
     waiting = [
         f"`{name}` ({'its check does not pass yet' if result.lines else 'not attempted'})"
         for name, result in reviews.items()
@@ -45,10 +49,12 @@ def ready(*names: str) -> bool:
     return not waiting
 
 
-def find(name: Any) -> Exercise:
-    """The exercise of that name. A function stands for its own name."""
+def find(name: Any, namespace: Mapping[str, Any]) -> Exercise:
+    """The exercise of that name in the notebook's lesson. A function stands for its own name."""
     name = getattr(name, "__name__", name)
-    exercises = {key: exercise for each in all_lessons() for key, exercise in each.exercises.items()}
+    exercises = {
+        key: exercise for each in reversed(candidates(namespace)) for key, exercise in each.exercises.items()
+    }
     if not isinstance(name, str):
         raise ValueError('Give the name of the exercise in quotes, as in check("entropy").')
     if name not in exercises:
@@ -59,8 +65,12 @@ def find(name: Any) -> Exercise:
     return exercises[name]
 
 
+def lesson_of(exercise: Exercise, namespace: Mapping[str, Any]) -> Lesson:
+    return next(lesson for lesson in candidates(namespace) if lesson.stem == exercise.lesson)
+
+
 def review(exercise: Exercise, namespace: Mapping[str, Any]) -> Review:
-    answer, known = namespace.get(exercise.name), generated(exercise.lesson)[exercise.name]
+    answer, known = namespace.get(exercise.name), exercise.sealed
     if not exercise.is_code:
         return review_by_hand(exercise, plain(answer), known)
     if answer is None or is_stub(answer):
@@ -97,7 +107,7 @@ def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
 def helpers_fault(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
     """Advice about an earlier exercise that this one calls, or "" if none of those is at fault."""
     used = names_used(namespace[exercise.name]) - {exercise.name}
-    exercises = lesson(exercise.lesson).exercises.values()
+    exercises = lesson_of(exercise, namespace).exercises.values()
     helpers = [each for each in exercises if each.kind == "function" and each.name in used]
     if failing := " and ".join(f"`{each.name}`" for each in helpers if not review(each, namespace).passed):
         return f"It calls {failing}, whose own check does not pass yet. Mend that first, then check again."
@@ -108,7 +118,7 @@ def helpers_fault(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
 
 
 def _points(exercise: Exercise) -> str:
-    points = generated(exercise.lesson)[exercise.name]["points"]
+    points = exercise.points
     worth = f"Worth {points:g} point{'s' * (points != 1)}"
     if not exercise.is_code:
         return f"{worth}; 0 stay hidden."

@@ -3,9 +3,8 @@
 import pytest
 
 from classroom import by_name, mistaken, short_of_full_marks, with_cells
-from treebook_grader.building.sample import completed
-from treebook_grader.building.stubs import stub
-from treebook_grader.keys import key
+from course_cases import completed, key
+from treebook_grader.course.stubs import stub
 
 STEM = "01_entropy"
 KEY = key(STEM)

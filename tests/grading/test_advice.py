@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 
 from classroom import by_name, mistaken, short_of_full_marks, with_cells
+from course_cases import completed, key
 from treebook.notebook import find, verdict
-from treebook_grader.building.sample import completed
+from treebook_grader.course.editions import ANSWER_HEADING
 from treebook_grader.judging.attempts import _hidden_calls
-from treebook_grader.keys import key
-from treebook_grader.outline import ANSWER_HEADING
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.results import Grade, Receipt, Student
 
@@ -21,7 +20,7 @@ RIGHT = "float(sum(-p * np.log2(p) for p in probabilities if p))"
 
 
 def page(result):
-    return feedback_page(Grade(Receipt(Student("someone")), result))
+    return feedback_page(Grade(Receipt(Student("someone")), result), key("01_entropy").sheet)
 
 
 def test_a_right_id3_keeps_its_points_over_a_wrong_information_gain(grade_notebook):
@@ -65,7 +64,7 @@ def test_an_unknown_mistake_gets_an_example_that_is_not_a_hidden_input(grade_not
     call = re.match(
         r"`(entropy\(np.array\(\[.*\]\)\))` returned [\d.]+\. What should hold: Every", exercise.message
     )
-    assert call[1] not in _hidden_calls(KEY.lesson.exercises["entropy"], 0)
+    assert call[1] not in _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 0)
     assert "should be" not in exercise.message
 
 
@@ -84,7 +83,7 @@ def entropy(probabilities):
     result = grade_notebook(completed(STEM, {"entropy": spy}))
     shown = re.findall(r"saw(\[[\d., ]+\])", repr(result))
     assert shown
-    hidden = _hidden_calls(KEY.lesson.exercises["entropy"], 0)
+    hidden = _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 0)
     assert not [each for each in shown if f"entropy(np.array({each}))" in hidden]
 
 
@@ -116,7 +115,7 @@ def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, g
 def test_points_and_seed_come_from_the_settings(grade_notebook):
     result = grade_notebook(completed(STEM), points={"entropy": 10}, seed=5, written=False)
     assert (by_name(result)["entropy"].score, result.max_score, result.written) == (10, 24, None)
-    assert _hidden_calls(KEY.lesson.exercises["entropy"], 5) != _hidden_calls(
+    assert _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 5) != _hidden_calls(
         KEY.lesson.exercises["entropy"], 0
     )
 
@@ -156,7 +155,7 @@ def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(gra
     assert "`entropy` changes what it is given" in by_name(result)["label_entropy"].observation
     namespace = {"np": np}
     exec("\n".join(changes.values()), namespace)
-    assert "`entropy`, which changes what it is given" in verdict(find("label_entropy"), namespace).advice
+    assert "`entropy`, which changes what it is given" in verdict(find("label_entropy", {}), namespace).advice
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import pytest
 
 import treebook_grader
 from classroom import COMMAND, hand_in, mistaken, rows, treebook, with_cells
-from treebook_grader.building.sample import completed
+from course_cases import completed
 
 pytestmark = pytest.mark.xdist_group("batch")
 STEM = "01_entropy"

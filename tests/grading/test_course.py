@@ -7,10 +7,8 @@ from itertools import zip_longest
 import nbformat
 
 from classroom import short_of_full_marks, with_cells
-from course_cases import each_lesson, each_style
-from treebook_grader.building.checkout import ROOT, worked_path
-from treebook_grader.building.sample import completed
-from treebook_grader.keys import key
+from course_cases import completed, each_lesson, each_style, key
+from treebook_grader.building.generated import ROOT, worked_path
 
 
 def code_exercises(lesson):

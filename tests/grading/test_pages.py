@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classroom import hand_in, mistaken, rows, treebook, with_cells
-from treebook_grader.building.sample import completed
+from course_cases import completed
 from treebook_grader.reports.tables import as_text
 
 STEM = "01_entropy"

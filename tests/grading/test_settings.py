@@ -1,18 +1,18 @@
 import pytest
 
+from treebook_grader.course.loading import load_course
 from treebook_grader.errors import UserError
-from treebook_grader.settings import read_settings
 
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "course.toml").write_bytes(text.encode(encoding))
-    return read_settings(tmp_path / "course.toml")
+    return load_course(tmp_path / "course.toml").settings
 
 
 def test_a_file_saved_on_windows_is_read(tmp_path):
     text = 'lessons = ["06_id3", "01_entropy"]\r\nseed = 7\r\n[points]\r\nid3 = 9\r\n[limits]\r\nmemory_mb = 512\r\n'
     settings = read(tmp_path, text, "utf-8-sig")
-    assert (settings.lessons, settings.seed) == (("01_entropy", "06_id3"), 7)
+    assert (settings.lessons, settings.seed) == (("06_id3", "01_entropy"), 7)
     assert (settings.points, settings.limits.memory_mb) == ({"id3": 9}, 512)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from treebook_grader.batch.grading import signatures
+from treebook_grader.course.loading import Course
 from treebook_grader.intake.notebooks import parse
 from treebook_grader.intake.recognise import Finding, recognise
 
@@ -13,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "course").glob("*.ipynb")))
 def test_a_handout_is_untouched_and_its_solution_complete(name):
-    course = signatures()
+    course = signatures(Course())
     [own] = [each for each in course if each.lesson == Path(name).stem]
     handout, solution = (parse((ROOT / folder / name).read_bytes()) for folder in ("course", "solutions"))
     assert recognise(handout, course) == [Finding(own.lesson, 0)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from treebook.checking.seals import fits, open_text, seal_number, seal_text
 from treebook.notebook import find, hint, review, verdict
 
-COINS = find("coin_entropies")
+COINS = find("coin_entropies", {})
 
 
 def coins(biased):
@@ -43,7 +43,7 @@ def test_a_table_may_be_a_series_or_a_list(shape):
     ("typed", "right"), [("b", True), (" (B) ", True), ("a", False), (["a", "b"], False)]
 )
 def test_a_choice_is_one_letter(typed, right):
-    assert review(find("loaded_die"), {"loaded_die": typed}).passed == right
+    assert review(find("loaded_die", {}), {"loaded_die": typed}).passed == right
 
 
 @given(st.floats(-1e6, 1e6), st.floats(-0.999, 0.999), st.floats(5, 1e6))
@@ -61,13 +61,13 @@ def test_sealed_text_opens(text):
 def test_hints_come_one_step_at_a_time(capsys):
     hint("entropy", 2)
     printed = capsys.readouterr().out
-    assert [step in printed for step in find("entropy").hints] == [False, True, False]
+    assert [step in printed for step in find("entropy", {}).hints] == [False, True, False]
     assert 'hint("entropy", 3)' in printed
 
 
 def test_a_mistyped_name_gets_a_suggestion():
     with pytest.raises(ValueError, match="Did you mean 'entropy'"):
-        find("entorpy")
+        find("entorpy", {})
 
 
 def test_each_slip_in_a_table_is_tied_to_its_entry():

@@ -3,16 +3,16 @@
 import os
 import runpy
 
-from course_cases import EXERCISES, LESSONS, each_exercise, each_lesson, each_mistake, each_style, styles
+from course_cases import LESSONS, each_exercise, each_lesson, each_mistake, each_style, key, styles
 from treebook.checking.calls import Crash, local
 from treebook.checking.code import run_visible
 from treebook.checking.expect import show
 from treebook.checking.plain import plain
 from treebook.exercises import label
 from treebook.notebook import review, verdict
-from treebook_grader.building.stubs import stub
+from treebook_grader.course.answer_key import rounded
+from treebook_grader.course.stubs import stub
 from treebook_grader.judging.scoring import run_hidden, share_earned
-from treebook_grader.keys import key, rounded
 
 SEEDS = range(int(os.environ.get("TREEBOOK_SEEDS", 2)))
 
@@ -29,7 +29,9 @@ def assert_full_marks(exercise, namespace):
     result = review(exercise, namespace)
     assert result.passed and not result.mistake, verdict(exercise, namespace)
     for seed in SEEDS if exercise.is_code else ():
-        assert not failures(run_hidden(exercise, as_graded(exercise, namespace[exercise.name]), seed)), seed
+        assert not failures(
+            run_hidden(key(exercise.lesson), exercise, as_graded(exercise, namespace[exercise.name]), seed)
+        ), seed
 
 
 @each_exercise()
@@ -77,7 +79,10 @@ def test_a_known_mistake_loses_points_and_gets_its_own_advice(exercise, mistake)
         assert not result.passed
         assert (result.mistake, result.advice) == (mistake.id, mistake.advice), way
         for seed in SEEDS if exercise.is_code else ():
-            assert failures(run_hidden(exercise, as_graded(exercise, wrong), seed)), (way, seed)
+            assert failures(run_hidden(key(exercise.lesson), exercise, as_graded(exercise, wrong), seed)), (
+                way,
+                seed,
+            )
 
 
 @each_exercise("function")
@@ -101,7 +106,7 @@ def test_returning_the_visible_values_earns_nothing(exercise):
     visible = run_visible(exercise, remember)
     constants = [lambda *_, value=value: value for value in [*list(memory.values())[:8], 0, 1, None, [], {}]]
     for cheat in [recite, *constants]:
-        assert share_earned(visible, run_hidden(exercise, cheat, seed=0)) == 0
+        assert share_earned(visible, run_hidden(key(exercise.lesson), exercise, cheat, seed=0)) == 0
 
 
 @each_exercise("function", "plot")
@@ -113,7 +118,12 @@ def test_a_result_of_any_form_is_judged_and_does_not_stop_the_tests(exercise):
     odd = [EqualToAll(), "text", float("nan"), 10**400, [[1, 2], [3]], {"a": None}, [None, None], -1]
     for value in odd:
         junk = as_graded(exercise, lambda *_, value=value: plain(value))
-        assert share_earned(run_visible(exercise, junk), run_hidden(exercise, junk, seed=0)) == 0, value
+        assert (
+            share_earned(
+                run_visible(exercise, junk), run_hidden(key(exercise.lesson), exercise, junk, seed=0)
+            )
+            == 0
+        ), value
 
 
 @each_exercise("choice")
@@ -142,10 +152,6 @@ def test_tests_and_mistakes_name_real_exercises(lesson):
     named = [(mistake.exercise, mistake.id) for mistake in staff.mistakes.all]
     assert {*staff.tests, *(name for name, _ in named)} <= set(lesson.exercises)
     assert len(named) == len(set(named))
-
-
-def test_names_are_unique_across_the_course():
-    assert len({exercise.name for exercise in EXERCISES}) == len(EXERCISES)
 
 
 def test_the_course_names_at_least_sixty_different_mistakes():

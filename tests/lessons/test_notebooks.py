@@ -1,19 +1,21 @@
 """The committed notebooks and generated files are what their sources make."""
 
+import shutil
+
 import nbformat
 import pytest
 
-from course_cases import each_lesson
-from treebook_grader.building import source
-from treebook_grader.building.checkout import generated_files, worked_path
+from course_cases import each_lesson, key
+from treebook_grader.building.generated import generated_files, worked_path
 from treebook_grader.building.notebooks import student_notebook, worked_notebook
-from treebook_grader.keys import key
+from treebook_grader.course.loading import Course
+from treebook_grader.errors import AuthorError
 
 
 @each_lesson
 def test_generated_files_have_not_drifted(lesson):
-    for path, text in generated_files(key(lesson.stem)).items():
-        assert path.read_text(encoding="utf-8") == text, f"Run: treebook build {lesson.stem}"
+    for path, text in generated_files(Course()[lesson.stem]).items():
+        assert path.read_bytes() == text, f"Run: treebook build {lesson.stem}"
 
 
 @each_lesson
@@ -47,9 +49,8 @@ def test_a_lesson_has_its_frame(lesson):
         ('exercise="entropy"', 'excercise="entropy"'),
     ],
 )
-def test_a_mistyped_marker_stops_the_build(right, typo, tmp_path, monkeypatch):
-    text = (source.FOLDER / "01_entropy.md").read_text(encoding="utf-8")
-    (tmp_path / "01_entropy.md").write_text(text.replace(right, typo, 1), encoding="utf-8")
-    monkeypatch.setattr(source, "FOLDER", tmp_path)
-    with pytest.raises(ValueError, match="marker"):
-        student_notebook(key("01_entropy"))
+def test_a_mistyped_marker_stops_the_build(right, typo, tmp_path):
+    prose = shutil.copytree(key("01_entropy").folder.path, tmp_path / "01_entropy") / "lesson.md"
+    prose.write_text(prose.read_text(encoding="utf-8").replace(right, typo, 1), encoding="utf-8")
+    with pytest.raises(AuthorError, match=r"lesson.md, line \d+: "):
+        student_notebook(Course(own={"01_entropy": prose.parent})["01_entropy"])

@@ -27,7 +27,7 @@ def entropy(shares, log, convert_last):
 
 
 def assert_accepted(name, *values):
-    exercise = find(name)
+    exercise = find(name, {})
     assert review(exercise, {name: list(values)}).passed, values
 
 
@@ -45,7 +45,7 @@ def test_surprise(log):
 @each_order
 def test_coins(log, convert_last):
     bits = entropy([0.7, 0.3], log, convert_last)
-    result = review(find("coin_entropies"), {"coin_entropies": [1, bits, 0]})
+    result = review(find("coin_entropies", {}), {"coin_entropies": [1, bits, 0]})
     # Dividing a rounded total by 0.301 more than triples its error, so that route is only told that it is close.
     assert "close" in result.advice if log is math.log10 and convert_last else result.passed
 

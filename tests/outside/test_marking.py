@@ -15,12 +15,11 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect, sync_playwright
 
+from course_cases import completed, key
 from nbgrader_route import enter_mark
 from treebook_grader.batch.store import Store
-from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
 from treebook_grader.errors import UserError
-from treebook_grader.keys import key
 from treebook_grader.outside.marks import EARLIER, read_marks
 from treebook_grader.outside.nbgrader_route.marking import nbgrader_id, refresh_marking
 from treebook_grader.reports.publish import publish

@@ -13,10 +13,9 @@ import pytest
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from course_cases import completed, key
 from nbgrader_route import Course, enter_mark
-from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
-from treebook_grader.keys import key
 
 STEM, WRITTEN = "01_entropy", "entropy_written"
 FILE = f"{STEM}.ipynb"

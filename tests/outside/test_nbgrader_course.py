@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
+from course_cases import completed
 from nbgrader_route import Course
-from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
 
 STEM = "01_entropy"

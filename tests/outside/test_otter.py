@@ -18,9 +18,9 @@ import pytest
 import yaml
 
 from classroom import hand_in, mistaken, with_cells
+from course_cases import completed
 from otter_route import build, otter, otter_run, scores_in, zipped
 from treebook_grader.building.handout import PACKAGES
-from treebook_grader.building.sample import completed
 from treebook_grader.outside.otter_route.report import NOT_GRADED, UNFINISHED
 from treebook_grader.running.runner import can_sandbox
 

@@ -6,10 +6,9 @@ from importlib.metadata import PackageNotFoundError
 import pytest
 
 from classroom import hand_in, with_cells
+from course_cases import completed, key
 from otter_route import scores_in, zipped
-from treebook_grader.batch.own import best_confinement
-from treebook_grader.building.sample import completed
-from treebook_grader.keys import key
+from treebook_grader.batch.trusted import best_confinement
 from treebook_grader.limits import Limits
 from treebook_grader.outside.otter_route import container, pins
 from treebook_grader.outside.otter_route.assignment import Assignment

@@ -6,10 +6,13 @@ import json
 import pytest
 
 from classroom import hand_in, rows, treebook, with_cells
+from course_cases import completed
 from nbgrader_route import through_nbgrader
 from otter_route import through_otter
 from secrets_of_the_course import leaks
-from treebook_grader.building.sample import completed, write_sample_class
+from treebook_grader.building.sample import write_sample_class
+from treebook_grader.course.loading import Course
+from treebook_grader.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("routes")
 STEM = "01_entropy"
@@ -18,7 +21,7 @@ NO_ANSWERS_OF_THEIR_OWN = "made-up-not-started"
 
 @pytest.fixture(scope="module")
 def submissions(tmp_path_factory):
-    folder = write_sample_class(tmp_path_factory.mktemp("routes") / "class", [STEM])
+    folder = write_sample_class(tmp_path_factory.mktemp("routes") / "class", Course(Settings(lessons=[STEM])))
     crashing = completed(STEM, {"entropy": "def entropy(p):\n    import os\n    os._exit(1)"})
     hand_in(folder / "made-up-crash" / f"{STEM}.ipynb", with_cells(crashing, "hoard = bytearray(10**11)"))
     pasted = completed(STEM)

@@ -9,6 +9,7 @@ import pytest
 from course_cases import LESSONS
 from secrets_of_the_course import leaks
 from treebook_grader.building.handout import write_handout
+from treebook_grader.course.loading import Course
 from treebook_grader.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("handout")
@@ -32,7 +33,7 @@ assert shell.user_ns["treebook"].__file__.startswith(os.getcwd())
 @pytest.fixture(scope="module")
 def handout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("handout")
-    write_handout(folder, Settings())
+    write_handout(folder, Course(Settings()))
     return folder
 
 
@@ -58,7 +59,7 @@ def test_the_handout_holds_no_answer_and_no_hidden_test(handout):
 
 
 def test_the_search_for_leaks_finds_each_kind():
-    from treebook_grader.building.checkout import ROOT, worked_path
+    from treebook_grader.building.generated import ROOT, worked_path
 
     found = " ".join(
         leaks([worked_path("01_entropy"), ROOT / "autograder/treebook_grader/hidden/entropy.py"])
@@ -67,7 +68,7 @@ def test_the_search_for_leaks_finds_each_kind():
 
 
 def test_the_settings_choose_lessons_and_points(tmp_path):
-    write_handout(tmp_path, Settings(lessons=["01_entropy"], points={"entropy": 8}))
+    write_handout(tmp_path, Course(Settings(lessons=["01_entropy"], points={"entropy": 8})))
     assert [path.name for path in tmp_path.glob("*.ipynb")] == ["01_entropy.ipynb"]
     cells = json.loads((tmp_path / "01_entropy.ipynb").read_text(encoding="utf-8"))["cells"]
     assert next(cell for cell in cells if cell["id"] == "entropy")["metadata"]["nbgrader"]["points"] == 8

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from treebook_grader.building.checkout import ROOT
+from treebook_grader.building.generated import ROOT
 
 # Each package may import only those before it.
 LAYERS = [

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from treebook_grader.building.handout import write_handout
+from treebook_grader.course.loading import Course
 from treebook_grader.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -20,7 +21,7 @@ ANSWER = "def entropy(ps): return sum(-p * np.{}(p) for p in ps if p > 0)"
 
 @pytest.fixture
 def lesson_url(tmp_path):
-    write_handout(tmp_path / "handout", Settings(lessons=["01_entropy"]))
+    write_handout(tmp_path / "handout", Course(Settings(lessons=["01_entropy"])))
     settings = tmp_path / "config/lab/user-settings/@jupyterlab"
     for plugin, text in {
         "notebook-extension/tracker": '{"windowingMode": "none"}',

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from classroom import rows, short_of_full_marks
-from treebook.lessons import lesson
+from course_cases import key
 from treebook_grader.batch.store import Store
 from treebook_grader.errors import UserError
 from treebook_grader.reports.publish import publish
@@ -25,7 +25,7 @@ def test_a_completed_notebook_gets_the_same_verdict(grade_notebook):
 
 def test_handed_out_exercises_keep_their_names_and_entries():
     for stem, exercises in json.loads((STORED / "exercises.json").read_bytes()).items():
-        assert {name: list(lesson(stem).exercises[name].entries) for name in exercises} == exercises
+        assert {name: list(key(stem).lesson.exercises[name].entries) for name in exercises} == exercises
 
 
 def test_results_and_marks_give_the_same_reports(tmp_path):

@@ -5,8 +5,8 @@ import venv
 from pathlib import Path
 
 from classroom import hand_in, rows
-from treebook_grader.building.checkout import ROOT
-from treebook_grader.building.sample import completed
+from course_cases import completed
+from treebook_grader.building.generated import ROOT
 
 
 def test_the_wheel_hands_out_and_grades_outside_the_checkout(tmp_path):

@@ -1,7 +1,6 @@
-from course_cases import each_lesson
+from course_cases import each_lesson, key
 from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import worked_notebook
-from treebook_grader.keys import key
 
 
 @each_lesson

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from treebook.datasets import load_text
-from treebook_grader.hidden.huffman import least_total_bits, shares
 from treebook_solutions.huffman import (
     character_shares,
     decode,
@@ -17,6 +16,7 @@ from treebook_solutions.huffman import (
     six_letter_costs,
     six_letter_lengths,
 )
+from treebook_solutions.huffman.tests import least_total_bits, shares
 
 texts = st.text("abcdeAB01 ,é", max_size=60).filter(lambda text: len(set(text)) > 1)
 

@@ -11,9 +11,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from treebook import Cut, Leaf, Split, load
 from treebook.plots.trees import draw_tree
-from treebook_grader.hidden.id3_cases import Case, judge
 from treebook_solutions import id3 as answers
 from treebook_solutions.id3 import best_attribute, column_entropy, cut_back, id3, information_gain, predict
+from treebook_solutions.id3.tests_cases import Case, judge
 
 HABITS = ["sleep", "homework_due", "understood"]
 ROOMMATE = pd.DataFrame(

@@ -104,7 +104,7 @@ def test_a_worker_has_loaded_nothing_of_the_staffs_but_its_own_code(run):
             return {str(one.__module__) for one in gc.get_objects() if type(one) is types.FunctionType}
     """)
     staff = {name for name in session.call("f") if name.startswith(STAFF_PACKAGES)}
-    assert "treebook_grader.running.inside.worker" in staff
+    assert "treebook_grader.running.worker.serving" in staff
     assert all(name.startswith("treebook_grader.running.") for name in staff)
 
 

@@ -15,8 +15,8 @@ from hypothesis.extra import numpy as arrays
 from treebook import Cut, Leaf, Split, load
 from treebook.checking.calls import Crash
 from treebook_grader.running import replies, scratch, wire
-from treebook_grader.running.inside.exact import Codec
-from treebook_grader.running.inside.statements import statements_of
+from treebook_grader.running.worker.statements import statements_of
+from treebook_grader.running.worker.typed_values import Codec
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 text = st.text('aé\n"\\😀', max_size=4)

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from course_cases import each_lesson
+from course_cases import each_lesson, key
 from treebook.notebook import find
-from treebook_grader.keys import key
 from treebook_grader.study import full_check
-from treebook_grader.study.testing import full_verdict
+from treebook_grader.study.full_checks import full_verdict
 from treebook_solutions import entropy as reference
 
 FEW_OUTCOMES = "def entropy(p):\n    p = p[p > 0][:4]\n    return -np.sum(p * np.log2(p))\n"
@@ -26,7 +25,7 @@ def test_the_reference_gets_every_point(lesson):
 
 
 def test_a_fault_that_only_a_hidden_test_finds_is_shown_with_its_input():
-    panel = full_verdict(find("entropy"), notebook(FEW_OUTCOMES))
+    panel = full_verdict(find("entropy", {}), notebook(FEW_OUTCOMES))
     [failure] = [line for line in panel.lines if not line.passed]
     assert panel.heading == "`entropy`: 3 of 4 points."
     assert failure.label.startswith("Hidden: ")
@@ -35,18 +34,18 @@ def test_a_fault_that_only_a_hidden_test_finds_is_shown_with_its_input():
 
 
 def test_another_seed_gives_other_inputs():
-    panels = {repr(full_verdict(find("entropy"), notebook(FEW_OUTCOMES), seed)) for seed in (0, 0, 1)}
+    panels = {repr(full_verdict(find("entropy", {}), notebook(FEW_OUTCOMES), seed)) for seed in (0, 0, 1)}
     assert len(panels) == 2
 
 
 def test_a_known_mistake_keeps_its_advice():
-    panel = full_verdict(find("information_content"), {"information_content": lambda p: -np.log(p)})
+    panel = full_verdict(find("information_content", {}), {"information_content": lambda p: -np.log(p)})
     assert "0 of 2 points" in panel.heading and "nats" in panel.advice
 
 
 def test_a_faulty_helper_is_named():
     source = FEW_OUTCOMES + key("01_entropy").sources["label_entropy"]
-    assert "It calls `entropy`" in full_verdict(find("label_entropy"), notebook(source)).advice
+    assert "It calls `entropy`" in full_verdict(find("label_entropy", {}), notebook(source)).advice
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_a_faulty_helper_is_named():
     ],
 )
 def test_answers_without_hidden_tests_to_run(name, namespace, words):
-    assert words in repr(full_verdict(find(name), namespace))
+    assert words in repr(full_verdict(find(name, {}), namespace))
 
 
 def test_it_reads_the_callers_own_answer(capsys):

@@ -1,12 +1,11 @@
 import nbformat
 import pytest
 
-from treebook.lessons import lesson
+from course_cases import key
 from treebook_grader.building.notebooks import student_notebook, worked_notebook
-from treebook_grader.keys import key
 from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student, WrittenAnswer
 from treebook_grader.study import progress
-from treebook_grader.study.standing import Progress, Standing, measure
+from treebook_grader.study.overview import Progress, Standing, measure
 
 STEMS = ("01_entropy", "03_conditional_entropy", "07_adaboost")
 
@@ -15,11 +14,11 @@ def standing(stem, done=0, written="", advice=""):
     """The first `done` exercises are right. With `advice`, the next is wrong."""
     exercises = tuple(
         ExerciseResult(name, each.points * (n < done), each.points, n < done + bool(advice), advice=advice)
-        for n, (name, each) in enumerate(lesson(stem).exercises.items())
+        for n, (name, each) in enumerate(key(stem).lesson.exercises.items())
     )
-    answer = WrittenAnswer(lesson(stem).written_name, 2, written)
+    answer = WrittenAnswer(key(stem).lesson.written_name, 2, written)
     result = LessonResult(stem, "graded", exercises=exercises, written=answer)
-    return Standing(lesson(stem), Grade(Receipt(Student("me"), f"{stem}.ipynb"), result))
+    return Standing(key(stem).lesson, Grade(Receipt(Student("me"), f"{stem}.ipynb"), result))
 
 
 FINISHED = {"done": 99, "written": "Because."}

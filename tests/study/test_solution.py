@@ -1,7 +1,6 @@
 import pytest
 
-from course_cases import each_lesson
-from treebook_grader.keys import key
+from course_cases import each_lesson, key
 from treebook_grader.study import solution
 from treebook_grader.study.revealing import worked_solution
 

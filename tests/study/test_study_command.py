@@ -5,11 +5,10 @@ import pytest
 from click.testing import CliRunner
 from jupyterlab.labapp import LabApp
 
-from course_cases import LESSONS
+from course_cases import LESSONS, key
 from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.cli import main
-from treebook_grader.keys import key
 from treebook_grader.study.folder import guide
 
 

@@ -33,7 +33,9 @@ def do_on_cluster(jobs: Iterable[Job], conditions: Conditions, address: str) -> 
 
     def submit(count: int) -> None:
         for job in islice(waiting, count):
-            future = client.submit(_do, batch, conditions, code_fingerprint(job.work.lesson), job, pure=False)
+            future = client.submit(
+                _do, batch, conditions, code_fingerprint(conditions.course[job.work.lesson]), job, pure=False
+            )
             running[future.key] = job
             finishing.add(future)
 
@@ -53,7 +55,7 @@ def do_on_cluster(jobs: Iterable[Job], conditions: Conditions, address: str) -> 
                 try:
                     yield future.result()
                 except KilledWorker:
-                    yield failed(job, conditions.settings, "every cluster worker that took it died")
+                    yield failed(job, conditions.course, "every cluster worker that took it died")
                 submit(1)
         finally:
             if not running:
@@ -67,7 +69,7 @@ def _graders() -> dict[tuple[str, int], Grader]:
 
 
 def _do(batch: str, conditions: Conditions, expected_code: str, job: Job) -> Done:
-    if code_fingerprint(job.work.lesson) != expected_code:
+    if code_fingerprint(conditions.course[job.work.lesson]) != expected_code:
         raise UserError(
             "A cluster worker has other tests than this machine. Install the same treebook and restart it."
         )

@@ -7,18 +7,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from treebook.lessons import all_lessons, lesson
 from treebook_grader.batch.cluster import do_on_cluster
 from treebook_grader.batch.fingerprints import result_fingerprint
 from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.batch.local import cores, do_locally
 from treebook_grader.batch.store import Entry, Store
+from treebook_grader.course.loading import Course
 from treebook_grader.intake.collect import Submission, collect
 from treebook_grader.intake.notebooks import Unreadable, read_cells
 from treebook_grader.intake.recognise import Signature
-from treebook_grader.keys import key
 from treebook_grader.results import LessonResult
-from treebook_grader.settings import Settings
 from treebook_grader.work import Work
 
 # tqdm's watcher thread would rule out forking the grading processes.
@@ -32,16 +30,17 @@ class Graded:
     reused: int
 
 
-def signatures() -> list[Signature]:
+def signatures(course: Course) -> list[Signature]:
+    keys = [course[stem] for stem in course.folders]
     return [
         Signature(
-            each.stem,
-            each.title,
-            frozenset(each.exercises),
-            frozenset(name for name, exercise in each.exercises.items() if exercise.is_code),
-            key(each.stem).headers,
+            key.stem,
+            key.title,
+            frozenset(key.names),
+            frozenset(key.parameters),
+            frozenset(f"{name}({', '.join(parameters)})" for name, parameters in key.parameters.items()),
         )
-        for each in all_lessons()
+        for key in keys
     ]
 
 
@@ -54,12 +53,15 @@ def grade_paths(
     progress: bool = False,
 ) -> Graded:
     """`grader` does the work itself if one worker is enough, and otherwise only lends its conditions."""
-    conditions, settings = grader.conditions, grader.conditions.settings
-    submissions = collect(paths, signatures(), settings.limits, store.scratch, _own_output(store, paths))
+    conditions, course = grader.conditions, grader.conditions.course
+    settings = course.settings
+    submissions = collect(
+        paths, signatures(course), settings.limits, store.scratch, _own_output(store, paths)
+    )
     fingerprints = [
         ""
-        if _obstacle(each, settings)
-        else result_fingerprint(each.lesson, each.digest, settings, conditions.confinement)
+        if _obstacle(each, course)
+        else result_fingerprint(course[each.lesson], each.digest, conditions.confinement)
         for each in submissions
     ]
     # Identical notebooks are graded once.
@@ -75,7 +77,7 @@ def grade_paths(
             try:
                 yield Job(fingerprint, Work(each.lesson, read_cells(each.path, settings.limits)))
             except Unreadable as error:
-                passing[fingerprint] = _for_review(each, settings, str(error))
+                passing[fingerprint] = _for_review(each, course, str(error))
 
     if to_do:
         if scheduler:
@@ -99,23 +101,21 @@ def grade_paths(
             each.lesson,
             each.digest,
             fingerprint,
-            passing.get(fingerprint)
-            if fingerprint
-            else _for_review(each, settings, _obstacle(each, settings)),
+            passing.get(fingerprint) if fingerprint else _for_review(each, course, _obstacle(each, course)),
         )
         for fingerprint, each in zip(fingerprints, submissions, strict=True)
     ]
     return Graded(entries, reused=sum(bool(each) and each not in to_do for each in fingerprints))
 
 
-def _obstacle(submission: Submission, settings: Settings) -> str:
-    if submission.problem or submission.lesson in settings.lessons:
+def _obstacle(submission: Submission, course: Course) -> str:
+    if submission.problem or submission.lesson in course.stems:
         return submission.problem
     return f"This is {submission.lesson}, which is not among the lessons in the course's settings."
 
 
-def _for_review(submission: Submission, settings: Settings, reason: str) -> LessonResult:
-    max_score = settings.max_score(lesson(submission.lesson)) if submission.lesson else None
+def _for_review(submission: Submission, course: Course, reason: str) -> LessonResult:
+    max_score = course[submission.lesson].lesson.max_score if submission.lesson else None
     return LessonResult(submission.lesson, "needs_review", max_score, reason)
 
 

@@ -4,13 +4,11 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from treebook.lessons import lesson
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.outline import outline
 from treebook_grader.results import LessonResult
 from treebook_grader.running.launching import CannotStart
 from treebook_grader.running.runner import Confinement, Runner
-from treebook_grader.settings import Settings
 from treebook_grader.work import Work
 
 
@@ -18,7 +16,7 @@ from treebook_grader.work import Work
 class Conditions:
     """What is the same for every job of a batch."""
 
-    settings: Settings
+    course: Course
     confinement: Confinement = "sandbox"
     private: tuple[Path, ...] = ()
 
@@ -49,7 +47,9 @@ class Grader:
         """Returns at once. Called early, it lets the workers' libraries load while ours do."""
         if self._runner is None:
             conditions = self.conditions
-            self._runner = Runner(conditions.settings.limits, conditions.confinement, conditions.private)
+            self._runner = Runner(
+                conditions.course.settings.limits, conditions.confinement, conditions.private
+            )
         return self._runner
 
     def do(self, job: Job) -> Done:
@@ -63,7 +63,7 @@ class Grader:
             # The details could quote a hidden input, so they go to the instructor and not into the result.
             logging.getLogger(__name__).exception("A notebook of %s could not be graded.", job.work.lesson)
             cause = f"a worker did not start ({error})" if isinstance(error, CannotStart) else ""
-            return failed(job, self.conditions.settings, cause or f"the grader raised {type(error).__name__}")
+            return failed(job, self.conditions.course, cause or f"the grader raised {type(error).__name__}")
 
     def close(self) -> None:
         runner, self._runner, self._is_proven = self._runner, None, False
@@ -73,21 +73,20 @@ class Grader:
     def _judge(self, work: Work) -> LessonResult:
         runner = self.start()
         if not self._is_proven:
-            skipped = outline(work.lesson).display
+            skipped = self.conditions.course[work.lesson].edition.display
             code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
             runner.prepare_for([cell.source for cell in code])
-        from treebook_grader.judging.judge import judge, load_tests
+        from treebook_grader.judging.judge import judge
 
-        load_tests(work.lesson)
         if not self._is_proven:
             runner.self_check()
             self._is_proven = True
-        return judge(work, runner, self.conditions.settings)
+        return judge(work, runner, self.conditions.course)
 
 
-def failed(job: Job, settings: Settings, cause: str) -> Done:
+def failed(job: Job, course: Course, cause: str) -> Done:
     stem = job.work.lesson
     reason = f"Not graded, because {cause}. The same command will try it again."
     return Done(
-        job.fingerprint, LessonResult(stem, "needs_review", settings.max_score(lesson(stem)), reason), False
+        job.fingerprint, LessonResult(stem, "needs_review", course[stem].lesson.max_score, reason), False
     )

@@ -30,7 +30,7 @@ def do_locally(jobs: Iterable[Job], conditions: Conditions, workers: int) -> Gen
         # Any of the jobs under way may have been the cause, so each gets one more try alone.
         for job in suspects:
             if (yield from _until_a_process_dies(iter([job]), conditions, 1)):
-                yield failed(job, conditions.settings, "the process that was grading it was killed, twice")
+                yield failed(job, conditions.course, "the process that was grading it was killed, twice")
 
 
 def _until_a_process_dies(

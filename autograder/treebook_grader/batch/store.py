@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TextIO, TypeVar, cast
@@ -13,8 +13,10 @@ from typing import Any, TextIO, TypeVar, cast
 import psutil
 from pydantic import TypeAdapter
 
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.results import RESULTS_FORMAT, LessonResult, Receipt
+from treebook_grader.results import RESULTS_FORMAT, LessonResult, LessonSheet, Receipt
+from treebook_grader.settings import Settings
 
 Record = TypeVar("Record")
 
@@ -42,6 +44,8 @@ class Index:
     # The nbgrader course whose submissions these are, and whose gradebook holds their hand marks.
     course: str = ""
     had_settings_file: bool = False
+    # By stem, for each lesson among the entries.
+    sheets: dict[str, LessonSheet] = field(default_factory=dict)
 
 
 class Store:
@@ -122,9 +126,13 @@ class Store:
     def load_index(self) -> Index:
         """Empty when no run has finished here."""
         try:
-            return self._load(self.results / "index.json", Index)
+            index = self._load(self.results / "index.json", Index)
         except (FileNotFoundError, ValueError):
             return Index()
+        # Format 1 kept no sheets, and had only the supplied lessons.
+        supplied = Course(Settings.model_validate(index.settings))
+        lacking = {entry.lesson for entry in index.entries} - {"", *index.sheets}
+        return replace(index, sheets={**index.sheets, **{stem: supplied[stem].sheet for stem in lacking}})
 
     def _save(self, path: Path, record: Any) -> None:
         self.write(path, json.dumps({"format": RESULTS_FORMAT, "data": record}, default=vars))

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from treebook.lessons import all_lessons
-from treebook_grader.building.checkout import ROOT, worked_path
+from treebook_grader.building.generated import ROOT, worked_path
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 
 # Marks a folder as an earlier book, which may be written over.
@@ -69,7 +69,7 @@ def write_book(folder: Path, stems: Sequence[str] = ()) -> list[str]:
         raise UserError(f"{folder} holds other files. Name a new folder, so that none is overwritten.")
     with tempfile.TemporaryDirectory() as scratch:
         source, site = Path(scratch) / "source", Path(scratch) / "site"
-        _write_source(source, stems or [lesson.stem for lesson in all_lessons()])
+        _write_source(source, stems or Course().stems)
         warnings = _run_sphinx(source, site)
         (site / MARKER).touch()
         # Pictures are named by their content, so an earlier book's would pile up.
@@ -87,7 +87,7 @@ def _write_source(source: Path, stems: Sequence[str]) -> None:
     )
     for stem in stems:
         shutil.copyfile(worked_path(stem), source / f"{stem}.ipynb")
-    titles = {lesson.stem: lesson.title for lesson in all_lessons()}
+    titles = {lesson.stem: lesson.title for lesson in Course()}
     chapters = "\n".join(f"{int(stem[:2])}. {titles[stem]} <{stem}>" for stem in stems)
     for name, text in {
         "conf.py": "".join(f"{setting} = {value!r}\n" for setting, value in _SETTINGS.items()),

@@ -8,27 +8,24 @@ import nbformat
 
 import treebook
 import treebook_data
-from treebook.lessons import generated, lesson
-from treebook_grader.building.checkout import as_json
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.keys import key
-from treebook_grader.settings import Settings
 
 PACKAGES = ("jupyterlab", "ipywidgets", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
 _KIT, _DATA = Path(treebook.__file__).parent, treebook_data.FOLDER
-_KIT_FILES = ("*.py", "checking/*.py", "explorers/*.py", "plots/*.py", "lessons/*.py")
+_KIT_FILES = ("*.py", "checking/*.py", "explorers/*.py", "plots/*.py", "lessons/__init__.py")
 _DATA_FILES = ("__init__.py", "SOURCES.md", "*.csv", "*.txt")
 
 
-def write_handout(folder: Path, settings: Settings) -> None:
+def write_handout(folder: Path, course: Course) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise UserError(f"{folder} is not empty. Name a new folder, so that nobody's work is overwritten.")
-    write_kit(folder, settings)
-    for stem in settings.lessons:
-        notebook = student_notebook(key(stem), settings.points_by_name(lesson(stem)))
+    write_kit(folder, course)
+    for stem in course.stems:
+        notebook = student_notebook(course[stem])
         _write(folder / f"{stem}.ipynb", nbformat.writes(notebook) + "\n")
-    listing = "\n".join(f"- `{stem}.ipynb`: {lesson(stem).title}" for stem in settings.lessons)
+    listing = "\n".join(f"- `{stem}.ipynb`: {course[stem].title}" for stem in course.stems)
     readme = (Path(__file__).parent / "handout_readme.md").read_text(encoding="utf-8")
     _write(folder / "README.md", readme.format(lessons=listing))
     _write(folder / "LICENSE", distribution("treebook").read_text("licenses/LICENSE") or "")
@@ -42,17 +39,17 @@ def write_handout(folder: Path, settings: Settings) -> None:
     )
 
 
-def write_kit(folder: Path, settings: Settings) -> None:
+def write_kit(folder: Path, course: Course) -> None:
     """The two packages that a student notebook imports, with checks for the chosen lessons alone."""
     for package, patterns in ((_KIT, _KIT_FILES), (_DATA, _DATA_FILES)):
         for path in (path for pattern in patterns for path in package.glob(pattern)):
             copy = folder / path.relative_to(package.parent)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
-    for stem in settings.lessons:
-        points = settings.points_by_name(lesson(stem))
-        data = {name: {**known, "points": points[name]} for name, known in generated(stem).items()}
-        _write(folder / "treebook" / "lessons" / f"{lesson(stem).topic}.json", as_json(data))
+    for stem in course.stems:
+        for name, content in course[stem].kit_files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
 
 
 def _write(path: Path, text: str) -> None:

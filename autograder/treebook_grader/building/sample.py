@@ -2,7 +2,7 @@
 
 import random
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -10,30 +10,34 @@ import nbformat
 from nbformat import NotebookNode
 
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.editions import ANSWER_HEADING
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.keys import Key, key
-from treebook_grader.outline import ANSWER_HEADING
 
-SAMPLE_LESSONS = ("01_entropy", "03_conditional_entropy", "06_id3", "07_adaboost", "08_random_forest")
+SAMPLE_LESSONS = 5
 STUDENTS_WITH_SLIPS = 5
 WRITTEN = "A made-up answer, here to show how written questions are marked."
 
 
 def completed(
-    stem: str, changes: Mapping[str, str | None] | None = None, written: str = WRITTEN
+    staff: AnswerKey, changes: Mapping[str, str | None] | None = None, written: str = WRITTEN
 ) -> NotebookNode:
     """The student notebook with the reference's answers, but for `changes`. None leaves a stub."""
-    staff, notebook = key(stem), nbformat.from_dict(_handed_out(stem))
+    notebook = nbformat.from_dict(_handed_out(staff))
     answers = {**staff.sources, **(changes or {})}
     for cell in notebook.cells:
-        if cell.id.endswith("_answer"):
+        if (
+            cell.id.removesuffix("_answer") in staff.lesson.exercises
+            and cell.id not in staff.lesson.exercises
+        ):
             cell.source = answers[cell.id.removesuffix("_answer")] or cell.source
         elif cell.id == staff.lesson.written_name and written:
             cell.source = f"{ANSWER_HEADING}\n\n{written}"
     return notebook
 
 
-def typical_slips(staff: Key, rng: random.Random, count: int) -> dict[str, str | None]:
+def typical_slips(staff: AnswerKey, rng: random.Random, count: int) -> dict[str, str | None]:
     """Each exercise's mistakes are listed with the commonest first, so the early ones are favoured."""
     slips: dict[str, str | None] = {}
     for name in rng.sample(list(staff.lesson.exercises), min(count, len(staff.lesson.exercises))):
@@ -44,29 +48,38 @@ def typical_slips(staff: Key, rng: random.Random, count: int) -> dict[str, str |
     return slips
 
 
-def write_sample_class(folder: Path, lessons: Sequence[str] = SAMPLE_LESSONS) -> Path:
+def write_sample_class(folder: Path, course: Course) -> Path:
     """Replaces an earlier sample, so that nothing but our own code is in `folder`."""
     if folder.exists():
         if not all(path.name.startswith(("made-up-", ".")) for path in folder.iterdir()):
             raise UserError(f"{folder} holds more than the sample class. Move it, or choose another --out.")
         shutil.rmtree(folder)
-    stems = [stem for stem in lessons if stem in SAMPLE_LESSONS] or lessons
+    stems = _spread(course)
     for stem in stems:
-        for student, text in _class_work(key(stem), with_accidents=stem == stems[0]).items():
+        for student, text in _class_work(course[stem], with_accidents=stem == stems[0]).items():
             path = folder / f"made-up-{student}" / f"{stem}.ipynb"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
     return folder
 
 
-def _class_work(staff: Key, with_accidents: bool) -> dict[str, str]:
+def _spread(course: Course) -> list[str]:
+    """A few lessons from all over the course: the instructor's own, and then those with a written question."""
+    own = [stem for stem in course.stems if stem in course.own]
+    others = [key.stem for key in course if key.stem not in own and key.text_of("question")]
+    return [*own, *others[:: max(1, len(others) // (SAMPLE_LESSONS - 1))]][:SAMPLE_LESSONS] or list(
+        course.stems
+    )
+
+
+def _class_work(staff: AnswerKey, with_accidents: bool) -> dict[str, str]:
     stem, names = staff.lesson.stem, list(staff.lesson.exercises)
     rng = random.Random(stem)
     notebooks = {
-        "all-right": completed(stem),
-        "half-done": completed(stem, dict.fromkeys(names[len(names) // 2 :]), written=""),
+        "all-right": completed(staff),
+        "half-done": completed(staff, dict.fromkeys(names[len(names) // 2 :]), written=""),
         **{
-            f"slips-{n + 1}": completed(stem, typical_slips(staff, rng, 1 + n % 3))
+            f"slips-{n + 1}": completed(staff, typical_slips(staff, rng, 1 + n % 3))
             for n in range(STUDENTS_WITH_SLIPS)
         },
     }
@@ -78,10 +91,9 @@ def _class_work(staff: Key, with_accidents: bool) -> dict[str, str]:
     return texts
 
 
-def _accidents(staff: Key) -> dict[str, NotebookNode]:
-    stem = staff.lesson.stem
+def _accidents(staff: AnswerKey) -> dict[str, NotebookNode]:
     first = next(name for name, exercise in staff.lesson.exercises.items() if exercise.kind == "function")
-    untidy = completed(stem)
+    untidy = completed(staff)
     untidy.cells.insert(
         1, nbformat.v4.new_code_cell("!pip install numpy\nname = input()\nexit()", id="untidy")
     )
@@ -89,12 +101,12 @@ def _accidents(staff: Key) -> dict[str, NotebookNode]:
     for node in [untidy, *untidy.cells]:
         node.metadata.clear()
     return {
-        "not-started": nbformat.from_dict(_handed_out(stem)),
-        "syntax-error": completed(stem, {first: staff.sources[first].replace(":\n", "\n", 1)}),
+        "not-started": nbformat.from_dict(_handed_out(staff)),
+        "syntax-error": completed(staff, {first: staff.sources[first].replace(":\n", "\n", 1)}),
         "untidy": untidy,
     }
 
 
 @cache
-def _handed_out(stem: str) -> NotebookNode:
-    return student_notebook(key(stem))
+def _handed_out(staff: AnswerKey) -> NotebookNode:
+    return student_notebook(staff)

@@ -8,13 +8,10 @@ import click
 @click.option("--run/--no-run", default=True, help="Also run and save the worked notebooks.")
 def command(stems: tuple[str, ...], run: bool) -> None:
     """For authors: regenerate the notebooks of all lessons, or of STEMS."""
-    from treebook.lessons import STEMS
-    from treebook_grader.building.checkout import build
-    from treebook_grader.errors import UserError
-    from treebook_grader.keys import key
+    from treebook_grader.building.generated import build
+    from treebook_grader.course.loading import Course
 
-    for stem in stems or STEMS:
-        if stem not in STEMS:
-            raise UserError(f"There is no lesson {stem!r}. The lessons are {', '.join(STEMS)}.")
-        build(key(stem), run)
+    course = Course()
+    for stem in stems or course.stems:
+        build(course[stem], run)
         click.echo(f"Built {stem}")

@@ -61,23 +61,24 @@ def command(
     # The tests use tiny arrays, and numpy's threads would rule out forking the grading processes.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
     from treebook_grader.batch.jobs import Conditions, Grader
+    from treebook_grader.course.loading import load_course
     from treebook_grader.running.runner import can_sandbox
-    from treebook_grader.settings import find_settings, read_settings
+    from treebook_grader.settings import find_settings
 
     if course := course_among(paths):
         settings_file = settings_file or settings_path(course)
         click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
     settings_file = find_settings(settings_file)
-    settings = read_settings(settings_file)
+    lessons = load_course(settings_file)
     click.echo(f"Settings: {settings_file or 'the defaults, as there is no treebook.toml here'}")
     if sample:
         from treebook_grader.building.sample import write_sample_class
 
         click.echo("The sample class is made up: generated from the reference answers and typical mistakes.")
-        paths = (write_sample_class(out / "sample-class", settings.lessons),)
+        paths = (write_sample_class(out / "sample-class", lessons),)
         unconfined = unconfined or not can_sandbox()
     private = tuple(path.resolve() for path in (*paths, course, out, roster, settings_file) if path)
-    with closing(Grader(Conditions(settings, "none" if unconfined else "sandbox", private))) as grader:
+    with closing(Grader(Conditions(lessons, "none" if unconfined else "sandbox", private))) as grader:
         is_one_notebook = len(paths) == 1 and paths[0].suffix == ".ipynb"
         if (is_one_notebook or workers == 1) and not scheduler:
             grader.start()
@@ -116,11 +117,16 @@ def _grade_and_report(request: _Request, grader: "Grader") -> None:
         moved = list(changes(store, earlier.entries, graded.entries))
         index = Index(
             graded.entries,
-            grader.conditions.settings.model_dump(mode="json"),
+            grader.conditions.course.settings.model_dump(mode="json"),
             roster=store.keep_roster(request.roster) if request.roster else earlier.roster,
             made_up=request.sample,
             course=str(request.course or ""),
             had_settings_file=request.settings_file is not None,
+            sheets={
+                each.lesson: grader.conditions.course[each.lesson].sheet
+                for each in graded.entries
+                if each.lesson
+            },
         )
         published = publish(store, index, moved)
         store.save_index(index)

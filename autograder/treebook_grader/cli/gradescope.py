@@ -12,16 +12,17 @@ from treebook_grader.cli._options import PATH, settings_option
 @settings_option
 def command(folder: Path, settings_file: Path | None) -> None:
     """Write each lesson's autograder zip, for Gradescope and for `otter run`."""
-    from treebook.lessons import lesson
+    from treebook_grader.course.loading import load_course
     from treebook_grader.outside.otter_route.container import timeout_seconds
     from treebook_grader.outside.otter_route.packing import write_zip
-    from treebook_grader.settings import read_settings
 
-    settings = read_settings(settings_file)
-    for each in map(lesson, settings.lessons):
-        path = write_zip(folder, each.stem, settings)
-        written = settings.written_points(each)
+    course = load_course(settings_file)
+    for each in (key.lesson for key in course):
+        path = write_zip(folder, each.stem, course)
+        written = each.written_points
         by_hand = f", and a manually graded question worth {written:g}" if written else ""
-        click.echo(f"{path}: {settings.max_score(each):g} autograder points{by_hand}")
-    click.echo(f"Gradescope's timeout must be at least {timeout_seconds(settings.limits) / 60:g} minutes.")
+        click.echo(f"{path}: {each.max_score:g} autograder points{by_hand}")
+    click.echo(
+        f"Gradescope's timeout must be at least {timeout_seconds(course.settings.limits) / 60:g} minutes."
+    )
     click.echo("The zips hold the answers. Do not give them to students.")

@@ -13,8 +13,8 @@ from treebook_grader.cli._options import PATH, settings_option
 def command(folder: Path, settings_file: Path | None) -> None:
     """Write the students' folder: notebooks, kit and data, and no answers."""
     from treebook_grader.building.handout import write_handout
-    from treebook_grader.settings import read_settings
+    from treebook_grader.course.loading import load_course
 
-    settings = read_settings(settings_file)
-    write_handout(folder, settings)
-    click.echo(f"Wrote {', '.join(settings.lessons)} to {folder}. Give students this whole folder.")
+    course = load_course(settings_file)
+    write_handout(folder, course)
+    click.echo(f"Wrote {', '.join(course.stems)} to {folder}. Give students this whole folder.")

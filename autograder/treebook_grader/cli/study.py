@@ -36,7 +36,7 @@ def command(arguments: tuple[str, ...], opens: bool) -> None:
 
 def lab_arguments(folder: Path, options: Sequence[str]) -> list[str]:
     """JupyterLab refuses a setting that is given twice, so ours give way to the user's."""
-    from treebook.lessons import STEMS
+    from treebook_solutions import STEMS
 
     ours = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{STEMS[0]}.ipynb"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from treebook_grader.course.editions import NOTEBOOK_FORMAT
 from treebook_grader.intake.scripts import script_cells
 from treebook_grader.intake.text import decode
 from treebook_grader.limits import Limits
-from treebook_grader.outline import NOTEBOOK_FORMAT
 from treebook_grader.work import Cell
 
 MEGABYTE = 1 << 20

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from treebook_grader.course.editions import ANSWER_HEADING
 from treebook_grader.intake.source import STRING_OR_COMMENT, paragraphs, skeleton
-from treebook_grader.outline import ANSWER_HEADING
 from treebook_grader.work import Cell
 
 PERCENT_MARKER = re.compile(r"^# ?%%((?:[ \t].*)?)$", re.MULTILINE)  # jupytext, VS Code, Spyder

@@ -9,8 +9,9 @@ from treebook.checking.calls import local
 from treebook.checking.code import run_visible
 from treebook.checking.outcomes import Outcome, describe_call, run_check
 from treebook.exercises import Exercise
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.generated_tests import stream
 from treebook_grader.judging.scoring import run_hidden, share_earned
-from treebook_grader.keys import generator, key
 from treebook_grader.running.answers import Stopped
 from treebook_grader.running.session import Session
 
@@ -21,6 +22,7 @@ EXAMPLE_DRAWS = 6
 
 @dataclass
 class Attempt:
+    key: AnswerKey
     exercise: Exercise
     session: Session
     seed: int
@@ -43,23 +45,21 @@ class Attempt:
         self.visible = run_visible(self.exercise, self._call)
 
     def run_hidden(self) -> None:
-        self.hidden = run_hidden(self.exercise, self._call, self.seed)
+        self.hidden = run_hidden(self.key, self.exercise, self._call, self.seed)
 
     def find_example(self) -> Outcome | None:
         """A small input, not a hidden one, on which a failed hidden test fails again."""
         if self.exercise.kind == "plot" and not any(self._asked):
             return None
         secret = {describe_call(self.exercise, arguments) for arguments in self._asked}
-        secret |= _hidden_calls(self.exercise, self.seed)
+        secret |= _hidden_calls(self.key, self.exercise, self.seed)
         # A worker that has seen the hidden inputs could hand them back as its result.
         self.session.restart()
         self._drawings.clear()
-        for test, outcome in zip(
-            key(self.exercise.lesson).tests[self.exercise.name], self.hidden, strict=True
-        ):
+        for test, outcome in zip(self.key.tests[self.exercise.name], self.hidden, strict=True):
             if outcome.passed:
                 continue
-            draws = (generator(self.seed, self.exercise.name, test, n + 1) for n in range(EXAMPLE_DRAWS))
+            draws = (stream(self.seed, self.exercise.name, test, n + 1) for n in range(EXAMPLE_DRAWS))
             again = [run_check(self.exercise, test, self._call, draw) for draw in draws]
             if examples := [each for each in again if each.call and each.call not in secret]:
                 return min(examples, key=lambda example: len(example.call))
@@ -88,14 +88,14 @@ class Attempt:
 
 
 @cache
-def _hidden_calls(exercise: Exercise, seed: int) -> frozenset[str]:
+def _hidden_calls(key: AnswerKey, exercise: Exercise, seed: int) -> frozenset[str]:
     """The calls that the hidden tests make of a right answer, which include those after a failure."""
-    right = local(getattr(key(exercise.lesson).reference, exercise.name), draws=exercise.kind == "plot")
+    right = local(getattr(key.reference, exercise.name), draws=exercise.kind == "plot")
     calls = set()
 
     def noted(*arguments: Any) -> Any:
         calls.add(describe_call(exercise, arguments))
         return right(*arguments)
 
-    run_hidden(exercise, noted, seed)
+    run_hidden(key, exercise, noted, seed)
     return frozenset(calls)

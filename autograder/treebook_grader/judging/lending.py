@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 
+from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.judging.attempts import Attempt
-from treebook_grader.keys import Key
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
 
@@ -35,7 +35,7 @@ def {name}(*arguments, _own={name}, **keywords):
 class SecondChances(ExitStack):
     """For one submission, whose code is `cells`."""
 
-    def __init__(self, key: Key, cells: Sequence[tuple[str, str]], runner: Runner) -> None:
+    def __init__(self, key: AnswerKey, cells: Sequence[tuple[str, str]], runner: Runner) -> None:
         super().__init__()
         self._key, self._cells, self._runner = key, cells, runner
 
@@ -47,15 +47,17 @@ class SecondChances(ExitStack):
         best = own
         if faulty:
             # On a tie the helped attempt counts, because its faults are this function's own.
-            helped = self._run(Attempt(own.exercise, own.session, own.seed, borrowed=faulty))
+            helped = self._run(Attempt(own.key, own.exercise, own.session, own.seed, borrowed=faulty))
             best = max(helped, own, key=lambda attempt: attempt.share)
         if sound and best.share < 1:
             # Tests pass copies, so a helper can earn full marks and still spoil its caller's data.
             copying = [("a given cell", _TAKE_COPIES.format(name=name)) for name in sound]
             wanted = {name: exercise.kind for name, exercise in self._key.lesson.exercises.items()}
-            with self._runner.open([*self._cells, *copying], wanted) as session:
+            with self._runner.open(
+                [*self._cells, *copying], wanted, self._key.records, self._key.kit_files
+            ) as session:
                 shielded = self._run(
-                    Attempt(own.exercise, session, own.seed, borrowed=faulty, shielded=sound)
+                    Attempt(own.key, own.exercise, session, own.seed, borrowed=faulty, shielded=sound)
                 )
             best = max(best, shielded, key=lambda attempt: attempt.share)
         return best
@@ -73,5 +75,10 @@ class SecondChances(ExitStack):
     def _lender(self) -> Session:
         names = [name for name, exercise in self._key.lesson.exercises.items() if exercise.kind == "function"]
         adapters = "".join(_TAKE_ANY_SEQUENCE.format(name=name) for name in names)
-        cells = [("reference", self._key.module_text), ("adapters", adapters)]
-        return self.enter_context(self._runner.open(cells, dict.fromkeys(names, "function")))
+        cells = [
+            ("reference", f'__import__("treebook").begin("{self._key.stem}")\n{self._key.module_text}'),
+            ("adapters", adapters),
+        ]
+        return self.enter_context(
+            self._runner.open(cells, dict.fromkeys(names, "function"), files=self._key.kit_files)
+        )

@@ -5,13 +5,14 @@ from typing import Any
 
 from treebook.checking.outcomes import Outcome, run_check
 from treebook.exercises import VISIBLE_SHARE, Exercise
-from treebook_grader.keys import generator, key
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.generated_tests import stream
 
 
-def run_hidden(exercise: Exercise, function: Callable[..., Any], seed: int) -> list[Outcome]:
+def run_hidden(key: AnswerKey, exercise: Exercise, function: Callable[..., Any], seed: int) -> list[Outcome]:
     """Only `label` and `passed` of these outcomes may be shown: the rest holds hidden inputs."""
-    tests = key(exercise.lesson).tests[exercise.name]
-    return [run_check(exercise, test, function, generator(seed, exercise.name, test)) for test in tests]
+    tests = key.tests[exercise.name]
+    return [run_check(exercise, test, function, stream(seed, exercise.name, test)) for test in tests]
 
 
 def share_earned(visible: Sequence[Outcome], hidden: Sequence[Outcome]) -> float:

@@ -3,17 +3,11 @@
 Text that the student's code produced is shown only if that code had seen no hidden input and no reference result.
 """
 
-from functools import cache
-from typing import Any
-
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.code import review_code
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
-from treebook.lessons import generated
-from treebook_grader.building.sealing import seals
 from treebook_grader.judging.attempts import Attempt
-from treebook_grader.keys import key
 from treebook_grader.results import CheckResult, ExerciseResult
 from treebook_grader.running.answers import Answer, Problem, Stopped
 
@@ -41,7 +35,7 @@ def unanswered(exercise: Exercise, points: float, answer: Answer) -> ExerciseRes
 
 
 def by_hand(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult:
-    review = review_by_hand(exercise, answer.value, _seals(exercise))
+    review = review_by_hand(exercise, answer.value, exercise.sealed)
     if not review.lines:
         return unanswered(exercise, points, Answer("not_attempted"))
     wrong = [line for line in review.lines if not line.passed]
@@ -60,7 +54,7 @@ def by_hand(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult
 
 def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
     exercise = attempt.exercise
-    review = review_code(exercise, attempt.visible, generated(exercise.lesson)[exercise.name]["mistakes"])
+    review = review_code(exercise, attempt.visible, exercise.sealed["mistakes"])
     observations, advice = _help_given(attempt), review.advice
     if attempt.share < 1:
         observations.insert(0, _what_went_wrong(attempt))
@@ -119,9 +113,3 @@ def _general_advice(attempt: Attempt) -> str:
 
 def _is_allowed(name: str, exercise: Exercise) -> bool:
     return any(f"{name}.".startswith(f"{allowed}.") for allowed in exercise.allowed)
-
-
-@cache
-def _seals(exercise: Exercise) -> dict[str, Any]:
-    """Made from the reference rather than read from the kit, so that an edited answer counts at once."""
-    return seals(key(exercise.lesson), exercise)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from treebook_grader.outline import ANSWER_HEADING, ANSWER_PLACEHOLDER, Outline
+from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER, Edition
 from treebook_grader.work import Cell
 
 
-def written_text(cells: Sequence[Cell], given: Outline) -> str:
+def written_text(cells: Sequence[Cell], given: Edition, name: str) -> str:
     """What the student added under the question. Failing that, any prose of theirs, for a person to judge."""
-    known = {*given.prose, *given.display}
+    known = {
+        cell.digest for cell in given.cells if cell.kind == "markdown" and cell.id != name
+    } | given.display
     # The last paragraph states the points, which an instructor may have changed.
-    question = given.question.rpartition("\n\n")[0]
+    question = (given.cell(f"{name}_question") or Cell("markdown", "")).source.rpartition("\n\n")[0]
 
     def own_words(cell: Cell) -> str:
         text = cell.source

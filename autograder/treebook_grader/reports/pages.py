@@ -6,9 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from treebook.lessons import lesson
 from treebook.panels import with_code
-from treebook_grader.results import RESULTS_FORMAT, Grade
+from treebook_grader.results import RESULTS_FORMAT, Grade, LessonSheet
 
 
 def number(value: float | None) -> str:
@@ -30,7 +29,6 @@ def templates() -> Environment:
     return environment
 
 
-def feedback_page(grade: Grade, made_up: bool = False) -> str:
-    stem = grade.result.lesson
-    title = lesson(stem).title if stem else "A file that could not be graded"
+def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False) -> str:
+    title = sheet.title if sheet else "A file that could not be graded"
     return templates().get_template("feedback.html").render(grade=grade, title=title, made_up=made_up)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from treebook.lessons import lesson
 from treebook_grader.batch.changes import Change
 from treebook_grader.batch.store import Entry, Index, Store
 from treebook_grader.errors import UserError
@@ -39,7 +38,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
         students = {entry.receipt.student.id: entry.receipt.student for entry in entries}
         matching = match(read_roster(store.results / "roster" / index.roster), list(students.values()))
         entries = [replace(entry, receipt=matching.complete(entry.receipt)) for entry in entries]
-        entries += _missing(tuple(entries), matching, settings)
+        entries += _missing(tuple(entries), matching, index)
     entries.sort(key=lambda entry: (entry.receipt.student.id, entry.lesson))
     folders = safe_names(entry.receipt.student.id for entry in entries)
 
@@ -47,7 +46,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
         name = f"{grade.result.lesson or 'unrecognised'}.html"
         return store.folder / "feedback" / folders[grade.receipt.student.id] / name
 
-    summary, grades = ClassSummary(), []
+    summary, grades = ClassSummary(index.sheets), []
     with (
         store.writing(store.folder / "grades.csv") as one,
         store.writing(store.folder / "exercises.csv") as other,
@@ -58,7 +57,9 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
         for grade in full_grades(store, entries, index):
             link = ""
             if grade.result.status != "missing":
-                store.write(page(grade), feedback_page(grade, index.made_up))
+                store.write(
+                    page(grade), feedback_page(grade, index.sheets.get(grade.result.lesson), index.made_up)
+                )
                 link = quote(page(grade).relative_to(store.folder).as_posix())
             grade_table.writerow(grade_row(grade))
             exercise_table.writerows(exercise_rows(grade))
@@ -85,15 +86,13 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
 
 def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterator[Grade]:
     """Each entry's result, with the marks that were entered in formgrader."""
-    settings = Settings.model_validate(index.settings)
     marks = read_marks(store.folder / "marking") | (read_marks(Path(index.course)) if index.course else {})
     for entry in entries:
         result = store.result_of(entry)
         if entered := marks.get((entry.receipt.student.id, entry.lesson)):
-            given = lesson(entry.lesson)
-            yield Grade(
-                entry.receipt, *fit(entered, result, settings.points_by_name(given), given.written_name)
-            )
+            given = index.sheets[entry.lesson]
+            points = {**given.points, given.written_name: given.written_points}
+            yield Grade(entry.receipt, *fit(entered, result, points, given.written_name))
         else:
             yield Grade(entry.receipt, result)
 
@@ -108,9 +107,11 @@ def _write_upload(matching: Matching, grades: list[Grade], folder: Path, setting
         return [f"No upload file was written. {error}", *matching.notes]
 
 
-def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -> Iterator[Entry]:
+def _missing(entries: Sequence[Entry], matching: Matching, index: Index) -> Iterator[Entry]:
     """The lessons that are due are those that anyone in this batch handed in."""
-    due = sorted({entry.lesson for entry in entries if entry.lesson in settings.lessons})
+    due = sorted(
+        {entry.lesson for entry in entries if entry.lesson in (index.settings.get("lessons") or index.sheets)}
+    )
     handed_in = {(entry.receipt.student.id, entry.lesson) for entry in entries}
     strangers = {student.id for student, _ in matching.unmatched}
     known: dict[str, Student] = {entry.receipt.student.id: entry.receipt.student for entry in entries}
@@ -118,7 +119,7 @@ def _missing(entries: Sequence[Entry], matching: Matching, settings: Settings) -
         # A file that could not be recognised may well be the lesson in question.
         for stem in due if (student.id, "") not in handed_in else ():
             if (student.id, stem) not in handed_in:
-                result = LessonResult(stem, "missing", settings.max_score(lesson(stem)))
+                result = LessonResult(stem, "missing", index.sheets[stem].max_score)
                 yield Entry(Receipt(student), stem, result=result)
 
 

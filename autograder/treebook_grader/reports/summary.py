@@ -4,9 +4,8 @@ import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from treebook.lessons import lesson
 from treebook_grader.reports.pages import number
-from treebook_grader.results import Grade
+from treebook_grader.results import Grade, LessonSheet
 
 MISTAKES_SHOWN = 8
 
@@ -77,6 +76,7 @@ class LessonSummary:
 
 @dataclass
 class ClassSummary:
+    sheets: dict[str, LessonSheet]
     students: set[str] = field(default_factory=set)
     statuses: Counter[str] = field(default_factory=Counter)
     unmarked: int = 0
@@ -93,7 +93,7 @@ class ClassSummary:
             self.attention.append(replace(row, why=" ".join(concerns.values()), urgency=min(concerns)))
         if result.status == "graded":
             self.unmarked += grade.final_score is None
-            empty = LessonSummary(lesson(result.lesson).title, result.max_score or 0)
+            empty = LessonSummary(self.sheets[result.lesson].title, result.max_score or 0)
             self.lessons.setdefault(result.lesson, empty).add(grade, row)
 
 

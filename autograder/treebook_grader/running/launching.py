@@ -182,7 +182,7 @@ class FreshProcesses(Launcher):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         settings = {"folder": str(folder), "preload": modules}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-        child = self._python("treebook_grader.running.inside", settings, **pipes)
+        child = self._python("treebook_grader.running.worker", settings, **pipes)
         self._running[child] = folder
         # Windows cannot wait on a pipe with a time limit, so threads join the pipes to a socket.
         ours, theirs = socket.socketpair()

@@ -1,10 +1,13 @@
 """The grader's end of the line to a worker. Nothing that the worker does can make it block."""
 
+import io
 import pickle
+import pkgutil
 import selectors
 import socket
 from typing import Any
 
+from treebook_grader.course.folders import PACKAGE_PREFIX
 from treebook_grader.running.wire import HEADER, Garbled, Tag, frame
 
 # poll needs no descriptor of its own and takes any; Windows has only select.
@@ -13,6 +16,14 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 class Oversized(Exception):
     """A worker announced more than it may send."""
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """A worker cannot read the answers. It has the lesson's records from the notebook's given cells."""
+        if isinstance(value, type) and value.__module__.startswith(PACKAGE_PREFIX):
+            return pkgutil.resolve_name, (f"__main__:{value.__name__}",)
+        return NotImplemented
 
 
 class Link:
@@ -24,8 +35,10 @@ class Link:
         self._selector.register(line, selectors.EVENT_READ)
 
     def send(self, order: Any) -> None:
+        pickled = io.BytesIO()
         # Protocol 5 would carry over an array's read-only flag.
-        self._unsent += frame(Tag.ORDER, pickle.dumps(order, protocol=4))
+        _Pickler(pickled, protocol=4).dump(order)
+        self._unsent += frame(Tag.ORDER, pickled.getvalue())
         self._flush()
 
     def receive(self, timeout: float) -> tuple[Tag, bytes] | None:

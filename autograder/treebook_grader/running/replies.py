@@ -31,8 +31,8 @@ def findings(payload: bytes, wanted: Mapping[str, Kind]) -> tuple[dict[str, Answ
     raise wire.Garbled
 
 
-def result(payload: bytes, kind: Kind) -> Any:
-    value = wire.decode(payload)
+def result(payload: bytes, kind: Kind, records: Mapping[str, type]) -> Any:
+    value = wire.decode(payload, records)
     if kind == "plot" and not isinstance(value, Drawing):
         raise wire.Garbled
     return value

@@ -58,11 +58,20 @@ class Runner:
         if breach := first_breach(launcher, self._private, sandboxed=self._confinement == "sandbox"):
             raise self._refusal(breach)
 
-    def open(self, cells: Sequence[tuple[str, str]], wanted: Mapping[str, Kind]) -> Session:
-        """Run `cells`, each a label and its source, and find the `wanted` names. Raises OverBudget."""
+    def open(
+        self,
+        cells: Sequence[tuple[str, str]],
+        wanted: Mapping[str, Kind],
+        records: Mapping[str, type] | None = None,
+        files: Mapping[str, bytes] | None = None,
+    ) -> Session:
+        """Run `cells`, each a label and its source, beside `files`, and find the `wanted` names.
+
+        `records` are the dataclasses that results may hold. Raises OverBudget.
+        """
         from treebook_grader.running.session import Session
 
-        return Session(self._usable_launcher(), cells, wanted)
+        return Session(self._usable_launcher(), cells, wanted, records, files)
 
     def close(self) -> None:
         if self._launcher:

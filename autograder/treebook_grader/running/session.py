@@ -21,10 +21,16 @@ _SECONDS_TO_START = 120
 
 class Session:
     def __init__(
-        self, launcher: Launcher, cells: Sequence[tuple[str, str]], wanted: Mapping[str, Kind]
+        self,
+        launcher: Launcher,
+        cells: Sequence[tuple[str, str]],
+        wanted: Mapping[str, Kind],
+        records: Mapping[str, type] | None = None,
+        files: Mapping[str, bytes] | None = None,
     ) -> None:
         self._launcher, self._limits = launcher, launcher.limits
         self._cells, self._wanted = list(cells), dict(wanted)
+        self._records, self._files = records or {}, files or {}
         self._budget = Budget(self._limits.submission_cpu_seconds)
         self._worker: Watched | None = None
         # The steps that have ended a worker, and why. A new worker leaves them out.
@@ -86,7 +92,7 @@ class Session:
                 worker.send(self._relay(payload, borrowed, allowance))
                 tag, payload = worker.receive(allowance)
             if tag is Tag.RESULT:
-                return self._read(replies.result, payload, kind)
+                return self._read(replies.result, payload, kind, self._records)
             crash = self._crash(tag, payload)
         except BaseException:
             self.restart()
@@ -145,6 +151,7 @@ class Session:
         self, budget: Budget, steps: list[str], stepwise: bool
     ) -> tuple[dict[str, Answer], list[Problem]]:
         worker = self._start_worker()
+        worker.send(("place", self._files))
         worker.send(("open", self._cells, self._wanted, self._stopped, stepwise, self._calls + 1))
         while True:
             allowance = Allowance(self._limits.cell_cpu_seconds, self._limits.wall_seconds, budget)

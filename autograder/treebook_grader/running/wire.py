@@ -3,20 +3,20 @@
 import json
 import math
 import struct
+from collections.abc import Mapping
 from dataclasses import fields
 from enum import IntEnum
 from typing import Any
 
 from treebook.checking.drawing import Drawing, Series
-from treebook.checking.plain import RECORDS, Opaque
+from treebook.checking.plain import Opaque, make_record, parts_of
 
 # The payload's length and its Tag.
 HEADER = struct.Struct("!QB")
 # Deeper than any honest tree, and shallow enough for checks that recurse.
 DEEPEST = 200
 
-RECORD_FIELDS = {record: [field.name for field in fields(record)] for record in RECORDS}
-RECORD_NAMED = {record.__name__: record for record in RECORDS}
+_OUR_RECORDS = {record.__name__: record for record in (Drawing, Series, Opaque)}
 _NUMBERS = {bool, int, float, type(None)}
 _SCALARS = _NUMBERS | {str}
 _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
@@ -47,12 +47,12 @@ def encode(value: Any) -> bytes:
     return json.dumps(_pack(value, DEEPEST), separators=(",", ":"), check_circular=False).encode()
 
 
-def decode(payload: bytes) -> Any:
-    """The plain value in `payload`, whoever wrote it. Raises Garbled, and nothing else."""
+def decode(payload: bytes, records: Mapping[str, type] | None = None) -> Any:
+    """The plain value in `payload`, whoever wrote it. `records` are the lesson's. Raises only Garbled."""
     has_long_number = b"0" * _FLOAT_DIGITS in payload.translate(_DIGITS_TO_ZEROS)
     try:
         parsed = json.loads(payload.decode("ascii"), parse_int=_integer if has_long_number else None)
-        return _unpack(parsed, DEEPEST)
+        return _unpack(parsed, DEEPEST, {**(records or {}), **_OUR_RECORDS})
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise Garbled from error
 
@@ -75,11 +75,11 @@ def _pack(value: Any, room: int) -> Any:
     if kind is dict:
         parts = [part for pair in value.items() for part in pair]
     else:
-        parts = value if kind is tuple else [getattr(value, name) for name in RECORD_FIELDS[kind]]
+        parts = value if kind is tuple else parts_of(value)
     return {kind.__name__: [_pack(part, room - 1) for part in parts]}
 
 
-def _unpack(value: Any, room: int, in_key: bool = False) -> Any:
+def _unpack(value: Any, room: int, records: Mapping[str, type], in_key: bool = False) -> Any:
     kind = type(value)
     if kind is str:
         # Half a surrogate pair cannot be written to any report.
@@ -92,21 +92,25 @@ def _unpack(value: Any, room: int, in_key: bool = False) -> Any:
         raise ValueError("too deep")
     if kind is list:
         if not set(map(type, value)) <= _NUMBERS:
-            value[:] = [_unpack(item, room - 1) for item in value]
+            value[:] = [_unpack(item, room - 1, records) for item in value]
         return value
     [(name, parts)] = value.items()
     if type(parts) is not list:
         raise TypeError("not a list of parts")
     if name == "dict":
-        keys = [_unpack(key, room - 1, in_key=True) for key in parts[::2]]
+        keys = [_unpack(key, room - 1, records, in_key=True) for key in parts[::2]]
         # Keys chosen to share a hash would take quadratic time.
         if len(keys) > 2 * len(set(map(hash, keys))) + 64:
             raise ValueError("colliding keys")
-        return dict(zip(keys, [_unpack(item, room - 1) for item in parts[1::2]], strict=True))
-    parts = [_unpack(part, room - 1, in_key) for part in parts]
+        return dict(zip(keys, [_unpack(item, room - 1, records) for item in parts[1::2]], strict=True))
+    parts = [_unpack(part, room - 1, records, in_key) for part in parts]
     if name == "tuple" and in_key:
         return tuple(parts)
-    record = RECORD_NAMED[name](*parts)
+    if name == "tuple":
+        raise TypeError("a tuple that is no key")
+    if name not in records or len(parts) != len(fields(records[name])):
+        return Opaque(name[:100].encode(errors="replace").decode())
+    record = make_record(records[name], parts)
     if not _well_formed(record):
         raise TypeError("a field of the wrong type")
     return record

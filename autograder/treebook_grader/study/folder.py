@@ -6,11 +6,10 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from treebook.lessons import all_lessons
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.keys import key
-from treebook_grader.study.standing import GUIDE
+from treebook_grader.study.overview import GUIDE
 
 
 def prepare(folder: Path) -> list[str]:
@@ -19,9 +18,7 @@ def prepare(folder: Path) -> list[str]:
         raise UserError(f"{folder} is a file. Name a folder for your notebooks.")
     folder.mkdir(parents=True, exist_ok=True)
     # No instructor will mark the written questions, so they carry no points here.
-    notebooks = {
-        each.stem: student_notebook(key(each.stem), {each.written_name: 0}) for each in all_lessons()
-    }
+    notebooks = {key.stem: student_notebook(key) for key in Course().with_settings(written=False)}
     paths = {folder / f"{name}.ipynb": notebook for name, notebook in {**notebooks, GUIDE: guide()}.items()}
     return [
         path.name for path, notebook in paths.items() if _write_new(path, nbformat.writes(notebook) + "\n")

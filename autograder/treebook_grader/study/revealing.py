@@ -2,42 +2,44 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import Any
 
 from IPython.display import display
 
-from treebook.exercises import Exercise, Lesson
-from treebook.lessons import all_lessons
+from treebook.exercises import Exercise
 from treebook.notebook import find
-from treebook_grader.building.source import Part, read_parts
-from treebook_grader.keys import Key, key, rounded
+from treebook_grader.course.answer_key import AnswerKey, rounded
+from treebook_grader.course.loading import Course
+from treebook_grader.course.prose import Part
 from treebook_grader.study.pages import Page, code_block, table
 
 
 def solution(name: str) -> None:
     """Reveal an exercise's worked solution, or a written question's model answer, as in "entropy_written"."""
-    display(worked_solution(name))
+    display(worked_solution(name, sys._getframe(1).f_globals))
 
 
-def worked_solution(name: Any) -> Page:
-    written = {lesson.written_name: lesson for lesson in all_lessons() if lesson.written_points}
+def worked_solution(name: Any, namespace: Mapping[str, Any] | None = None) -> Page:
+    course = Course()
+    written = {key.written_name: key for key in course if key.text_of("question")}
     if isinstance(name, str) and "written" in name:
         if name not in written:
             nearest = difflib.get_close_matches(name, written, n=1, cutoff=0)[0]
             raise ValueError(f"There is no written question called {name!r}. Did you mean {nearest!r}?")
         return _model_answer(written[name])
-    exercise = find(name)
-    staff = key(exercise.lesson)
+    exercise = find(name, namespace or {})
+    staff = course[exercise.lesson]
     return Page([f"**Solution to `{exercise.name}`**", *_answer(staff, exercise), *_prose(staff, exercise)])
 
 
-def _model_answer(lesson: Lesson) -> Page:
-    return Page([part.text for part in read_parts(lesson) if part.role in ("question", "rubric")])
+def _model_answer(key: AnswerKey) -> Page:
+    return Page([part.text for part in key.parts if part.role in ("question", "rubric")])
 
 
-def _answer(staff: Key, exercise: Exercise) -> Iterator[str]:
+def _answer(staff: AnswerKey, exercise: Exercise) -> Iterator[str]:
     right = getattr(staff.reference, exercise.name)
     if exercise.is_code:
         yield code_block(staff.sources[exercise.name])
@@ -53,9 +55,9 @@ def _answer(staff: Key, exercise: Exercise) -> Iterator[str]:
         yield table(("entry", "answer"), rows)
 
 
-def _prose(staff: Key, exercise: Exercise) -> Iterator[str]:
+def _prose(staff: AnswerKey, exercise: Exercise) -> Iterator[str]:
     """What only the worked notebook has, between this exercise and the next exercise or heading."""
-    parts = read_parts(staff.lesson)
+    parts = staff.parts
     following = parts[parts.index(Part("exercise", exercise.name)) + 1 :]
     for part in takewhile(_stays_on_topic, following):
         if part.worked_only:

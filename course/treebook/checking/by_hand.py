@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -22,7 +22,7 @@ def is_blank(value: Any) -> bool:
     return value is None or value is ... or value == ""
 
 
-def review_by_hand(exercise: Exercise, value: Any, sealed: dict[str, Any]) -> Review:
+def review_by_hand(exercise: Exercise, value: Any, sealed: Mapping[str, Any]) -> Review:
     """`value` is plain. No text in the review holds a right value that the student did not give."""
     if is_blank(value):
         return Review()

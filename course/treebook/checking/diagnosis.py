@@ -37,7 +37,7 @@ ROUNDED = Advice(
 )
 FROZEN_RECORD = Advice(
     "frozen_record",
-    "A Leaf, Split, Cut or Stump cannot be changed once it is made. Build a new one from the parts you want.",
+    "That record cannot be changed once it is made. Build a new one from the parts you want.",
 )
 UNDEFINED_NAME = Advice(
     "undefined_name",

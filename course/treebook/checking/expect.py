@@ -6,7 +6,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from treebook.checking.drawing import Drawing, Series
-from treebook.checking.plain import plain
+from treebook.checking.plain import is_record, parts_of, plain
 
 # Wide enough for the small constants that people add to keep a logarithm finite.
 TOLERANCE = 1e-5
@@ -66,6 +66,8 @@ def close(got: Any, wanted: Any) -> bool:
         return len(got) == len(wanted) and all(map(close, got, wanted))
     if isinstance(got, dict) and isinstance(wanted, dict):
         return got.keys() == wanted.keys() and all(close(got[key], wanted[key]) for key in wanted)
+    if is_record(got) and is_record(wanted):
+        return type(got).__name__ == type(wanted).__name__ and close(parts_of(got), parts_of(wanted))
     return bool(got == wanted)
 
 

@@ -1,18 +1,16 @@
 """Reducing whatever a student's code returns to plain values, so that checks compare values and not types."""
 
 from collections import deque
-from collections.abc import Iterator, KeysView, Mapping, ValuesView
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, KeysView, Mapping, ValuesView
+from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from treebook.checking.drawing import Drawing, Series
-from treebook.records import Cut, Leaf, Split, Stump
 
 LONGEST_ITERATOR = 1_000_000
 
@@ -27,13 +25,12 @@ class Opaque:
         return f"<{self.type_name} object>"
 
 
-RECORDS = (Leaf, Split, Cut, Stump, Drawing, Series, Opaque)
 _SEQUENCES = (list, tuple, set, frozenset, deque, KeysView, ValuesView)
 _ARRAYS = (np.ndarray, np.generic, pd.Index, pd.api.extensions.ExtensionArray)
 
 
 def plain(value: Any) -> Any:
-    """`value` as None, Ellipsis, bool, int, float, str, list, dict or one of RECORDS, all the way down.
+    """`value` as None, Ellipsis, bool, int, float, str, list, dict or a record, all the way down.
 
     Every kind of sequence becomes a list; a pandas Series does too, unless its index is text.
     """
@@ -58,14 +55,41 @@ def plain(value: Any) -> Any:
         return float(value)
     if isinstance(value, Mapping):
         return {_key(plain(key)): plain(item) for key, item in value.items()}
-    for record in RECORDS:
-        if isinstance(value, record):
-            return record(*(plain(getattr(value, field.name)) for field in fields(record)))
+    if is_record(value):
+        return make_record(record_type(value), map(plain, parts_of(value)))
     if isinstance(value, _SEQUENCES):
         return [plain(item) for item in value]
     if isinstance(value, Iterator | range):
         return [plain(item) for item in islice(value, LONGEST_ITERATOR)]
     return Opaque(type(value).__name__)
+
+
+def is_record(value: Any) -> bool:
+    """A record is an instance of any dataclass."""
+    return is_dataclass(value) and not isinstance(value, type)
+
+
+def record_type(record: Any) -> type:
+    """A student's subclass counts as the dataclass that it extends."""
+    return _first_dataclass(record.__class__)[0]
+
+
+def parts_of(record: Any) -> list[Any]:
+    return [getattr(record, name) for name in _first_dataclass(record.__class__)[1]]
+
+
+def make_record(kind: type, parts: Iterable[Any]) -> Any:
+    """Runs none of the class's own code."""
+    record: Any = object.__new__(kind)
+    for name, part in zip(_first_dataclass(kind)[1], parts, strict=True):
+        object.__setattr__(record, name, part)
+    return record
+
+
+@cache
+def _first_dataclass(kind: Any) -> tuple[Any, list[str]]:
+    first = next((base for base in reversed(kind.__mro__) if is_dataclass(base) and fields(base)), kind)
+    return first, [field.name for field in fields(first)]
 
 
 def _key(key: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from treebook_grader.errors import UserError
 
 if TYPE_CHECKING:
-    from treebook_grader.settings import Settings
+    from treebook_grader.course.loading import Course
 
 CONFIG = "nbgrader_config.py"
 SETTINGS = "treebook.toml"
@@ -41,18 +41,18 @@ def settings_path(course: Path) -> Path:
     return course / SETTINGS
 
 
-def course_settings(course: Path, assignments: Iterable[Assignment]) -> "Settings":
+def lessons_of(course: Path, assignments: Iterable[Assignment]) -> "Course":
     # Every nbgrader command imports this module, and most have no need of pandas.
-    from treebook_grader.settings import read_settings
+    from treebook_grader.course.loading import load_course
 
     path = settings_path(course)
     if not path.is_file():
         raise UserError(f"{path} is missing. Put it back, or run `treebook nbgrader` on this course again.")
-    settings = read_settings(path)
+    lessons = load_course(path)
     for each in assignments:
-        if each.lesson not in settings.lessons:
+        if each.lesson not in lessons.stems:
             raise UserError(f"The assignment {each.name} is {each.lesson}, which {path} does not list.")
-    return settings
+    return lessons
 
 
 def is_our_course(folder: Path) -> bool:

@@ -16,7 +16,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Bool
 
 from treebook_grader.errors import UserError
-from treebook_grader.outside.nbgrader_route.assignments import Assignment, course_settings, our_assignment
+from treebook_grader.outside.nbgrader_route.assignments import Assignment, lessons_of, our_assignment
 from treebook_grader.outside.nbgrader_route.recording import record, set_points, submission
 from treebook_grader.outside.nbgrader_route.sheet import marking_sheet
 
@@ -56,8 +56,8 @@ class TreebookAutograde(Autograde):
 
         self._for_review: list[str] = []
         try:
-            self._settings = course_settings(Path(self.coursedir.root), self._ours.values())
-            self._grader = FolderGrader(self._settings, self.unconfined, self._private_paths())
+            self._course = lessons_of(Path(self.coursedir.root), self._ours.values())
+            self._grader = FolderGrader(self._course, self.unconfined, self._private_paths())
             with (
                 closing(self._grader),
                 Gradebook(self.coursedir.db_url, self.coursedir.course_id) as self._gradebook,
@@ -113,7 +113,7 @@ class TreebookAutograde(Autograde):
         to_confirm = record(self._gradebook, submitted, student, result, lesson.written_name)
         if to_confirm:
             self._for_review.append(f"{student} changed {', '.join(to_confirm)} after it was marked.")
-        sheet = marking_sheet(lesson, points, result, notes, to_confirm)
+        sheet = marking_sheet(self._course[lesson.stem], points, result, notes, to_confirm)
         AssignLatePenalties(parent=self).preprocess(from_dict(sheet), resources)
         path = Path(self._format_dest(name, student), f"{assignment.notebook}.ipynb")
         path.write_text(json.dumps(sheet), encoding="utf-8")
@@ -126,10 +126,8 @@ class TreebookAutograde(Autograde):
             raise UserError(f"Run `nbgrader generate_assignment {assignment.name}` first.") from None
 
     def _lesson_and_points(self, assignment: Assignment) -> tuple[Any, dict[str, float]]:
-        from treebook.lessons import lesson
-
-        found = lesson(assignment.lesson)
-        return found, self._settings.points_by_name(found)
+        found = self._course[assignment.lesson].lesson
+        return found, found.points
 
     def _private_paths(self) -> list[Path]:
         exchange = Exchange(coursedir=self.coursedir, parent=self)

@@ -10,10 +10,9 @@ from nbgrader.exchange.default import Exchange
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from treebook.lessons import lesson
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.keys import key
 from treebook_grader.outside.marks import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import (
     CONFIG,
@@ -42,6 +41,7 @@ c.Exchange.root = str(Path(__file__).resolve().parent / "exchange")
 def write_course(folder: Path, settings_file: Path | None) -> list[str]:
     """Returns what was done, for the instructor to read."""
     settings, settings_text = _settings(folder, settings_file)
+    course = Course(settings)
     shared = _config([Path(place) for place in reversed(jupyter_config_path())])
     own = _config([folder])
     root = own.CourseDirectory.get("root", folder)
@@ -58,7 +58,7 @@ def write_course(folder: Path, settings_file: Path | None) -> list[str]:
     }
     wanted = {
         stem: Path(coursedir.format_path(coursedir.source_directory, ".", stem))
-        for stem in settings.lessons
+        for stem in course.stems
         if stem not in present
     }
     for place in wanted.values():
@@ -71,7 +71,7 @@ def write_course(folder: Path, settings_file: Path | None) -> list[str]:
         settings_path(folder).write_bytes(settings_text)
     for stem, place in wanted.items():
         place.mkdir(parents=True, exist_ok=True)
-        notebook = student_notebook(key(stem), settings.points_by_name(lesson(stem)))
+        notebook = student_notebook(course[stem])
         nbformat.write(notebook, place / f"{stem}.ipynb")
         done.append(f"Wrote the assignment {stem}.")
     if not is_our_course(folder):

@@ -9,8 +9,8 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from sqlalchemy import URL
 
-from treebook.lessons import lesson
 from treebook_grader.batch.store import Index, Store
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 from treebook_grader.outside.marks import GRADEBOOK, read_marks
 from treebook_grader.outside.nbgrader_route.assignments import CONFIG, Assignment
@@ -36,7 +36,8 @@ c.Exchange.root = "exchange"
 def refresh_marking(store: Store, index: Index) -> Path:
     """Students who are not in this run leave formgrader's lists, and their marks stay in its gradebook."""
     folder, settings = store.folder / "marking", Settings.model_validate(index.settings)
-    entries = [entry for entry in index.entries if entry.lesson in settings.lessons]
+    course = Course(settings)
+    entries = [entry for entry in index.entries if entry.lesson in course.stems]
     if not entries:
         raise UserError(f"{store.folder} holds no lesson to mark.")
     read_marks(folder)  # A damaged gradebook is refused in one line, before anything is removed.
@@ -51,16 +52,16 @@ def refresh_marking(store: Store, index: Index) -> Path:
             (folder / "source" / stem).mkdir(parents=True)
             gradebook.update_or_create_assignment(stem)
             gradebook.update_or_create_notebook(stem, stem)
-            points = settings.points_by_name(lesson(stem))
-            set_points(gradebook, Assignment(stem, stem, stem), points, lesson(stem).written_name)
+            points = course[stem].lesson.points
+            set_points(gradebook, Assignment(stem, stem, stem), points, course[stem].written_name)
         for entry in entries:
             student, stem, result = entry.receipt.student, entry.lesson, store.result_of(entry)
             name = nbgrader_id(student.id)
             gradebook.update_or_create_student(name, **_shown_as(student))
             [submitted] = submission(gradebook, stem, name).notebooks
-            to_confirm = record(gradebook, submitted, student.id, result, lesson(stem).written_name)
-            points = settings.points_by_name(lesson(stem))
-            sheet = marking_sheet(lesson(stem), points, result, entry.receipt.notes, to_confirm)
+            to_confirm = record(gradebook, submitted, student.id, result, course[stem].written_name)
+            points = course[stem].lesson.points
+            sheet = marking_sheet(course[stem], points, result, entry.receipt.notes, to_confirm)
             for step in ("submitted", "autograded"):
                 (folder / step / name / stem).mkdir(parents=True)
             (folder / "autograded" / name / stem / f"{stem}.ipynb").write_text(json.dumps(sheet), "utf-8")

@@ -14,7 +14,7 @@ from nbgrader.preprocessors import ComputeChecksums, LockCells, SaveCells
 from treebook_grader.errors import UserError
 from treebook_grader.outside.nbgrader_route.assignments import (
     Assignment,
-    course_settings,
+    lessons_of,
     our_assignment,
     settings_path,
 )
@@ -62,23 +62,21 @@ class TreebookAssignment(GenerateAssignment):
 
     def _prepare(self, assignment: Assignment, source: Path) -> tuple[Any, Any]:
         """The instructor's prose and own cells, around today's exercise cells."""
-        from treebook.lessons import lesson
         from treebook_grader.building.notebooks import student_notebook
-        from treebook_grader.keys import key
 
         settings_file, stem = settings_path(Path(self.coursedir.root)), assignment.lesson
-        settings = course_settings(Path(self.coursedir.root), [assignment])
+        course = lessons_of(Path(self.coursedir.root), [assignment])
         if len(list(source.glob("*.ipynb"))) > 1:
             raise UserError(f"{source} must hold one notebook, the lesson. Give others their own assignment.")
         notebook = nbformat.read(source / f"{assignment.notebook}.ipynb", as_version=4)
-        fresh = student_notebook(key(stem), settings.points_by_name(lesson(stem))).cells
+        fresh = student_notebook(course[stem]).cells
         ours = {_name(cell): cell for cell in fresh if _name(cell)}
         if sorted(filter(None, map(_name, notebook.cells))) != sorted(ours):
             raise UserError(
                 f"The answer and test cells in {source} are not those of {stem}. "
                 "Move that folder away, and run `treebook nbgrader` again."
             )
-        question = {cell.id: cell for cell in fresh if cell.id == f"{lesson(stem).written_name}_question"}
+        question = {cell.id: cell for cell in fresh if cell.id == f"{course[stem].written_name}_question"}
         for place, cell in enumerate(notebook.cells):
             # This also takes out any answers that the instructor typed in while trying the lesson.
             new = notebook.cells[place] = ours.get(_name(cell)) or question.get(cell.get("id")) or cell
@@ -87,7 +85,7 @@ class TreebookAssignment(GenerateAssignment):
             if new.cell_type == "code":
                 new.update(outputs=[], execution_count=None)
         notebook.metadata.pop("widgets", None)
-        return notebook, settings.model_copy(update={"lessons": (stem,)})
+        return notebook, course.with_settings(lessons=(stem,))
 
 
 def _name(cell: Any) -> str:

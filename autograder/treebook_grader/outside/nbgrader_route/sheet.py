@@ -5,7 +5,6 @@ It is made from the result alone, so it has none of the student's outputs, marku
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode, from_dict
@@ -15,7 +14,7 @@ from treebook_grader.outside.nbgrader_route.recording import comment_cell
 from treebook_grader.results import ExerciseResult, LessonResult
 
 if TYPE_CHECKING:
-    from treebook.exercises import Lesson
+    from treebook_grader.course.answer_key import AnswerKey
 
 STAFF_ONLY = "treebook-staff-only"
 # nbgrader's pages would cut a long line of advice off at the margin.
@@ -25,15 +24,16 @@ STYLE = (
 
 
 def marking_sheet(
-    lesson: "Lesson",
+    key: "AnswerKey",
     points: Mapping[str, float],
     result: LessonResult,
     notes: Sequence[str],
     to_confirm: Sequence[str],
 ) -> dict[str, Any]:
+    lesson = key.lesson
     cells = [_markdown(f"# {lesson.title}\n\n{STYLE}"), *_remarks(result, notes, to_confirm)]
     if points.get(lesson.written_name):
-        question, rubric = _question_and_rubric(lesson.stem)
+        question, rubric = key.text_of("question"), key.text_of("rubric")
         text = (result.written.text or "Not attempted.") if result.written else UNREAD
         answer = _nbgrader(lesson.written_name, True, points[lesson.written_name])
         cells += [_markdown(question), _markdown(as_text(text), answer), _for_staff(rubric)]
@@ -97,15 +97,6 @@ def _verdict(exercise: ExerciseResult) -> str:
     lines = [f"Automatic score: {exercise.score:g} of {exercise.max_score:g}.", exercise.observation, advice]
     # Without the escape character, nothing here can be taken for a terminal's colour codes.
     return "\n".join(filter(None, [*lines, *failed])).replace("\x1b", "")
-
-
-@cache
-def _question_and_rubric(stem: str) -> tuple[str, str]:
-    from treebook.lessons import lesson
-    from treebook_grader.building.source import read_parts
-
-    texts = {part.role: part.text for part in read_parts(lesson(stem))}
-    return texts["question"], texts["rubric"]
 
 
 def _for_staff(text: str) -> dict[str, Any]:

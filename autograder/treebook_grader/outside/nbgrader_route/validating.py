@@ -15,11 +15,11 @@ def check(name: str) -> None:
     """Run an exercise's visible checks on your answer, as in `check("entropy")`."""
     namespace = sys._getframe(1).f_globals
     if not os.environ.get("NBGRADER_VALIDATING"):
-        display(verdict(find(name), namespace))
+        display(verdict(find(name, namespace), namespace))
         return
     # nbgrader fails a cell for anything on stderr, be it only a right answer's warning.
     with redirect_stderr(io.StringIO()):
-        panel = verdict(find(name), namespace)
+        panel = verdict(find(name, namespace), namespace)
     if panel.mood != "right":
         # It also cuts off lines of more than about 80 characters.
         lines = [textwrap.fill(line, 80) for line in repr(panel).splitlines()]

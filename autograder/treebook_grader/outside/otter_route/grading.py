@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from treebook.lessons import lesson
 from treebook_grader.errors import UserError
 from treebook_grader.intake.notebooks import Unreadable
 from treebook_grader.judging.judge import judge
@@ -23,7 +22,7 @@ _NOTHING = Preview()
 def reports(assignment: Assignment, submission: Path, runner: Runner, limits: Limits) -> Iterator[Json]:
     """The last one counts. `limits` are the runner's. Raises UserError where it cannot confine."""
     try:
-        work, notes = find_work(submission, assignment.lesson, limits)
+        work, notes = find_work(submission, assignment.lesson, limits, assignment.course)
     except Unreadable as error:
         yield held(assignment, str(error))
         return
@@ -36,12 +35,12 @@ def reports(assignment: Assignment, submission: Path, runner: Runner, limits: Li
         # The last sentence offers --unconfined, which this route does not have.
         raise UserError(f"{str(refusal).rpartition('. ')[0]}. Nothing was run.") from None
     try:
-        seen = preview(work, runner)
+        seen = preview(work, runner, assignment.course[work.lesson].for_notebook(work.cells))
     except OverBudget as error:
         yield held(assignment, _stopped(str(error)), notes=notes)
         return
     yield held(assignment, UNFINISHED, seen, notes)
-    result = judge(work, runner, assignment.settings)
+    result = judge(work, runner, assignment.course)
     if result.status == "graded":
         yield report(result, seen, notes, _doubts(result, limits, assignment.settings.limits))
     else:
@@ -49,7 +48,7 @@ def reports(assignment: Assignment, submission: Path, runner: Runner, limits: Li
 
 
 def held(assignment: Assignment, reason: str, seen: Preview = _NOTHING, notes: Sequence[str] = ()) -> Json:
-    max_score = assignment.settings.max_score(lesson(assignment.lesson))
+    max_score = assignment.course[assignment.lesson].lesson.max_score
     return report(LessonResult(assignment.lesson, "needs_review", max_score, reason), seen, notes)
 
 

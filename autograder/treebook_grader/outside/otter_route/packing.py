@@ -16,29 +16,29 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from otter import generate
 
 from treebook_grader.building.sample import completed
+from treebook_grader.course.loading import Course
 from treebook_grader.outside.otter_route import assignment, container
 from treebook_grader.outside.otter_route.assignment import Assignment
 from treebook_grader.outside.otter_route.grading import held
 from treebook_grader.outside.otter_route.pins import pinned_requirements
 from treebook_grader.outside.otter_route.report import UNFINISHED
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
-from treebook_grader.settings import Settings
 
 _HERE = Path(__file__).parent
 _HOOK, _LOG = "treebook_otter_hook.py", ".OTTER_LOG"
 _OTTER_CONFIG = {"grade_from_log": True, "print_summary": False, "print_score": False}
 _SCRIPTS = ("setup.sh", "run_autograder")
-_PACKAGE_FILES = (".py", ".json", ".csv", ".txt")
+_PACKAGE_FILES = (".py", ".json", ".csv", ".txt", ".md")
 
 
-def write_zip(folder: Path, stem: str, settings: Settings) -> Path:
-    task = Assignment(lesson=stem, settings=settings)
+def write_zip(folder: Path, stem: str, course: Course) -> Path:
+    task = Assignment(lesson=stem, settings=course.settings)
     requirements = "".join(f"{line}\n" for line in pinned_requirements())
     files = _from_otter(requirements) | dict(_packages()) | dict(_scripts(task))
     files |= {
         "requirements.txt": requirements.encode(),
         assignment.FILE: task.model_dump_json(indent=1).encode(),
-        f"staff/all-right/{stem}.ipynb": nbformat.writes(completed(stem)).encode(),
+        f"staff/all-right/{stem}.ipynb": nbformat.writes(completed(course[stem])).encode(),
         # Otter insists on the folder.
         "tests/README": b"The tests are treebook's, under kit/ and staff/. Otter runs none.\n",
     }
@@ -90,7 +90,7 @@ def _packages() -> Iterator[tuple[str, bytes]]:
             for path in package.rglob("*"):
                 inside = path.relative_to(package.parent)
                 is_clutter = any(part.startswith(".") for part in inside.parts)
-                if (path.suffix in _PACKAGE_FILES or path.name == "SOURCES.md") and not is_clutter:
+                if (path.suffix in _PACKAGE_FILES) and not is_clutter:
                     yield f"{side}/{inside.as_posix()}", path.read_bytes()
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from treebook.checking.code import review_code
 from treebook.exercises import Exercise
-from treebook.lessons import generated, lesson
+from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
 from treebook_grader.judging.judge import cells_to_run
@@ -30,17 +30,22 @@ class Preview:
     exercises: tuple[Checked, ...] = ()
 
 
-def preview(work: Work, runner: Runner) -> Preview:
+def preview(work: Work, runner: Runner, key: AnswerKey) -> Preview:
     """Raises OverBudget."""
-    exercises = lesson(work.lesson).exercises
-    with runner.open(cells_to_run(work), {name: each.kind for name, each in exercises.items()}) as session:
+    exercises = key.lesson.exercises
+    with runner.open(
+        cells_to_run(work, key.edition),
+        {name: each.kind for name, each in exercises.items()},
+        key.records,
+        key.kit_files,
+    ) as session:
         problems = tuple(map(verdicts.describe, session.problems))
         checked: dict[str, Checked] = {}
         for name, exercise in exercises.items():
             answer = session.answers[name]
             if answer.state == "found" and exercise.is_code:
                 failing = [other for other in answer.uses if other in checked and not checked[other].passed]
-                checked[name] = _of_code(exercise, session, sorted(failing))
+                checked[name] = _of_code(key, exercise, session, sorted(failing))
             else:
                 verdict = verdicts.by_hand if answer.state == "found" else verdicts.unanswered
                 result = verdict(exercise, 1, answer)
@@ -52,10 +57,10 @@ def tick(passed: bool) -> str:
     return "✓" if passed else "✗"
 
 
-def _of_code(exercise: Exercise, session: Session, failing_helpers: list[str]) -> Checked:
-    attempt = Attempt(exercise, session, seed=0)
+def _of_code(key: AnswerKey, exercise: Exercise, session: Session, failing_helpers: list[str]) -> Checked:
+    attempt = Attempt(key, exercise, session, seed=0)
     attempt.run_visible()
-    review = review_code(exercise, attempt.visible, generated(exercise.lesson)[exercise.name]["mistakes"])
+    review = review_code(exercise, attempt.visible, exercise.sealed["mistakes"])
     lines = [f"{tick(line.passed)} {line.label}" for line in review.lines]
     if failure := review.first_failure:
         lines += ["", f"What went wrong: {failure.observation}"]

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from treebook_grader.batch.grading import signatures
+from treebook_grader.course.loading import Course
 from treebook_grader.intake.choice import choose
 from treebook_grader.intake.entries import DiskEntry
 from treebook_grader.intake.handins import Handin
@@ -15,12 +16,12 @@ from treebook_grader.results import Student
 from treebook_grader.work import Work
 
 
-def find_work(folder: Path, stem: str, limits: Limits) -> tuple[Work, list[str]]:
+def find_work(folder: Path, stem: str, limits: Limits, course: Course) -> tuple[Work, list[str]]:
     """The work, and notes on which file it is. Raises Unreadable when there is none for this lesson."""
     upload = DiskEntry(folder, "")
     upload.where = ""
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as archives:
-        inspector = Inspector(signatures(), limits, Path(scratch), archives)
+        inspector = Inspector(signatures(course), limits, Path(scratch), archives)
         choices = choose(inspector.candidates(Handin(Student(""), upload)))
         choice = choices.get(stem) or choices.get("")
         if choice is None:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 import treebook
 from treebook.checking.calls import invoke
 from treebook_data import FOLDER
-from treebook_grader.running.inside.statements import statements_of
+from treebook_grader.running.worker.statements import statements_of
 
 
 def rehearse() -> None:

@@ -17,11 +17,11 @@ gc.disable()
 import psutil  # noqa: E402
 
 from treebook_grader.running import scratch, wire  # noqa: E402
-from treebook_grader.running.inside import allowances, kernel, pools, worker  # noqa: E402
 from treebook_grader.running.places import folders_of  # noqa: E402
 from treebook_grader.running.sandbox import syscalls  # noqa: E402
 from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
 from treebook_grader.running.sandbox.walls import Walls  # noqa: E402
+from treebook_grader.running.worker import allowances, kernel, pools, serving  # noqa: E402
 
 _PR_SET_CHILD_SUBREAPER = 36
 # A rehearsal pays off over a class, but would only delay a lone notebook.
@@ -41,7 +41,7 @@ class Server:
     def warm_up(self) -> None:
         # Orphans come to this process, which can then wait until the last is gone.
         syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
-        worker.prepare()
+        serving.prepare()
         pools.use_forks()
         pools.do_without_proc()
         if not self._walls.lets_pools_stop:
@@ -110,7 +110,7 @@ class Server:
             os.closerange(3, line)
             os.closerange(line + 1, self._settings["most_descriptors"])
             gc.enable()
-            worker.serve(line, line, str(folder))
+            serving.serve(line, line, str(folder))
         except Exception as error:
             os.write(line, wire.frame(wire.Tag.UNFIT, wire.encode(str(error))))
         finally:

@@ -4,10 +4,10 @@ import numpy as np
 
 from treebook import Stump
 from treebook.plots.boosting import draw_round, rule
-from treebook_grader.mistakes import adaboost_by_hand as advice
 from treebook_grader.study.pages import table
 from treebook_grader.study.problems.problem import Slip, Task
 from treebook_solutions.adaboost import best_stump, importance, update_weights, weighted_error
+from treebook_solutions.adaboost import mistakes_by_hand as advice
 
 LETTERS = "ABCDEFG"
 

@@ -13,7 +13,7 @@ from treebook.checking.plain import plain
 from treebook.checking.review import Review
 from treebook.exercises import Exercise
 from treebook.panels import Mood, Panel
-from treebook_grader.building.sealing import seal_numbers
+from treebook_grader.course.sealing import seal_numbers
 from treebook_grader.study.pages import Page, code_block
 
 # Allows for rounding every step to three decimals.

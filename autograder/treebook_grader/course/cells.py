@@ -1,0 +1,76 @@
+"""Laying out the cells of a lesson's student notebook and worked notebook, from the same parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
+from treebook_grader.course.prose import Part
+from treebook_grader.course.stubs import stub
+from treebook_grader.work import Cell
+
+if TYPE_CHECKING:
+    from treebook_grader.course.answer_key import AnswerKey
+
+
+def student_cells(key: AnswerKey) -> list[Cell]:
+    return _cells(key, worked=False)
+
+
+def worked_cells(key: AnswerKey) -> list[Cell]:
+    return _cells(key, worked=True)
+
+
+def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
+    parts = [part for part in key.parts if worked or not part.worked_only]
+    cells = [cell for part in parts for cell in _cells_of(key, part, worked)]
+    first_code = next((at for at, cell in enumerate(cells) if cell.kind == "code"), len(cells))
+    cells.insert(first_code, Cell("code", _opening(key), "treebook_begin"))
+    if key.settings.header.strip():
+        cells.insert(0, Cell("markdown", key.settings.header.strip(), "treebook_header"))
+    taken: set[str] = set()
+    for at, cell in enumerate(cells):
+        id = cell.id or cell.digest
+        while id in taken:
+            id += "-2"
+        taken.add(id)
+        cells[at] = replace(cell, id=id)
+    return cells
+
+
+def _opening(key: AnswerKey) -> str:
+    return f'from treebook import begin, check, hint, ready\n\nbegin("{key.stem}")'
+
+
+def _cells_of(key: AnswerKey, part: Part, worked: bool) -> Iterator[Cell]:
+    match part.role:
+        case "prose":
+            yield Cell("markdown", f"**Worked answer.** {part.text}" if part.worked_only else part.text)
+        case "code":
+            yield Cell("code", part.text)
+        case "given":
+            yield Cell("code", key.sources[part.text])
+        case "exercise":
+            yield from _exercise(key, part.text, worked)
+        case "question":
+            name, worth = key.written_name, key.lesson.written_points
+            marking = f"{worth:g} points, marked by your instructor" if worth else "Not marked"
+            yield Cell("markdown", f"{part.text}\n\n*{marking}.*", f"{name}_question")
+            if not worked:
+                yield Cell("markdown", f"{ANSWER_HEADING}\n\n{ANSWER_PLACEHOLDER}", name)
+        case "rubric":
+            yield Cell("markdown", part.text)
+
+
+def _exercise(key: AnswerKey, name: str, worked: bool) -> Iterator[Cell]:
+    exercise, reference = key.unsealed[name], key.sources[name]
+    yield Cell("code", reference if worked else stub(exercise, reference), f"{name}_answer")
+    # nbgrader reports marks under the id of the cell that carries the points, so that cell takes the name.
+    yield Cell("code", f'check("{name}")', name)
+    if worked and exercise.kind == "choice":
+        others = dict(key.mistakes.explanations[name])
+        del others[getattr(key.reference, name)]
+        reasons = "".join(f"\n- **{letter}.** {why}" for letter, why in others.items())
+        yield Cell("markdown", f"**Why not the others?**\n{reasons}")

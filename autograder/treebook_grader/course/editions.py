@@ -1,0 +1,126 @@
+"""What was handed out. A lesson can be edited afterwards, and notebooks of the earlier edition still come in."""
+
+import ast
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from treebook_grader.errors import UserError
+from treebook_grader.work import Cell
+
+NOTEBOOK_FORMAT = 2
+ANSWER_HEADING = "**Your written answer**"
+ANSWER_PLACEHOLDER = "*Double-click this cell and replace this line with your answer.*"
+
+_BINDINGS = (
+    ast.Import,
+    ast.ImportFrom,
+    ast.FunctionDef,
+    ast.ClassDef,
+    ast.Assign,
+    ast.AnnAssign,
+    ast.AugAssign,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """An exercise's answer cell has the id `<name>_answer`, and its check cell the id `<name>`.
+
+    The written question has the id `<topic>_written_question`, and the cell to answer in `<topic>_written`.
+    """
+
+    stem: str
+    cells: tuple[Cell, ...]
+    # The author's points for each exercise that it had, and for its written question.
+    points: dict[str, float]
+    # A digest of each exercise's answer at the time.
+    answers: dict[str, str]
+    format: int = NOTEBOOK_FORMAT
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(repr(([cell.digest for cell in self.cells], self.points)).encode()).hexdigest()[:16]
+
+    @cached_property
+    def setup(self) -> list[Cell]:
+        """The given cells that bind names: imports, data and helpers."""
+        return [cell for cell in self._given_code if _binds_names(cell.source)]
+
+    @cached_property
+    def display(self) -> set[str]:
+        """Digests of the given cells that only show something."""
+        return {cell.digest for cell in self._given_code if cell not in self.setup}
+
+    @cached_property
+    def cell_digests(self) -> frozenset[str]:
+        return frozenset(cell.digest for cell in self.cells)
+
+    def cell(self, id: str) -> Cell | None:
+        return next((cell for cell in self.cells if cell.id == id), None)
+
+    def prose_above(self, name: str) -> str:
+        """What the cell above an exercise says of it: all from its last heading on."""
+        ids = [cell.id for cell in self.cells]
+        above = self.cells[ids.index(f"{name}_answer") - 1] if f"{name}_answer" in ids else None
+        if above is None or above.kind != "markdown":
+            return ""
+        lines = above.source.split("\n")
+        start = max((at for at, line in enumerate(lines) if line.startswith("#")), default=0)
+        return "\n".join(lines[start:])
+
+    def statement(self, name: str) -> str:
+        """What an exercise asks: a function's signature and docstring, or else the prose above it."""
+        stub = self.cell(f"{name}_answer")
+        if stub and isinstance(function := ast.parse(stub.source).body[0], ast.FunctionDef):
+            parameters = [parameter.arg for parameter in function.args.args]
+            return f"{parameters} {' '.join((ast.get_docstring(function) or '').split())}"
+        return " ".join(self.prose_above(name).split())
+
+    def as_json(self) -> str:
+        cells = [[cell.kind, cell.source, cell.id] for cell in self.cells]
+        return json.dumps({**asdict(self), "cells": cells}, ensure_ascii=False) + "\n"
+
+    @property
+    def _given_code(self) -> list[Cell]:
+        answers = {f"{name}_answer" for name in self.points}
+        return [cell for cell in self.cells if cell.kind == "code" and cell.id not in answers]
+
+
+def read_editions(folders: Iterable[Path]) -> list[Edition]:
+    return [_read(path) for folder in folders for path in sorted(folder.glob("*.json"))]
+
+
+def nearest(editions: Sequence[Edition], cells: Sequence[Cell]) -> Edition:
+    """The one that differs from these cells in the fewest. The first wins a tie."""
+    digests, ids = {cell.digest for cell in cells}, {cell.id for cell in cells}
+
+    def differences(edition: Edition) -> int:
+        kept = [
+            cell.digest in digests or (cell.id != cell.digest and cell.id in ids) for cell in edition.cells
+        ]
+        return kept.count(False) + len(digests - edition.cell_digests)
+
+    return min(editions, key=differences)
+
+
+def _read(path: Path) -> Edition:
+    try:
+        stored = json.loads(path.read_bytes())
+        return Edition(**{**stored, "cells": tuple(Cell(*cell) for cell in stored["cells"])})
+    except (ValueError, TypeError, KeyError):
+        raise UserError(
+            f"{path} is damaged. It records a notebook that was handed out: restore it."
+        ) from None
+
+
+def _binds_names(source: str) -> bool:
+    """Names bound under `if ready(...)` or in a loop belong to that display alone."""
+    try:
+        return any(isinstance(statement, _BINDINGS) for statement in ast.parse(source).body)
+    except SyntaxError:
+        # It has one of IPython's magics.
+        return True

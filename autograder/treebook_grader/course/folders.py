@@ -1,0 +1,113 @@
+"""A lesson's folder: its files, and its modules, imported apart from every other folder's."""
+
+import ast
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+
+from treebook_grader.errors import AuthorError
+
+PROSE, ANSWERS = "lesson.md", "answers.py"
+# How the name of every package that is made of a lesson's folder begins.
+PACKAGE_PREFIX = "treebook_lesson_"
+_FOR_STUDENTS = ("exercises*.py", "plots*.py")
+
+
+@dataclass(frozen=True, eq=False)
+class LessonFolder:
+    stem: str
+    path: Path
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """What the author wrote, by path within the folder."""
+        paths = [self.path / PROSE, *self.path.glob("*.py"), *(self.path / "data").rglob("*")]
+        names = sorted(path.relative_to(self.path).as_posix() for path in paths if path.is_file())
+        written = [name for name in names if not PurePosixPath(name).name.startswith((".", "__"))]
+        return {name: (self.path / name).read_bytes() for name in written if "/." not in name}
+
+    @property
+    def student_files(self) -> dict[str, bytes]:
+        return {
+            name: content
+            for name, content in self.files.items()
+            if name.startswith("data/") or any(map(PurePosixPath(name).match, _FOR_STUDENTS))
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for a copy that was checked out with other line ends."""
+        files = [(name, content.replace(b"\r\n", b"\n")) for name, content in self.files.items()]
+        hashes = [(name, sha256(content).hexdigest()) for name, content in files]
+        return sha256(repr((self.stem, hashes)).encode()).hexdigest()[:16]
+
+    def text(self, name: str) -> str:
+        if name not in self.files:
+            raise self.error(name, None, f"This file is missing. Every lesson has {PROSE} and {ANSWERS}.")
+        try:
+            return self.files[name].decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            line = error.object[: error.start].count(b"\n") + 1
+            raise self.error(name, line, "This is not UTF-8 text. Save the file as UTF-8.") from None
+
+    def tree(self, name: str) -> ast.Module:
+        with self.blaming_the_author(name):
+            return ast.parse(self.text(name), str(self.path / name))
+
+    def module(self, name: str) -> ModuleType | None:
+        """None if the folder has no such file. The modules import each other as `from . import answers`."""
+        if f"{name}.py" not in self.files:
+            return None
+        package = PACKAGE_PREFIX + sha256(f"{self.path}/{self.digest}".encode()).hexdigest()[:16]
+        if package not in sys.modules:
+            spec = ModuleSpec(package, None, is_package=True)
+            spec.submodule_search_locations = [str(self.path)]
+            sys.modules[package] = module_from_spec(spec)
+        with self.blaming_the_author(f"{name}.py"):
+            return import_module(f"{package}.{name}")
+
+    def error(self, name: str, line: int | None, problem: str) -> AuthorError:
+        return AuthorError.at(self.path / name, line, problem)
+
+    def error_about(self, word: str, prefix: str, problem: str) -> AuthorError:
+        """At the first line that holds `word`, in the files whose names begin with `prefix`."""
+        names = [name for name in self.files if name.startswith(prefix)]
+        for name in names:
+            for number, line in enumerate(self.text(name).splitlines(), start=1):
+                if word in line:
+                    return self.error(name, number, problem)
+        return self.error(names[0] if names else f"{prefix}.py", None, problem)
+
+    @contextmanager
+    def blaming_the_author(self, name: str) -> Iterator[None]:
+        """Whatever is raised within is reported at the last line of this folder that it passed through."""
+        try:
+            yield
+        except AuthorError:
+            raise
+        except Exception as error:
+            places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+            message = str(error).rstrip(".")
+            if isinstance(error, SyntaxError):
+                places.append((error.filename or "", error.lineno))
+                message = error.msg
+            own = [(Path(file), line) for file, line in places if Path(file).is_relative_to(self.path)]
+            path, line = own[-1] if own else (self.path / name, None)
+            advice = "Mend that line."
+            if isinstance(error, ModuleNotFoundError):
+                is_neighbour = f"{error.name}.py" in self.files
+                advice = (
+                    f"Write `from . import {error.name}`."
+                    if is_neighbour
+                    else "Install it, or mend the name."
+                )
+            raise AuthorError.at(path, line, f"{type(error).__name__}: {message}. {advice}") from None

@@ -1,0 +1,135 @@
+"""Finding a course: its settings, the supplied lessons, and the instructor's own in `lessons/`."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import treebook_solutions
+from treebook.exercises import topic_of
+from treebook_grader.course.folders import ANSWERS, PROSE, LessonFolder
+from treebook_grader.errors import AuthorError, UserError
+from treebook_grader.settings import Settings, find_settings, read_settings, unknown
+
+if TYPE_CHECKING:
+    from treebook_grader.course.answer_key import AnswerKey
+
+OWN_LESSONS = "lessons"
+# Beside it: a record of each notebook that `treebook handout` wrote.
+HANDED_OUT = "handed-out"
+
+
+def supplied_folders() -> dict[str, Path]:
+    return {
+        stem: Path(treebook_solutions.__file__).parent / topic_of(stem) for stem in treebook_solutions.STEMS
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """`Course()` is the supplied course under the default settings. A lesson is loaded when it is first used."""
+
+    settings: Settings = field(default_factory=Settings)
+    # The instructor's folder, and their own lessons in it by stem.
+    root: Path | None = None
+    own: dict[str, Path] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Course, (self.settings, self.root, self.own)
+
+    @cached_property
+    def folders(self) -> dict[str, Path]:
+        """Of every lesson that there is, whether or not the settings choose it."""
+        return dict(sorted({**supplied_folders(), **self.own}.items()))
+
+    @property
+    def stems(self) -> tuple[str, ...]:
+        """The lessons that the settings choose."""
+        return tuple(stem for stem in self.folders if stem in (self.settings.lessons or self.folders))
+
+    def __getitem__(self, stem: str) -> AnswerKey:
+        # Only now, so that a command can start its workers before pandas loads.
+        from treebook_grader.course.answer_key import AnswerKey
+
+        if stem not in self.folders:
+            raise UserError(f"This course has an {unknown('lesson', stem, self.folders)}")
+        if stem not in self._keys:
+            places = [supplied_folders().get(stem), self.own.get(stem)]
+            archives = [place / "editions" for place in places if place]
+            archives += [self.root / HANDED_OUT / stem] if self.root else []
+            self._keys[stem] = AnswerKey(
+                LessonFolder(stem, self.folders[stem]), self.settings, tuple(archives)
+            )
+        return self._keys[stem]
+
+    def __iter__(self) -> Iterator[AnswerKey]:
+        return (self[stem] for stem in self.stems)
+
+    def with_settings(self, **changes: Any) -> Course:
+        return replace(self, settings=self.settings.model_copy(update=changes))
+
+    @cached_property
+    def _keys(self) -> dict[str, AnswerKey]:
+        return {}
+
+
+def load_course(settings_file: Path | None = None) -> Course:
+    """The course of the settings file's folder. Without a file, that of the current folder."""
+    path = find_settings(settings_file)
+    root = (path.parent if path else Path()).resolve()
+    course = Course(read_settings(path), root, _own_folders(root / OWN_LESSONS))
+    if problem := next(_unknown_names(course), ""):
+        raise UserError(f"{path}: {problem}")
+    return course
+
+
+def stem_problem(stem: str, others: list[str]) -> str:
+    """Why a lesson cannot have this name, or ""."""
+    topic = topic_of(stem)
+    if not re.fullmatch(r"[A-Za-z]\w{0,39}", topic, re.ASCII) or keyword.iskeyword(topic):
+        return "Name a lesson with letters, digits and underscores, as in neighbours or 13_neighbours."
+    twins = [other for other in others if other != stem and topic_of(other).lower() == topic.lower()]
+    return (
+        f"This differs from {twins[0]} only by its number. Use that name to replace it, or choose another."
+        if twins
+        else ""
+    )
+
+
+def _own_folders(lessons: Path) -> dict[str, Path]:
+    found = {
+        path.parent.name: path.parent for name in (PROSE, ANSWERS) for path in lessons.glob(f"[!.]*/{name}")
+    }
+    for stem, folder in found.items():
+        if problem := stem_problem(stem, [*treebook_solutions.STEMS, *found]):
+            raise AuthorError.at(folder, None, problem)
+    return found
+
+
+def _unknown_names(course: Course) -> Iterator[str]:
+    settings = course.settings
+    for name in [*settings.named_lessons, *settings.points]:
+        if name in Settings.model_fields:
+            yield f"{name} must stand above the first heading in square brackets."
+    yield from (
+        unknown("lesson", stem, course.folders)
+        for stem in settings.named_lessons
+        if stem not in course.folders
+    )
+    named = [*settings.points, *settings.skip]
+    # Loading the lessons takes a moment, in which the workers could be starting.
+    keys = [course[stem] for stem in course.folders] if named else []
+    scored = {key.stem: [*key.names, *[key.written_name] * bool(key.text_of("question"))] for key in keys}
+    for name in named:
+        homes = [
+            stem for stem, names in scored.items() if name in names or name in [f"{stem}.{n}" for n in names]
+        ]
+        if not homes:
+            yield unknown("exercise", name, [each for names in scored.values() for each in names])
+        if len(chosen := [stem for stem in homes if stem in course.stems]) > 1:
+            yield f'{" and ".join(chosen)} each have an exercise {name}. Say which, as in "{chosen[0]}.{name}".'

@@ -1,0 +1,93 @@
+"""Reading a lesson's Markdown source into parts. docs/authoring.md describes the format."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from markdown_it import MarkdownIt
+
+from treebook_grader.course.folders import PROSE, LessonFolder
+
+Role = Literal["prose", "code", "exercise", "given", "question", "rubric"]
+
+_REGION = re.compile(r"<!--\s*#region\s+(.*?)\s*-->")
+_END_REGION = re.compile(r"<!--\s*#endregion\s*-->")
+_MARKER = re.compile(r"""(exercise|given)=["'](\w+)["']|tags=\[["'](\w+)["']\]""")
+# Anything that is nearly a marker is refused, because a mistyped one would hand out what it was meant to hide.
+_SUSPECT = re.compile(r"<!--|tags?=\[|\b(exercise|given)=[\"']")
+_MARKERS = (
+    'A python block may have exercise="name" or given="name", and is then empty, or tags=["solution"]. '
+    'A region may have tags=["solution"], ["question"] or ["rubric"].'
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """For an exercise or a given definition, `text` is its name in answers.py."""
+
+    role: Role
+    text: str
+    worked_only: bool = False
+    line: int = field(default=0, compare=False)
+
+
+def read_parts(folder: LessonFolder) -> list[Part]:
+    parts = [part for part in _parts(folder) if part.text]
+    if not parts or not parts[0].text.startswith("# "):
+        raise folder.error(PROSE, 1, "Begin with the lesson's title, as in `# Nearest neighbours`.")
+    placed: set[str] = set()
+    for part in parts:
+        if part.role in ("exercise", "given", "question", "rubric"):
+            what = part.text if part.role in ("exercise", "given") else f"The {part.role}"
+            if what in placed:
+                raise folder.error(PROSE, part.line, f"{what} is placed twice. Remove one of them.")
+            if part.role == "rubric" and "The question" not in placed:
+                raise folder.error(PROSE, part.line, "A rubric needs a question region above it.")
+            placed.add(what)
+    return parts
+
+
+def _parts(folder: LessonFolder) -> Iterator[Part]:
+    text = folder.text(PROSE)
+    lines = text.split("\n")
+    start, region = 0, ""
+
+    def prose(end: int) -> Part:
+        for number in range(start, end):
+            if _SUSPECT.search(lines[number]):
+                raise folder.error(PROSE, number + 1, f"This marker is not known. {_MARKERS}")
+        role: Role = "question" if region == "question" else "rubric" if region == "rubric" else "prose"
+        return Part(role, "\n".join(lines[start:end]).strip(), region in ("solution", "rubric"), start + 1)
+
+    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+        if token.level or not token.map:
+            continue
+        (first, end), content = token.map, token.content.strip()
+        language, _, marker = token.info.strip().partition(" ")
+        if token.type == "fence" and language == "python" and not region:
+            yield prose(first)
+            yield _block(folder, first + 1, marker.strip(), content)
+        elif token.type == "html_block" and region and _END_REGION.fullmatch(content):
+            yield prose(first)
+            region = ""
+        elif token.type == "html_block" and not region and (opening := _REGION.fullmatch(content)):
+            yield prose(first)
+            tag = _MARKER.fullmatch(opening[1])
+            if not tag or (region := tag[3]) not in ("solution", "question", "rubric"):
+                raise folder.error(PROSE, first + 1, f"This marker is not known. {_MARKERS}")
+        else:
+            continue
+        start = end
+    if region:
+        raise folder.error(PROSE, start, "This region never ends. Close it with `<!-- #endregion -->`.")
+    yield prose(len(lines))
+
+
+def _block(folder: LessonFolder, line: int, marker: str, code: str) -> Part:
+    found = _MARKER.fullmatch(marker)
+    if not marker or (found and found[3] == "solution"):
+        return Part("code", code, bool(marker), line)
+    if found and found[1] and not code:
+        return Part("exercise" if found[1] == "exercise" else "given", found[2], line=line)
+    raise folder.error(PROSE, line, f"This marker is not known. {_MARKERS}")

@@ -1,1 +1,0 @@
-"""The hidden tests: one module per lesson, each with a `tests` object."""

@@ -1,0 +1,128 @@
+"""What a finished run amounts to: an answer for each wanted name, and the first causes of what failed."""
+
+from typing import Any
+
+from treebook.checking.plain import plain
+from treebook_grader.running import wire
+from treebook_grader.running.answers import Problem
+from treebook_grader.running.worker import kernel
+from treebook_grader.running.worker.bindings import CALLED_KINDS, Binding, Rank
+from treebook_grader.running.worker.execution import Execution, Failure, describe
+from treebook_grader.running.worker.libraries import imported_name, libraries_in
+from treebook_grader.running.worker.statements import Statement
+
+MOST_PROBLEMS = 20
+_LONGEST_SOURCE = 20_000
+_LARGEST_VALUE = 100_000
+
+
+def findings(run: Execution) -> dict[str, Any]:
+    """As plain values, ready for the wire."""
+    causes = [_first_cause(run, failure) for failure in run.failures.values()]
+    problems = dict.fromkeys(one.problem for one in causes if not (one.excused or _met_a_stub(run, one)))
+    return {
+        "answers": {name: _answer(run, name) for name in run.wanted},
+        "problems": [_fields(problem) for problem in problems][:MOST_PROBLEMS],
+    }
+
+
+def why_undefined(run: Execution, name: str) -> Problem | None:
+    failure = _failure_to_bind(run, name)
+    return _first_cause(run, failure).problem if failure else None
+
+
+def _answer(run: Execution, name: str) -> dict[str, Any]:
+    binding = run.bindings.answer(name)
+    rank = run.bindings.rank(name, binding) if binding else None
+    failure = _failure_to_bind(run, name)
+    if failure and (rank is None or rank < Rank.BROKEN):
+        return _report(run, "broken", failure.statement, problem=_first_cause(run, failure).problem)
+    if binding is None or binding.statement.names.has_star:
+        return _report(run, "absent")
+    if rank is Rank.STUB:
+        return _report(run, "not_attempted")
+    if run.wanted[name] not in CALLED_KINDS:
+        return _value(run, name, binding)
+    if not callable(binding.value):
+        return _broken(
+            run, binding, f"TypeError: {name} should be a function, not {type(binding.value).__name__}"
+        )
+    report = _report(run, "found", binding.statement)
+    report["libraries"] = sorted({*report["libraries"], *imported_name(binding.value)})
+    return report
+
+
+def _value(run: Execution, name: str, binding: Binding) -> dict[str, Any]:
+    # Reading a value can run the student's code, a generator for one.
+    step = f"value of {name}"
+    if cause := run.stopped.get(step):
+        return _broken(run, binding, cause)
+    run.announce(step)
+    try:
+        with kernel.students_turn():
+            value = plain(binding.value)
+        if len(wire.encode([[[value]]])) > _LARGEST_VALUE:
+            return _broken(run, binding, f"ValueError: {name} is far too large to be the answer")
+    except (Exception, SystemExit) as error:
+        return _broken(run, binding, describe(error))
+    return _report(run, "found", binding.statement, value=value)
+
+
+def _broken(run: Execution, binding: Binding, cause: str) -> dict[str, Any]:
+    statement = binding.statement
+    problem = Problem(statement.where, cause, statement.text.partition("\n")[0])
+    return _report(run, "broken", statement, problem=problem)
+
+
+def _report(
+    run: Execution,
+    state: str,
+    statement: Statement | None = None,
+    value: Any = None,
+    problem: Problem | None = None,
+) -> dict[str, Any]:
+    uses, statements = run.bindings.reach(statement) if statement else (set(), [])
+    shown = [one for one in statements if one is statement or one.names.has_code]
+    return {
+        "state": state,
+        "value": value,
+        "source": "\n\n\n".join(one.text for one in shown)[:_LONGEST_SOURCE],
+        "uses": sorted(uses),
+        "libraries": libraries_in(statements, run.namespace),
+        "problem": _fields(problem) if problem else None,
+    }
+
+
+def _fields(problem: Problem) -> list[str]:
+    return [problem.where, problem.cause, problem.line[:300]]
+
+
+def _failure_to_bind(run: Execution, name: str) -> Failure | None:
+    """The last failed attempt to give `name` a value."""
+    attempts = [failure for failure in run.failures.values() if _attempts(run, failure.statement, name)]
+    return max(attempts, key=lambda failure: failure.statement.order, default=None)
+
+
+def _attempts(run: Execution, statement: Statement, name: str) -> bool:
+    names = statement.names
+    if name not in run.wanted:
+        return name in names.binds
+    if run.wanted[name] in CALLED_KINDS:
+        return name in names.definitions or (name in names.binds - names.reads - names.loop_variables)
+    # `h = round(h, 2)` fails on an untouched stub without being an attempt.
+    return name in (names.binds - names.reads - names.loop_variables) | names.changes
+
+
+def _first_cause(run: Execution, failure: Failure) -> Failure:
+    seen = [failure]
+    while True:
+        earlier = (_failure_to_bind(run, name) for name in sorted(seen[-1].lacked))
+        cause = next((one for one in earlier if one and one not in seen), None)
+        if cause is None:
+            return seen[-1]
+        seen.append(cause)
+
+
+def _met_a_stub(run: Execution, failure: Failure) -> bool:
+    """An experiment on an exercise that was not attempted is no second mistake."""
+    return any(name in run.wanted and run.bindings.history[name] for name in failure.lacked)

@@ -1,0 +1,55 @@
+"""Naming what an answer takes from scipy and scikit-learn, however it was imported."""
+
+import sys
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from treebook_grader.running.worker.statements import Statement
+
+_WATCHED = ("scipy.", "sklearn.")
+
+
+def libraries_in(statements: Iterable[Statement], namespace: dict[str, Any]) -> list[str]:
+    found: set[str] = set()
+    for statement in statements:
+        names = statement.names
+        found |= names.imported_inside
+        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in namespace)
+    watched = {_public(name) for name in found if name.startswith(_WATCHED)}
+    # A module is worth naming only if nothing in it is.
+    return sorted(watched - {name.rpartition(".")[0] for name in watched})
+
+
+def imported_name(value: Any) -> list[str]:
+    """For an answer that is itself a library's function."""
+    name = _name_of(value, [])
+    return [_public(name)] if name.startswith(_WATCHED) else []
+
+
+def _name_of(value: Any, attributes: list[str]) -> str:
+    if isinstance(value, ModuleType):
+        for position, attribute in enumerate(attributes):
+            inner = vars(value).get(attribute)
+            if not isinstance(inner, ModuleType):
+                # A submodule that has not been loaded yet is not there to be looked at.
+                rest = attributes[position:] if inner is None else [attribute]
+                return ".".join([value.__name__, *rest])
+            value = inner
+        return value.__name__
+    if isinstance(value, np.ufunc):
+        # A ufunc does not say where it comes from.
+        special = vars(sys.modules.get("scipy.special", sys))
+        return next((f"scipy.special.{name}" for name, one in special.items() if one is value), "")
+    named = value if callable(value) and hasattr(value, "__name__") else type(value)
+    return f"{getattr(named, '__module__', '')}.{named.__name__}"
+
+
+def _public(name: str) -> str:
+    """`sklearn.tree._classes.DecisionTreeClassifier` without its private module."""
+    *modules, last = name.split(".")
+    while any(part.startswith("_") for part in modules):
+        modules.pop()
+    return ".".join([*modules, last])

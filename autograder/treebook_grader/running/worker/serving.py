@@ -1,0 +1,135 @@
+"""A worker's life: run one notebook, then answer calls until the grader hangs up."""
+
+import contextlib
+import multiprocessing
+import os
+import pickle
+import re
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from treebook.checking.calls import Crash, invoke
+from treebook_grader.running import wire
+from treebook_grader.running.answers import Kind
+from treebook_grader.running.wire import Tag
+from treebook_grader.running.worker import borrowing, kernel, pools, seeding
+from treebook_grader.running.worker.execution import Execution
+from treebook_grader.running.worker.findings import findings, why_undefined
+
+# Made in advance, since there may be no memory left to make it with.
+_OUT_OF_MEMORY = wire.frame(Tag.CRASH, wire.encode(["MemoryError", "", ""]))
+
+
+def prepare() -> None:
+    """All that is the same for every worker, so that a fork server need do it only once."""
+    kernel.shell()
+    seeding.install()
+    pools.report_two_processors()
+
+
+def serve(reading: int, writing: int, folder: str) -> NoReturn:
+    os.chdir(folder)
+    os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], folder))
+    tempfile.tempdir = folder
+    sys.path.append(folder)
+    for name in [name for name in sys.modules if name.startswith("treebook_grader")]:
+        del sys.modules[name]
+    worker = Worker(reading, writing)
+    try:
+        worker.send(Tag.READY)
+        while True:
+            order, *details = worker.receive()
+            getattr(worker, order)(*details)
+    except MemoryError:
+        os.write(writing, _OUT_OF_MEMORY)
+    finally:
+        os._exit(1)
+
+
+class Worker:
+    def __init__(self, reading: int, writing: int) -> None:
+        self._reading, self._writing = reading, writing
+        self._functions: dict[str, Any] = {}
+        self._relay_lock: Any = None
+
+    def send(self, tag: Tag, payload: bytes = b"") -> None:
+        rest = memoryview(wire.frame(tag, payload))
+        while rest:
+            rest = rest[os.write(self._writing, rest) :]
+
+    def receive(self) -> Any:
+        size, _ = wire.HEADER.unpack(self._read(wire.HEADER.size))
+        return pickle.loads(self._read(size))
+
+    def _read(self, size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size:
+            data += os.read(self._reading, min(size - len(data), 1 << 18)) or os._exit(0)
+        return data
+
+    def place(self, files: Mapping[str, bytes]) -> None:
+        for name, content in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+
+    def open(
+        self,
+        cells: Sequence[tuple[str, str]],
+        wanted: Mapping[str, Kind],
+        stopped: Mapping[str, str],
+        stepwise: bool,
+        seed: int,
+    ) -> None:
+        def announce(step: str) -> None:
+            self.send(Tag.STEP, step.encode())
+            if stepwise:
+                self.receive()
+
+        seeding.reseed(0)
+        self._run = Execution(wanted, stopped, announce)
+        self._run.run(cells)
+        report = findings(self._run)
+        self._functions = {name: self._run.namespace.get(name) for name in wanted}
+        seeding.reseed(seed)
+        self.send(Tag.ANSWERS, wire.encode(report))
+
+    def call(self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str]) -> None:
+        try:
+            with self._borrowing(borrowed), kernel.students_turn():
+                result = invoke(self._functions[name], arguments, self._run.wanted[name] == "plot")
+            reply = Tag.RESULT, wire.encode(result)
+        except Crash as crash:
+            reply = Tag.CRASH, wire.encode([crash.error, self._explain(crash), crash.line[:300]])
+        except BaseException as error:
+            message = str(error) if isinstance(error, RecursionError | ValueError) else ""
+            reply = Tag.CRASH, wire.encode([type(error).__name__, message, ""])
+        # A function with `global entropy` in it can overwrite an answer as it runs.
+        self._run.namespace.update({key: one for key, one in self._functions.items() if callable(one)})
+        self.send(*reply)
+
+    def lend(self, name: str, lent: Sequence[str], request: bytes) -> None:
+        self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))
+
+    def _borrowing(self, names: Sequence[str]) -> contextlib.AbstractContextManager[None]:
+        if not names:
+            return contextlib.nullcontext()
+        if self._relay_lock is None:
+            # The threads and processes of a pool all share the one line to the grader.
+            forks = multiprocessing.get_start_method() == "fork"
+            self._relay_lock = multiprocessing.Lock() if forks else threading.Lock()
+        return borrowing.replacing(self._run.namespace, borrowing.stand_ins(names, self._relay))
+
+    def _relay(self, request: bytes) -> bytes:
+        with self._relay_lock:
+            self.send(Tag.BORROW, request)
+            return self.receive()
+
+    def _explain(self, crash: Crash) -> str:
+        missing = re.match(r"name '(\w+)' is not defined", crash.message)
+        if crash.error == "NameError" and missing and (cause := why_undefined(self._run, missing[1])):
+            return f"{missing[0]}, because {cause.where} failed with {cause.cause}"
+        return crash.message

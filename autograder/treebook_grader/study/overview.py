@@ -1,0 +1,146 @@
+"""How far a learner has come in each lesson, judged from their saved notebooks."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from IPython.display import display
+
+from treebook.exercises import Lesson
+from treebook.panels import with_code
+from treebook.plots.style import GREEN, GREY
+from treebook_grader.course.loading import Course
+from treebook_grader.results import ExerciseResult, Grade
+
+GUIDE = "self_study"
+_HEADINGS = ("Lesson", "", "Points", "Next there")
+_BAR_LENGTH = 10
+
+
+def progress(folder: str | Path = ".") -> None:
+    """Grade the notebooks in `folder` as they were last saved, and show your points and what to do next."""
+    display(measure(Path(folder).expanduser()))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One lesson. It has no grade if the folder holds no notebook of it."""
+
+    lesson: Lesson
+    grade: Grade | None
+
+    @property
+    def score(self) -> float:
+        return (self.grade.score or 0) if self.grade else 0
+
+    @property
+    def max_score(self) -> float:
+        return sum(exercise.points for exercise in self.lesson.exercises.values())
+
+    @property
+    def is_begun(self) -> bool:
+        if self.grade is None:
+            return False
+        return self.grade.score is None or any(each.attempted for each in self.grade.result.exercises)
+
+    @property
+    def unfinished(self) -> ExerciseResult | None:
+        exercises = self.grade.result.exercises if self.grade else ()
+        return next((each for each in exercises if each.score < each.max_score), None)
+
+    @property
+    def task(self) -> tuple[str, str]:
+        """What is left to do here, in a few words and in full. Both are empty when nothing is."""
+        if self.grade is None:
+            return (
+                "no notebook",
+                f"`{self.lesson.stem}.ipynb` is not here. `treebook study` writes a fresh one.",
+            )
+        file, result = f"`{Path(self.grade.receipt.file).name}`", self.grade.result
+        if result.status != "graded":
+            return "could not be graded", f"Mend {file}, which could not be graded. {result.reason}"
+        if not self.is_begun:
+            return "not begun", f"Open {file}."
+        if (exercise := self.unfinished) and exercise.attempted:
+            return f"mend `{exercise.name}`", f"In {file}, mend `{exercise.name}`. {exercise.message}"
+        if exercise:
+            return f"try `{exercise.name}`", f"In {file}, go on with `{exercise.name}`."
+        if result.written and not result.written.text:
+            compare = f'Then compare it with `solution("{result.written.name}")`.'
+            return "the written question", f"In {file}, write your answer to the written question. {compare}"
+        return "", ""
+
+
+@dataclass(frozen=True, repr=False)
+class Progress:
+    standings: Sequence[Standing]
+
+    @property
+    def total(self) -> str:
+        return _points(
+            sum(each.score for each in self.standings), sum(each.max_score for each in self.standings)
+        )
+
+    @property
+    def next_step(self) -> str:
+        """Carry on from the furthest lesson that is begun, and only then go back for what was skipped."""
+        furthest = max((place for place, each in enumerate(self.standings) if each.is_begun), default=0)
+        tasks = (each.task[1] for each in [*self.standings[furthest:], *self.standings[:furthest]])
+        return next(filter(None, tasks), 'You have finished the course. `practice("table")` keeps it fresh.')
+
+    def __repr__(self) -> str:
+        width = max(len(each.lesson.stem) for each in self.standings)
+        rows = []
+        for each in self.standings:
+            bar = ("#" * int(_BAR_LENGTH * each.score / each.max_score)).ljust(_BAR_LENGTH, ".")
+            points = _points(each.score, each.max_score)
+            rows.append(f"{each.lesson.stem:{width}}  [{bar}]  {points:>12}  {each.task[0] or 'done'}")
+        return "\n".join([*rows, f"In all: {self.total} points.", f"Next: {self.next_step}"])
+
+    def _repr_html_(self) -> str:
+        rows = [_row("th", _HEADINGS)]
+        for each in self.standings:
+            name, points = html.escape(each.lesson.stem), _points(each.score, each.max_score)
+            task = with_code(each.task[0] or "✓ done")
+            rows.append(_row("td", (name, _bar(each.score / each.max_score), points, task)))
+        rows.append(_row("th", ("In all", "", self.total, "")))
+        advice = f"<p><strong>Next:</strong> {with_code(self.next_step)}</p>"
+        return f'<div class="treebook-progress tex2jax_ignore"><table>{"".join(rows)}</table>{advice}</div>'
+
+
+def measure(folder: Path) -> Progress:
+    # Imported here so that the other tools start without loading the grader.
+    from treebook_grader.batch.trusted import grade_trusted
+
+    if not folder.is_dir():
+        raise ValueError(f"There is no folder at {folder}.")
+    notebooks = [
+        path
+        for path in sorted(folder.glob("*.ipynb"))
+        if path.is_file() and not path.name.startswith((GUIDE, "."))
+    ]
+    course = Course()
+    grades = grade_trusted(notebooks, course) if notebooks else []
+    return Progress([Standing(key.lesson, _best(grades, key.lesson)) for key in course])
+
+
+def _best(grades: Sequence[Grade], lesson: Lesson) -> Grade | None:
+    """A learner may keep several copies of a lesson."""
+    copies = [
+        grade for grade in grades if (grade.result.lesson or Path(grade.receipt.file).stem) == lesson.stem
+    ]
+    return max(copies, key=lambda grade: grade.score or 0, default=None)
+
+
+def _points(score: float, max_score: float) -> str:
+    return f"{round(score, 2):g} of {max_score:g}"
+
+
+def _row(tag: str, cells: Sequence[str]) -> str:
+    return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in cells) + "</tr>"
+
+
+def _bar(share: float) -> str:
+    filled = f'<div style="width:{share:.0%};height:100%;background:{GREEN}"></div>'
+    return f'<div style="width:9em;height:.7em;background:{GREY}44">{filled}</div>'

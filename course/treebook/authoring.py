@@ -1,0 +1,105 @@
+"""The words in which a lesson's exercises.py, tests.py and mistakes.py are written."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from treebook.checking.expect import expect, require
+from treebook.exercises import TOLERANCE, Check
+
+__all__ = ["Exercises", "HiddenTests", "Mistakes", "expect", "require"]
+
+HiddenTest = Callable[[Callable[..., Any], np.random.Generator], None]
+# Given a generator and a size, the arguments of one call.
+Inputs = Callable[[np.random.Generator, int], Any]
+# Either replacements to make in the reference's source, or a whole function written as a student would.
+WrongCode = Mapping[str, str] | Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What an author may say of an exercise. The rest follows from its answer."""
+
+    points: float = 2
+    hints: tuple[str, ...] = ()
+    tolerance: float = TOLERANCE
+    allowed: tuple[str, ...] = ()
+    checks: list[Check] = field(default_factory=list)
+
+    def check(self, check: Check) -> Check:
+        """Add a visible check. It is given the student's function, and its docstring is its label."""
+        self.checks.append(check)
+        return check
+
+
+class Exercises:
+    """A lesson's points, hints and chosen visible checks. Students get this file."""
+
+    def __init__(self, written_points: float = 2) -> None:
+        self.written_points = written_points
+        self.by_name: dict[str, Declared] = defaultdict(Declared)
+
+    def add(self, name: str, **details: Any) -> Declared:
+        """`details` are `points`, up to three `hints`, `tolerance` and `allowed`."""
+        if isinstance(details.get("hints"), str):
+            details["hints"] = (details["hints"],)
+        self.by_name[name] = Declared(**details)
+        return self.by_name[name]
+
+
+class HiddenTests:
+    """A lesson's hidden tests by exercise. An exercise's tests carry equal shares of its hidden points."""
+
+    def __init__(self) -> None:
+        self.by_exercise: dict[str, list[HiddenTest]] = defaultdict(list)
+        self.generators: dict[str, list[tuple[Inputs, tuple[int, ...]]]] = defaultdict(list)
+
+    def inputs(self, exercise: str, sizes: tuple[int, ...] = (3, 20, 200)) -> Callable[[Inputs], Inputs]:
+        """Add a generator of arguments. At each size, the student's results must equal the answer's."""
+
+        def add(generator: Inputs) -> Inputs:
+            self.generators[exercise].append((generator, sizes))
+            return generator
+
+        return add
+
+    def of(self, exercise: str) -> Callable[[HiddenTest], HiddenTest]:
+        """Add a test. It is given the student's function and a generator; students see its docstring."""
+
+        def add(test: HiddenTest) -> HiddenTest:
+            self.by_exercise[exercise].append(test)
+            return test
+
+        return add
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`ways` holds WrongCode for a function or plot, numbers for a number, and dicts for a table."""
+
+    exercise: str
+    id: str
+    advice: str
+    ways: tuple[Any, ...]
+
+
+class Mistakes:
+    """A lesson's known mistakes, and the explanation of each option of its choices."""
+
+    def __init__(self) -> None:
+        self.all: list[Mistake] = []
+        self.explanations: dict[str, dict[str, str]] = {}
+
+    def add(
+        self, exercise: str, id: str, advice: str, *ways: WrongCode | float | Mapping[str, float]
+    ) -> None:
+        self.all.append(Mistake(exercise, id, advice, ways))
+
+    def explain(self, exercise: str, **options: str) -> None:
+        self.explanations[exercise] = options
+
+    def of(self, exercise: str) -> list[Mistake]:
+        return [mistake for mistake in self.all if mistake.exercise == exercise]

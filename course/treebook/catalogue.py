@@ -1,0 +1,72 @@
+"""The lessons that this copy of the kit holds, and which of them a notebook is."""
+
+import json
+import sys
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from treebook import lessons
+from treebook.exercises import Exercise, Lesson, topic_of
+
+# In each lesson's folder: what the build worked out from the answers.
+FACTS = "lesson.json"
+# In a notebook's globals: its lesson's stem.
+_STEM = "__treebook_lesson__"
+_TUPLES = ("hints", "entries", "allowed")
+
+
+def begin(stem: str) -> None:
+    """Say which lesson this notebook is. The lessons in a `treebook` folder beside it come first."""
+    beside = Path("treebook", "lessons").resolve()
+    if beside.is_dir() and str(beside) not in lessons.__path__:
+        lessons.__path__.insert(0, str(beside))
+    if topic_of(stem) not in folders():
+        raise LookupError(
+            f"This notebook is {stem}, which the `treebook` folder here does not hold. "
+            "Use the folder that was handed out with the notebook."
+        )
+    sys._getframe(1).f_globals[_STEM] = stem
+
+
+def folders() -> dict[str, Path]:
+    """By topic."""
+    found = [path.parent for place in reversed(lessons.__path__) for path in Path(place).glob(f"*/{FACTS}")]
+    return {folder.name: folder for folder in found}
+
+
+def folder_of(namespace: Mapping[str, Any]) -> Path | None:
+    """The folder of the lesson that a notebook has begun."""
+    return folders().get(topic_of(namespace.get(_STEM, "")))
+
+
+def candidates(namespace: Mapping[str, Any]) -> list[Lesson]:
+    """The notebook's lesson. If it has not said, all lessons, those whose answers it defines first."""
+    if folder := folder_of(namespace):
+        return [_lesson_in(folder)]
+    known = sorted(map(_lesson_in, folders().values()), key=lambda lesson: lesson.stem)
+    return sorted(known, key=lambda lesson: -len(lesson.exercises.keys() & namespace.keys()))
+
+
+@cache
+def _lesson_in(folder: Path) -> Lesson:
+    from treebook.checking.examples import check_of
+
+    facts = json.loads((folder / FACTS).read_bytes())
+    has_module = (folder / "exercises.py").exists()
+    declared = import_module(f"{lessons.__name__}.{folder.name}.exercises").exercises if has_module else None
+    exercises = {}
+    for name, known in facts["exercises"].items():
+        chosen = declared.by_name[name].checks if declared else []
+        checks = [*chosen, *(check_of(example, notebook_names) for example in known.pop("examples", []))]
+        details: dict[str, Any] = {
+            key: tuple(item) if key in _TUPLES else item for key, item in known.items()
+        }
+        exercises[name] = Exercise(facts["stem"], name, checks=checks, **details)
+    return Lesson(facts["stem"], facts["title"], exercises, facts["written_points"])
+
+
+def notebook_names() -> Mapping[str, Any]:
+    return vars(sys.modules["__main__"])

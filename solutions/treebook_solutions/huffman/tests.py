@@ -1,0 +1,270 @@
+"""The hidden tests of 02_huffman."""
+
+import heapq
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from treebook.authoring import HiddenTests
+from treebook.checking.expect import expect, require
+
+from . import answers as reference
+from .exercises import require_codewords, require_prefix_code
+
+tests = HiddenTests()
+
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+# Symbols that overlap, so that a merged group cannot be named by joining its members' names.
+WORDS = ("a", "b", "ab", "ba", "aba", "bb", " ", "0", "01")
+
+
+def pick(rng: Generator, items: Sequence[str], count: int) -> list[str]:
+    return [items[place] for place in rng.permutation(len(items))[:count]]
+
+
+def distinct_counts(rng: Generator, size: int, low: int = 1, high: int = 100) -> list[int]:
+    return rng.choice(np.arange(low, high), size, replace=False).tolist()
+
+
+def shares(symbols: Sequence[str], counts: Sequence[int]) -> dict[str, float]:
+    total = sum(counts)
+    return {symbol: count / total for symbol, count in zip(symbols, counts, strict=True)}
+
+
+def uneven_code(rng: Generator, symbols: Sequence[str]) -> dict[str, str]:
+    """A random prefix code with one codeword of a single bit, so that three symbols never share a length."""
+    words = pick(rng, "01", 2)
+    while len(words) < len(symbols):
+        parent = words.pop(rng.integers(1, len(words)))
+        words += [parent + "0", parent + "1"]
+    return dict(zip(symbols, words, strict=True))
+
+
+def fixed_length_code(rng: Generator, symbols: Sequence[str]) -> dict[str, str]:
+    """Three bits for each of up to seven symbols: no codeword is short, and some branches are unused."""
+    return dict(zip(symbols, pick(rng, [f"{word:03b}" for word in range(8)], len(symbols)), strict=True))
+
+
+def text_of(rng: Generator, symbols: Sequence[str], extra: int) -> str:
+    """Every symbol occurs, and `extra` more characters repeat some of them."""
+    characters = [*symbols, *(symbols[place] for place in rng.integers(len(symbols), size=extra))]
+    return "".join(pick(rng, characters, len(characters)))
+
+
+def awkward_characters(rng: Generator) -> list[str]:
+    letter = pick(rng, LETTERS, 1)[0]
+    return pick(rng, ["0", "1", " ", ",", letter, letter.upper()], 6)
+
+
+def reversed_order(code: dict[str, str]) -> dict[str, str]:
+    return dict(reversed(code.items()))
+
+
+@tests.of("expected_length")
+def same_order(expected_length: Callable, rng: Generator) -> None:
+    """Each codeword's length counts in proportion to its symbol's probability."""
+    rare, common = sorted(distinct_counts(rng, 2))
+    for counts in [*(distinct_counts(rng, size) for size in (3, 4, 9)), [common, *[rare] * 4], [rare] * 3]:
+        symbols = pick(rng, LETTERS, len(counts))
+        given = shares(symbols, counts), uneven_code(rng, symbols)
+        expect(expected_length(*given), reference.expected_length(*given))
+
+
+@tests.of("expected_length")
+def any_order(expected_length: Callable, rng: Generator) -> None:
+    """Probabilities and codewords are matched by symbol, whatever the order and however many there are."""
+    for size in (3, 5, 8):
+        symbols = pick(rng, WORDS, size)
+        given = shares(symbols, sorted(distinct_counts(rng, size))), reversed_order(uneven_code(rng, symbols))
+        expect(expected_length(*given), reference.expected_length(*given))
+    symbols = pick(rng, WORDS, 5)
+    expect(expected_length(shares(symbols, [1, 3, 1, 2, 3]), fixed_length_code(rng, symbols)), 3)
+    expect(expected_length({"a": 1.0}, {"a": "01"}), 2)
+
+
+def _messages(rng: Generator, *alphabets: Sequence[str]) -> list[tuple[str, str, dict[str, str]]]:
+    """A text, its bits and their code for each alphabet."""
+    pairs = [(text_of(rng, symbols, len(symbols)), uneven_code(rng, symbols)) for symbols in alphabets]
+    return [(text, reference.encode(text, code), code) for text, code in pairs]
+
+
+def _letter_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
+    messages = _messages(rng, *(pick(rng, LETTERS, size) for size in (3, 2, 5, 14)))
+    code = fixed_length_code(rng, pick(rng, LETTERS, 5))
+    text = text_of(rng, list(code), 4)
+    return [*messages, (text, reference.encode(text, code), code)]
+
+
+def _awkward_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
+    messages = _messages(rng, awkward_characters(rng), awkward_characters(rng))
+    padded = [(f" {text}  ", code) for text, _, code in messages]
+    return [*messages, *((text, reference.encode(text, code), code) for text, code in padded)]
+
+
+def _short_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
+    code = uneven_code(rng, pick(rng, LETTERS, 5))
+    one, other = pick(rng, list(code), 2)
+    return [(text, reference.encode(text, code), code) for text in (one + other, one * 3, other, "")]
+
+
+@tests.of("encode")
+def encodes_letters(encode: Callable, rng: Generator) -> None:
+    """Every letter of the text is replaced by its codeword, in order."""
+    for text, bits, code in _letter_messages(rng):
+        expect(encode(text, code), bits)
+
+
+@tests.of("encode")
+def encodes_signs(encode: Callable, rng: Generator) -> None:
+    """Digits, capitals, punctuation and spaces are encoded just as they stand."""
+    for text, bits, code in _awkward_messages(rng):
+        expect(encode(text, code), bits)
+
+
+@tests.of("encode")
+def encodes_short_texts(encode: Callable, rng: Generator) -> None:
+    """A text may use only part of the code, or none of it."""
+    for text, bits, code in _short_messages(rng):
+        expect(encode(text, code), bits)
+
+
+@tests.of("decode")
+def decodes_letters(decode: Callable, rng: Generator) -> None:
+    """Decoding gives back the text that was encoded, whatever the lengths of the codewords."""
+    for text, bits, code in _letter_messages(rng):
+        expect(decode(bits, code), text)
+
+
+@tests.of("decode")
+def decodes_signs(decode: Callable, rng: Generator) -> None:
+    """Digits, capitals, punctuation and spaces all come back."""
+    for text, bits, code in _awkward_messages(rng):
+        expect(decode(bits, code), text)
+
+
+@tests.of("decode")
+def decodes_short_texts(decode: Callable, rng: Generator) -> None:
+    """The bits may hold a repeated codeword, a single one, or none."""
+    for text, bits, code in _short_messages(rng):
+        expect(decode(bits, code), text)
+
+
+def _require_lightest(two_rarest: Callable, names: Sequence[str], numbers: Sequence[float]) -> None:
+    weights = dict(zip(names, map(float, numbers), strict=True))
+    got = two_rarest(weights)
+    is_pair = isinstance(got, list) and len(got) == len(set(got) & set(names)) == 2
+    require(is_pair, "It should be a list of two different names.")
+    require(
+        sorted(weights[name] for name in got) == sorted(numbers)[:2], "Another name has a smaller weight."
+    )
+
+
+@tests.of("two_rarest")
+def probabilities_in_any_place(two_rarest: Callable, rng: Generator) -> None:
+    """The two smallest probabilities are found wherever they stand."""
+    names = sorted(pick(rng, LETTERS, 4))
+    for ranks in ([2, 0, 3, 1], [3, 2, 1, 0], [0, 1, 2, 3], [1, 3, 2, 0], [0, 2, 1, 3]):
+        counts = np.sort(distinct_counts(rng, 4))[ranks]
+        _require_lightest(two_rarest, names, (counts / counts.sum()).tolist())
+
+
+@tests.of("two_rarest")
+def counts_of_any_size(two_rarest: Callable, rng: Generator) -> None:
+    """There can be two names or many, and their weights can be large."""
+    for size in (5, 2, 7, 9, 8):
+        _require_lightest(two_rarest, pick(rng, WORDS, size), distinct_counts(rng, size, 2, 500))
+
+
+@tests.of("two_rarest")
+def tied_weights(two_rarest: Callable, rng: Generator) -> None:
+    """With a tie for first or second place, two different names of the least weight are chosen."""
+    low, middle, high = (count / 100 for count in sorted(distinct_counts(rng, 3)))
+    for numbers in ([high, low, middle, low], [middle, high, middle, low], [high, low, low, low], [low] * 3):
+        _require_lightest(two_rarest, sorted(pick(rng, LETTERS, len(numbers))), numbers)
+
+
+def least_total_bits(counts: Sequence[int]) -> int:
+    """Each merge costs one bit for every occurrence beneath it. Whole numbers keep ties exact."""
+    heap, total = sorted(counts), 0
+    while len(heap) > 1:
+        merged = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, merged)
+        total += merged
+    return total
+
+
+def _require_least(code: dict[str, str], symbols: Sequence[str], counts: Sequence[int]) -> None:
+    used = sum(count * len(code[symbol]) for symbol, count in zip(symbols, counts, strict=True))
+    least, total = least_total_bits(counts), sum(counts)
+    require(used == least, f"It takes {used / total:.4f} bits a symbol; the best takes {least / total:.4f}.")
+
+
+def _require_optimal(huffman_code: Callable, symbols: Sequence[str], counts: Sequence[int]) -> None:
+    code = huffman_code(shares(symbols, counts))
+    require_prefix_code(code, symbols)
+    _require_least(code, symbols, counts)
+
+
+def _telling_counts(rng: Generator) -> list[list[int]]:
+    """Counts with no ties, on which each of the simpler ways of making a code wastes bits."""
+    # One symbol against four: halving from the top pairs it with another, and a chain is too deep.
+    lopsided = [int(rng.integers(226, 240)), *distinct_counts(rng, 4, 100, 110)]
+    doubling = [int(rng.integers(10, 14)) * 2**power for power in range(6)]
+    return [
+        rng.permutation(counts).tolist() for counts in (distinct_counts(rng, 4, 21, 40), lopsided, doubling)
+    ]
+
+
+@tests.of("huffman_code")
+def best_lengths(huffman_code: Callable, rng: Generator) -> None:
+    """The codewords are as long as those of a best code."""
+    for counts in _telling_counts(rng):
+        symbols = pick(rng, LETTERS, len(counts))
+        code = huffman_code(shares(symbols, counts))
+        require_codewords(code, symbols)
+        require(len(set(code.values())) == len(code), "Two symbols have the same codeword.")
+        require(
+            sum(0.5 ** len(word) for word in code.values()) <= 1, "No prefix code has such short codewords."
+        )
+        _require_least(code, symbols, counts)
+
+
+@tests.of("huffman_code")
+def small_and_large_alphabets(huffman_code: Callable, rng: Generator) -> None:
+    """From two symbols to many, it is a prefix code and no other is shorter on average."""
+    for counts in [*_telling_counts(rng), *(distinct_counts(rng, size, 1, 5000) for size in (2, 3, 11, 26))]:
+        _require_optimal(huffman_code, pick(rng, LETTERS, len(counts)), counts)
+
+
+@tests.of("huffman_code")
+def ties(huffman_code: Callable, rng: Generator) -> None:
+    """It is a best prefix code when symbols or merged groups have equal probabilities."""
+    # Totals that are powers of two make the ties exact in floating point.
+    exact = [[1, 1, 2, 4], [1, 1, 2, 2, 2], [1, 1, 1, 1, 2, 2, 4, 4]]
+    for counts in [*exact, [1] * int(rng.integers(5, 8)), rng.integers(1, 4, 10).tolist()]:
+        _require_optimal(huffman_code, pick(rng, LETTERS, len(counts)), rng.permutation(counts).tolist())
+
+
+@tests.of("huffman_code")
+def longer_symbols(huffman_code: Callable, rng: Generator) -> None:
+    """It is a best prefix code when symbols have several characters, even if one is part of another."""
+    for counts in _telling_counts(rng):
+        _require_optimal(huffman_code, pick(rng, WORDS[2:], len(counts)), counts)
+    _require_optimal(huffman_code, WORDS, sorted(distinct_counts(rng, len(WORDS), 30, 59)))
+
+
+@tests.of("character_shares")
+def letter_shares(character_shares: Callable, rng: Generator) -> None:
+    """Each letter of a text gets its share, whether there is one different letter or many."""
+    for size, extra in ((3, 4), (1, 2), (6, 17), (1, 0)):
+        text = text_of(rng, pick(rng, LETTERS, size), extra)
+        expect(character_shares(text), reference.character_shares(text))
+
+
+@tests.of("character_shares")
+def sign_shares(character_shares: Callable, rng: Generator) -> None:
+    """Capitals, digits, punctuation and spaces have shares of their own."""
+    for start, extra, end in (("", 3, " "), ("  ", 11, "\n")):
+        text = start + text_of(rng, awkward_characters(rng), extra) + end
+        expect(character_shares(text), reference.character_shares(text))

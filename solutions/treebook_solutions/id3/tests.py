@@ -1,0 +1,237 @@
+"""The hidden tests of 06_id3. Patterns are tables in digits: a word for each row, with the label last."""
+
+from collections.abc import Callable
+
+from numpy.random import Generator
+
+from treebook.authoring import HiddenTests
+from treebook.checking.expect import expect, require
+from treebook.records import Leaf, Split
+
+from .tests_cases import (
+    NAMES,
+    Case,
+    best_attributes,
+    dress,
+    gain,
+    judge,
+    ladder,
+    majorities,
+    random_pattern,
+    shuffled,
+    symbols,
+)
+
+tests = HiddenTests()
+
+# The middle attribute is the root. Two of its branches need the last attribute, which gains least at the root.
+# Their majorities differ from each other and from their first rows.
+BRANCHING = "0011 0000 1000 0110 0101 1101 1202 1212"
+# The label is the AND of three attributes. The last is the root, and the other two tie below it.
+ALL_THREE = "0000 1100 1100 1010 0110 1111"
+# Opposite majorities under the two values, with the minority first and last in each.
+CONFLICTS = "01 00 00 00 01 10 11 11 11 11 10"
+# The middle attribute is the root. Under one value the other two form an XOR, and the other value is pure.
+XOR_BRANCH = "0000 0011 1001 1010 0102 0112 1102 1112"
+# Six groups with the same mix, as in the visible check: the gain is 0 only up to rounding.
+INDEPENDENT = " ".join(value + label for value in "012345" for label in "012")
+# A gain of 0.002 bits is still a gain.
+SLIGHT = " ".join(["00"] * 5 + ["01"] * 4 + ["10"] * 4 + ["11"] * 4)
+
+
+@tests.of("predict")
+def follows_branches(predict: Callable, rng: Generator) -> None:
+    """A row follows its own values down to a leaf, however deep that lies."""
+    for rungs in (1, 4):
+        steps = ladder(rng, rungs)
+        expect(predict(steps.tree(), steps.row), steps.labels[rungs])
+        for rung in range(rungs):
+            expect(predict(steps.tree(), steps.row_with(rung, steps.exits[rung])), steps.labels[rung])
+
+
+@tests.of("predict")
+def integer_trees(predict: Callable, rng: Generator) -> None:
+    """Values and labels can be integers, 0 included, and a tree can be a lone Leaf."""
+    steps = ladder(rng, 2, integers=True)
+    expect(predict(steps.tree(), steps.row_with(0, steps.exits[0])), steps.labels[0])
+    expect(predict(steps.tree(), steps.row), steps.labels[2])
+    expect(predict(Leaf(steps.labels[0]), steps.row), steps.labels[0])
+
+
+@tests.of("predict")
+def shared_values(predict: Callable, rng: Generator) -> None:
+    """Attributes can share their values, a Split can have one branch or many, and a row can hold more."""
+    unasked, first, second = shuffled(rng, NAMES)[:3]
+    a, b, c, *labels = symbols(rng, integers=False)
+    # Labels can be spelt like values, too.
+    inner = Split(second, {a: Leaf(b), b: Leaf(labels[0]), c: Leaf(labels[1])}, labels[2])
+    tree = Split(first, {a: Leaf(c), b: Split(second, {a: Leaf(labels[3])}, labels[4]), c: inner}, labels[5])
+    for values, label in (
+        ((b, a, c), c),
+        ((a, c, a), b),
+        ((a, c, c), labels[1]),
+        ((c, b, a), labels[3]),
+        ((a, b, c), labels[4]),
+    ):
+        expect(predict(tree, dict(zip((unasked, first, second), values, strict=True))), label)
+
+
+@tests.of("predict")
+def unseen_values(predict: Callable, rng: Generator) -> None:
+    """A value with no branch gets the default of the Split that asked, and no other row does."""
+    steps = ladder(rng, 3)
+    for rung in range(3):
+        expect(predict(steps.tree(), steps.row_with(rung, "violet")), steps.defaults[rung])
+    expect(predict(steps.tree(), steps.row), steps.labels[3])
+
+
+def _uneven(rng: Generator, values: int, labels: int, integers: bool = False) -> Case:
+    """Two columns that depend on each other. The first group is the largest and holds every label."""
+    words = [f"0{label}" for label in range(labels)] + ["00"] * int(rng.integers(3, 7))
+    for value in range(1, values):
+        words += [f"{value}{value % labels}"] * int(rng.integers(2, 4)) + [f"{value}{(value + 1) % labels}"]
+    return dress(rng, " ".join(rng.permutation(words)), integers)
+
+
+def _expect_gain(information_gain: Callable, case: Case) -> None:
+    [attribute] = case.attributes
+    expect(information_gain(case.table(), attribute, case.target), gain(case.rows, attribute, case.target))
+
+
+@tests.of("information_gain")
+def two_groups(information_gain: Callable, rng: Generator) -> None:
+    """The gain is the target's entropy minus its groups' entropies, weighted by size, in bits."""
+    for case in (_uneven(rng, 2, 2), _uneven(rng, 2, 2, integers=True)):
+        _expect_gain(information_gain, case)
+
+
+@tests.of("information_gain")
+def any_number_of_groups(information_gain: Callable, rng: Generator) -> None:
+    """A column can have one value or many, and a table can have a single row."""
+    for case in (_uneven(rng, 4, 3), _uneven(rng, 1, 2), dress(rng, "00")):
+        _expect_gain(information_gain, case)
+
+
+@tests.of("information_gain")
+def repeated_groups(information_gain: Callable, rng: Generator) -> None:
+    """Every group and label counts, also when they are equal in size or in mix, or when a group is pure."""
+    for pattern in ("00 01 10 11 22 22 30", "00 11 20 31"):
+        _expect_gain(information_gain, dress(rng, " ".join(shuffled(rng, pattern.split()))))
+
+
+@tests.of("information_gain")
+def part_of_a_table(information_gain: Callable, rng: Generator) -> None:
+    """Only the two named columns matter: not their places, the row numbers, or gaps elsewhere."""
+    case = _uneven(rng, 3, 2)
+    [attribute] = case.attributes
+    # The gaps cover one label, so that dropping their rows is sure to change the gain.
+    labels = case.giveaway()
+    notes = [None if label == labels[0] else f"note {row}" for row, label in enumerate(labels)]
+    got = information_gain(case.excerpt(note=notes), attribute, case.target)
+    expect(got, gain(case.rows, attribute, case.target))
+
+
+def _require_best(chosen: object, case: Case) -> None:
+    require(chosen in best_attributes(case), "That is not a listed attribute with the largest gain.")
+
+
+@tests.of("best_attribute")
+def largest_gain(best_attribute: Callable, rng: Generator) -> None:
+    """The largest gain wins, wherever it is listed and however many values it has. Of a tie, either does."""
+    # The loser with four values has more branches than the winner, and gains more than the other loser.
+    case = dress(rng, "0000 0100 1200 1300 0011 1111 0211 1301")
+    worst, second, best = case.attributes
+    table = case.table()
+    for order in ([best, worst, second], [worst, best, second], [second, worst, best]):
+        _require_best(best_attribute(table, order, case.target), case)
+    # Two winners tie. Their many values would make them lose if the gain were divided by their own entropy.
+    case = dress(rng, "0000 0110 0220 1331 1441 1550")
+    _require_best(best_attribute(case.table(), case.attributes, case.target), case)
+
+
+@tests.of("best_attribute")
+def listed_attributes(best_attribute: Callable, rng: Generator) -> None:
+    """Only the listed attributes compete, and the list can hold just one."""
+    case = dress(rng, BRANCHING, integers=True)
+    table = case.excerpt(answer=case.giveaway())
+    for offered in (case.attributes, case.attributes[:1]):
+        _require_best(best_attribute(table, offered, case.target), Case(case.rows, offered, case.target))
+
+
+@tests.of("best_attribute")
+def small_gains(best_attribute: Callable, rng: Generator) -> None:
+    """A small gain beats none, and when every gain is 0 one of the attributes is still chosen."""
+    slight = " ".join(f"0{word[0]}0{word[1]}" for word in SLIGHT.split())
+    for case in (dress(rng, "000 011 101 110"), dress(rng, slight)):
+        _require_best(best_attribute(case.table(), case.attributes, case.target), case)
+
+
+@tests.of("commonest_label")
+def clear_majority(commonest_label: Callable, rng: Generator) -> None:
+    """The commonest label wins, wherever its rows stand and however it sorts."""
+    # The winner is not in the first, middle or last row, the longest run or the commonest whole row.
+    case = dress(rng, "01 10 33 22 22 40 01 50 63")
+    names = sorted(set(case.giveaway()))
+    winner = case.giveaway()[1]
+    for name in (names[0], names[1], names[-1]):
+        swap = {winner: name, name: winner}
+        rows = [row | {case.target: swap.get(row[case.target], row[case.target])} for row in case.rows]
+        expect(commonest_label(Case(rows, case.attributes, case.target).table(), case.target), name)
+
+
+@tests.of("commonest_label")
+def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
+    """Labels can be integers, a tie gives one of the tied labels, and one row is enough."""
+    for pattern in ("00 01 02 01 02 03", "01 00 02 00 03", "01"):
+        case = dress(rng, pattern, integers=True)
+        label = commonest_label(case.excerpt(), case.target)
+        require(label in majorities(case), "That is not a label that occurs most often.")
+
+
+def _grow(id3: Callable, case: Case, defaults: bool = False) -> None:
+    judge(id3(case.table(), case.attributes, case.target), case, defaults)
+
+
+@tests.of("id3")
+def separate_branches(id3: Callable, rng: Generator) -> None:
+    """Each node asks the best question for its own rows, whatever other branches have asked."""
+    _grow(id3, dress(rng, BRANCHING))
+
+
+@tests.of("id3")
+def deep_tree(id3: Callable, rng: Generator) -> None:
+    """The tree grows until its leaves are pure, from integers too, and asks only about listed attributes."""
+    case = dress(rng, ALL_THREE, integers=True)
+    judge(id3(case.excerpt(answer=case.giveaway()), case.attributes, case.target), case)
+
+
+@tests.of("id3")
+def conflicting_rows(id3: Callable, rng: Generator) -> None:
+    """Rows that no attribute is left to tell apart end in a Leaf with their commonest label."""
+    case = dress(rng, CONFLICTS)
+    _grow(id3, case)
+    _grow(id3, Case(case.rows, [], case.target))
+
+
+@tests.of("id3")
+def zero_gain(id3: Callable, rng: Generator) -> None:
+    """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 0.01 too loose."""
+    for pattern in (XOR_BRANCH, INDEPENDENT):
+        _grow(id3, dress(rng, pattern))
+    # A second attribute that never varies keeps this from also testing an empty list.
+    _grow(id3, dress(rng, " ".join(f"{word[0]}0{word[1]}" for word in SLIGHT.split())))
+
+
+@tests.of("id3")
+def own_defaults(id3: Callable, rng: Generator) -> None:
+    """Each Split has the commonest label of its own rows as its default, and branches only for their values."""
+    # The second attribute is the root. One branch has another majority, and lacks a value of the first.
+    # At the root two labels tie, so either is its default.
+    _grow(id3, dress(rng, "101 000 000 011 111 211 022 022 122 222"), defaults=True)
+
+
+@tests.of("id3")
+def any_table(id3: Callable, rng: Generator) -> None:
+    """Every node follows the rules on a table drawn at random."""
+    # The fixed row makes sure that the root has something to gain.
+    _grow(id3, dress(rng, f"303 {random_pattern(rng, 6, 2, 2, 3)}"))
