@@ -5,7 +5,7 @@ from typing import Literal
 
 RESULTS_FORMAT = 2
 
-Status = Literal["graded", "needs_review", "missing"]
+Status = Literal["graded", "needs_review", "missing", "excused"]
 
 
 @dataclass(frozen=True)
@@ -139,12 +139,33 @@ class HandMarks:
 
 
 @dataclass(frozen=True)
+class Lateness:
+    """What the course's policy makes of late work. It is worked out on every run, and never stored."""
+
+    # Days begun since the deadline, and how many of them slip days paid for.
+    days: int = 0
+    slip_days: int = 0
+    # Of the points earned, from 0 to 1.
+    share_lost: float = 0
+    # All of that in sentences for the student, with the times and their zone.
+    explanation: str = ""
+    # What the instructor must supply before the penalty is known. Until then no score is final.
+    question: str = ""
+
+
+@dataclass(frozen=True)
 class Grade:
     """One row of grades.csv."""
 
     receipt: Receipt
     result: LessonResult
     marks: HandMarks = field(default_factory=HandMarks)
+    # None for work that was on time, or has no deadline.
+    lateness: Lateness | None = None
+    # The others who share this submission and its marks.
+    partners: tuple[Student, ...] = ()
+    # The id of the partner who handed it in, if another did. The marks are kept under that id.
+    handed_in_by: str = ""
 
     def score_of(self, exercise: ExerciseResult) -> float:
         return self.marks.scores.get(exercise.name, exercise.score)
@@ -165,11 +186,25 @@ class Grade:
         return self.marks.scores.get(written.name, None if written.text else 0.0)
 
     @property
-    def final_score(self) -> float | None:
-        """The score that may go to a gradebook, or None when there is not one yet."""
+    def earned(self) -> float | None:
+        """All points, before any penalty. None until every mark is in."""
         if self.score is None or self.written_score is None or self.marks.to_confirm:
             return None
         return round(self.score + self.written_score, 2)
+
+    @property
+    def penalty(self) -> float | None:
+        """The points lost for lateness, or None while that is not known."""
+        if self.earned is None or (self.lateness and self.lateness.question):
+            return None
+        return round(self.earned * self.lateness.share_lost, 2) if self.lateness else 0.0
+
+    @property
+    def final_score(self) -> float | None:
+        """The score that may go to a gradebook, or None when there is not one yet."""
+        if self.earned is None or self.penalty is None:
+            return None
+        return round(self.earned - self.penalty, 2)
 
     @property
     def final_max_score(self) -> float:

@@ -1,7 +1,6 @@
 """The output folder: results kept for the next run, and files that appear whole or not at all."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TextIO, TypeVar, cast
 
-import psutil
 from pydantic import TypeAdapter
 
+from treebook_grader import files
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 from treebook_grader.results import RESULTS_FORMAT, LessonResult, LessonSheet, Receipt
@@ -52,37 +51,40 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.results = folder / "results"
-        self.scratch = folder / ".partial" / str(os.getpid())
+        self.scratch = folder / ".partial"
 
     @contextmanager
     def opened(self) -> Iterator["Store"]:
-        """Needed for writing. Clears away what a killed run left."""
-        for left in self.scratch.parent.glob("[0-9]*"):
-            if left == self.scratch or not psutil.pid_exists(int(left.name)):
-                shutil.rmtree(left, ignore_errors=True)
-        self.scratch.mkdir(parents=True)
-        try:
-            yield self
-        finally:
-            shutil.rmtree(self.scratch, ignore_errors=True)
-            with suppress(OSError):
-                self.scratch.parent.rmdir()
-                self.folder.rmdir()
+        """Needed for writing. Waits for any other run, and clears away what a killed one left."""
+        is_new = not self.folder.exists()
+        with files.locked(self.folder):
+            try:
+                shutil.rmtree(self.scratch, ignore_errors=True)
+                self.scratch.mkdir()
+                yield self
+            except OSError as error:
+                if files.is_disk_full(error):
+                    raise files.cannot_write(self.folder, error) from error
+                raise
+            finally:
+                shutil.rmtree(self.scratch, ignore_errors=True)
+                if is_new and {path.name for path in self.folder.iterdir()} <= {files.LOCK}:
+                    shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[TextIO]:
-        draft = self.scratch / f"draft-{path.name}"
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        with (
+            files.replacing(path, self.scratch) as draft,
+            draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+        ):
             yield file
-        self.place(draft, path)
 
-    def write(self, path: Path, text: str) -> None:
-        with self.writing(path) as file:
-            file.write(text)
+    def write(self, path: Path, content: str | bytes) -> None:
+        files.write(path, content, self.scratch)
 
     def place(self, draft: Path, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(path)
+        with files.replacing(path, self.scratch) as moved:
+            draft.replace(moved)
 
     def keep_only(self, paths: Sequence[Path]) -> None:
         """Remove the pages and upload files that an earlier run wrote and this one did not. Others' files stay."""

@@ -11,7 +11,7 @@ GRADE_COLUMNS = (
     *("written_score", "written_max_score", "final_score", "final_max_score"),
     *("name", "late", "submitted_at", "file", "flags", "notes", "format"),
 )
-EXERCISE_COLUMNS = ("student", "lesson", "exercise", "score", "max_score", "mistake", "message")
+EXERCISE_COLUMNS = ("student", "lesson", "exercise", "score", "max_score", "mistake", "message", "line")
 
 
 def grade_row(grade: Grade) -> list[str]:
@@ -41,7 +41,7 @@ def exercise_rows(grade: Grade) -> Iterator[list[str]]:
     student, stem = as_text(grade.receipt.student.id), grade.result.lesson
     for each in grade.result.exercises:
         scores = number(grade.score_of(each)), number(each.max_score)
-        yield [student, stem, each.name, *scores, each.mistake, as_text(each.message)]
+        yield [student, stem, each.name, *scores, each.mistake, as_text(each.message), as_text(each.line)]
 
 
 def as_text(text: str) -> str:

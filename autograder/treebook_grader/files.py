@@ -1,0 +1,73 @@
+"""Writing a file whole or not at all, and keeping two runs out of one folder."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from treebook_grader.errors import UserError
+
+LOCK = ".lock"
+
+
+@contextmanager
+def replacing(path: Path, drafts: Path | None = None, durable: bool = False) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` once it is complete.
+
+    The draft lies beside `path`, or in `drafts` on the same disk. A `durable` file outlasts a power cut.
+    """
+    draft = (drafts or path.parent) / f".{uuid4().hex}.draft"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            if durable:
+                with draft.open("rb+") as file:
+                    os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def write(path: Path, content: str | bytes, drafts: Path | None = None, durable: bool = False) -> None:
+    """Text is written as UTF-8, with its line ends as they are."""
+    with replacing(path, drafts, durable) as draft:
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def cannot_write(path: Path, error: OSError) -> UserError:
+    if is_disk_full(error):
+        return UserError(
+            f"Cannot write {path}: the disk is full. Nothing is lost. Make room and do the same again."
+        )
+    return UserError(f"Cannot write {path}: {error.strerror}.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits for any other holder, in this process or another. A process that is killed lets go."""
+    lock = FileLock(folder / LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+        if not lock.is_locked:
+            print(f"Waiting for another treebook command to finish with {folder} ...", file=sys.stderr)
+            lock.acquire()
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
