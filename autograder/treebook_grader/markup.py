@@ -1,0 +1,143 @@
+"""Markdown with maths, tables and pictures, as HTML that runs no script and fetches nothing."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from html import unescape
+from typing import Any
+from urllib.parse import unquote
+from xml.etree.ElementTree import tostring
+
+import nh3
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+# Longer texts and formulas are shown as they were typed.
+LONGEST_TEXT = 100_000
+LONGEST_FORMULA = 4_000
+
+# For the element that holds the HTML, which should have the class "prose".
+STYLE = Markup("""
+.prose { overflow-wrap: anywhere }
+.prose > :first-child { margin-top: 0 } .prose > :last-child { margin-bottom: 0 }
+.prose :is(h1, h2, h3, h4, h5, h6) { font-size: 1.05em; margin: .8em 0 .3em }
+.prose img { max-width: 100%; height: auto; background: #fff }
+.prose pre { white-space: pre-wrap }
+.prose table { border-collapse: collapse; display: block; overflow-x: auto; overflow-wrap: normal }
+.prose :is(th, td) { border: 1px solid #8886; padding: .2em .6em }
+.prose blockquote { margin: .6em 0; padding-left: .8em; border-left: 3px solid #8886 }
+.prose math { max-width: 100%; overflow: auto hidden; padding: .15em 0 }
+.prose math[display=block] { margin: .5em 0 }
+""")
+
+_PICTURE = re.compile(r"data:image/(png|jpeg|jpg|gif|webp|bmp|svg\+xml);base64,[\w+/=\s]*", re.ASCII)
+# A few nested macros can expand without end.
+_MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
+_HTML = "a blockquote br code div em h1 h2 h3 h4 h5 h6 hr img li ol p pre s span strong table tbody td th thead tr ul"
+# Without mphantom, colours and sizes, with which a formula could hide its text or cover the page.
+_MATHML = (
+    "math menclose mfrac mi mn mo mover mpadded mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd "
+    "mtext mtr munder munderover"
+)
+_LAYOUT = (
+    "accent columnalign display displaystyle fence form linethickness mathvariant movablelimits stretchy"
+)
+_ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt"},
+    "ol": {"start"},
+    **{tag: set(_LAYOUT.split()) for tag in _MATHML.split()},
+    "mspace": {"width", "linebreak"},
+}
+
+
+def to_html(text: str, attachments: Mapping[str, str] | None = None, breaks: bool = False) -> Markup:
+    """Raw HTML shows as text. Every attachment is shown once, at the end if the text does not place it.
+
+    `breaks` keeps single line ends, as people expect of a comment box.
+    """
+    text = text.encode(errors="replace").decode()
+    pictures = {name: url for name, url in (attachments or {}).items() if _PICTURE.fullmatch(url)}
+    if len(text) > LONGEST_TEXT and len(_PICTURE.sub("", text)) > LONGEST_TEXT:
+        html = f"<pre>{escape(text)}</pre>"
+    else:
+        html = _parser(breaks).render(text, {"pictures": pictures})
+    html += "".join(f"<p>{_img(url, name)}</p>" for name, url in pictures.items())
+    return Markup(_sanitised(html))
+
+
+def to_inline_html(text: str) -> Markup:
+    """For a line of text, such as an option or a rubric item: no paragraph is put around it."""
+    text = text.encode(errors="replace").decode()
+    return Markup(_sanitised(_parser(False).renderInline(text, {"pictures": {}})))
+
+
+@cache
+def _parser(breaks: bool) -> MarkdownIt:
+    parser = MarkdownIt("js-default", {"breaks": breaks})
+    # A line such as "[1]: Shannon" would vanish.
+    parser.disable("reference")
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+        renderer=lambda source, options: _formula(source, options["display_mode"]),
+    )
+    parser.use(amsmath_plugin, renderer=lambda source: _formula(source, True))
+    parser.add_render_rule("image", _picture)
+    return parser
+
+
+@lru_cache(maxsize=4096)
+def _formula(source: str, is_block: bool) -> str:
+    as_typed = f"<code>{escape(source)}</code>"
+    if len(source) > LONGEST_FORMULA or _MACRO.search(source):
+        return as_typed
+    # People mean a percentage, where LaTeX would drop the rest of the line.
+    source = re.sub(r"(?<!\\)%", r"\\%", source).replace("{aligned}", "{align*}")
+    try:
+        tree = convert_to_element(source, display="block" if is_block else "inline")
+    except Exception:  # Its errors have no common base, and some are IndexError or RecursionError.
+        return as_typed
+    for node in tree.iter():
+        # The library's own serialiser would let the tags in \text{...} through.
+        node.text = node.text and unescape(node.text)
+    return tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+def _picture(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
+    address, label = str(tokens[at].attrs["src"]), tokens[at].content
+    name = address.removeprefix("attachment:")
+    url = env["pictures"].pop(unquote(name), None) or env["pictures"].pop(name, address)
+    if _PICTURE.fullmatch(url):
+        return _img(url, label)
+    return f"<em>[A picture that is not in the notebook: {escape(label)} ({escape(unquote(address)[:200])})]</em>"
+
+
+def _img(url: str, label: str) -> str:
+    return f'<img src="{escape(url)}" alt="{escape(label.encode(errors="replace").decode())}">'
+
+
+def _sanitised(html: str) -> str:
+    return nh3.clean(
+        html,
+        tags={*_HTML.split(), *_MATHML.split()},
+        attributes=_ATTRIBUTES,
+        attribute_filter=_address_filter,
+        url_schemes={"data", "http", "https", "mailto"},
+        set_tag_attribute_values={"a": {"target": "_blank"}},
+    )
+
+
+def _address_filter(_tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "href":
+        return value if value.lower().startswith(("http://", "https://", "mailto:")) else None
+    if attribute == "width":
+        return value if re.fullmatch(r"-?[0-2]?(\.\d+)?em", value) else None
+    return value if attribute != "src" or _PICTURE.fullmatch(value) else None
