@@ -47,7 +47,7 @@ class AnswerKey:
 
     @cached_property
     def parts(self) -> list[Part]:
-        parts = read_parts(self.folder)
+        parts = read_parts(self.folder, self.settings.lessons)
         for part in parts:
             if part.role in ("exercise", "given") and part.text not in self.sources:
                 raise self.folder.error(

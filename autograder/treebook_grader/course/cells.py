@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
 from treebook_grader.course.prose import Part
+from treebook_grader.course.skipping import without_skipped
 from treebook_grader.course.stubs import stub
 from treebook_grader.work import Cell
 
@@ -24,7 +25,7 @@ def worked_cells(key: AnswerKey) -> list[Cell]:
 
 
 def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
-    parts = [part for part in key.parts if worked or not part.worked_only]
+    parts = [part for part in without_skipped(key, key.parts) if worked or not part.worked_only]
     cells = [cell for part in parts for cell in _cells_of(key, part, worked)]
     first_code = next((at for at, cell in enumerate(cells) if cell.kind == "code"), len(cells))
     cells.insert(first_code, Cell("code", _opening(key), "treebook_begin"))

@@ -81,6 +81,8 @@ def _comparison(
                     break
 
     test.__doc__, test.__name__ = label, f"{generator.__name__}_{min(sizes)}"
+    # So that an author's error can be shown at the generator's line.
+    vars(test)["__wrapped__"] = generator
     return test
 
 

@@ -1,13 +1,14 @@
 """Reading a lesson's Markdown source into parts. docs/authoring.md describes the format."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from markdown_it import MarkdownIt
 
 from treebook_grader.course.folders import PROSE, LessonFolder
+from treebook_grader.course.pointers import resolve
 
 Role = Literal["prose", "code", "exercise", "given", "question", "rubric"]
 
@@ -32,8 +33,13 @@ class Part:
     line: int = field(default=0, compare=False)
 
 
-def read_parts(folder: LessonFolder) -> list[Part]:
-    parts = [part for part in _parts(folder) if part.text]
+def read_parts(folder: LessonFolder, chosen: Collection[str] | None = None) -> list[Part]:
+    """`chosen` are the lessons that the prose may point at, or None for all."""
+    parts = [
+        part if part.role == "code" else replace(part, text=resolve(part.text, chosen))
+        for part in _parts(folder)
+    ]
+    parts = [part for part in parts if part.text]
     if not parts or not parts[0].text.startswith("# "):
         raise folder.error(PROSE, 1, "Begin with the lesson's title, as in `# Nearest neighbours`.")
     placed: set[str] = set()

@@ -61,7 +61,7 @@ variance_cut = exercises.add(
     "variance_cut",
     points=3,
     hints=(
-        "This is last lesson's search with a new score. Mind its direction: a reduction should be large.",
+        "Try every cut, and keep the best. Mind the direction: a reduction should be large.",
         "Score the threshold t on a column x by the `variance_reduction` of the mask x <= t.",
         "Start from your own `best_cut`. Change the score, turn the comparison round, and start the best score "
         "below 0, so that a cut which reduces nothing still counts.",

@@ -53,7 +53,7 @@ regression_forest = exercises.add(
     hints=(
         "It is your `random_forest` with a new kind of tree, and with a record kept of each tree's rows.",
         "No path can ask more questions than there are rows, so a `max_depth` of `len(y)` is no limit at all.",
-        "Keep two lists. For each tree, draw a bootstrap sample as you did last lesson, and append it to one. "
+        "Keep two lists. For each tree, draw a bootstrap sample, and append it to one. "
         "Grow a tree on those rows, and append it to the other. Return both, the trees first.",
     ),
 )
