@@ -19,6 +19,10 @@ class Limits(BaseModel):
     processes: PositiveInt = 64
     # The largest result of one call. Printed output is thrown away, so it needs no limit.
     output_mb: PositiveFloat = 8
-    notebook_mb: PositiveFloat = 50
+    # A notebook's file, outputs and all. They are dropped while it is read.
+    notebook_mb: PositiveFloat = 500
+    # The modules and data handed in beside one notebook, together.
+    own_files_mb: PositiveFloat = 20
+    own_files: PositiveInt = 200
     archive_mb: PositiveFloat = 8192
     archive_files: PositiveInt = 200_000

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from intake.intake_samples import ENTROPY, ID3, handout, notebook, summary, under, write, zipped
 from treebook_grader.errors import UserError
 from treebook_grader.intake.filenames import safe_name, safe_names
-from treebook_grader.intake.notebooks import read_cells
-from treebook_grader.limits import Limits
 
 
 def test_the_student_is_the_subfolder_or_else_the_stem(handed_in):
@@ -26,7 +24,7 @@ def test_the_student_is_the_subfolder_or_else_the_stem(handed_in):
         ("cy.b", ENTROPY, "cy.b.ipynb.txt"),
         ("di", ENTROPY, "di"),
     ]
-    assert read_cells(submissions[0].path, Limits())[0].source.startswith("# Growing a tree")
+    assert submissions[0].work().cells[0].source.startswith("# Growing a tree")
 
 
 def test_one_subfolder_is_one_student(from_folder):

@@ -33,7 +33,7 @@ def test_what_editors_change_does_not_count():
             id="same", source="".join(cell["source"]).replace("\n", "\r\n"), metadata={"trusted": True}
         )
     edited["cells"].append({"cell_type": "raw", "source": "raw"})
-    assert parse(json.dumps(edited).encode()).cells == CLEAN
+    assert parse(json.dumps(edited).encode()).cells == (*CLEAN, Cell("raw", "raw"))
 
 
 def test_nbformat_3():
@@ -60,7 +60,7 @@ def test_nbformat_3():
         (b'{"a": 1}', "not a notebook"),
         (b"[" * 100_000, "damaged"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "damaged"),
-        (notebook().replace('"format": 1', '"format": 2').encode(), "newer treebook"),
+        (notebook().replace('"format": 1', '"format": 3').encode(), "newer treebook"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

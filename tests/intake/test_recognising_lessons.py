@@ -2,7 +2,7 @@ import pytest
 
 from intake.intake_samples import ENTROPY, FOREST, HEADERS, ID3, SIGNATURES, cells, saved
 from treebook_grader.intake.notebooks import parse
-from treebook_grader.intake.recognise import Foreign, recognise
+from treebook_grader.intake.recognise import Foreign, recognise, signatures
 
 OTHER_WORK = ("code", "data = read()\nmodel = fit(data)\nprint(model)\nplot(model)\nsave(model)\nprint(1)")
 
@@ -90,8 +90,8 @@ def test_helpers_named_like_earlier_exercises_are_not_that_lesson(answered):
 
 
 def test_three_functions_with_our_parameters_are_their_lesson_among_long_helpers():
-    from treebook_grader.batch.grading import signatures
+    from treebook_grader.course.loading import Course
 
     ours = functions("bootstrap_sample(n, rng)", "feature_subset(n_features, rng)", "majority_vote(votes)")
     notebook = parse(saved([*ours, OTHER_WORK, OTHER_WORK], None).encode())
-    assert [each.lesson for each in recognise(notebook, signatures())] == ["08_random_forest"]
+    assert [each.lesson for each in recognise(notebook, signatures(Course()))] == ["08_random_forest"]

@@ -14,10 +14,8 @@ from treebook_grader.batch.local import cores, do_locally
 from treebook_grader.batch.store import Entry, Store
 from treebook_grader.course.loading import Course
 from treebook_grader.intake.collect import Submission, collect
-from treebook_grader.intake.notebooks import Unreadable, read_cells
-from treebook_grader.intake.recognise import Signature
+from treebook_grader.intake.recognise import signatures
 from treebook_grader.results import LessonResult
-from treebook_grader.work import Work
 
 # tqdm's watcher thread would rule out forking the grading processes.
 tqdm.monitor_interval = 0
@@ -28,20 +26,6 @@ class Graded:
     entries: list[Entry]
     # How many entries needed no grading, because neither the work nor the tests had changed.
     reused: int
-
-
-def signatures(course: Course) -> list[Signature]:
-    keys = [course[stem] for stem in course.folders]
-    return [
-        Signature(
-            key.stem,
-            key.title,
-            frozenset(key.names),
-            frozenset(key.parameters),
-            frozenset(f"{name}({', '.join(parameters)})" for name, parameters in key.parameters.items()),
-        )
-        for key in keys
-    ]
 
 
 def grade_paths(
@@ -73,11 +57,7 @@ def grade_paths(
 
     def jobs() -> Iterator[Job]:
         for fingerprint, each in to_do.items():
-            assert each.path is not None
-            try:
-                yield Job(fingerprint, Work(each.lesson, read_cells(each.path, settings.limits)))
-            except Unreadable as error:
-                passing[fingerprint] = _for_review(each, course, str(error))
+            yield Job(fingerprint, each.work())
 
     if to_do:
         if scheduler:

@@ -12,8 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from treebook_grader.intake.entries import Entry, contents
-from treebook_grader.intake.notebooks import MEGABYTE, Unreadable
+from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, Entry, Unreadable, contents
 from treebook_grader.limits import Limits
 
 # Notebooks shrink about tenfold. A small archive may always hold a few notebooks of the greatest size.
@@ -101,7 +100,8 @@ def open_zip(
         raise Unreadable(f"The zip holds more than {limits.archive_files:,} files (archive_files).")
     sizes = [member.file_size for member in members]
     _check_expansion(sum(sizes), Allowance(float("inf"), 0) if is_download else allowance, limits)
-    readable = [size for size in sizes if not is_download or size <= limits.notebook_mb * MEGABYTE]
+    largest = min(limits.notebook_mb, LARGEST_READ_MB) * MEGABYTE
+    readable = [size for size in sizes if not is_download or size <= largest]
     _check_expansion(sum(readable), allowance, limits)
     allowance.size -= sum(readable)
     root = _tree(archive, entry)

@@ -30,7 +30,22 @@ class Choice:
 
     candidate: Candidate
     problem: str = ""
-    notes: list[str] = field(default_factory=list)
+    passed_over: list[tuple[Candidate, str]] = field(default_factory=list)
+
+    def notes(self, used: Sequence[Candidate]) -> tuple[str, ...]:
+        """`used` are the files that go with the work as its modules and data."""
+        helpers = {each.entry for each in used if each.kind is not Kind.LESSON}
+        notes = [
+            f"Passed over {each.entry.where}. {why}"
+            for each, why in self.passed_over
+            if each.entry not in helpers
+        ]
+        if len(notes) > MOST_NOTES:
+            notes[MOST_NOTES:] = [f"Passed over {len(notes) - MOST_NOTES} more."]
+        elsewhere = (
+            [] if self.candidate.is_main else ["These answers were found in another lesson's notebook."]
+        )
+        return (*elsewhere, *notes)
 
 
 def choose(candidates: Sequence[Candidate]) -> dict[str, Choice]:
@@ -43,7 +58,7 @@ def choose(candidates: Sequence[Candidate]) -> dict[str, Choice]:
     unusable = sorted((each for each in candidates if each.kind is not Kind.LESSON), key=_most_telling_first)
     has_kit = any(each.kind is Kind.KIT for each in unusable)
     _leave_out_untouched(choices, unusable, has_kit)
-    shared_notes: list[str] = []
+    shared: list[tuple[Candidate, str]] = []
     last_readable = max(
         (each.handin.attempt for files in lessons.values() for each in files), default=datetime.max
     )
@@ -52,30 +67,25 @@ def choose(candidates: Sequence[Candidate]) -> dict[str, Choice]:
         if lesson is not None:
             choices[lesson] = _held_up(candidate, choices.get(lesson))
         elif candidate.kind not in (Kind.PAPERWORK, Kind.KIT):
-            notes = choices[candidate.lesson].notes if candidate.lesson in choices else shared_notes
-            notes.append(_passed_over(candidate, candidate.cause))
+            passed_over = choices[candidate.lesson].passed_over if candidate.lesson in choices else shared
+            passed_over.append((candidate, candidate.cause))
     for choice in choices.values():
-        notes = choice.notes + shared_notes
-        choice.notes = notes[:MOST_NOTES]
-        if len(notes) > MOST_NOTES:
-            choice.notes.append(f"Passed over {len(notes) - MOST_NOTES} more.")
+        choice.passed_over += shared
     return choices
 
 
 def _best(files: list[Candidate]) -> Choice:
     best, *others = sorted(files, key=_rank, reverse=True)
-    choice = Choice(best, notes=[_passed_over(other, _why_not(other, best)) for other in others])
+    choice = Choice(best, passed_over=[(other, _why_not(other, best)) for other in others])
     for other in others:
         times = {other.handin.submitted_at, best.handin.submitted_at}
         is_unordered = (
             all(times) and len(times) > 1 and datetime.min in (other.handin.attempt, best.handin.attempt)
         )
-        if is_unordered and other.answered and other.digest != best.digest:
+        if is_unordered and other.answered and not _is_same(other, best):
             choice.problem = (
                 "There are several attempts, and their dates could not be read. Keep only the latest."
             )
-    if not best.is_main:
-        choice.notes.insert(0, "These answers were found in another lesson's notebook.")
     return choice
 
 
@@ -87,20 +97,20 @@ def _rank(candidate: Candidate) -> tuple:
         candidate.handin.attempt,
         max(OTTER_TIME.findall(where), default=""),
         candidate.answered,
-        not candidate.is_script,
+        not (candidate.notebook and candidate.notebook.is_script),
         candidate.handin.serial,
         (PurePosixPath(where).stem == candidate.lesson, -where.count("/")),
         # So that hw-10 follows hw-9, which follows hw.
         (
             re.sub(r"\d+", lambda number: number[0].zfill(12), where.rpartition(".")[0]),
             where,
-            candidate.digest,
+            [cell.source for cell in candidate.notebook.cells] if candidate.notebook else [],
         ),
     )
 
 
 def _why_not(other: Candidate, best: Candidate) -> str:
-    if other.digest == best.digest:
+    if _is_same(other, best):
         return "It has the same cells."
     return next(why for why, a, b in zip(REASONS, _rank(other), _rank(best), strict=True) if a != b)
 
@@ -147,7 +157,7 @@ def _held_up(candidate: Candidate, instead_of: Choice | None) -> Choice:
     if instead_of:
         readable = instead_of.candidate
         why = "It can be read, but a later attempt replaces it." if readable.answered else REASONS[0]
-        choice.notes = [_passed_over(readable, why), *instead_of.notes]
+        choice.passed_over = [(readable, why), *instead_of.passed_over]
     return choice
 
 
@@ -160,5 +170,5 @@ def _most_telling_first(candidate: Candidate) -> tuple:
     )
 
 
-def _passed_over(candidate: Candidate, why: str) -> str:
-    return f"Passed over {candidate.entry.where}. {why}"
+def _is_same(one: Candidate, other: Candidate) -> bool:
+    return bool(one.notebook and other.notebook and one.notebook.cells == other.notebook.cells)

@@ -1,5 +1,6 @@
 """From the paths that an instructor gives to one submission per student and lesson."""
 
+import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -9,15 +10,14 @@ from os.path import commonprefix
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.intake.choice import Choice, choose
-from treebook_grader.intake.entries import DiskEntry, printable
+from treebook_grader.intake.entries import DiskEntry, Unreadable, printable
 from treebook_grader.intake.handins import Handin
-from treebook_grader.intake.inspection import Candidate, Inspector
 from treebook_grader.intake.layout import Layout
-from treebook_grader.intake.notebooks import Unreadable
 from treebook_grader.intake.recognise import Signature
+from treebook_grader.intake.student_work import Found, work_by_lesson
 from treebook_grader.limits import Limits
 from treebook_grader.results import Receipt, Student
+from treebook_grader.work import Work
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,15 @@ class Submission:
 
     receipt: Receipt
     lesson: str
+    # Where the work waits, so that a large class need not fit in memory.
     path: Path | None
-    # Over the cells' kinds and sources, so that running a notebook again does not change it.
     digest: str
     problem: str = ""
+
+    def work(self) -> Work:
+        assert self.path
+        work: Work = pickle.loads(self.path.read_bytes())
+        return work
 
 
 def collect(
@@ -39,7 +44,7 @@ def collect(
     scratch: Path,
     ignore: Sequence[Path] = (),
 ) -> list[Submission]:
-    """Sorted by student and lesson. Files chosen from archives are copied to `scratch`."""
+    """Sorted by student and lesson. The work is kept in `scratch`."""
     scratch.mkdir(parents=True, exist_ok=True)
     ignored = frozenset(path.resolve() for path in (*ignore, scratch))
     given = {path.resolve(): path for path in paths}
@@ -52,10 +57,8 @@ def collect(
             for handin in _handins(path, layout, ignored):
                 people[handin.student.id, _origin(handin.student, label)].append(handin)
         for (_, origin), handins in people.items():
-            with ExitStack() as archives:
-                inspector = Inspector(signatures, limits, scratch, archives)
-                choices = choose([each for handin in handins for each in inspector.candidates(handin)])
-                found += [(origin, _submission(lesson, each, scratch)) for lesson, each in choices.items()]
+            works = work_by_lesson(handins, signatures, limits, scratch)
+            found += [(origin, _submission(lesson, each, scratch)) for lesson, each in works.items()]
     if not found:
         raise UserError(f"Nothing to grade: no submission was found in {', '.join(map(str, paths))}.")
     return sorted(_keep_namesakes_apart(found), key=lambda each: (each.receipt.student.id, each.lesson))
@@ -107,23 +110,13 @@ def _keep_namesakes_apart(found: list[tuple[str, Submission]]) -> Iterator[Submi
         yield replace(submission, receipt=replace(submission.receipt, student=renamed))
 
 
-def _submission(lesson: str, choice: Choice, scratch: Path) -> Submission:
-    candidate, handin = choice.candidate, choice.candidate.handin
+def _submission(lesson: str, found: Found, scratch: Path) -> Submission:
+    handin, path = found.handin, None
+    if found.work:
+        content = pickle.dumps(found.work)
+        path = scratch / sha256(content).hexdigest()
+        path.write_bytes(content)
     receipt = Receipt(
-        handin.student,
-        candidate.entry.where,
-        handin.submitted_at,
-        handin.late,
-        tuple(choice.notes),
-        handin.return_name,
+        handin.student, found.file, handin.submitted_at, handin.late, found.notes, handin.return_name
     )
-    if choice.problem:
-        return Submission(receipt, lesson, None, sha256(choice.problem.encode()).hexdigest(), choice.problem)
-    return Submission(receipt, lesson, candidate.entry.path or _unpack(candidate, scratch), candidate.digest)
-
-
-def _unpack(candidate: Candidate, scratch: Path) -> Path:
-    data = candidate.entry.read()
-    copy = scratch / f"{sha256(data).hexdigest()}{'.py' if candidate.is_script else '.ipynb'}"
-    copy.write_bytes(data)
-    return copy
+    return Submission(receipt, lesson, path, found.digest, found.problem)

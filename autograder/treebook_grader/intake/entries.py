@@ -10,12 +10,18 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from treebook_grader.intake.notebooks import Unreadable
-
+MEGABYTE = 1 << 20
+# The most of one file that is held in memory.
+LARGEST_READ_MB = 50
+KIT_NAME = re.compile(r"treebook(_[a-z]+)?")
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 # A folder that holds all the names of one of these sets is an environment, or the output of an earlier run.
 CLUTTER_CONTENTS = ({"pyvenv.cfg"}, {"conda-meta"}, {"grades.csv", "exercises.csv"})
 LINK = "The file is a link, and links are not followed."
+
+
+class Unreadable(Exception):
+    """The message is the cause, in a sentence for instructor and student."""
 
 
 class Entry(ABC):
@@ -101,7 +107,7 @@ def is_clutter(entry: Entry) -> bool:
 
 def is_kit(entry: Entry) -> bool:
     """One of the course's own packages. A student may also call their whole folder `treebook`."""
-    return bool(re.fullmatch(r"treebook(_[a-z]+)?", entry.name)) and "__init__.py" in names_in(entry)
+    return bool(KIT_NAME.fullmatch(entry.name)) and "__init__.py" in names_in(entry)
 
 
 def names_in(entry: Entry) -> set[str]:

@@ -17,6 +17,8 @@ class Handin:
     return_name: str = ""
     # Rises with every upload, where a download has that but no times.
     serial: int = 0
+    # What the student called a file that the download renamed. Empty for one that the download made.
+    own_name: str | None = None
 
     @property
     def attempt(self) -> datetime:

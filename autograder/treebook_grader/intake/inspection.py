@@ -1,20 +1,18 @@
-"""Look through what one student handed in, and say what each file is. No content is kept."""
+"""Look through what one student handed in, and say what each file is."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
-from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from treebook_grader.intake.archives import DEEPEST_FOLDER, Allowance, is_zip, open_zip
-from treebook_grader.intake.entries import Entry, contents, is_kit
+from treebook_grader.intake.entries import Entry, Unreadable, contents, is_kit
 from treebook_grader.intake.handins import Handin
-from treebook_grader.intake.notebooks import Unreadable, check_size, other_format, parse
+from treebook_grader.intake.notebooks import Notebook, other_format, parse, read_without_outputs
 from treebook_grader.intake.recognise import Foreign, Signature, guess_lesson, recognise
 from treebook_grader.limits import Limits
-from treebook_grader.work import Cell
 
 DEEPEST_ZIP = 3
 PAPERWORK_NAMES = {"index.html", "Makefile", "LICENSE", "README", "__zip_filename__", "nbgrader_config.py"}
@@ -45,10 +43,18 @@ class Candidate:
     # For any kind but LESSON, a guess.
     lesson: str = ""
     cause: str = ""
-    digest: str = ""
+    notebook: Notebook | None = None
     answered: int = 0
     is_main: bool = True
-    is_script: bool = False
+
+    @property
+    def place(self) -> PurePosixPath:
+        """Its path among the student's files, as if each zip were unpacked where it lies."""
+        top = self.handin.entry
+        if self.entry is top and not top.is_folder:
+            return PurePosixPath(top.name if self.handin.own_name is None else self.handin.own_name)
+        *folders, name = self.entry.where.removeprefix(top.where).split("/")
+        return PurePosixPath(*(each for each in folders if not each.lower().endswith(".zip")), name)
 
 
 @dataclass
@@ -90,30 +96,22 @@ class Inspector:
         if not _may_be_work(entry):
             yield self._not_a_notebook(handin, entry)
             return
-        data = b""
+        data, notebook = b"", None
         try:
-            check_size(entry.size, self.limits)
-            data = entry.read()
+            data = read_without_outputs(entry, self.limits)
             notebook = parse(data)
             findings = recognise(notebook, self.signatures)
         except Foreign as error:
-            yield Candidate(handin, entry, Kind.FOREIGN, error.lesson or self._guess(entry), str(error))
+            yield Candidate(
+                handin, entry, Kind.FOREIGN, error.lesson or self._guess(entry), str(error), notebook
+            )
         except Unreadable as error:
             kind = Kind.FOREIGN if entry.suffix == ".py" and not entry.size else Kind.BROKEN
             yield Candidate(handin, entry, kind, self._guess(entry, data), str(error))
         else:
-            digest = _digest(notebook.cells)
             for each in findings:
                 yield Candidate(
-                    handin,
-                    entry,
-                    Kind.LESSON,
-                    each.lesson,
-                    "",
-                    digest,
-                    each.answered,
-                    each.is_main,
-                    notebook.is_script,
+                    handin, entry, Kind.LESSON, each.lesson, "", notebook, each.answered, each.is_main
                 )
 
     def _not_a_notebook(self, handin: Handin, entry: Entry) -> Candidate:
@@ -156,10 +154,3 @@ def _may_be_work(entry: Entry) -> bool:
         rb"(?m)^(?:def \w+\(|from treebook |# %%|# In\[)", head
     )
     return bool(is_script or NOTEBOOK_START.match(head))
-
-
-def _digest(cells: Sequence[Cell]) -> str:
-    digest = sha256()
-    for cell in cells:
-        digest.update(f"{cell.kind} {len(cell.source)}\n{cell.source}".encode(errors="replace"))
-    return digest.hexdigest()

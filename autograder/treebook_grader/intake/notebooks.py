@@ -2,17 +2,18 @@
 
 import json
 import re
+from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from treebook_grader.course.editions import NOTEBOOK_FORMAT
+from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, DiskEntry, Entry, Unreadable
+from treebook_grader.intake.outputs import CHUNK, without_outputs
 from treebook_grader.intake.scripts import script_cells
 from treebook_grader.intake.text import decode
 from treebook_grader.limits import Limits
 from treebook_grader.work import Cell
-
-MEGABYTE = 1 << 20
 
 OTHER_FORMATS = {
     b"%PDF": "a PDF",
@@ -30,33 +31,40 @@ WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|body|p|div|meta)\b", re.IGNORE
 CONFLICT_START, CONFLICT_END = (re.compile(f"^{sign}{{7}}(?: |$)", re.MULTILINE) for sign in "<>")
 
 
-class Unreadable(Exception):
-    """The message is the cause, in a sentence for instructor and student."""
-
-
 @dataclass(frozen=True)
 class Notebook:
     cells: tuple[Cell, ...]
     # The lesson that the metadata names, which may be stale.
     stamp: str = ""
     is_script: bool = False
+    python: str = ""
 
 
 def read_cells(path: Path, limits: Limits) -> tuple[Cell, ...]:
-    """The code and Markdown cells of a notebook or a script, told apart by content."""
+    """The cells of a notebook or a script, told apart by content."""
     try:
-        check_size(path.stat().st_size, limits)
-        return parse(path.read_bytes()).cells
+        return parse(read_without_outputs(DiskEntry(path, ""), limits)).cells
     except OSError as error:
         raise Unreadable(f"The file could not be opened: {error.strerror}.") from error
 
 
-def check_size(size: int, limits: Limits) -> None:
-    if size > limits.notebook_mb * MEGABYTE:
+def read_without_outputs(entry: Entry, limits: Limits) -> bytes:
+    """A small file is read whole, so that a message can give the line at which it is damaged."""
+    if entry.size > limits.notebook_mb * MEGABYTE:
         raise Unreadable(
-            f"The file is {size / MEGABYTE:.1f} MB, over the limit of {limits.notebook_mb:g} MB "
+            f"The file is {entry.size / MEGABYTE:.1f} MB, over the limit of {limits.notebook_mb:g} MB "
             "(notebook_mb). Clearing its outputs makes a notebook small."
         )
+    if entry.size <= 4 * MEGABYTE:
+        return entry.read()
+    is_json = entry.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    kept = bytearray()
+    with entry.open() as stream:
+        for piece in without_outputs(stream) if is_json else iter(lambda: stream.read(CHUNK), b""):
+            kept += piece
+            if len(kept) > LARGEST_READ_MB * MEGABYTE:
+                raise Unreadable(f"Even without outputs, the file is over the limit of {LARGEST_READ_MB} MB.")
+    return bytes(kept)
 
 
 def other_format(head: bytes) -> str:
@@ -82,11 +90,11 @@ def parse(data: bytes) -> Notebook:
     if not text.lstrip().startswith(("{", "[")):
         return Notebook(script_cells(text), is_script=True)
     document = _load_json(text)
-    cells = tuple(cell for raw in _raw_cells(document) if (cell := _cell(raw)))
+    cells = tuple(map(_cell, _raw_cells(document)))
     for cell in cells:
         if cell.kind == "code":
             _refuse_conflicts(cell.source)  # Notebook-aware merge tools put the markers inside cells.
-    return Notebook(cells, _stamp(document))
+    return Notebook(cells, _stamp(document), python=_python(document))
 
 
 def _refuse_conflicts(text: str) -> None:
@@ -116,21 +124,44 @@ def _raw_cells(document: Any) -> list[Any]:
     raise Unreadable("The file is JSON, but not a notebook: it has no cells.")
 
 
-def _cell(raw: Any) -> Cell | None:
+def _cell(raw: Any) -> Cell:
     if not isinstance(raw, dict):
         raise Unreadable("The notebook is damaged: one of its cells is not a cell.")
     source = _source(raw.get("source", raw.get("input")) or "")
+    match raw:
+        case {"id": str(id)} | {"metadata": {"id": str(id)}}:  # Colab keeps it in the metadata.
+            id = _source(id)
+        case _:
+            id = ""
     match raw.get("cell_type"):
-        case "code":
-            return Cell("code", source)
-        case "markdown":
-            return Cell("markdown", source)
+        case "code" | "markdown" | "raw" as kind:
+            return Cell(kind, source, id, _pictures(raw.get("attachments")))
         case "heading":
             level = raw.get("level")
             return Cell("markdown", f"{'#' * (int(level) if level in (2, 3, 4, 5, 6) else 1)} {source}")
-        case "raw":
-            return None
     raise Unreadable("The notebook is damaged: one of its cells has no known type.")
+
+
+def _pictures(attachments: Any) -> dict[str, str]:
+    """As data URLs that hold nothing but a picture's type and base64."""
+    pictures = {}
+    for name, bundle in attachments.items() if isinstance(attachments, dict) else ():
+        for kind, content in bundle.items() if isinstance(bundle, dict) else ():
+            if re.fullmatch(r"image/[a-z0-9.+-]+", kind) and isinstance(content, str | list):
+                text = _source(content)
+                is_plain_svg = text.lstrip().startswith("<")
+                encoded = b64encode(text.encode()).decode() if is_plain_svg else "".join(text.split())
+                if re.fullmatch(r"[A-Za-z0-9+/=]+", encoded):
+                    pictures[_source(name)] = f"data:{kind};base64,{encoded}"
+    return pictures
+
+
+def _python(document: Any) -> str:
+    match document:
+        case {"metadata": {"language_info": {"version": str(version)}}}:
+            found = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", version)
+            return found[0] if found else ""
+    return ""
 
 
 def _source(source: Any) -> str:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from textwrap import dedent
 
-from treebook_grader.intake.notebooks import Notebook, Unreadable
+from treebook_grader.course.loading import Course
+from treebook_grader.intake.entries import Unreadable
+from treebook_grader.intake.notebooks import Notebook
 from treebook_grader.intake.source import skeleton
 
 CHECK_CALL = re.compile(r"""^[ \t]*+(?:treebook\.)?check\(\s*+["'](\w+)["']""", re.MULTILINE)
@@ -66,6 +68,19 @@ class Foreign(Unreadable):
     def __init__(self, cause: str, lesson: str = "") -> None:
         super().__init__(cause)
         self.lesson = lesson
+
+
+def signatures(course: Course) -> list[Signature]:
+    return [
+        Signature(
+            key.stem,
+            key.title,
+            frozenset(key.names),
+            frozenset(key.parameters),
+            frozenset(f"{name}({', '.join(parameters)})" for name, parameters in key.parameters.items()),
+        )
+        for key in (course[stem] for stem in course.folders)
+    ]
 
 
 def recognise(notebook: Notebook, signatures: Sequence[Signature]) -> list[Finding]:
@@ -160,6 +175,9 @@ def _outline(notebook: Notebook) -> Outline:
     for cell in notebook.cells:
         if cell.kind == "markdown":
             outline.titles.update(map(_plain, re.findall(r"(?m)^# (.+)", cell.source)))
+        if cell.kind != "code" and not (
+            cell.id.endswith("_answer") or re.match(r"\s*(def \w+\(|\w+ = )", cell.source)
+        ):
             continue
         outline.checked.update(CHECK_CALL.findall(cell.source))
         outline.statements += (_cached_statements if len(cell.source) < 2000 else _statements)(cell.source)

@@ -35,7 +35,12 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
         if head not in students:
             students[head] = _from_head(head, assignments, shared[: shared.rfind("_") + 1])
     return [
-        Handin(students[match["head"]], entry, iso_time(f"{match['day']} {match['clock'].replace('-', ':')}"))
+        Handin(
+            students[match["head"]],
+            entry,
+            iso_time(f"{match['day']} {match['clock'].replace('-', ':')}"),
+            own_name=match["rest"].partition("_")[2],
+        )
         for entry, match in named
     ]
 

@@ -9,7 +9,7 @@ from treebook_grader.intake.handins import Handin
 from treebook_grader.results import Student
 
 NAME = re.compile(
-    r"(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) ?- (?P<when>(?:(?! - ).)*?\b20\d\d\b.*?)(?: - .+)?"
+    r"(?P<first>\d+)-(?P<second>\d+) - (?P<name>.+?) ?- (?P<when>(?:(?! - ).)*?\b20\d\d\b.*?)(?: - (?P<file>.+))?"
 )
 TIME = re.compile(
     r"(?:(?P<day_first>\d\d?) )?(?P<month>[a-z]{3})[a-z]*\.?(?: (?P<day>\d\d?))?,? (?P<year>\d{4}),?"
@@ -26,7 +26,12 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
         "second" if len(firsts) == 1 < len(seconds) and len({m["name"] for _, m in named}) > 1 else "first"
     )
     return [
-        Handin(Student(match[number], match["name"], "brightspace"), entry, _time(match["when"]))
+        Handin(
+            Student(match[number], match["name"], "brightspace"),
+            entry,
+            _time(match["when"]),
+            own_name=match["file"],
+        )
         for entry, match in named
     ]
 

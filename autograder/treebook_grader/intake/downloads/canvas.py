@@ -10,7 +10,7 @@ from treebook_grader.results import Student
 # A date or a count in somebody's own file name, as in hw_2030_03_ or hw_01_2030_, is not an id.
 NAME = re.compile(
     r"(?:(?P<name>.*?)_)??(?:(?P<late>LATE|late)_)?(?!20\d\d_\d\d?_)"
-    r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*|0\d+(?=_\d{5}))_(?:(?P<attachment>[1-9]\d*)_.+|(?:text|link)\.html)"
+    r"(?P<id>anon_[A-Za-z0-9]+|[1-9]\d*|0\d+(?=_\d{5}))_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
 
 
@@ -28,6 +28,7 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
             late=bool(match["late"]),
             return_name=entry.name if match["attachment"] else "",
             serial=int(match["attachment"] or 0),
+            own_name=match["file"] or "",
         )
         for entry, match in named
         # A number that several people's files share is not a user id.

@@ -7,7 +7,7 @@ from treebook_grader.intake.entries import Entry
 from treebook_grader.intake.handins import Handin
 from treebook_grader.results import Student
 
-NAME = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_.*)?")
+NAME = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 
 
 def handins(entries: Sequence[Entry]) -> list[Handin]:
@@ -17,6 +17,7 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
             Student(match["id"] or match["name"], match["name"], "moodle"),
             entry,
             return_name=f"{match['name'].replace('_', ' ')}_{match['id']}" if match["id"] else "",
+            own_name=match["file"],
         )
         for entry in entries
         if (match := NAME.fullmatch(entry.name))

@@ -1,0 +1,73 @@
+"""From all that one student handed in to the work to grade for each lesson."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from treebook_grader.course.loading import Course
+from treebook_grader.intake.choice import choose
+from treebook_grader.intake.entries import DiskEntry
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.inspection import Inspector
+from treebook_grader.intake.own_files import own_files
+from treebook_grader.intake.recognise import Signature, signatures
+from treebook_grader.limits import Limits
+from treebook_grader.results import Student
+from treebook_grader.work import Work
+
+
+@dataclass(frozen=True)
+class Found:
+    """Either the `work`, or the `problem` that a person must look at."""
+
+    work: Work | None
+    problem: str
+    handin: Handin
+    file: str
+    # Which other files were passed over, and why.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        """Outputs and cell ids do not count, so running a notebook again does not change it."""
+        digest = sha256(self.problem.encode())
+        if self.work:
+            for cell in self.work.cells:
+                digest.update(f"{cell.kind} {len(cell.source)}\n{cell.source}".encode())
+                if cell.attachments:
+                    digest.update(repr(sorted(cell.attachments.items())).encode())
+            for name, content in sorted(self.work.files.items()):
+                digest.update(f"file {name!r} {len(content)}\n".encode() + content)
+            digest.update(self.work.python.encode())
+        return digest.hexdigest()
+
+
+def work_by_lesson(
+    handins: Sequence[Handin], lessons: Sequence[Signature], limits: Limits, scratch: Path
+) -> dict[str, Found]:
+    """Never empty. A file whose lesson is unknown is under ""."""
+    found = {}
+    with ExitStack() as archives:
+        inspector = Inspector(lessons, limits, scratch, archives)
+        candidates = [each for handin in handins for each in inspector.candidates(handin)]
+        for lesson, choice in choose(candidates).items():
+            chosen, work, used = choice.candidate, None, []
+            if chosen.notebook and not choice.problem:
+                files, used = own_files(chosen, candidates, limits)
+                work = Work(lesson, chosen.notebook.cells, files, chosen.notebook.python)
+            found[lesson] = Found(work, choice.problem, chosen.handin, chosen.entry.where, choice.notes(used))
+    return found
+
+
+def find_work(folder: Path, stem: str, course: Course, limits: Limits | None = None) -> Found:
+    """One lesson's work in one student's folder, chosen as `treebook grade` would choose it."""
+    upload = DiskEntry(folder.resolve(), "")
+    upload.where = ""
+    handin = Handin(Student(""), upload)
+    with TemporaryDirectory() as scratch:
+        found = work_by_lesson([handin], signatures(course), limits or course.settings.limits, Path(scratch))
+    other = f"This assignment is {stem}, but what was handed in is {' and '.join(found)}."
+    return found.get(stem) or found.get("") or Found(None, other, handin, "")
