@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from treebook_grader.copying.records import Traces
+
 RESULTS_FORMAT = 2
 
 Status = Literal["graded", "needs_review", "missing", "excused"]
@@ -96,6 +98,8 @@ class LessonResult:
     written: WrittenAnswer | None = None
     # The digest of the edition of the lesson that the notebook began as.
     edition: str = ""
+    # For finding copied work. They are for staff alone.
+    traces: Traces | None = None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ class Trace:
     """What a student added of one kind, in one place."""
 
     kind: Kind
-    # An exercise or a helper, or "" for the notebook as a whole.
+    # An exercise, or "" for the rest of the notebook.
     place: str
     # Separated by spaces. Runs of words or code are kept as short digests; names, numbers and ids as they are.
     tokens: str
@@ -22,5 +22,5 @@ class Traces:
     found: tuple[Trace, ...] = ()
     # The student's own cells by heading, for a person to read.
     texts: tuple[tuple[str, str], ...] = ()
-    # How many words and tokens of code the student added.
+    # How many tokens of code the student added to functions.
     size: int = 0

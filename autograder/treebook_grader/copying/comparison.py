@@ -1,0 +1,133 @@
+"""Finding the pairs of a class who share rare traces, without comparing every student with every other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+
+from treebook_grader.copying import weighing
+from treebook_grader.copying.records import Kind, Traces
+from treebook_grader.results import Grade, Student
+
+Place = tuple[Kind, str]
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: Student
+    b: Student
+    lesson: str
+    # 1 is just enough to be listed.
+    strength: float
+    evidence: tuple[str, ...]
+    traces_a: Traces
+    traces_b: Traces
+
+
+@dataclass
+class _Submission:
+    team: str
+    traces: Traces
+    students: list[Student] = field(default_factory=list)
+
+    def tokens(self) -> dict[Place, set[str]]:
+        return {(trace.kind, trace.place): set(trace.tokens.split()) for trace in self.traces.found}
+
+
+class Comparison:
+    def __init__(self) -> None:
+        self._lessons: dict[str, dict[tuple[str, Traces], _Submission]] = defaultdict(dict)
+
+    def add(self, grade: Grade, team: str = "") -> None:
+        """`team` is the same for those who may share their work. What they share counts as one student's."""
+        student, traces = grade.receipt.student, grade.result.traces
+        if traces:
+            handed_in, team = self._lessons[grade.result.lesson], team or student.id
+            handed_in.setdefault((team, traces), _Submission(team, traces)).students.append(student)
+
+    def pairs(self) -> list[Pair]:
+        """By lesson, the strongest first."""
+        found = [pair for stem, each in self._lessons.items() for pair in _pairs(stem, list(each.values()))]
+        return sorted(found, key=lambda pair: (pair.lesson, -pair.strength, pair.a.id, pair.b.id))
+
+
+def _pairs(stem: str, submissions: Sequence[_Submission]) -> Iterator[Pair]:
+    enough = weighing.threshold(len(submissions))
+    for (first, second), shared in _rare_in_common(submissions).items():
+        one, other = submissions[first], submissions[second]
+        # The most that it could come to. Few pairs get past this, and only they are looked at closely.
+        if one.team == other.team or sum(weighing.points(k, n) for (k, _), n in shared.items()) < enough:
+            continue
+        ours, theirs = one.tokens(), other.tokens()
+        if ours["whole", ""] == theirs["whole", ""]:
+            # Equal work is graded once, so these two hold the ids of the same file whatever theirs were.
+            shared.pop(("ids", ""), None)
+        worth = {
+            place: weighing.points(place[0], count, _share(place[0], ours, theirs))
+            for place, count in shared.items()
+        }
+        if (total := sum(worth.values())) >= enough:
+            common = {place: ours[place] & theirs[place] for place in worth if worth[place] > 0}
+            evidence = tuple(_in_words(common))
+            for a, b in product(one.students, other.students):
+                (a, left), (b, right) = sorted([(a, one), (b, other)], key=lambda side: side[0].id)
+                yield Pair(a, b, stem, total / enough, evidence, left.traces, right.traces)
+
+
+def _rare_in_common(submissions: Sequence[_Submission]) -> dict[tuple[int, int], dict[Place, float]]:
+    """For each two, how many traces they share in each place, counting each trace by its rarity."""
+    holders: dict[Place, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for number, submission in enumerate(submissions):
+        for place, tokens in submission.tokens().items():
+            for token in tokens:
+                holders[place][token].append(number)
+
+    size = len(submissions)
+    groups: dict[tuple[int, ...], Counter[Place]] = defaultdict(Counter)
+    for place, by_token in holders.items():
+        # What everyone has was added to the handout, unless it is their whole answer.
+        everyone = size if place[0] in ("whole", "text") or size == 2 else size - 1
+        most = min(weighing.largest_ring(size), everyone)
+        for group in by_token.values():
+            if 2 <= len(group) <= most:
+                groups[tuple(group)][place] += submissions[group[0]].traces.size if place[0] == "whole" else 1
+
+    shared: dict[tuple[int, int], dict[Place, float]] = defaultdict(lambda: defaultdict(float))
+    for members, counts in groups.items():
+        worth = sum(weighing.SCALES[kind].each * count for (kind, _), count in counts.items())
+        rarity = weighing.rarity(len(members), worth)
+        # Idioms are many and weigh next to nothing. Leaving them out keeps the time near linear.
+        if worth * rarity >= len(members) / 8:
+            for two in combinations(members, 2):
+                for place, count in counts.items():
+                    shared[two][place] += count * rarity
+    return shared
+
+
+def _share(kind: Kind, ours: dict[Place, set[str]], theirs: dict[Place, set[str]]) -> float:
+    """How much of their traces of this kind the two have in common, from 0 to 1."""
+    one, other = (
+        {token for (sort, _), tokens in side.items() if sort == kind for token in tokens}
+        for side in (ours, theirs)
+    )
+    return 2 * len(one & other) / (len(one) + len(other))
+
+
+def _in_words(common: dict[Place, set[str]]) -> Iterator[str]:
+    def places(kind: Kind) -> str:
+        return ", ".join(sorted(place or "helpers" for sort, place in common if sort == kind))
+
+    def examples(kind: Kind) -> str:
+        tokens = sorted({token for (sort, _), each in common.items() if sort == kind for token in each})
+        return ", ".join(tokens[:6]) + (f" and {len(tokens) - 6} more" if len(tokens) > 6 else "")
+
+    sentences: dict[Kind, str] = {
+        "whole": "every cell is identical",
+        "ids": f"the same id on a cell that was added ({examples('ids')})",
+        "text": "the same written text",
+        "comments": "the same comments or strings",
+        "code": f"the same uncommon code, names aside, in {places('code')}",
+        "names": f"the same unusual names ({examples('names')})",
+        "numbers": f"the same wrong numbers in {places('numbers')} ({examples('numbers')})",
+    }
+    return (sentence for kind, sentence in sentences.items() if places(kind))

@@ -1,0 +1,76 @@
+"""What any student of a lesson could arrive at alone: the handout, hints, advice, right answers and known mistakes."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from treebook_grader.copying.tokens import CODE_RUN, NUMBER, WORD_RUN, runs, shape, statements, words
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.errors import UserError
+from treebook_grader.work import Cell
+
+# What programmers call things whatever the subject.
+_EVERYDAY_WORDS = """
+    acc accum ans answer arr array avg axis best calc cnt col count counter curr current data dict distinct elem element
+    ent entry eps epsilon fig filtered final freq frequency frac func helper idx index info input item key lab length
+    list lst mask max min new next node non nonzero num number out output pair pos positive prev prob proba res result
+    ret row running safe size str sum summ tally temp term tmp tot total uniq unique val valid value var vec
+"""
+
+
+@dataclass(frozen=True)
+class Given:
+    lines: frozenset[str]
+    cell_ids: frozenset[str]
+    runs: frozenset[str]
+    vocabulary: frozenset[str]
+    # By exercise, the numbers of its right answer and of its known mistakes.
+    numbers: dict[str, list[float]]
+
+
+def is_set_up(cell: Cell) -> bool:
+    return cell.id == "treebook_begin" or cell.source.startswith("# treebook:")
+
+
+def word_stems(text: str) -> set[str]:
+    """`classCounts` and `class_count` give the same two."""
+    return {word.removesuffix("s") for word, _ in words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))}
+
+
+@lru_cache(maxsize=64)
+def given_by(key: AnswerKey) -> Given:
+    handed_out = [cell.source for cell in key.edition.cells if not is_set_up(cell)]
+    hints = [hint for exercise in key.unsealed.values() for hint in exercise.hints]
+    advice = {mistake.advice for mistake in key.mistakes.all}
+    answers = {name: _usual_answers(key, name) for name in key.names}
+    code = [source for sources in answers.values() for source in sources]
+    texts = [*handed_out, *hints, *advice, *(key.sources[name] for name in key.names)]
+    return Given(
+        frozenset(line.strip() for cell in key.edition.cells for line in cell.source.splitlines()),
+        frozenset(cell.id for each in key.editions.values() for cell in each.edition.cells),
+        frozenset(run for text in texts for run in runs(words(text), WORD_RUN))
+        | {
+            run
+            for text in [*hints, *(part for source in [*handed_out, *code] for part in statements(source))]
+            for run in runs(shape(text, key.parameters), CODE_RUN)
+        },
+        frozenset(word_stems(" ".join([*texts, _EVERYDAY_WORDS]))),
+        {
+            name: [float(number) for source in sources for number in NUMBER.findall(source)]
+            for name, sources in answers.items()
+            if name not in key.parameters
+        },
+    )
+
+
+def _usual_answers(key: AnswerKey, name: str) -> list[str]:
+    sources = [key.sources[name]]
+    if name not in key.parameters:
+        sources.append(repr(getattr(key.reference, name)))
+    for mistake in key.mistakes.of(name):
+        for way in mistake.ways:
+            # An author's stale mistake is for `treebook build` to report. It must not hold up grading.
+            with suppress(UserError, OSError, TypeError):
+                sources.append(key.wrong_source(name, way))
+    return sources

@@ -1,0 +1,55 @@
+"""How much shared traces count. benchmarks/copying.py measures what a change to these figures does."""
+
+import math
+from dataclasses import dataclass
+
+from treebook_grader.copying.records import Kind
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Points for each shared trace in one place beyond the first `free`, up to `most`."""
+
+    each: float
+    free: float = 0
+    most: float = math.inf
+    # Whether sharing all of one's own counts for more than sharing a corner of it.
+    by_share: bool = False
+
+
+ENOUGH = 100
+# An identical notebook is enough once its functions have this many tokens, which is three or four short ones.
+SUBSTANTIAL = 80
+
+SCALES: dict[Kind, Scale] = {
+    "whole": Scale(ENOUGH / SUBSTANTIAL),
+    "ids": Scale(150),
+    "text": Scale(5, free=3, by_share=True),
+    "comments": Scale(4, free=4, by_share=True),
+    # Short functions converge, so the first runs of each are free.
+    "code": Scale(0.8, free=12, by_share=True),
+    "names": Scale(15, free=1, most=60),
+    # One slip can spoil a whole table, so one exercise is never enough.
+    "numbers": Scale(20, most=55),
+}
+
+
+def points(kind: Kind, shared: float, share: float = 1) -> float:
+    scale = SCALES[kind]
+    worth = min(scale.each * max(0, shared - scale.free), scale.most)
+    return worth * (0.25 + 1.25 * share if scale.by_share else 1)
+
+
+def largest_ring(students: int) -> int:
+    """What more students than this have in common was handed out or taught."""
+    return max(8, min(students // 3, 50))
+
+
+def rarity(holders: int, worth: float) -> float:
+    """`worth` is all that exactly these students share. A ring shares much, and those who converge share little."""
+    return min(1.0, ((2.5 + worth / 40) / holders) ** 2)
+
+
+def threshold(students: int) -> float:
+    """A larger class has more pairs, and so stranger coincidences."""
+    return ENOUGH * (1 + 0.2 * max(0, math.log10(students / 30)))
