@@ -3,7 +3,7 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -40,6 +40,12 @@ def write(path: Path, content: str | bytes, drafts: Path | None = None, durable:
     """Text is written as UTF-8, with its line ends as they are."""
     with replacing(path, drafts, durable) as draft:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """`contents` are by path within `folder`."""
+    for name, content in contents.items():
+        write(folder / name, content)
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from treebook.records import Cut, Leaf, Split, Stump
 
 __all__ = ["Cut", "Leaf", "Split", "Stump", "begin", "check", "data_file", "hint", "load", "ready"]
-_HOMES = {
+HOMES = {
     "begin": "catalogue",
     **dict.fromkeys(["data_file", "load"], "datasets"),
     **dict.fromkeys(["check", "hint", "ready"], "notebook"),
+    **dict.fromkeys(["Cut", "Leaf", "Split", "Stump"], "records"),
 }
 
 
@@ -21,4 +22,4 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that the grader can start its workers before it loads pandas and IPython."""
     if name not in __all__:
         raise AttributeError(f"module 'treebook' has no attribute {name!r}")
-    return getattr(import_module(f"treebook.{_HOMES.get(name, 'records')}"), name)
+    return getattr(import_module(f"treebook.{HOMES[name]}"), name)

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from course_cases import each_lesson, key
-from treebook_grader.building.generated import generated_files, worked_path
+from treebook_grader.building.generated import ROOT, generated_files, worked_path
 from treebook_grader.building.notebooks import student_notebook, worked_notebook
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import AuthorError
@@ -15,7 +15,7 @@ from treebook_grader.errors import AuthorError
 @each_lesson
 def test_generated_files_have_not_drifted(lesson):
     for path, text in generated_files(Course()[lesson.stem]).items():
-        assert path.read_bytes() == text, f"Run: treebook build {lesson.stem}"
+        assert (ROOT / "course" / path).read_bytes() == text, f"Run: treebook build {lesson.stem}"
 
 
 @each_lesson

@@ -62,7 +62,7 @@ def test_the_search_for_leaks_finds_each_kind():
     from treebook_grader.building.generated import ROOT, worked_path
 
     found = " ".join(
-        leaks([worked_path("01_entropy"), ROOT / "autograder/treebook_grader/hidden/entropy.py"])
+        leaks([worked_path("01_entropy"), ROOT / "solutions/treebook_solutions/entropy/tests.py"])
     )
     assert all(kind in found for kind in ("answer code", "by-hand value", "worked prose", "hidden test"))
 

@@ -10,13 +10,14 @@ from nbformat import NotebookNode
 _LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def execute(notebook: NotebookNode, folder: Path | None = None) -> NotebookNode:
-    """Fill in the outputs. A cell that raises is an error."""
+def execute(notebook: NotebookNode, folder: Path | None = None, allow_errors: bool = False) -> NotebookNode:
+    """Fill in the outputs."""
     # A backend chosen for the calling process would stop the kernel from showing figures.
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     metadata = notebook.metadata.copy()
     with tempfile.TemporaryDirectory() as scratch:
         client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
+        client.allow_errors = allow_errors
         client.coalesce_streams = True
         if os.name == "posix":
             client.config.KernelManager.update(transport="ipc", ip=str(Path(scratch) / "kernel"))

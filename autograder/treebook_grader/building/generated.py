@@ -1,33 +1,43 @@
-"""The files that are generated from the supplied lessons and committed, and where they belong in a checkout."""
+"""The files that are generated from a lesson: committed in a checkout, and under build/ in an instructor's folder."""
 
 import shutil
 from pathlib import Path
 
 from treebook.exercises import topic_of
-from treebook_grader.building.execution import execute
-from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
+from treebook_grader.building.notebooks import as_text, student_notebook
+from treebook_grader.building.proof import prove
 from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.loading import Course
 from treebook_grader.course.sealing import seal_afresh
+from treebook_grader.files import write_all
 
 ROOT = Path(__file__).parents[3]
+BUILD = "build"
 
 
-def generated_files(key: AnswerKey) -> dict[Path, bytes]:
-    """All but the worked notebook, which has to be run. `key` must be unused, so that nothing stored is reused."""
+def generated_files(key: AnswerKey) -> dict[str, bytes]:
+    """What students get of the lesson. `key` must be unused, so that nothing stored is reused."""
     vars(key)["sealed"] = seal_afresh(key)
-    files = {**key.kit_files, f"{key.stem}.ipynb": as_text(student_notebook(key)).encode()}
-    return {ROOT / "course" / name: content for name, content in files.items()}
+    return {**key.kit_files, f"{key.stem}.ipynb": as_text(student_notebook(key)).encode()}
 
 
-def worked_path(stem: str) -> Path:
-    return ROOT / "solutions" / f"{stem}.ipynb"
+def worked_path(stem: str, root: Path = ROOT) -> Path:
+    return root / "solutions" / f"{stem}.ipynb"
 
 
-def build(key: AnswerKey, run: bool = True) -> None:
-    files = generated_files(key)
-    shutil.rmtree(ROOT / "course" / "treebook" / "lessons" / topic_of(key.stem), ignore_errors=True)
-    for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+def build(course: Course, stem: str, root: Path, run: bool = True) -> None:
+    """Nothing is written unless the lesson is proven."""
+    key = course[stem]
+    prove(key)
+    files = generated_files(Course(course.settings, course.root, course.own)[stem])
     if run:
-        worked_path(key.stem).write_bytes(as_text(execute(worked_notebook(key))).encode())
+        from treebook_grader.building import trial
+
+        worked = trial.run_worked(key)
+        if stem in course.own:
+            trial.run_empty(key)
+            trial.require_full_marks(course, key, worked)
+        beside = key.kit_files if stem in course.own else {}
+        write_all(root / "solutions", {**beside, f"{stem}.ipynb": as_text(worked).encode()})
+    shutil.rmtree(root / "course" / "treebook" / "lessons" / topic_of(stem), ignore_errors=True)
+    write_all(root / "course", files)

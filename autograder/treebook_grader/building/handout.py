@@ -1,56 +1,121 @@
 """The students' folder. Only what is named here goes into it."""
 
+import json
 import shutil
-from importlib.metadata import distribution, version
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import distribution, requires, version
 from pathlib import Path
 
-import nbformat
+from packaging.requirements import Requirement
 
 import treebook
-import treebook_data
-from treebook_grader.building.notebooks import student_notebook
-from treebook_grader.course.loading import Course
+from treebook.exercises import topic_of
+from treebook_grader.building.kit import data_files, kit_files
+from treebook_grader.building.notebooks import as_text, student_notebook
+from treebook_grader.building.proof import prove
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.loading import HANDED_OUT, Course
 from treebook_grader.errors import UserError
+from treebook_grader.files import write_all
+from treebook_grader.work import Cell
 
 PACKAGES = ("jupyterlab", "ipywidgets", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
-_KIT, _DATA = Path(treebook.__file__).parent, treebook_data.FOLDER
-_KIT_FILES = ("*.py", "checking/*.py", "explorers/*.py", "plots/*.py", "lessons/__init__.py")
-_DATA_FILES = ("__init__.py", "SOURCES.md", "*.csv", "*.txt")
+_MARKS_OF_A_HANDOUT = ("treebook/__init__.py", "treebook_data", "requirements.txt")
 
 
-def write_handout(folder: Path, course: Course) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise UserError(f"{folder} is not empty. Name a new folder, so that nobody's work is overwritten.")
-    write_kit(folder, course)
-    for stem in course.stems:
-        notebook = student_notebook(course[stem])
-        _write(folder / f"{stem}.ipynb", nbformat.writes(notebook) + "\n")
-    listing = "\n".join(f"- `{stem}.ipynb`: {course[stem].title}" for stem in course.stems)
-    readme = (Path(__file__).parent / "handout_readme.md").read_text(encoding="utf-8")
-    _write(folder / "README.md", readme.format(lessons=listing))
-    _write(folder / "LICENSE", distribution("treebook").read_text("licenses/LICENSE") or "")
-    # The grader's own versions are the upper limit, so that students do not rely on what it lacks.
-    wanted = [f"{name}>={version(name).split('.')[0]},<={version(name)}" for name in PACKAGES]
-    _write(folder / "requirements.txt", "".join(f"{line}\n" for line in wanted))
-    conda = "".join(f"  - {line}\n" for line in ["python>=3.11", *wanted])
-    _write(
-        folder / "environment.yml",
-        f"name: treebook-course\nchannels:\n  - conda-forge\ndependencies:\n{conda}",
-    )
+def write_handout(folder: Path, course: Course, stems: Sequence[str] = ()) -> list[str]:
+    """Write these lessons, or all, to a new folder or an earlier handout. Returns those whose notebook was new."""
+    keys = chosen_lessons(course, stems)
+    if folder.exists() and any(folder.iterdir()) and not _is_handout(folder):
+        raise UserError(
+            f"{folder} is not empty, and is not a handout. Name a new folder, or an earlier handout."
+        )
+    new = [key for key in keys if not (folder / f"{key.stem}.ipynb").exists()]
+    # The kit is replaced, so it must go on serving the notebooks that are there.
+    served = {key.stem: key for key in [*_lessons_in(folder, course), *new]}
+    served |= {key.stem: key for key in keys if key.stem not in served}
+    files = {
+        **kit_files(served.values()),
+        **data_files(),
+        **_instructions([served[stem] for stem in sorted(served)]),
+    }
+    for key in new:
+        record(course, key)
+    _remove_kit(folder, list(served))
+    write_all(folder, files | {f"{key.stem}.ipynb": as_text(student_notebook(key)).encode() for key in new})
+    return [key.stem for key in new]
 
 
 def write_kit(folder: Path, course: Course) -> None:
-    """The two packages that a student notebook imports, with checks for the chosen lessons alone."""
-    for package, patterns in ((_KIT, _KIT_FILES), (_DATA, _DATA_FILES)):
-        for path in (path for pattern in patterns for path in package.glob(pattern)):
-            copy = folder / path.relative_to(package.parent)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-    for stem in course.stems:
-        for name, content in course[stem].kit_files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+    """The two packages that the course's notebooks import."""
+    write_all(folder, kit_files(course) | data_files())
 
 
-def _write(path: Path, text: str) -> None:
-    path.write_text(text, encoding="utf-8", newline="\n")
+def chosen_lessons(course: Course, stems: Sequence[str]) -> list[AnswerKey]:
+    """An instructor's own are proven first."""
+    keys = [course[stem] for stem in stems or course.stems]
+    for key in keys:
+        if key.stem not in course.stems:
+            raise UserError(f"{key.stem} is not among the lessons in the settings. Add it there first.")
+        if key.stem in course.own:
+            prove(key)
+    return keys
+
+
+def record(course: Course, key: AnswerKey) -> None:
+    """Keep what is handed out, so that it is still graded fairly after the lesson or the settings change."""
+    if course.root:
+        write_all(
+            course.root / HANDED_OUT / key.stem,
+            {f"{key.edition.digest}.json": key.edition.as_json().encode()},
+        )
+
+
+def _is_handout(folder: Path) -> bool:
+    is_our_own_kit = (folder / "treebook").resolve() == Path(treebook.__file__).resolve().parent
+    return not is_our_own_kit and all((folder / name).exists() for name in _MARKS_OF_A_HANDOUT)
+
+
+def _lessons_in(folder: Path, course: Course) -> list[AnswerKey]:
+    """The key to each lesson of an earlier handout, in the edition that its notebook is."""
+    kit = folder / "treebook" / "lessons"
+    keys = []
+    for stem in course.folders:
+        # Format 1 had a file for a lesson where there is now a folder.
+        if (kit / topic_of(stem)).exists() or (kit / f"{topic_of(stem)}.json").exists():
+            keys.append(course[stem])
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                cells = json.loads((folder / f"{stem}.ipynb").read_bytes())["cells"]
+                found = [
+                    Cell(cell["cell_type"], "".join(cell["source"]), cell.get("id", "")) for cell in cells
+                ]
+                keys[-1] = course[stem].for_notebook(found)
+    return keys
+
+
+def _remove_kit(folder: Path, stems: Sequence[str]) -> None:
+    """The folder of a lesson that this course does not know stays."""
+    lessons = folder / "treebook" / "lessons"
+    for path in [*lessons.glob("*.py"), *lessons.glob("*.json")]:
+        path.unlink()
+    for stem in stems:
+        shutil.rmtree(lessons / topic_of(stem), ignore_errors=True)
+
+
+def _instructions(keys: Sequence[AnswerKey]) -> dict[str, bytes]:
+    # The grader's own Python and versions are the upper limit, so that students do not rely on what it lacks.
+    python = "{}.{}".format(*sys.version_info)
+    lowest = {each.name: each.specifier for each in map(Requirement, requires("treebook") or [])}
+    wanted = [f"{name}{lowest[name]},<={version(name)}" for name in PACKAGES]
+    conda = "".join(f"  - {line}\n" for line in [f"python={python}", *wanted])
+    listing = "\n".join(f"- `{key.stem}.ipynb`: {key.title}" for key in keys)
+    readme = (Path(__file__).parent / "templates" / "handout_readme.md").read_text(encoding="utf-8")
+    texts = {
+        "README.md": readme.format(lessons=listing, python=python),
+        "LICENSE": distribution("treebook").read_text("licenses/LICENSE") or "",
+        "requirements.txt": "".join(f"{line}\n" for line in wanted),
+        "environment.yml": f"name: treebook-course\nchannels:\n  - conda-forge\ndependencies:\n{conda}",
+    }
+    return {name: text.encode() for name, text in texts.items()}

@@ -1,17 +1,39 @@
 """treebook build"""
 
+from pathlib import Path
+
 import click
+
+from treebook_grader.cli._options import settings_option
+from treebook_grader.errors import UserError
 
 
 @click.command()
 @click.argument("stems", nargs=-1)
-@click.option("--run/--no-run", default=True, help="Also run and save the worked notebooks.")
-def command(stems: tuple[str, ...], run: bool) -> None:
-    """For authors: regenerate the notebooks of all lessons, or of STEMS."""
-    from treebook_grader.building.generated import build
-    from treebook_grader.course.loading import Course
+@click.option("--run/--no-run", default=True, help="Also run the notebooks, and save the worked one.")
+@settings_option
+def command(stems: tuple[str, ...], run: bool, settings_file: Path | None) -> None:
+    """Prove your lessons, or those named, and write their notebooks to build/."""
+    from treebook_grader.building.generated import BUILD, ROOT, build
+    from treebook_grader.course.loading import Course, load_course
 
-    course = Course()
-    for stem in stems or course.stems:
-        build(course[stem], run)
-        click.echo(f"Built {stem}")
+    course = load_course(settings_file)
+    assert course.root
+    stems = tuple(Path(stem).name for stem in stems)
+    in_checkout = course.root.is_relative_to(ROOT) and (ROOT / "pyproject.toml").exists()
+    if in_checkout and not course.own:
+        course, root, stems = Course(), ROOT, stems or Course().stems
+    else:
+        root, stems = course.root / BUILD, stems or tuple(sorted(course.own))
+    if not stems:
+        raise UserError(
+            "There is no lesson of your own here. Start one with `treebook new` or `treebook edit`."
+        )
+    for stem in stems:
+        build(course, stem, root, run)
+        click.echo(f"Built {stem}: the answers pass, the stubs fail, and each listed mistake is caught.")
+    if root != ROOT:
+        click.echo(f"The students' notebooks are in {root / 'course'}.")
+        if run:
+            click.echo(f"The worked ones are in {root / 'solutions'}.")
+        click.echo("To give them to students: treebook handout DIR")

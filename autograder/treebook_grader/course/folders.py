@@ -95,13 +95,7 @@ class LessonFolder:
         except AuthorError:
             raise
         except Exception as error:
-            places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-            message = str(error).rstrip(".")
-            if isinstance(error, SyntaxError):
-                places.append((error.filename or "", error.lineno))
-                message = error.msg
-            own = [(Path(file), line) for file, line in places if Path(file).is_relative_to(self.path)]
-            path, line = own[-1] if own else (self.path / name, None)
+            message = error.msg if isinstance(error, SyntaxError) else str(error).rstrip(".")
             advice = "Mend that line."
             if isinstance(error, ModuleNotFoundError):
                 is_neighbour = f"{error.name}.py" in self.files
@@ -110,4 +104,11 @@ class LessonFolder:
                     if is_neighbour
                     else "Install it, or mend the name."
                 )
-            raise AuthorError.at(path, line, f"{type(error).__name__}: {message}. {advice}") from None
+            raise self.blame(error, name, f"{type(error).__name__}: {message}. {advice}") from None
+
+    def blame(self, error: Exception, name: str, problem: str) -> AuthorError:
+        """At the last line of this folder that `error` passed through, or else at the file `name`."""
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+        places += [(error.filename or "", error.lineno)] if isinstance(error, SyntaxError) else []
+        own = [(file, line) for file, line in places if Path(file).is_relative_to(self.path)]
+        return self.error(*(own[-1] if own else (name, None)), problem)

@@ -78,12 +78,15 @@ class Course:
         return {}
 
 
-def load_course(settings_file: Path | None = None) -> Course:
-    """The course of the settings file's folder. Without a file, that of the current folder."""
+def load_course(settings_file: Path | None = None, coming: str = "") -> Course:
+    """The course of the settings file's folder. Without a file, that of the current folder.
+
+    The settings may already name the lesson that is `coming`.
+    """
     path = find_settings(settings_file)
     root = (path.parent if path else Path()).resolve()
     course = Course(read_settings(path), root, _own_folders(root / OWN_LESSONS))
-    if problem := next(_unknown_names(course), ""):
+    if problem := next(_unknown_names(course, coming), ""):
         raise UserError(f"{path}: {problem}")
     return course
 
@@ -111,7 +114,7 @@ def _own_folders(lessons: Path) -> dict[str, Path]:
     return found
 
 
-def _unknown_names(course: Course) -> Iterator[str]:
+def _unknown_names(course: Course, coming: str) -> Iterator[str]:
     settings = course.settings
     for name in [*settings.named_lessons, *settings.points]:
         if name in Settings.model_fields:
@@ -119,7 +122,7 @@ def _unknown_names(course: Course) -> Iterator[str]:
     yield from (
         unknown("lesson", stem, course.folders)
         for stem in settings.named_lessons
-        if stem not in course.folders
+        if stem not in (coming, *course.folders)
     )
     named = [*settings.points, *settings.skip]
     # Loading the lessons takes a moment, in which the workers could be starting.

@@ -1,0 +1,60 @@
+"""The part of the kit that some lessons need. No other lesson's checks or hints are in it."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import treebook
+import treebook_data
+from treebook_grader.course.answer_key import AnswerKey
+
+_KIT = Path(treebook.__file__).parent
+# The package imports these by name on first use.
+_ALWAYS = ("treebook.lessons", *(f"treebook.{home}" for home in treebook.HOMES.values()))
+
+
+def kit_files(keys: Iterable[AnswerKey]) -> dict[str, bytes]:
+    """By path from the notebooks' folder, without the shared data."""
+    files: dict[str, bytes] = {}
+    waiting = list(_ALWAYS)
+    for key in keys:
+        files |= key.kit_files
+        sources = [content for name, content in key.kit_files.items() if name.endswith(".py")]
+        sources += [cell.source.encode() for cell in key.edition.cells if cell.kind == "code"]
+        waiting += [module for source in sources for module in _imports(source)]
+    while waiting:
+        package, *parts = waiting.pop().split(".")
+        if package != "treebook" or (parts[:1] == ["lessons"] and parts[1:]):
+            continue
+        waiting += [".".join([package, *parts[:-1]])] * bool(parts)
+        place = _KIT.joinpath(*parts)
+        path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        if path.is_file() and (name := path.relative_to(_KIT.parent).as_posix()) not in files:
+            files[name] = path.read_bytes()
+            waiting += _imports(files[name])
+    return files
+
+
+def data_files() -> dict[str, bytes]:
+    patterns = ("__init__.py", "SOURCES.md", "*.csv", "*.txt")
+    paths = [path for pattern in patterns for path in treebook_data.FOLDER.glob(pattern)]
+    return {f"treebook_data/{path.name}": path.read_bytes() for path in paths}
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    """Every module that the code may import. A name that is no module does no harm."""
+    # IPython's magics are not Python.
+    lines = [line for line in source.splitlines() if not line.lstrip().startswith((b"%", b"!"))]
+    try:
+        trees = [ast.parse(source)]
+    except SyntaxError:
+        trees = [
+            ast.parse(line.strip())
+            for line in lines
+            if line.startswith((b"from treebook", b"import treebook"))
+        ]
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)

@@ -1,0 +1,132 @@
+"""Proving a lesson before students meet it: the answers pass, the stubs fail, and each listed mistake is caught."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from treebook.checking.by_hand import review_by_hand
+from treebook.checking.calls import Crash, local
+from treebook.checking.code import run_visible
+from treebook.checking.expect import Failure
+from treebook.checking.outcomes import run_check
+from treebook.checking.plain import plain
+from treebook.exercises import HINT_STEPS, Exercise, label
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.folders import ANSWERS, PROSE
+from treebook_grader.course.generated_tests import stream
+from treebook_grader.course.stubs import stub
+from treebook_grader.judging.scoring import run_hidden
+from treebook_grader.settings import unknown
+
+_OTHER_SEEDS = (1, 2)
+
+
+def prove(key: AnswerKey) -> None:
+    """Raises AuthorError at the first fault."""
+    _require_known_names(key)
+    for exercise in key.unsealed.values():
+        if len(exercise.hints) > len(HINT_STEPS):
+            problem = f"{exercise.name} has more than {len(HINT_STEPS)} hints. Join some."
+            raise key.folder.error_about(f'"{exercise.name}"', "exercises", problem)
+        if exercise.is_code:
+            _require_tests(key, exercise)
+            _require_the_answer_to_pass(key, exercise)
+            _require_the_stub_to_fail(key, exercise)
+    for exercise in key.lesson.exercises.values():
+        _require_mistakes_to_cost(key, exercise)
+
+
+def _require_known_names(key: AnswerKey) -> None:
+    if not key.names:
+        problem = 'The lesson has no exercise. Place one with an empty block: ```python exercise="name"'
+        raise key.folder.error(PROSE, None, problem)
+    tests = key.export("tests")
+    for prefix, names, known in (
+        ("exercises", key.declared.by_name, key.names),
+        ("tests", [*tests.by_exercise, *tests.generators], list(key.parameters)),
+        ("mistakes", [*(each.exercise for each in key.mistakes.all), *key.mistakes.explanations], key.names),
+    ):
+        for name in (name for name in names if name not in known):
+            if name in key.names:
+                problem = f"{name} is worked by hand, so it has no tests. Remove this one."
+            elif name in key.sources:
+                problem = f'{name} is not placed. Add an empty block to {PROSE}: ```python exercise="{name}"'
+            else:
+                problem = f"That is an {unknown('exercise', name, key.names)}"
+            raise key.folder.error_about(f'"{name}"', prefix, problem)
+
+
+def _require_tests(key: AnswerKey, exercise: Exercise) -> None:
+    name = exercise.name
+    lacking = "inputs" if not key.tests[name] else "" if exercise.checks else "visible check"
+    if lacking:
+        problem = f'{name} has no {lacking}. In tests.py, add a generator under @tests.inputs("{name}").'
+        raise key.folder.error(ANSWERS, key.definitions[name].lineno, problem)
+
+
+def _require_the_answer_to_pass(key: AnswerKey, exercise: Exercise) -> None:
+    answer = getattr(key.reference, exercise.name)
+    for check in exercise.checks:
+        _run(key, exercise, check, answer)
+    for seed in (key.settings.seed, *_OTHER_SEEDS):
+        for test in key.tests[exercise.name]:
+            _run(key, exercise, test, answer, stream(seed, exercise.name, test))
+
+
+def _run(key: AnswerKey, exercise: Exercise, test: Callable[..., None], answer: Any, *rng: Any) -> None:
+    with key.folder.blaming_the_author("tests.py"):
+        try:
+            test(local(answer, draws=exercise.kind == "plot"), *rng)
+        except Crash as crash:
+            problem = f"{exercise.name} raises {crash.error} ({crash.message}) in this test: {label(test)}"
+            raise key.folder.error_about(
+                crash.line or f"def {exercise.name}", "answers", f"{problem} Mend either."
+            ) from None
+        except Failure as failure:
+            problem = f"The answer to {exercise.name} fails this test. {failure.problem}"
+            if not rng or inspect.unwrap(test) is test:
+                raise key.folder.blame(failure, ANSWERS, f"{problem} Mend the test or the answer.") from None
+            problem = (
+                f"{exercise.name} gives a result that does not equal itself on the same input, as a random one, "
+                "nan or an object that is no dataclass does. Return a value, or test a property with @tests.of."
+            )
+            raise key.folder.error(ANSWERS, key.definitions[exercise.name].lineno, problem) from None
+
+
+def _require_the_stub_to_fail(key: AnswerKey, exercise: Exercise) -> None:
+    blank = local(
+        key.define(exercise.name, stub(exercise, key.sources[exercise.name])), exercise.kind == "plot"
+    )
+    outcomes = [*run_visible(exercise, blank), *run_hidden(key, exercise, blank, key.settings.seed)]
+    for test, outcome in zip([*exercise.checks, *key.tests[exercise.name]], outcomes, strict=True):
+        if outcome.passed:
+            code = inspect.unwrap(test).__code__
+            problem = f"An empty {exercise.name} passes this test. Call the function that the test is given."
+            raise key.folder.error(code.co_filename, code.co_firstlineno, problem)
+
+
+def _require_mistakes_to_cost(key: AnswerKey, exercise: Exercise) -> None:
+    for mistake in key.mistakes.of(exercise.name):
+        if not mistake.ways:
+            problem = f"{mistake.id} has advice but no wrong answer. Add one after the advice."
+            raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
+        for way in mistake.ways:
+            with key.folder.blaming_the_author("mistakes.py"):
+                wrong = key.define(exercise.name, key.wrong_source(exercise.name, way))
+            if not _is_caught(key, exercise, wrong):
+                remedy = (
+                    "Add inputs that show it to tests.py." if exercise.is_code else "Choose other numbers."
+                )
+                problem = f"The mistake {mistake.id} in {exercise.name} is not caught when grading. {remedy}"
+                raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
+
+
+def _is_caught(key: AnswerKey, exercise: Exercise, wrong: Any) -> bool:
+    if not exercise.is_code:
+        return not review_by_hand(exercise, plain(wrong), exercise.sealed).passed
+    function = local(wrong, draws=exercise.kind == "plot")
+    tests = key.tests[exercise.name]
+    return any(
+        not run_check(exercise, test, function, stream(key.settings.seed, exercise.name, test)).passed
+        for test in tests
+    )

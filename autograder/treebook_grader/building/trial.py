@@ -1,0 +1,77 @@
+"""Running a lesson's two notebooks as a student would, and grading the worked one."""
+
+import tempfile
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from treebook_grader.batch.trusted import grade_trusted
+from treebook_grader.building.execution import execute
+from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.folders import PROSE
+from treebook_grader.course.loading import Course
+from treebook_grader.errors import AuthorError
+from treebook_grader.files import write_all
+
+_NOT_IN_THE_NOTEBOOK = f'A notebook has only what {PROSE} shows: import there what the answer needs, or add ```python given="name".'
+
+
+def run_worked(key: AnswerKey) -> NotebookNode:
+    """The worked notebook with its outputs. Raises AuthorError if a cell fails or a check does not pass."""
+    notebook = _run(key, worked_notebook(key), "Mend that cell.")
+    for cell in notebook.cells:
+        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+        if cell.id in key.lesson.exercises and not any(
+            "treebook-right" in one.get("text/html", "") for one in shown
+        ):
+            seen = " ".join(" ".join(one.get("text/plain", "") for one in shown).split())[:300]
+            raise _at(
+                key, cell, f"In the notebook, the answer fails its check. {_NOT_IN_THE_NOTEBOOK} {seen}"
+            )
+    return notebook
+
+
+def run_empty(key: AnswerKey) -> None:
+    _run(
+        key,
+        student_notebook(key),
+        'It fails before the exercises are done: put it under `if ready("name"):`.',
+    )
+
+
+def require_full_marks(course: Course, key: AnswerKey, worked: NotebookNode) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{key.stem}.ipynb")
+        path.write_text(as_text(worked), encoding="utf-8")
+        result = grade_trusted([path], course)[0].result
+    for each in result.exercises:
+        if each.score < each.max_score:
+            line = next((part.line for part in key.parts if part.text == each.name), None)
+            raise key.folder.error(
+                PROSE, line, f"Graded as a student's, {each.name} loses points. {each.message}"
+            )
+    if result.status != "graded":
+        raise key.folder.error(PROSE, None, f"The worked notebook cannot be graded. {result.reason}")
+
+
+def _run(key: AnswerKey, notebook: NotebookNode, advice: str) -> NotebookNode:
+    with tempfile.TemporaryDirectory() as folder:
+        write_all(Path(folder), key.kit_files)
+        execute(notebook, Path(folder), allow_errors=True)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                remedy = _NOT_IN_THE_NOTEBOOK if output.ename == "NameError" else advice
+                raise _at(key, cell, f"{output.ename}: {output.evalue[:200].rstrip('.')}. {remedy}")
+    return notebook
+
+
+def _at(key: AnswerKey, cell: NotebookNode, problem: str) -> AuthorError:
+    name = cell.id.removesuffix("_answer")
+    parts = (
+        part
+        for part in key.parts
+        if cell.source in (part.text, key.sources.get(part.text)) or part.text == name
+    )
+    return key.folder.error(PROSE, next((part.line for part in parts), None), problem)
