@@ -4,11 +4,13 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from treebook_grader.course.copies import staff_paths
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 from treebook_grader.results import LessonResult
 from treebook_grader.running.launching import CannotStart
-from treebook_grader.running.runner import Confinement, Runner
+from treebook_grader.running.room import require_room
+from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox
 from treebook_grader.work import Work
 
 
@@ -19,6 +21,8 @@ class Conditions:
     course: Course
     confinement: Confinement = "sandbox"
     private: tuple[Path, ...] = ()
+    # The user's own work, or ours. It runs unconfined where the sandbox is missing or does not hold.
+    trusted: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Job:
 class Done:
     fingerprint: str
     result: LessonResult
-    # False when the fault was ours or the machine's, so that the next run tries again.
+    # False when the fault may be ours or the machine's, so that the next run tries again.
     lasting: bool = True
 
 
@@ -40,30 +44,55 @@ class Grader:
 
     def __init__(self, conditions: Conditions) -> None:
         self.conditions = conditions
+        self._confinement = "none" if conditions.trusted and not can_sandbox() else conditions.confinement
         self._runner: Runner | None = None
         self._is_proven = False
 
     def start(self) -> Runner:
         """Returns at once. Called early, it lets the workers' libraries load while ours do."""
         if self._runner is None:
-            conditions = self.conditions
-            self._runner = Runner(
-                conditions.course.settings.limits, conditions.confinement, conditions.private
-            )
+            course = self.conditions.course
+            private = (*staff_paths(course), *self.conditions.private)
+            self._runner = Runner(course.settings.limits, self._confinement, private)
         return self._runner
 
+    def proven_runner(self) -> Runner:
+        """Raises CannotConfine or NoRoom."""
+        if not self._is_proven:
+            try:
+                self.start().self_check()
+            except (CannotConfine, OSError):
+                # Once more, since the check's own worker may have been killed.
+                self.close()
+                if self.conditions.trusted:
+                    self._confinement = "none"
+                self.start().self_check()
+            self._is_proven = True
+        return self.start()
+
     def do(self, job: Job) -> Done:
-        try:
-            return Done(job.fingerprint, self._judge(job.work))
-        except UserError:
+        """A fault of the machine's gets one more try, with new processes."""
+        for is_last_try in (False, True):
+            try:
+                result = self._judge(job.work)
+                if "disk" not in self.start().shortages:
+                    return Done(job.fingerprint, result, not any(each.doubt for each in result.exercises))
+                cause = "the temporary disk filled up while it ran"
+            except UserError:
+                self.close()
+                raise
+            except CannotStart as error:
+                cause = f"a worker did not start ({error})"
+            except Exception as error:
+                cause = f"the grader raised {type(error).__name__}"
+                if is_last_try:
+                    # The details could quote a hidden input, so they go to the instructor and not the result.
+                    logging.getLogger(__name__).exception(
+                        "A notebook of %s could not be graded.", job.work.lesson
+                    )
             self.close()
-            raise
-        except Exception as error:
-            self.close()
-            # The details could quote a hidden input, so they go to the instructor and not into the result.
-            logging.getLogger(__name__).exception("A notebook of %s could not be graded.", job.work.lesson)
-            cause = f"a worker did not start ({error})" if isinstance(error, CannotStart) else ""
-            return failed(job, self.conditions.course, cause or f"the grader raised {type(error).__name__}")
+            require_room()
+        return failed(job, self.conditions.course, cause)
 
     def close(self) -> None:
         runner, self._runner, self._is_proven = self._runner, None, False
@@ -78,9 +107,8 @@ class Grader:
             runner.prepare_for([cell.source for cell in code])
         from treebook_grader.judging.judge import judge
 
-        if not self._is_proven:
-            runner.self_check()
-            self._is_proven = True
+        runner = self.proven_runner()
+        runner.shortages.clear()
         return judge(work, runner, self.conditions.course)
 
 

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -14,6 +15,10 @@ from multiprocessing.util import Finalize
 import psutil
 
 from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
+from treebook_grader.running.runner import require_support
+
+# ProcessPoolExecutor refuses more there.
+_MOST_ON_WINDOWS = 61
 
 
 def cores() -> int:
@@ -23,6 +28,10 @@ def cores() -> int:
 
 def do_locally(jobs: Iterable[Job], conditions: Conditions, workers: int) -> Generator[Done, None, None]:
     """In `workers` processes of their own."""
+    if not conditions.trusted:
+        require_support(conditions.confinement)
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     # Imported once here, before the forks.
     import_module("treebook_grader.judging.judge")
     waiting = iter(jobs)
@@ -38,7 +47,7 @@ def _until_a_process_dies(
 ) -> Generator[Done, None, list[Job]]:
     """Returns the jobs that were under way at the death, or none when all are done."""
     # A fork saves importing pandas again, but is safe only on Linux and while there is one thread.
-    can_fork = conditions.confinement != "none" and threading.active_count() == 1
+    can_fork = sys.platform == "linux" and conditions.confinement != "none" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
     running: dict[Future[Done], Job] = {}
     pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(conditions,))

@@ -21,7 +21,7 @@ def grade_trusted(paths: Sequence[Path], course: Course) -> list[Grade]:
     with (
         tempfile.TemporaryDirectory() as folder,
         Store(Path(folder) / "graded").opened() as store,
-        closing(Grader(Conditions(course, best_confinement()))) as grader,
+        closing(Grader(Conditions(course, trusted=True))) as grader,
     ):
         graded = grade_paths(paths, store, grader, workers=1)
         return [Grade(entry.receipt, store.result_of(entry)) for entry in graded.entries]

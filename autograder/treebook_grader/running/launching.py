@@ -14,12 +14,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import psutil
 
 from treebook_grader.limits import Limits
-from treebook_grader.running import scratch
+from treebook_grader.running import room, scratch
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
 # What Python and matplotlib need to start. Nothing else of the instructor's environment is passed on.
@@ -49,6 +49,9 @@ def worth_preloading(sources: Sequence[str]) -> list[str]:
     return [module for word, module in _PRELOADED_FOR.items() if any(word in source for source in sources)]
 
 
+Shortage = Literal["disk", "memory"]
+
+
 class CannotStart(Exception):
     """No worker can be had. The fault is the machine's, not the submission's, so a rerun may succeed."""
 
@@ -64,7 +67,10 @@ class Process:
 
 class Launcher:
     def __init__(self, limits: Limits) -> None:
+        room.require_room()
         self.limits = limits
+        # What workers have run out of, since this was last cleared.
+        self.shortages: set[Shortage] = set()
         self.folder = Path(tempfile.mkdtemp(prefix="treebook-")).resolve()
 
     def start(self, modules: Sequence[str]) -> Process:
@@ -81,6 +87,11 @@ class Launcher:
         with contextlib.suppress(OSError, IndexError):
             return (self.folder / "errors").read_text(errors="replace").strip().splitlines()[-1]
         return "its process ended"
+
+    def _note_a_full_disk(self) -> None:
+        """Before a worker's folder is emptied, which would hide it."""
+        if not room.has_room(self.folder):
+            self.shortages.add("disk")
 
     def _python(self, module: str, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         ours = [str(folder.parent) for folder in folders_of([*KIT_PACKAGES, *STAFF_PACKAGES])]
@@ -140,6 +151,7 @@ class ForkServer(Launcher):
             self._control.send(json.dumps(["preload", modules]).encode())
 
     def _end(self, control: socket.socket, pid: int, wants_status: bool) -> int | None:
+        self._note_a_full_disk()
         if wants_status:
             try:
                 return self._ask(control, ["end", pid, True], [])
@@ -201,6 +213,7 @@ class FreshProcesses(Launcher):
                     os.killpg(child.pid, signal.SIGKILL)
             child.kill()
             child.wait()
+            self._note_a_full_disk()
             scratch.remove(self._running.pop(child))
         return child.returncode
 

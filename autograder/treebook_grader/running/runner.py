@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
-from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, worth_preloading
+from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, Shortage, worth_preloading
 
 if TYPE_CHECKING:
     from treebook_grader.running.answers import Kind
@@ -18,8 +18,23 @@ if TYPE_CHECKING:
 
 Confinement = Literal["sandbox", "user", "none"]
 
-_WAYS_OUT = "Grade on Linux 5.13 or later (WSL 2 or a virtual machine will do), or pass --unconfined"
-_WAYS_OUT_AS_USER = "Let other users read Python but not the staff's files, or pass --unconfined"
+
+class CannotConfine(UserError):
+    def __init__(self, cause: str, confinement: Confinement) -> None:
+        super().__init__(cause, confinement)
+        self.finding = f"Students' code cannot be confined here: {cause}."
+        self._remedy = (
+            "Let other users read Python but not the staff's files"
+            if confinement == "user"
+            else "Grade on Linux 5.13 or later (WSL 2 or a virtual machine will do)"
+        )
+
+    def offering(self, option: str) -> str:
+        """The whole message, for a command on which `option` does without confinement."""
+        return f"{self.finding} {self._remedy}, or pass {option} if you trust the code."
+
+    def __str__(self) -> str:
+        return self.offering("--unconfined")
 
 
 class Runner:
@@ -41,22 +56,26 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def shortages(self) -> set[Shortage]:
+        """What its workers have run out of. Whoever reads it may clear it."""
+        return self._usable_launcher().shortages
+
     def prepare_for(self, sources: Sequence[str]) -> None:
         """Have the slow libraries that these cells mention load in the background."""
         if self._launcher:
             self._launcher.preload(worth_preloading(sources))
 
     def self_check(self) -> None:
-        """Prove the confinement against canaries, or raise UserError."""
+        """Prove the confinement against canaries, or raise CannotConfine."""
         if self._confinement == "none":
             return
+        require_support(self._confinement)
         from treebook_grader.running.canaries import first_breach
 
         launcher = self._usable_launcher()
-        if self._confinement == "sandbox" and (missing := _what_is_missing()):
-            raise self._refusal(missing)
         if breach := first_breach(launcher, self._private, sandboxed=self._confinement == "sandbox"):
-            raise self._refusal(breach)
+            raise CannotConfine(breach, self._confinement)
 
     def open(
         self,
@@ -79,16 +98,18 @@ class Runner:
 
     def _usable_launcher(self) -> Launcher:
         if self._launcher is None:
-            raise self._refusal(
-                _what_is_missing() if sys.platform != "linux" else "only root can switch users"
-            )
+            require_support(self._confinement)
+        assert self._launcher
         return self._launcher
 
-    def _refusal(self, cause: str) -> UserError:
-        ways_out = _WAYS_OUT_AS_USER if self._confinement == "user" else _WAYS_OUT
-        return UserError(
-            f"Students' code cannot be confined here: {cause}. {ways_out} if you trust the code."
-        )
+
+def require_support(confinement: Confinement) -> None:
+    """The refusals that need no worker. Only a self-check proves that the confinement holds."""
+    if confinement == "user" and sys.platform == "linux":
+        if os.geteuid() != 0:
+            raise CannotConfine("only root can switch users", confinement)
+    elif confinement != "none" and (missing := _what_is_missing()):
+        raise CannotConfine(missing, confinement)
 
 
 def can_sandbox() -> bool:

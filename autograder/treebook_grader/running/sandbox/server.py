@@ -33,6 +33,8 @@ class Server:
         self._control, self._settings = control, settings
         self._root = Path(settings["folder"])
         self._walls = Walls(settings["other_user"], map(Path, settings["private"]), settings["processes"])
+        # Only now, since the walls may have raised it.
+        self._most_descriptors = os.sysconf("SC_OPEN_MAX")
         self._started = 0
         self._folder_of: dict[int, Path] = {}
         # A folder is used again, since the rules for it are slow to build.
@@ -108,7 +110,7 @@ class Server:
             self._control.close()
             os.dup2(1, 2)
             os.closerange(3, line)
-            os.closerange(line + 1, self._settings["most_descriptors"])
+            os.closerange(line + 1, self._most_descriptors)
             gc.enable()
             serving.serve(line, line, str(folder))
         except Exception as error:
@@ -142,7 +144,6 @@ class Server:
 
 def main() -> None:
     settings = json.loads(Path(sys.argv.pop()).read_bytes())
-    settings["most_descriptors"] = os.sysconf("SC_OPEN_MAX")
     server = Server(socket.socket(fileno=settings["control"]), settings)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:

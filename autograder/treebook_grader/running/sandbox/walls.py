@@ -34,7 +34,7 @@ class Walls:
         if not other_user and (missing := what_is_missing()):
             raise OSError(missing)
         self._other_user, self._processes = other_user, processes
-        self._readable = readable(private) if files.version() else None
+        self._rules = files.Rules(readable(private)) if files.version() else None
         # Another user cannot signal the grader in any case.
         may_signal = other_user or files.scopes_signals()
         self._filter = syscalls.compiled(may_signal) if syscalls.available() else None
@@ -43,8 +43,8 @@ class Walls:
         self.holds_group_together = self._filter is not None
 
     def plan(self, scratch: Path) -> None:
-        if self._readable is not None and scratch not in self._rulesets:
-            self._rulesets[scratch] = files.ruleset(self._readable, scratch)
+        if self._rules and scratch not in self._rulesets:
+            self._rulesets[scratch] = self._rules.ruleset(scratch)
 
     def enclose(self, scratch: Path) -> None:
         """Confine this process, which must have one thread, and all that it will start."""
