@@ -62,7 +62,6 @@ def command(
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
     from treebook_grader.batch.jobs import Conditions, Grader
     from treebook_grader.course.loading import load_course
-    from treebook_grader.running.runner import can_sandbox
     from treebook_grader.settings import find_settings
 
     if course := course_among(paths):
@@ -76,9 +75,9 @@ def command(
 
         click.echo("The sample class is made up: generated from the reference answers and typical mistakes.")
         paths = (write_sample_class(out / "sample-class", lessons),)
-        unconfined = unconfined or not can_sandbox()
     private = tuple(path.resolve() for path in (*paths, course, out, roster, settings_file) if path)
-    with closing(Grader(Conditions(lessons, "none" if unconfined else "sandbox", private))) as grader:
+    conditions = Conditions(lessons, "none" if unconfined else "sandbox", private, trusted=sample)
+    with closing(Grader(conditions)) as grader:
         is_one_notebook = len(paths) == 1 and paths[0].suffix == ".ipynb"
         if (is_one_notebook or workers == 1) and not scheduler:
             grader.start()
