@@ -122,24 +122,30 @@ class LessonSheet:
 
 
 @dataclass(frozen=True)
-class MarkedAnswer:
-    """What the instructor saw when marking: a digest of the answer, and the points it was worth."""
+class RubricItem:
+    """An item that a student got. `text` and `comment` are Markdown."""
 
-    digest: str
-    out_of: float
+    text: str
+    points: float
+    comment: str = ""
 
 
 @dataclass(frozen=True)
 class HandMarks:
-    """What an instructor entered, by the name of the exercise or written question."""
+    """What people's marks come to today, by the name of the exercise or written question. It is never stored."""
 
+    # With any extra credit.
     scores: dict[str, float] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
-    # Marks for answers that have changed since. They are kept, but no score is final until they are confirmed.
+    # Marks that a person must look at again before any score is final, and for staff, why.
     to_confirm: list[str] = field(default_factory=list)
-    # Only as read from formgrader. In a Grade, outside.marks.fit has worked these two into the rest.
+    why_held: dict[str, str] = field(default_factory=dict)
     extra_credit: dict[str, float] = field(default_factory=dict)
-    given_to: dict[str, MarkedAnswer] = field(default_factory=dict)
+    items: dict[str, tuple[RubricItem, ...]] = field(default_factory=dict)
+    # Overrides that no longer count, since the automatic score has risen above them.
+    overtaken: list[str] = field(default_factory=list)
+    # A comment on the whole submission.
+    remark: str = ""
 
 
 @dataclass(frozen=True)

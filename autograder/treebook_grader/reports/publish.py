@@ -14,7 +14,7 @@ from treebook_grader.gradebooks.matching import Matching, match
 from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.gradebooks.upload import write_upload
 from treebook_grader.intake.filenames import safe_names
-from treebook_grader.outside.marks import fit, read_marks
+from treebook_grader.marking.marks import read_marks
 from treebook_grader.reports.pages import feedback_page, templates
 from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.reports.tables import EXERCISE_COLUMNS, GRADE_COLUMNS, exercise_rows, grade_row
@@ -85,16 +85,9 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
 
 
 def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterator[Grade]:
-    """Each entry's result, with the marks that were entered in formgrader."""
-    marks = read_marks(store.folder / "marking") | (read_marks(Path(index.course)) if index.course else {})
+    marks = read_marks(store, index)
     for entry in entries:
-        result = store.result_of(entry)
-        if entered := marks.get((entry.receipt.student.id, entry.lesson)):
-            given = index.sheets[entry.lesson]
-            points = {**given.points, given.written_name: given.written_points}
-            yield Grade(entry.receipt, *fit(entered, result, points, given.written_name))
-        else:
-            yield Grade(entry.receipt, result)
+        yield marks.grade(entry, store.result_of(entry))
 
 
 def _write_upload(matching: Matching, grades: list[Grade], folder: Path, settings: Settings) -> list[str]:

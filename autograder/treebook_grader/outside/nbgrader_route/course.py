@@ -13,7 +13,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.outside.marks import GRADEBOOK
+from treebook_grader.marking.gradebook import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import (
     CONFIG,
     HOOK_MODULE,

@@ -12,7 +12,7 @@ from sqlalchemy import URL
 from treebook_grader.batch.store import Index, Store
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.outside.marks import GRADEBOOK, read_marks
+from treebook_grader.marking.gradebook import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import CONFIG, Assignment
 from treebook_grader.outside.nbgrader_route.recording import (
     put_alembic_on_path,
@@ -40,7 +40,6 @@ def refresh_marking(store: Store, index: Index) -> Path:
     entries = [entry for entry in index.entries if entry.lesson in course.stems]
     if not entries:
         raise UserError(f"{store.folder} holds no lesson to mark.")
-    read_marks(folder)  # A damaged gradebook is refused in one line, before anything is removed.
     for made in ("source", "submitted", "autograded"):
         shutil.rmtree(folder / made, ignore_errors=True)
     (folder / "exchange").mkdir(parents=True, exist_ok=True)

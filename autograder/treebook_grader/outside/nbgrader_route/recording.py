@@ -10,14 +10,9 @@ from nbgrader import api
 from sqlalchemy import Boolean, Float, Integer, String, Text, inspect, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from treebook_grader.outside.marks import (
-    MARKS_FORMAT,
-    TABLE,
-    answer_digest,
-    automatic_scores,
-    check_format,
-    on_earlier_answer,
-)
+from treebook_grader.marking.gradebook import TABLE, TABLE_FORMAT, check_format
+from treebook_grader.marking.marks import on_earlier_answer
+from treebook_grader.marking.parts import UNREAD, parts_of
 from treebook_grader.outside.nbgrader_route.assignments import Assignment
 from treebook_grader.results import LessonResult
 
@@ -83,7 +78,7 @@ def comment_cell(name: str, written: str) -> str:
 def record(gradebook: Any, submitted: Any, student: str, result: LessonResult, written: str) -> list[str]:
     """Set a submitted notebook's automatic scores. Returns the names whose marks are for a changed answer."""
     session, notebook = gradebook.db, submitted.notebook
-    automatic = automatic_scores(result)
+    parts = {part.name: part for part in parts_of(result, None)}
     grades = {grade.cell_id: grade for grade in submitted.grades}
     comments = {comment.cell_id: comment for comment in submitted.comments}
     comment_cells = {cell.name: cell.id for cell in notebook.solution_cells}
@@ -93,15 +88,16 @@ def record(gradebook: Any, submitted: Any, student: str, result: LessonResult, w
         grade = grades.get(cell.id) or _added(session, api.Grade, cell.id, submitted)
         comment_id = comment_cells[comment_cell(cell.name, written)]
         comment = comments.get(comment_id) or _added(session, api.Comment, comment_id, submitted)
-        grade.auto_score = automatic.get(cell.name, None if cell.max_score else 0)
-        digest = answer_digest(result, cell.name)
+        part = parts.get(cell.name)
+        automatic = part.automatic if part and not part.needs_score else None if cell.max_score else 0
+        digest = part.digest if part else UNREAD
         if (answer := answers.get(grade.id)) is None:
             answer = Answer(grade_id=grade.id, digest=digest, out_of=cell.max_score, changed=False)
             session.add(answer)
         # A written question that is switched off is not read, which does not mean that its answer changed.
         is_off = cell.name == written and not cell.max_score
-        _carry_over(grade, comment, answer, answer.digest if is_off else digest, cell.max_score)
-        answer.comment_id, answer.format = comment.id, MARKS_FORMAT
+        _carry_over(grade, comment, answer, answer.digest if is_off else digest, cell.max_score, automatic)
+        answer.comment_id, answer.format = comment.id, TABLE_FORMAT
         answer.student, answer.lesson, answer.name = student, result.lesson, cell.name
         if answer.changed:
             to_confirm.append(cell.name)
@@ -128,7 +124,7 @@ def why_not_final(gradebook: Any, submitted: Any) -> str:
     if not has_automatic_part(submitted):
         return "it could not be graded automatically, and needs review"
     if any(answers[grade.id].changed and grade.needs_manual_grade for grade in grades):
-        return "an answer changed after it was marked"
+        return "an answer or its automatic score changed after it was marked"
     return "" if all(map(_is_scored, grades)) else "the written answer awaits its mark"
 
 
@@ -140,9 +136,13 @@ def _is_scored(grade: Any) -> bool:
     return grade.auto_score is not None or grade.manual_score is not None
 
 
-def _carry_over(grade: Any, comment: Any, answer: Answer, digest: str, points: float) -> None:
+def _carry_over(
+    grade: Any, comment: Any, answer: Answer, digest: str, points: float, automatic: float | None
+) -> None:
     has_mark = grade.manual_score is not None or bool(grade.extra_credit)
-    answer.changed = has_mark and (digest != answer.digest or (answer.changed and grade.needs_manual_grade))
+    is_stale = digest != answer.digest or _override_hides(grade, answer.out_of, automatic, points)
+    answer.changed = has_mark and (is_stale or (answer.changed and grade.needs_manual_grade))
+    grade.auto_score = automatic
     grade.needs_manual_grade = answer.changed or not _is_scored(grade)
     if digest != answer.digest and comment.manual_comment:
         comment.manual_comment = on_earlier_answer(comment.manual_comment)
@@ -152,6 +152,13 @@ def _carry_over(grade: Any, comment: Any, answer: Answer, digest: str, points: f
         answer.share = grade.manual_score / answer.out_of if answer.out_of else answer.share
         grade.manual_score = round((answer.share or 0) * points, 4)
     answer.digest, answer.out_of = digest, points
+
+
+def _override_hides(grade: Any, out_of: float, automatic: float | None, points: float) -> bool:
+    """Whether the automatic score has just risen above an override. nbgrader would go on counting the override."""
+    if automatic is None or grade.manual_score is None or not (out_of and points):
+        return False
+    return automatic / points > max(grade.manual_score, grade.auto_score or 0) / out_of + 0.005
 
 
 def _added(session: Any, kind: Any, cell_id: str, submitted: Any) -> Any:

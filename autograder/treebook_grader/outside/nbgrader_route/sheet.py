@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode, from_dict
 
-from treebook_grader.outside.marks import UNREAD
+from treebook_grader.marking.marks import NOT_READ
 from treebook_grader.outside.nbgrader_route.recording import comment_cell
 from treebook_grader.results import ExerciseResult, LessonResult
 
@@ -34,7 +34,7 @@ def marking_sheet(
     cells = [_markdown(f"# {lesson.title}\n\n{STYLE}"), *_remarks(result, notes, to_confirm)]
     if points.get(lesson.written_name):
         question, rubric = key.text_of("question"), key.text_of("rubric")
-        text = (result.written.text or "Not attempted.") if result.written else UNREAD
+        text = (result.written.text or "Not attempted.") if result.written else NOT_READ
         answer = _nbgrader(lesson.written_name, True, points[lesson.written_name])
         cells += [_markdown(question), _markdown(as_text(text), answer), _for_staff(rubric)]
     cells.append(_markdown("### The exercises"))
@@ -75,12 +75,16 @@ def _remarks(
 ) -> Iterator[dict[str, Any]]:
     if result.status != "graded":
         yield _markdown(f"**This could not be graded automatically.**\n\n{as_text(result.reason)}")
-        yield _for_staff("Ask for the file again, or enter a score for every exercise here.")
+        yield _for_staff(
+            "Enter a score for each exercise in doubt."
+            if any(each.doubt for each in result.exercises)
+            else "Ask for the file again, or enter a score for every exercise here."
+        )
     if to_confirm:
         names = ", ".join(f"`{name}`" for name in to_confirm)
         yield _for_staff(
-            f"**Changed since you marked it:** {names}. The grade is held back until you enter the mark "
-            "again, or press Resolve to keep it."
+            f"**The answer or its automatic score changed since you marked it:** {names}. "
+            "The grade is held back until you enter the mark again, or press Resolve to keep it."
         )
     if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
         yield _for_staff(as_text("\n".join(flags)))
@@ -94,7 +98,8 @@ def _remarks(
 def _verdict(exercise: ExerciseResult) -> str:
     failed = [f"✗ {check.label}" for check in exercise.checks if not check.passed]
     advice = exercise.advice and f"What to try: {exercise.advice}"
-    lines = [f"Automatic score: {exercise.score:g} of {exercise.max_score:g}.", exercise.observation, advice]
+    score = f"Automatic score: {exercise.score:g} of {exercise.max_score:g}."
+    lines = [score, exercise.doubt and f"In doubt: {exercise.doubt}", exercise.observation, advice]
     # Without the escape character, nothing here can be taken for a terminal's colour codes.
     return "\n".join(filter(None, [*lines, *failed])).replace("\x1b", "")
 
