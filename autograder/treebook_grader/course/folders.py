@@ -80,10 +80,10 @@ class LessonFolder:
 
     def error_about(self, word: str, prefix: str, problem: str) -> AuthorError:
         """At the first line that holds `word`, in the files whose names begin with `prefix`."""
-        names = [name for name in self.files if name.startswith(prefix)]
+        names, word = [name for name in self.files if name.startswith(prefix)], word.replace("'", '"')
         for name in names:
             for number, line in enumerate(self.text(name).splitlines(), start=1):
-                if word in line:
+                if word in line.replace("'", '"'):
                     return self.error(name, number, problem)
         return self.error(names[0] if names else f"{prefix}.py", None, problem)
 

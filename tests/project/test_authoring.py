@@ -1,0 +1,219 @@
+"""What an instructor does to a course: starting, editing, skipping, building and handing out."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from classroom import by_name
+from course_cases import COURSE, each_lesson
+from treebook_grader.batch.trusted import grade_trusted
+from treebook_grader.building.notebooks import as_text
+from treebook_grader.building.sample import completed
+from treebook_grader.cli import main
+from treebook_grader.course.loading import Course, load_course
+from treebook_grader.course.pointers import pointed_at, resolve
+from treebook_grader.settings import Settings
+
+OWN_COURSE = Path(__file__).parents[1] / "own_course"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(
+        shutil.copytree(OWN_COURSE, tmp_path / "mine", ignore=shutil.ignore_patterns("__pycache__"))
+    )
+    return Path.cwd()
+
+
+def run(*arguments, ok=True):
+    done = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert (done.exit_code == 0) == ok, done.output
+    return done.output
+
+
+def change(path, old, new):
+    text = Path(path).read_text(encoding="utf-8") if old else ""
+    assert old in text
+    Path(path).write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def sources(path):
+    return ["".join(cell["source"]) for cell in json.loads(Path(path).read_bytes())["cells"]]
+
+
+def grade(notebook, course):
+    Path("work.ipynb").write_text(as_text(notebook), encoding="utf-8")
+    return grade_trusted([Path("work.ipynb")], course)[0].result
+
+
+def test_a_new_lesson_is_small_builds_and_joins_a_listed_course(folder):
+    change("treebook.toml", "", 'header = "lessons = [of week 1]"\nlessons = ["01_entropy"]  # so far\n')
+    run("new", "neighbours")
+    assert len(list((folder / "lessons/neighbours").iterdir())) == 3
+    assert load_course().stems == ("01_entropy", "neighbours")
+    assert "Built neighbours" in run("build", "neighbours", "--no-run")
+    assert sources("build/course/neighbours.ipynb")[0] == "lessons = [of week 1]"
+    assert "is there already" in run("new", "neighbours", ok=False)
+
+
+@pytest.mark.parametrize("name", ["../up", "two words", "entropy", "01_entropy", "class", "7"])
+def test_a_name_that_cannot_serve_is_refused(folder, name):
+    run("new", name, ok=False)
+    assert [path.name for path in (folder / "lessons").iterdir()] == ["orbits"]
+
+
+MISTAKE = "from treebook.authoring import Mistakes\nmistakes = Mistakes()\nmistakes.add('predict', "
+TEST = "tests = HiddenTests()\nfrom treebook.authoring import expect\n@tests.of('predict')\ndef earth(predict, rng):\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        ("answers.py", "def predict(planet):", "def predict(planet)", "answers.py, line 10: SyntaxError"),
+        ("answers.py", "planet.distance**", "planet.radius**", "answers.py, line 12: AttributeError"),
+        (
+            "answers.py",
+            "**1.5",
+            '* float("nan")',
+            "answers.py, line 10: predict gives a result that does not",
+        ),
+        ("lesson.md", '"predict"', '"predicts"', "lesson.md, line 25: answers.py does not define predicts"),
+        ("lesson.md", "# How", "How", "lesson.md, line 1: Begin with"),
+        (
+            "lesson.md",
+            "### Ex",
+            '<!-- #region tags=["solution"] -->\n### Ex',
+            "lesson.md, line 26: This marker",
+        ),
+        (
+            "tests.py",
+            "from .answers",
+            "from answers",
+            "line 4: ModuleNotFoundError: No module named 'answers'. Write",
+        ),
+        ("tests.py", '("predict")', '("predic")', "tests.py, line 9: That is an unknown exercise 'predic'"),
+        ("tests.py", '@tests.inputs("predict")', "", "answers.py, line 10: predict has no inputs"),
+        ("tests.py", "rng.uniform(0.1", "rng.uniformly(0.1", "tests.py, line 11: AttributeError"),
+        (
+            "tests.py",
+            "tests = HiddenTests()",
+            f"{TEST}    expect(predict(Planet('', 1)), 2)",
+            "tests.py, line 10: The answer",
+        ),
+        ("tests.py", "tests = HiddenTests()", f"{TEST}    pass", "tests.py, line 8: An empty predict passes"),
+        (
+            "mistakes.py",
+            "",
+            MISTAKE + "'a', 'Advice.', {'1.5': '(3 / 2)'})",
+            "mistakes.py, line 3: No visible check",
+        ),
+        (
+            "mistakes.py",
+            "",
+            MISTAKE + "'a', 'Advice.', {'2.5': '2'})",
+            "mistakes.py, line 3: A mistake in predict",
+        ),
+        ("exercises.py", "", "points = 3", "exercises.py, line 1: This file needs the line"),
+    ],
+)
+def test_an_authors_error_gets_its_file_and_line_and_nothing_is_built(folder, file, old, new, said):
+    change(f"lessons/orbits/{file}", old, new)
+    assert said in run("build", "--no-run", ok=False)
+    assert said in run("handout", "week1", "--lesson", "orbits", ok=False)
+    assert not (folder / "build").exists() and not (folder / "week1").exists()
+
+
+def test_a_record_that_students_are_not_given_stops_the_build(folder):
+    change("lessons/orbits/lesson.md", '```python given="Planet"\n```', "")
+    assert "lesson.md, line 13: NameError: name 'Planet'" in run("build", ok=False)
+
+
+def test_a_week_is_added_to_a_handout_that_keeps_its_work_and_holds_no_other_lesson(folder):
+    run("handout", "out", "--lesson", "01_entropy")
+    change("out/01_entropy.ipynb", "raise NotImplementedError", "return 'mine'")
+    run("handout", "out", "--lesson", "orbits", "--lesson", "01_entropy")
+    assert "return 'mine'" in "".join(sources("out/01_entropy.ipynb"))
+    assert {path.parent.name for path in folder.glob("out/treebook/lessons/*/*.json")} == {
+        "entropy",
+        "orbits",
+    }
+    kit = "".join(path.read_text(encoding="utf-8") for path in folder.glob("out/treebook/**/*.py"))
+    assert "label_entropy" in kit and "random_forest" not in kit and "huffman_code" not in kit
+    assert "is not a handout" in run("handout", "lessons", ok=False)
+
+
+def test_a_notebook_from_before_an_edit_is_graded_on_what_it_asked(folder):
+    run("handout", "out", "--lesson", "orbits")
+    before = completed(load_course()["orbits"])
+    change("lessons/orbits/answers.py", "def predict", "earth_year = 1\n\n\ndef predict")
+    change("lessons/orbits/lesson.md", "A planet", '```python exercise="earth_year"\n```\n\nAny planet')
+    course = load_course()
+    old, new = grade(before, course), grade(completed(course["orbits"], {"earth_year": None}), course)
+    assert [(one.max_score, sum(each.score for each in one.exercises)) for one in (old, new)] == [
+        (4, 4),
+        (6, 4),
+    ]
+
+
+def test_an_edited_lesson_replaces_the_original(folder):
+    run("edit", "01_entropy")
+    change("lessons/01_entropy/lesson.md", "A friend tosses", "Your lecturer tosses")
+    run("handout", "out", "--lesson", "01_entropy")
+    assert "Your lecturer tosses" in sources("out/01_entropy.ipynb")[0]
+
+
+def test_a_skipped_exercise_is_left_out_or_given(folder):
+    change("treebook.toml", "", 'skip = ["plot_coin_entropy", "entropy"]')
+    course = load_course()
+    key = course["01_entropy"]
+    text = "\n".join(cell.source for cell in key.edition.cells)
+    assert "plot_coin_entropy" not in text and key.sources["entropy"] in text and '("entropy")' not in text
+    result = grade(completed(key), course)
+    full = COURSE["01_entropy"].lesson
+    assert by_name(result).keys() == full.exercises.keys() - {"plot_coin_entropy", "entropy"}
+    wanted = full.max_score - full.points["entropy"] - full.points["plot_coin_entropy"]
+    assert result.max_score == pytest.approx(wanted) == sum(each.score for each in result.exercises)
+
+
+@each_lesson
+def test_whatever_is_skipped_no_cell_waits_for_it_or_uses_it_undefined(lesson):
+    from treebook_grader.course.skipping import without_skipped
+
+    for name in lesson.exercises:
+        key = Course(Settings(skip=[name]))[lesson.stem]
+        parts = [part for part in without_skipped(key, key.parts) if not part.worked_only]
+        assert [part.text for part in parts if part.role == "exercise"] == [
+            n for n in lesson.exercises if n != name
+        ]
+        code = [part.text for part in parts if part.role == "code"]
+        trees = [compile(text, name, "exec") for text in code]
+        is_given = any(text.startswith((f"def {name}(", f"{name} = ")) for text in code)
+        assert is_given or not any(name in tree.co_names for tree in trees), name
+        assert not any(f'ready("{name}"' in text or f', "{name}"):' in text for text in code), name
+
+
+def test_a_name_that_two_lessons_share_must_be_qualified(folder):
+    change("treebook.toml", "", "[points]\npredict = 5")
+    assert '"06_id3.predict"' in run("build", ok=False)
+    change("treebook.toml", "predict", "orbits.predict")
+    course = load_course()
+    assert course["orbits"].lesson.points["predict"] == 5
+    assert course["06_id3"].lesson.points == COURSE["06_id3"].lesson.points
+
+
+@each_lesson
+def test_alone_a_lesson_points_at_no_other(lesson):
+    assert set(pointed_at(COURSE[lesson.stem].folder.text("lesson.md"))) <= set(COURSE.stems)
+    text = " ".join(part.text for part in Course(Settings(lessons=[lesson.stem]))[lesson.stem].parts)
+    others = [stem for stem in COURSE.stems if stem != lesson.stem]
+    pointers = [*others, *(f"lesson {stem[:2]}" for stem in others), "last lesson", "next lesson"]
+    assert not [words for words in pointers if words in " ".join(text.split())]
+
+
+def test_a_pointer_that_goes_leaves_no_gap():
+    text = "One. [[a: Two.]] Three[[a: ! || .]]\n[[a: | row |]]\n| last |"
+    assert resolve(text, ["b"]) == "One. Three.\n| last |"
+    assert resolve(text, None) == "One. Two. Three!\n| row |\n| last |"
