@@ -1,6 +1,7 @@
 """The lessons that this copy of the kit holds, and which of them a notebook is."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -19,10 +20,11 @@ _TUPLES = ("hints", "entries", "allowed")
 
 
 def begin(stem: str) -> None:
-    """Say which lesson this notebook is. The lessons in a `treebook` folder beside it come first."""
-    beside = Path("treebook", "lessons").resolve()
-    if beside.is_dir() and str(beside) not in lessons.__path__:
-        lessons.__path__.insert(0, str(beside))
+    """Say which lesson this notebook is. The lessons in the nearest `treebook` folder come first."""
+    places = (folder / "treebook" / "lessons" for folder in (Path.cwd(), *Path.cwd().parents))
+    nearest = next((str(place) for place in places if os.path.isdir(place / topic_of(stem))), None)  # noqa: PTH112
+    if nearest and nearest not in lessons.__path__:
+        lessons.__path__.insert(0, nearest)
     if topic_of(stem) not in folders():
         raise LookupError(
             f"This notebook is {stem}, which the `treebook` folder here does not hold. "

@@ -86,13 +86,13 @@ TEST = "tests = HiddenTests()\nfrom treebook.authoring import expect\n@tests.of(
             "lesson.md",
             "### Ex",
             '<!-- #region tags=["solution"] -->\n### Ex',
-            "lesson.md, line 26: This marker",
+            "lesson.md, line 23: This region never ends",
         ),
         (
             "tests.py",
             "from .answers",
             "from answers",
-            "line 4: ModuleNotFoundError: No module named 'answers'. Write",
+            "Write `from .answers import",
         ),
         ("tests.py", '("predict")', '("predic")', "tests.py, line 9: That is an unknown exercise 'predic'"),
         ("tests.py", '@tests.inputs("predict")', "", "answers.py, line 10: predict has no inputs"),
@@ -128,7 +128,7 @@ def test_an_authors_error_gets_its_file_and_line_and_nothing_is_built(folder, fi
 
 def test_a_record_that_students_are_not_given_stops_the_build(folder):
     change("lessons/orbits/lesson.md", '```python given="Planet"\n```', "")
-    assert "lesson.md, line 13: NameError: name 'Planet'" in run("build", ok=False)
+    assert "lesson.md, line 14: NameError: name 'Planet'" in run("build", ok=False)
 
 
 def test_a_week_is_added_to_a_handout_that_keeps_its_work_and_holds_no_other_lesson(folder):

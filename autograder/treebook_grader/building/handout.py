@@ -73,6 +73,10 @@ def record(course: Course, key: AnswerKey) -> None:
         )
 
 
+def licence() -> str:
+    return distribution("treebook").read_text("licenses/LICENSE") or ""
+
+
 def _is_handout(folder: Path) -> bool:
     is_our_own_kit = (folder / "treebook").resolve() == Path(treebook.__file__).resolve().parent
     return not is_our_own_kit and all((folder / name).exists() for name in _MARKS_OF_A_HANDOUT)
@@ -114,7 +118,7 @@ def _instructions(keys: Sequence[AnswerKey]) -> dict[str, bytes]:
     readme = (Path(__file__).parent / "templates" / "handout_readme.md").read_text(encoding="utf-8")
     texts = {
         "README.md": readme.format(lessons=listing, python=python),
-        "LICENSE": distribution("treebook").read_text("licenses/LICENSE") or "",
+        "LICENSE": licence(),
         "requirements.txt": "".join(f"{line}\n" for line in wanted),
         "environment.yml": f"name: treebook-course\nchannels:\n  - conda-forge\ndependencies:\n{conda}",
     }

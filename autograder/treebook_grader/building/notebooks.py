@@ -9,7 +9,16 @@ from nbformat import NotebookNode
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.cells import worked_cells
 from treebook_grader.course.editions import NOTEBOOK_FORMAT
+from treebook_grader.course.opening import OPENING_ID
 from treebook_grader.work import Cell
+
+# As JupyterLab, Colab, Kaggle and the book each spell it.
+_FOLDED = {
+    "jupyter": {"source_hidden": True},
+    "cellView": "form",
+    "_kg_hide-input": True,
+    "tags": ["remove-cell"],
+}
 
 
 def student_notebook(key: AnswerKey) -> NotebookNode:
@@ -35,7 +44,9 @@ def _notebook(key: AnswerKey, cells: Sequence[Cell]) -> NotebookNode:
 
 def _node(key: AnswerKey, cell: Cell) -> NotebookNode:
     make = nbformat.v4.new_code_cell if cell.kind == "code" else nbformat.v4.new_markdown_cell
-    return make(cell.source, id=cell.id, metadata=_for_nbgrader(key, cell.id))
+    return make(
+        cell.source, id=cell.id, metadata=_FOLDED if cell.id == OPENING_ID else _for_nbgrader(key, cell.id)
+    )
 
 
 def _for_nbgrader(key: AnswerKey, id: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from treebook.checking import examples
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.calls import Crash, local
 from treebook.checking.code import run_visible
@@ -11,6 +12,7 @@ from treebook.checking.expect import Failure
 from treebook.checking.outcomes import run_check
 from treebook.checking.plain import plain
 from treebook.exercises import HINT_STEPS, Exercise, label
+from treebook_grader.course import generated_tests
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.folders import ANSWERS, PROSE
 from treebook_grader.course.generated_tests import stream
@@ -84,7 +86,7 @@ def _run(key: AnswerKey, exercise: Exercise, test: Callable[..., None], answer: 
             ) from None
         except Failure as failure:
             problem = f"The answer to {exercise.name} fails this test. {failure.problem}"
-            if not rng or inspect.unwrap(test) is test:
+            if test.__module__ not in (examples.__name__, generated_tests.__name__):
                 raise key.folder.blame(failure, ANSWERS, f"{problem} Mend the test or the answer.") from None
             problem = (
                 f"{exercise.name} gives a result that does not equal itself on the same input, as a random one, "

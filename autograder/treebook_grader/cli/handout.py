@@ -12,21 +12,26 @@ from treebook_grader.cli._options import PATH, settings_option
 @click.option(
     "--lesson", "stems", metavar="STEM", multiple=True, help="Only this lesson. It can be repeated."
 )
+@click.option("--standalone", is_flag=True, help="Write notebooks that need no other file, as for Colab.")
 @settings_option
-def command(folder: Path, stems: tuple[str, ...], settings_file: Path | None) -> None:
+def command(folder: Path, stems: tuple[str, ...], standalone: bool, settings_file: Path | None) -> None:
     """Write the students' folder: notebooks, kit and data, and no answers.
 
     DIR may be an earlier handout. A notebook that is there is never overwritten.
     """
     from treebook_grader.building.handout import write_handout
+    from treebook_grader.building.standalone import write_standalone
     from treebook_grader.course.loading import HANDED_OUT, load_course
 
     course = load_course(settings_file)
-    written = write_handout(folder, course, stems)
+    written = (write_standalone if standalone else write_handout)(folder, course, stems)
     if kept := [stem for stem in stems or course.stems if stem not in written]:
         click.echo(
             f"Left as they were in {folder}: {', '.join(kept)}. To write one afresh, move its notebook away."
         )
     if written:
-        click.echo(f"Wrote {', '.join(written)} to {folder}. Give students this whole folder.")
+        what = (
+            "Each notebook is all that a student needs" if standalone else "Give students this whole folder"
+        )
+        click.echo(f"Wrote {', '.join(written)} to {folder}. {what}.")
         click.echo(f"{HANDED_OUT}/ records what they got. Keep it with your settings.")

@@ -205,7 +205,13 @@ class AnswerKey:
     @cached_property
     def editions(self) -> dict[str, "AnswerKey"]:
         """A key for today's edition and for each earlier one, by the edition's digest."""
-        earlier = [each for each in read_editions(self.archives) if each.digest != self.edition.digest]
+        known = read_editions(self.archives)
+        if self.settings.skip or self.settings.lessons:
+            # It may have been handed out before these were set.
+            known.append(
+                replace(self, settings=self.settings.model_copy(update={"skip": (), "lessons": None})).edition
+            )
+        earlier = [each for each in known if each.digest != self.edition.digest]
         return {self.edition.digest: self} | {each.digest: replace(self, earlier=each) for each in earlier}
 
     def for_notebook(self, cells: Sequence[Cell]) -> "AnswerKey":

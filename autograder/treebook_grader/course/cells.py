@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
+from treebook_grader.course.opening import opening
 from treebook_grader.course.prose import Part
 from treebook_grader.course.skipping import without_skipped
 from treebook_grader.course.stubs import stub
@@ -28,7 +29,7 @@ def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
     parts = [part for part in without_skipped(key, key.parts) if worked or not part.worked_only]
     cells = [cell for part in parts for cell in _cells_of(key, part, worked)]
     first_code = next((at for at, cell in enumerate(cells) if cell.kind == "code"), len(cells))
-    cells.insert(first_code, Cell("code", _opening(key), "treebook_begin"))
+    cells.insert(first_code, opening(key.stem))
     if key.settings.header.strip():
         cells.insert(0, Cell("markdown", key.settings.header.strip(), "treebook_header"))
     taken: set[str] = set()
@@ -39,10 +40,6 @@ def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
         taken.add(id)
         cells[at] = replace(cell, id=id)
     return cells
-
-
-def _opening(key: AnswerKey) -> str:
-    return f'from treebook import begin, check, hint, ready\n\nbegin("{key.stem}")'
 
 
 def _cells_of(key: AnswerKey, part: Part, worked: bool) -> Iterator[Cell]:

@@ -97,13 +97,10 @@ class LessonFolder:
         except Exception as error:
             message = error.msg if isinstance(error, SyntaxError) else str(error).rstrip(".")
             advice = "Mend that line."
-            if isinstance(error, ModuleNotFoundError):
-                is_neighbour = f"{error.name}.py" in self.files
-                advice = (
-                    f"Write `from . import {error.name}`."
-                    if is_neighbour
-                    else "Install it, or mend the name."
-                )
+            if isinstance(error, ImportError) and f"{error.name}.py" in self.files:
+                advice = f"Write `from .{error.name} import ...`, with the dot."
+            elif isinstance(error, ModuleNotFoundError):
+                advice = "Install it, or mend the name."
             raise self.blame(error, name, f"{type(error).__name__}: {message}. {advice}") from None
 
     def blame(self, error: Exception, name: str, problem: str) -> AuthorError:

@@ -1,0 +1,63 @@
+"""Notebooks that carry their own kit and data, for Colab, Kaggle and the like."""
+
+import base64
+import io
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from treebook_grader.building.handout import chosen_lessons, licence, record
+from treebook_grader.building.kit import data_files, kit_files
+from treebook_grader.building.notebooks import as_text, student_notebook
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.loading import Course
+from treebook_grader.course.opening import OPENING_ID, opening
+from treebook_grader.errors import UserError
+from treebook_grader.files import write_all
+
+# Kaggle refuses a notebook whose source is larger.
+LARGEST = 1_000_000
+
+
+def write_standalone(folder: Path, course: Course, stems: Sequence[str] = ()) -> list[str]:
+    """Returns the lessons whose notebook was new. One that is there is left alone."""
+    new = [key for key in chosen_lessons(course, stems) if not (folder / f"{key.stem}.ipynb").exists()]
+    notebooks = {f"{key.stem}.ipynb": _notebook(key) for key in new}
+    for key in new:
+        record(course, key)
+    write_all(folder, notebooks)
+    return [key.stem for key in new]
+
+
+def _notebook(key: AnswerKey) -> bytes:
+    notebook = student_notebook(key)
+    cell = next(cell for cell in notebook.cells if cell.id == OPENING_ID)
+    cell.source = opening(key.stem, _packed(_files(key))).source
+    if len(text := as_text(notebook).encode()) > LARGEST:
+        raise UserError(
+            f"With its data, {key.stem} would take {len(text) / 1e6:.1f} MB, and a standalone notebook may take 1. "
+            "Make its data smaller, or hand it out without --standalone."
+        )
+    return text
+
+
+def _files(key: AnswerKey) -> dict[str, bytes]:
+    """Of the shared data, only what the lesson's code names."""
+    files = kit_files([key])
+    code = [cell.source for cell in key.edition.cells if cell.kind == "code"]
+    code += [content.decode() for name, content in key.kit_files.items() if name.endswith(".py")]
+    text = "".join(code).replace("'", '"')
+    for name, content in data_files().items():
+        path = PurePosixPath(name)
+        if path.suffix in (".py", ".md") or f'"{path.stem}"' in text or f'"{path.name}"' in text:
+            files[name] = content
+    return files | {"LICENSE": licence().encode()}
+
+
+def _packed(files: dict[str, bytes]) -> str:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in sorted(files.items()):
+            # An entry made this way has a fixed date, so the same lesson gives the same notebook.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+    return base64.b64encode(packed.getvalue()).decode()
