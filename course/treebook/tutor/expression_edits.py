@@ -1,0 +1,420 @@
+"""The small edits of one expression. Each is a cost, a kind and the expression to put in its place."""
+
+import ast
+import builtins
+import math
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import combinations
+from typing import Any
+
+from treebook.tutor.syntax import Path, Scope, call, called, changed, load, member
+
+Edits = Iterator[tuple[float, str, ast.expr]]
+# Under this name, whoever runs an edit supplies numpy.
+NUMPY = "__numpy__"
+
+OPERATORS: dict[type, dict[type, float]] = {
+    ast.Add: {ast.Sub: 1, ast.Mult: 1.4, ast.Div: 2.4, ast.BitOr: 3},
+    ast.Sub: {ast.Add: 1, ast.Mult: 2, ast.Div: 2},
+    ast.Mult: {ast.Div: 1.2, ast.Pow: 1, ast.Add: 1.4, ast.MatMult: 1.8, ast.Sub: 2.4},
+    ast.Div: {ast.Mult: 1.2, ast.FloorDiv: 2, ast.Sub: 2.2, ast.Add: 2.6},
+    ast.FloorDiv: {ast.Div: 0.2, ast.Mod: 2, ast.Pow: 2.5},
+    ast.Mod: {ast.Div: 1, ast.FloorDiv: 1},
+    ast.Pow: {ast.Mult: 1.2, ast.Div: 2.5},
+    ast.MatMult: {ast.Mult: 1.2},
+    ast.BitXor: {ast.Pow: 0},
+    ast.BitAnd: {ast.BitOr: 1},
+    ast.BitOr: {ast.BitAnd: 1},
+}
+_COMPARISONS: dict[type, dict[type, float]] = {
+    ast.Lt: {ast.LtE: 0.9, ast.Gt: 0.8, ast.GtE: 1.3, ast.NotEq: 2, ast.Eq: 2},
+    ast.LtE: {ast.Lt: 0.9, ast.GtE: 0.8, ast.Gt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
+    ast.Gt: {ast.GtE: 0.9, ast.Lt: 0.8, ast.LtE: 1.1, ast.NotEq: 2, ast.Eq: 2},
+    ast.GtE: {ast.Gt: 0.9, ast.LtE: 0.8, ast.Lt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
+    ast.Eq: {ast.NotEq: 0.8, ast.LtE: 1.8, ast.GtE: 1.8, ast.Gt: 2, ast.Lt: 2, ast.In: 2.5},
+    ast.NotEq: {ast.Eq: 0.8, ast.Gt: 2, ast.Lt: 2, ast.NotIn: 2.5},
+    ast.Is: {ast.IsNot: 0.8, ast.Eq: 0.8},
+    ast.IsNot: {ast.Is: 0.8, ast.NotEq: 0.8},
+    ast.In: {ast.NotIn: 0.8, ast.Eq: 2},
+    ast.NotIn: {ast.In: 0.8, ast.NotEq: 2},
+}
+# Names that are taken for one another, and the cost of each mix-up.
+_FAMILIES = {
+    "log log2 log10 ln log1p": 0.5,
+    "min max": 0.6,
+    "argmin argmax": 0.6,
+    "idxmin idxmax argmax": 0.8,
+    "minimum maximum": 0.6,
+    "nsmallest nlargest": 0.6,
+    "sum mean": 0.9,
+    "std var": 0.6,
+    "any all": 0.8,
+    "append extend": 1,
+    "keys values items": 1,
+    "loc iloc": 0.8,
+    "left right": 1,
+    "floor ceil round": 1,
+    "startswith endswith": 1,
+    "zeros ones": 1,
+    "zeros_like ones_like": 1,
+    "permutation shuffle": 1,
+    "sample choices": 1,
+    "exp exp2": 1,
+    "max argmax idxmax": 1.3,
+    "min argmin idxmin": 1.3,
+    "sort argsort unique": 1.3,
+    "unique nunique value_counts": 1.5,
+    "index values": 1.5,
+    "sum len max": 1.8,
+    "mean median": 1.5,
+    "sum cumsum prod count size": 2,
+    "int float round": 1.5,
+    "set list sorted reversed": 1.8,
+    "sqrt square abs exp log sign": 2,
+    "range enumerate": 2,
+    "vstack hstack column_stack concatenate": 1.5,
+    "integers choice permutation": 2,
+    "plot scatter": 2,
+    "set_xlabel set_ylabel": 1,
+    "xlabel ylabel": 1,
+}
+_OPTIONS: dict[str, list[tuple[str, Any]]] = {
+    "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],
+    "choice": [("replace", False)],
+    "sorted sort": [("reverse", True)],
+    "sort_values": [("ascending", False)],
+    "unique": [("return_counts", True)],
+    "value_counts": [("normalize", True)],
+    "var std": [("ddof", 0)],
+    "zeros_like ones_like empty_like full_like full array": [("dtype", "float")],
+}
+_ROUNDING = ("round", "around")
+
+
+def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edits:
+    parent, role = above[-1], next(step for step in reversed(path) if isinstance(step, str))
+    match node:
+        case ast.BinOp():
+            yield from _arithmetic(node)
+            yield from _brackets(node)
+        case ast.Compare(left, [op], [right]):
+            for other, cost in _COMPARISONS[type(op)].items():
+                yield cost, "comparison", changed(node, ops=[other()])
+            if isinstance(op, ast.In | ast.NotIn):
+                yield 2, "order", changed(node, left=right, comparators=[left])
+        case ast.BoolOp(op, values):
+            is_and = isinstance(op, ast.And)
+            yield 0.9, "condition", changed(node, op=ast.Or() if is_and else ast.And())
+            yield 2, "operator", ast.BinOp(values[0], ast.BitAnd() if is_and else ast.BitOr(), values[-1])
+            yield from ((2.4, "condition", value) for value in values)
+        case ast.UnaryOp(op, operand):
+            yield 0.9, "sign" if isinstance(op, ast.USub) else "condition", operand
+            if not isinstance(op, ast.Invert):
+                yield 2.5, "operator", ast.UnaryOp(ast.Invert(), operand)
+            if isinstance(operand, ast.BinOp):
+                yield 1.5, "brackets", changed(operand, left=changed(node, operand=operand.left))
+        case ast.Name():
+            yield from _names(node, role, above, scope)
+        case ast.Constant():
+            yield from _constants(node, scope)
+        case ast.Attribute():
+            yield from _attributes(node, role, scope)
+        case ast.Call():
+            yield from _calls(node)
+        case ast.Subscript():
+            yield from _subscripts(node, scope)
+        case ast.Slice(lower, upper):
+            yield 1.5, "range", changed(node, lower=upper, upper=lower)
+            yield from ((1.5, "range", changed(node, **{end: None})) for end in ("lower", "upper"))
+        case ast.Tuple(parts) | ast.List(parts) if 1 < len(parts) < 5:
+            yield from ((1.3, "order", changed(node, elts=each)) for each in _swaps(parts))
+        case ast.List([]):
+            yield 2, "type", ast.Dict([], [])
+        case ast.Dict([]):
+            yield 2, "type", ast.List([], ast.Load())
+        case ast.List([only], ast.Load()):
+            yield 2, "brackets", only
+        case ast.DictComp(key, value):
+            yield 1, "order", changed(node, key=value, value=key)
+        case ast.SetComp(element, generators):
+            yield 1, "type", ast.ListComp(element, generators)
+        case ast.GeneratorExp(element, generators) if called(parent) not in vars(builtins):
+            yield 1.5, "type", ast.ListComp(element, generators)
+    if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and role != "func":
+        yield from _additions(node, role, parent, scope)
+
+
+def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
+    for first, second in combinations(range(len(parts)), 2):
+        swapped = list(parts)
+        swapped[first], swapped[second] = parts[second], parts[first]
+        yield swapped
+
+
+def _arithmetic(node: ast.BinOp) -> Edits:
+    for other, cost in OPERATORS.get(type(node.op), {}).items():
+        yield cost, "operator", changed(node, op=other())
+    if not isinstance(node.op, ast.Mult):
+        yield (
+            1.8 if isinstance(node.op, ast.Add) else 1.1,
+            "order",
+            changed(node, left=node.right, right=node.left),
+        )
+    for kept, dropped in [(node.left, node.right), (node.right, node.left)]:
+        if not isinstance(kept, ast.Constant):
+            yield 1.1 if isinstance(dropped, ast.Constant) else 2.2, "extra", kept
+
+
+def _brackets(node: ast.BinOp) -> Edits:
+    left, op, right = node.left, node.op, node.right
+    if isinstance(left, ast.BinOp):
+        yield 1.1, "brackets", changed(left, right=ast.BinOp(left.right, op, right))
+    if isinstance(right, ast.BinOp):
+        yield 1.1, "brackets", changed(right, left=ast.BinOp(left, op, right.left))
+    if isinstance(left, ast.BinOp) and isinstance(right, ast.BinOp):
+        middle = ast.BinOp(left.right, op, right.left)
+        yield 1.8, "brackets", changed(left, right=changed(right, left=middle))
+        yield 1.8, "brackets", changed(right, left=changed(left, right=middle))
+    if isinstance(left, ast.UnaryOp):
+        yield 1.5, "brackets", changed(left, operand=changed(node, left=left.operand))
+    for side, part in [("left", left), ("right", right)]:
+        match part:
+            case ast.Call(_, [inner]):
+                yield 1.7, "brackets", changed(part, args=[changed(node, **{side: inner})])
+            case ast.Call(ast.Attribute(inner) as method, []):
+                whole = changed(method, value=changed(node, **{side: inner}))
+                yield 1.7, "brackets", changed(part, func=whole)
+            case ast.Subscript(_, ast.Name() as inner) if isinstance(right, ast.Constant):
+                yield 1.7, "brackets", changed(part, slice=changed(node, left=inner))
+
+
+def _relatives(name: str) -> Iterator[tuple[float, str]]:
+    met = {name, "ln", "log1p"}
+    for family, cost in _FAMILIES.items():
+        if name in (members := family.split()):
+            yield from ((cost, other) for other in members if other not in met)
+            met.update(members)
+
+
+def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> Edits:
+    name, is_read = node.id, isinstance(node.ctx, ast.Load)
+    is_own = name in scope.variables
+    if not is_own and name not in scope.outer and name not in vars(builtins):
+        known = [*scope.variables, *scope.outer, "len", "sum", "range", "max", "min"]
+        yield from ((0, "name", load(other)) for other in get_close_matches(name, known, 3, 0.5))
+        if role == "func":
+            for other in [name, *(other for _, other in _relatives(name))]:
+                yield 0.5, "name", member(load(NUMPY), other)
+    if role == "func":
+        for cost, other in _relatives(name):
+            if name in vars(builtins) and other in vars(builtins):
+                yield cost, "function", load(other)
+            else:
+                yield cost + 0.3, "function", member(load(NUMPY), other)
+        if scope.outer.get(name) == "function":
+            others = [other for other, sort in scope.outer.items() if sort == "function" and other != name]
+            yield from ((2.2, "function", load(other)) for other in others[:20])
+        return
+    if not is_own and scope.outer.get(name) == "module":
+        if name == "math":
+            yield 1.5, "function", load(NUMPY)
+        return
+    if not is_own and (name in ("np", "pd", "plt", "math") or name in vars(builtins)):
+        if name == "int":
+            yield 1, "type", load("float")
+        return
+    loops = [
+        each for each in above if isinstance(each, ast.For | ast.While | ast.stmt) and each is not above[0]
+    ]
+    reach = max([node.lineno, *((each.end_lineno or 0) for each in loops if not isinstance(each, ast.If))])
+    for other, first_line in scope.variables.items():
+        if other != name and (first_line <= reach or not is_read):
+            sorts = {scope.sorts.get(name), scope.sorts.get(other)}
+            cost = 2.1 if None in sorts else 1.6 if len(sorts) == 1 else 3
+            cost -= 1.1 * (other in scope.unread if is_read else name in scope.unread)
+            cost += 0.2 * (first_line > node.lineno) + 0.8 * (not is_read) - 1.2 * (not is_own)
+            yield max(cost, 0.3), "name", changed(node, id=other)
+    if is_read and (role in ("value", "right", "left", "comparators", "slice", "args")):
+        if isinstance(above[-1], ast.Assign) and scope.may_be(node, "text"):
+            yield 2, "name", ast.Constant("")
+        if not isinstance(above[-1], ast.Attribute) and scope.may_be(node, "number"):
+            yield from ((3.1, "name", ast.Constant(value)) for value in (0, 1))
+
+
+def _constants(node: ast.Constant, scope: Scope) -> Edits:
+    value: Any = node.value
+    others: dict[Any, float] = {}
+    if isinstance(value, bool):
+        others = {not value: 0.9}
+    elif isinstance(value, int | float):
+        others = {math.inf: 2, -math.inf: 2.1, 0.5: 2.4, 2: 2.2, -1: 1.9, 1e-12: 2.6, value / 2: 2.6}
+        if isinstance(value, int):
+            others |= {value + 1: 1.4, value - 1: 1.4}
+        others |= {-value: 1.5, 0: 1.3, 1: 1.3}
+    elif isinstance(value, str):
+        others = dict.fromkeys([*scope.strings[:8], ""], 1.6) | {value.lower(): 1, value.strip(): 1}
+        others |= {"1": 1, "0": 1} if value in ("0", "1") else {}
+    elif value is None:
+        others = {0: 2.5}
+    for other, cost in others.items():
+        if other != value:
+            yield cost, "constant", ast.Constant(other)
+    if type(value) is int and value in (0, 1):
+        yield 2.8, "type", ast.Constant(float(value))
+        yield 2.8, "type", ast.Constant(str(value))
+    for name, first_line in scope.variables.items():
+        if first_line <= node.lineno and scope.may_be(load(name), "text" if type(value) is str else "number"):
+            yield 1 if name in scope.unread else 2.5, "constant", load(name)
+    if type(value) is int and value > 1:
+        yield from ((2.8, "constant", call("len", load(name))) for name in scope.parameters)
+
+
+def _attributes(node: ast.Attribute, role: str, scope: Scope) -> Edits:
+    for cost, other in _relatives(node.attr):
+        yield cost, "function" if role == "func" else "name", changed(node, attr=other)
+    owner = getattr(node.value, "id", "")
+    if role == "func":
+        return
+    if node.attr in ("inf", "nan"):
+        yield 1, "sign", ast.UnaryOp(ast.USub(), node)
+        yield 1.5, "constant", ast.Constant(0)
+    elif scope.outer.get(owner) != "module":
+        fields = scope.sorts.get(owner, "").partition("record of ")[2].split()
+        for other in dict.fromkeys([*fields, *scope.attributes]):
+            if other != node.attr:
+                yield 1.5 if other in fields else 2.3, "name", changed(node, attr=other)
+        yield 1.5, "brackets", call(node)
+        yield 1.2 if node.attr == "T" else 2.3, "extra", node.value
+        if node.attr in ("size", "shape"):
+            yield 1.5, "function", call("len", node.value)
+
+
+def _calls(node: ast.Call) -> Edits:
+    name, arguments, keywords = called(node), node.args, node.keywords
+    cost, kind = (0.3, "rounding") if name in _ROUNDING else (1.2 if name in ("int", "abs") else 2, "extra")
+    if arguments:
+        yield cost, kind, arguments[0]
+    if isinstance(node.func, ast.Attribute) and getattr(node.func.value, "id", "") not in ("np", "math"):
+        yield cost + 0.1, kind, node.func.value
+    if not arguments and not keywords:
+        yield 2, "brackets", node.func
+    if 1 < len(arguments) < 6:
+        yield from ((1.5, "order", changed(node, args=each)) for each in _swaps(arguments))
+    for index in range(len(arguments) if len(arguments) > 1 or name == "pop" else 0):
+        is_optional = isinstance(arguments[index], ast.Constant)
+        fewer = changed(node, args=arguments[:index] + arguments[index + 1 :])
+        yield 1.2 if is_optional else 3.2, "range" if name == "range" else "arguments", fewer
+    for keyword in keywords:
+        yield 1.3, "arguments", changed(node, keywords=[each for each in keywords if each is not keyword])
+    for names, options in _OPTIONS.items():
+        for option, value in options if name in names.split() else ():
+            more = [*keywords, ast.keyword(option, ast.Constant(value))]
+            yield 1.7, "type" if option == "dtype" else "arguments", changed(node, keywords=more)
+    match name, arguments:
+        case "log" | "ln", [first, *_]:
+            yield 0.6, "function", call(member(load(NUMPY), "log2"), first)
+        case "pop", []:
+            yield 1, "arguments", changed(node, args=[ast.Constant(0)])
+        case "range", [stop]:
+            yield 2.2, "range", changed(node, args=[ast.Constant(1), stop])
+            yield 2, "function", changed(node, args=[call("len", stop)])
+        case "float", [ast.Constant("inf" | "-inf")]:
+            yield 1, "sign", ast.UnaryOp(ast.USub(), node)
+        case _, [ast.BinOp(left, _, right) as inner]:
+            yield 1.7, "brackets", changed(inner, left=changed(node, args=[left]))
+            yield 1.9, "brackets", changed(inner, right=changed(node, args=[right]))
+        case _, [ast.Compare(left) as comparison] if name == "len":
+            yield 1, "brackets", changed(comparison, left=changed(node, args=[left]))
+    if len(arguments) == 1 and isinstance(node.func, ast.Name | ast.Attribute) and name not in vars(builtins):
+        yield 3.3, "brackets", ast.Subscript(node.func, arguments[0], ast.Load())
+
+
+def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:
+    if isinstance(node.ctx, ast.Load):
+        yield 2.3, "index", node.value
+        if not isinstance(node.slice, ast.Slice | ast.Tuple):
+            yield 2.3, "index", node.slice
+    match node.slice:
+        case ast.Tuple([first, second]):
+            yield from ((2, "index", changed(node, slice=each)) for each in (first, second))
+        case ast.Name() | ast.Constant() if scope.may_be(node.value, "matrix"):
+            columns = ast.Tuple([ast.Slice(None, None, None), node.slice], ast.Load())
+            yield 1.7, "index", changed(node, slice=columns)
+    if isinstance(inner := node.value, ast.Subscript):
+        yield 1.4, "order", changed(node, value=changed(inner, slice=node.slice), slice=inner.slice)
+
+
+def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
+    """What was left out. Many lines could make up for it, so these cost more than changes do."""
+    if isinstance(
+        node, ast.Constant | ast.Slice | ast.Tuple | ast.Starred | ast.Lambda | ast.List | ast.Dict
+    ):
+        return
+    if role in ("test", "ifs"):
+        yield 1.9, "condition", ast.UnaryOp(ast.Not(), node)
+        return
+    is_number, is_many = scope.may_be(node, "number"), scope.may_be(node, "array", "matrix", "list", "table")
+    is_name = isinstance(node, ast.Name)
+    if is_name and getattr(node, "id", "") not in scope.variables:
+        return
+    is_bound = role in ("slice", "lower", "upper") or called(parent) in (
+        "range",
+        "integers",
+        "randint",
+        "arange",
+    )
+    if is_number and (is_bound or called(node) == "len" or (is_name and role == "args" and scope.sorts)):
+        for op in (ast.Add(), ast.Sub()):
+            yield 1.8 if is_bound else 2.9, "range", ast.BinOp(node, op, ast.Constant(1))
+    if role == "slice" and is_name and is_many:
+        yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
+    if role == "iter":
+        yield from ((2.4, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
+        yield 2.2, "missing", call("range", call("len", node) if is_many else node)
+    if is_name and scope.may_be(node, "dict") and role in ("iter", "args"):
+        yield from ((1.6, "missing", call(member(node, each))) for each in ("items", "values"))
+    is_whole = role == "value" and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
+    is_whole |= role == "elt" or (role == "args" and called(parent) == "append")
+    is_operand = isinstance(parent, ast.BinOp | ast.Compare)
+    if is_name and not is_number and (is_whole or role == "args"):
+        yield 1.2 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
+    if (is_name or isinstance(node, ast.Subscript)) and (is_operand or is_whole or role == "args"):
+        if not (is_name and scope.sorts.get(getattr(node, "id", "")) == "number"):
+            yield 2.7, "missing", call("len", node)
+        if is_name and is_many:
+            for counter in scope.counters:
+                if scope.variables.get(counter, 0) <= node.lineno and scope.may_be(load(counter), "number"):
+                    yield 2.6, "index", ast.Subscript(node, load(counter), ast.Load())
+        if is_name and scope.may_be(node, "matrix"):
+            yield 2.2, "missing", member(node, "T")
+    if is_name and scope.may_be(node, "list") and (is_operand or role == "args"):
+        yield 2.8, "type", call(member(load(NUMPY), "array"), node)
+    if (
+        is_name
+        and is_many
+        and isinstance(parent, ast.Attribute)
+        and parent.attr in ("count", "index", "remove")
+    ):
+        yield 1.5, "type", call("list", node)
+    if isinstance(node, ast.Compare | ast.ListComp | ast.DictComp) or not (is_number or is_many):
+        return
+    # Between lines that would do equally well, the one that calculates is the likelier place.
+    shy = 0.3 * is_name
+    if is_whole or called(parent) == "exp":
+        yield 1.9 + shy, "sign", ast.UnaryOp(ast.USub(), node)
+    if is_whole or role == "args":
+        for name in scope.unread:
+            for op in (ast.Mult(), ast.Div()):
+                yield 2.4 + shy, "missing", ast.BinOp(node, op, load(name))
+    if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
+        yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
+        yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
+    if is_whole:
+        late = 0.3 * (not isinstance(parent, ast.Return))
+        yield 3.2, "type", call("int", node)
+        yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
+        for each in ("sum", "sqrt", "abs"):
+            yield 3.2 + late, "missing", call(member(load(NUMPY), each), node)
+        for by in [ast.Constant(2), *(call("len", load(name)) for name in scope.parameters[:2])]:
+            yield 3.2 + late, "missing", ast.BinOp(node, ast.Div(), by)
