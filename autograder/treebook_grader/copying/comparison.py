@@ -95,7 +95,7 @@ def _rare_in_common(submissions: Sequence[_Submission]) -> dict[tuple[int, int],
     shared: dict[tuple[int, int], dict[Place, float]] = defaultdict(lambda: defaultdict(float))
     for members, counts in groups.items():
         worth = sum(weighing.SCALES[kind].each * count for (kind, _), count in counts.items())
-        rarity = weighing.rarity(len(members), worth)
+        rarity = weighing.rarity(len(members), worth, size)
         # Idioms are many and weigh next to nothing. Leaving them out keeps the time near linear.
         if worth * rarity >= len(members) / 8:
             for two in combinations(members, 2):
@@ -105,12 +105,12 @@ def _rare_in_common(submissions: Sequence[_Submission]) -> dict[tuple[int, int],
 
 
 def _share(kind: Kind, ours: dict[Place, set[str]], theirs: dict[Place, set[str]]) -> float:
-    """How much of their traces of this kind the two have in common, from 0 to 1."""
+    """How much of their traces of this kind the two have in common, from 0 to nearly 1. A few never near it."""
     one, other = (
         {token for (sort, _), tokens in side.items() if sort == kind for token in tokens}
         for side in (ours, theirs)
     )
-    return 2 * len(one & other) / (len(one) + len(other))
+    return 2 * len(one & other) / (len(one) + len(other) + 30)
 
 
 def _in_words(common: dict[Place, set[str]]) -> Iterator[str]:

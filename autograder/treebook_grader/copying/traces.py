@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
+from itertools import compress
 
 from treebook_grader.copying.given import Given, given_by, is_set_up, word_stems
 from treebook_grader.copying.records import Kind, Trace, Traces
@@ -12,6 +13,7 @@ from treebook_grader.copying.tokens import (
     CODE_RUN,
     NUMBER,
     WORD_RUN,
+    Token,
     is_remark,
     runs,
     shape,
@@ -56,7 +58,7 @@ def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str
             elif named["defines"] and not _is_handed_out(statement, given):
                 tokens = shape(statement, key.parameters)
                 size += len(shape(_own_lines(statement, given)))
-                found["code", place].update(runs(tokens, CODE_RUN))
+                found["code", place].update(_own_runs(tokens, CODE_RUN, given))
                 found["names", ""].update(
                     match[0] for text, match in tokens if text == ANY_NAME and _is_odd(match[0], given)
                 )
@@ -69,19 +71,29 @@ def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str
         ("comments", strings),
     ]
     for sort, pieces in prose:
-        found[sort, ""].update(runs(words("\n".join(pieces)), WORD_RUN))
+        found[sort, ""].update(_own_runs(words("\n".join(pieces)), WORD_RUN, given))
     found["ids", ""] = _added_ids(cells, key, given)
     whole = "\0".join(cell.source for cell in cells if cell.source.strip())
     found["whole", ""] = {sha256(whole.encode(errors="replace")).hexdigest()[:16]}
     return Traces(
         tuple(
             Trace(sort, place, " ".join(sorted(own)))
-            for (sort, place), tokens in found.items()
-            if (own := tokens - given.runs)
+            for (sort, place), own in found.items()
+            if own
         ),
         tuple((heading, "\n\n".join(pieces)) for heading, pieces in texts.items()),
         size,
     )
+
+
+def _own_runs(tokens: Sequence[Token], length: int, given: Given) -> Iterator[str]:
+    """Short runs survive edits. Long ones are rare even when every phrase in them is common."""
+    short = runs(tokens, length)
+    is_own = [run not in given.runs for run in short]
+    yield from compress(short, is_own)
+    for at, run in enumerate(runs(tokens, 3 * length)):
+        if sum(is_own[at : at + 2 * length + 1]) > length:
+            yield run
 
 
 def _own_text(cells: Sequence[Cell], given: Given) -> Iterator[tuple[str, str]]:

@@ -24,10 +24,10 @@ SUBSTANTIAL = 80
 SCALES: dict[Kind, Scale] = {
     "whole": Scale(ENOUGH / SUBSTANTIAL),
     "ids": Scale(150),
-    "text": Scale(5, free=3, by_share=True),
-    "comments": Scale(4, free=4, by_share=True),
+    "text": Scale(3.6, free=3, by_share=True),
+    "comments": Scale(3, free=4, by_share=True),
     # Short functions converge, so the first runs of each are free.
-    "code": Scale(0.8, free=12, by_share=True),
+    "code": Scale(0.8, free=14, by_share=True),
     "names": Scale(15, free=1, most=60),
     # One slip can spoil a whole table, so one exercise is never enough.
     "numbers": Scale(20, most=55),
@@ -37,7 +37,7 @@ SCALES: dict[Kind, Scale] = {
 def points(kind: Kind, shared: float, share: float = 1) -> float:
     scale = SCALES[kind]
     worth = min(scale.each * max(0, shared - scale.free), scale.most)
-    return worth * (0.25 + 1.25 * share if scale.by_share else 1)
+    return worth * (0.4 + 2.5 * share**4 if scale.by_share else 1)
 
 
 def largest_ring(students: int) -> int:
@@ -45,9 +45,9 @@ def largest_ring(students: int) -> int:
     return max(8, min(students // 3, 50))
 
 
-def rarity(holders: int, worth: float) -> float:
+def rarity(holders: int, worth: float, students: int) -> float:
     """`worth` is all that exactly these students share. A ring shares much, and those who converge share little."""
-    return min(1.0, ((2.5 + worth / 40) / holders) ** 2)
+    return min(1.0, ((2.5 + min(students / 80, 5) + worth / 40) / holders) ** 2)
 
 
 def threshold(students: int) -> float:
