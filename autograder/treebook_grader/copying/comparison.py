@@ -38,11 +38,12 @@ class Comparison:
     def __init__(self) -> None:
         self._lessons: dict[str, dict[tuple[str, Traces], _Submission]] = defaultdict(dict)
 
-    def add(self, grade: Grade, team: str = "") -> None:
-        """`team` is the same for those who may share their work. What they share counts as one student's."""
+    def add(self, grade: Grade) -> None:
+        """What partners share counts as one student's."""
         student, traces = grade.receipt.student, grade.result.traces
         if traces:
-            handed_in, team = self._lessons[grade.result.lesson], team or student.id
+            team = min(each.id for each in (student, *grade.partners))
+            handed_in = self._lessons[grade.result.lesson]
             handed_in.setdefault((team, traces), _Submission(team, traces)).students.append(student)
 
     def pairs(self) -> list[Pair]:
@@ -85,9 +86,7 @@ def _rare_in_common(submissions: Sequence[_Submission]) -> dict[tuple[int, int],
     size = len(submissions)
     groups: dict[tuple[int, ...], Counter[Place]] = defaultdict(Counter)
     for place, by_token in holders.items():
-        # What everyone has was added to the handout, unless it is their whole answer.
-        everyone = size if place[0] in ("whole", "text") or size == 2 else size - 1
-        most = min(weighing.largest_ring(size), everyone)
+        most = weighing.largest_ring(place[0], size)
         for group in by_token.values():
             if 2 <= len(group) <= most:
                 groups[tuple(group)][place] += submissions[group[0]].traces.size if place[0] == "whole" else 1

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from itertools import compress
 
@@ -22,6 +23,7 @@ from treebook_grader.copying.tokens import (
 )
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.intake.source import STRING_OR_COMMENT, skeleton
+from treebook_grader.results import LessonResult
 from treebook_grader.work import Cell
 
 # Characters of each cell, and of the whole notebook, that are compared. Pasted data can be far longer.
@@ -31,6 +33,11 @@ TEXT, OTHER_CODE = "Written text", "Other code"
 _NAMED = re.compile(r"(?P<defines>(?:def|class)\s+)?(?P<name>\w+)")
 # As Jupyter, VS Code and Colab draw them. Some tools number their cells instead.
 _DRAWN_ID = re.compile(r"[0-9a-f-]{8,}|(?=.*[a-z])(?=.*[A-Z].*[A-Z])[\w-]{12}")
+
+
+def with_traces(result: LessonResult, cells: Sequence[Cell], key: AnswerKey) -> LessonResult:
+    explained = {each.name for each in result.exercises if each.mistake or each.score >= each.max_score}
+    return replace(result, traces=take_traces(cells, key.for_notebook(cells), explained))
 
 
 def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str] = ()) -> Traces:

@@ -20,6 +20,7 @@ class Scale:
 ENOUGH = 100
 # An identical notebook is enough once its functions have this many tokens, which is three or four short ones.
 SUBSTANTIAL = 80
+LARGEST_RING = 50
 
 SCALES: dict[Kind, Scale] = {
     "whole": Scale(ENOUGH / SUBSTANTIAL),
@@ -30,7 +31,7 @@ SCALES: dict[Kind, Scale] = {
     "code": Scale(0.8, free=14, by_share=True),
     "names": Scale(15, free=1, most=60),
     # One slip can spoil a whole table, so one exercise is never enough.
-    "numbers": Scale(20, most=55),
+    "numbers": Scale(15, most=60),
 }
 
 
@@ -40,9 +41,13 @@ def points(kind: Kind, shared: float, share: float = 1) -> float:
     return worth * (0.4 + 2.5 * share**4 if scale.by_share else 1)
 
 
-def largest_ring(students: int) -> int:
+def largest_ring(kind: Kind, students: int) -> int:
     """What more students than this have in common was handed out or taught."""
-    return max(8, min(students // 3, 50))
+    if kind == "whole":
+        return LARGEST_RING
+    # In a small class, a cell that the instructor added to the handout is told by being in every notebook.
+    short_of_everyone = students if kind == "text" or students == 2 else students - 1
+    return min(max(8, students // 3), LARGEST_RING, short_of_everyone)
 
 
 def rarity(holders: int, worth: float, students: int) -> float:

@@ -1,34 +1,99 @@
 """Rendering self-contained HTML pages, in which everything is escaped unless a template says otherwise."""
 
-from functools import cache
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from treebook.panels import with_code
-from treebook_grader.results import RESULTS_FORMAT, Grade, LessonSheet
+from treebook_grader import markup
+from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
+
+if TYPE_CHECKING:
+    from treebook_grader.batch.changes import Change
+    from treebook_grader.copying.comparison import Pair
+    from treebook_grader.reports.summary import ClassSummary
+
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 @cache
 def templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=number, with_code=lambda text: Markup(with_code(text)))
-    environment.globals.update(format=RESULTS_FORMAT)
+    # A class gets the same questions and many of the same comments.
+    repeated = lru_cache(maxsize=1024)
+    environment.filters.update(
+        number=number,
+        counted=counted,
+        with_code=lambda text: Markup(with_code(text)),
+        prose=repeated(markup.to_html),
+        inline_prose=repeated(markup.to_inline_html),
+        answer=lambda written: markup.to_html(written.text, written.attachments, breaks=True),
+        marked_lines=marked_lines,
+    )
+    script = (TEMPLATES / "tables.js").read_text(encoding="utf-8")
+    environment.globals.update(
+        format=RESULTS_FORMAT,
+        prose_style=markup.STYLE,
+        script=Markup(script),
+        script_digest=b64encode(sha256(script.encode()).digest()).decode(),
+    )
     return environment
 
 
+def marked_lines(exercise: ExerciseResult) -> list[tuple[str, bool]]:
+    """Each line of the answer, and whether it is at fault. None is when the faulty text occurs twice."""
+    lines = exercise.code.splitlines()
+    stripped = [line.strip() for line in lines]
+    wanted = [line.strip() for line in exercise.line.strip().splitlines()]
+    starts = [at for at in range(len(lines)) if stripped[at : at + len(wanted)] == wanted]
+    faulty = range(starts[0], starts[0] + len(wanted)) if len(starts) == 1 else range(0)
+    return [(line, at in faulty) for at, line in enumerate(lines)]
+
+
 def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False) -> str:
-    title = sheet.title if sheet else "A file that could not be graded"
-    return templates().get_template("feedback.html").render(grade=grade, title=title, made_up=made_up)
+    # The template is not given the sheet, which holds the model answer.
+    return (
+        templates()
+        .get_template("feedback.html")
+        .render(
+            grade=grade,
+            title=sheet.title if sheet else "A file that could not be graded",
+            statements=sheet.statements if sheet else {},
+            question=sheet.question if sheet else "",
+            made_up=made_up,
+        )
+    )
+
+
+def report_page(
+    summary: ClassSummary,
+    notes: Sequence[str] = (),
+    changes: Sequence[Change] = (),
+    pairs: Sequence[Pair] = (),
+    made_up: bool = False,
+) -> str:
+    template = templates().get_template("report.html")
+    return template.render(report=summary, notes=notes, changes=changes, pairs=pairs, made_up=made_up)

@@ -1,0 +1,44 @@
+// Search and sorting. A page is complete without them.
+// Search keeps each [data-find] that holds every word, and hides a [data-group] in which none is left.
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
+
+const search = document.querySelector(".search");
+const items = all("[data-find]").map((element) => [element, plain(element.dataset.find)]);
+const groups = all("[data-group]").map((element) => [element, element.open]);
+search.hidden = false;
+search.querySelector("input").addEventListener("input", (event) => {
+  const wanted = plain(event.target.value).split(/[\s,]+/).filter(Boolean);
+  const searching = wanted.length > 0;
+  document.body.classList.toggle("searching", searching);
+  for (const [element, text] of items) element.hidden = !wanted.every((word) => text.includes(word));
+  // A mistake stays while the search matches it or any of those who made it.
+  for (const [element, wasOpen] of groups) {
+    element.hidden = searching && !element.querySelector("[data-find]:not([hidden])");
+    if (element.tagName === "DETAILS") element.open = searching || wasOpen;
+  }
+  const found = items.some(([element]) => !element.hidden);
+  search.querySelector("p").textContent = searching && !found ? "Nothing matches." : "";
+  if (searching) scrollTo(0, 0);
+});
+
+const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
+for (const heading of all("table.sortable thead th:not(.unsorted)")) {
+  const button = document.createElement("button");
+  button.append(...heading.childNodes);
+  heading.append(button);
+  button.addEventListener("click", () => {
+    const table = heading.closest("table");
+    const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+    for (const other of all("thead th", table)) other.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    const compare = heading.classList.contains("number") ? (a, b) => a - b : collator.compare;
+    const rows = [...table.tBodies[0].rows].map((row) => {
+      const cell = row.cells[heading.cellIndex];
+      return [cell.dataset.sort ?? cell.textContent.trim(), row];
+    });
+    // Rows with no value go last in either direction.
+    rows.sort(([a], [b]) => (a === "" || b === "" ? (a === "") - (b === "") : direction * compare(a, b)));
+    table.tBodies[0].append(...rows.map(([, row]) => row));
+  });
+}
