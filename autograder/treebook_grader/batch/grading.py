@@ -112,5 +112,7 @@ def _own_output(store: Store, paths: Sequence[Path]) -> list[Path]:
         "grades.csv",
         "exercises.csv",
         "report.html",
+        "similar.csv",
+        "similar.html",
     )
     return [store.folder / name for name in names]

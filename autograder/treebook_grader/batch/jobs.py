@@ -105,11 +105,13 @@ class Grader:
             skipped = self.conditions.course[work.lesson].edition.display
             code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
             runner.prepare_for([cell.source for cell in code])
+        from treebook_grader.copying.traces import with_traces
         from treebook_grader.judging.judge import judge
 
         runner = self.proven_runner()
         runner.shortages.clear()
-        return judge(work, runner, self.conditions.course)
+        course = self.conditions.course
+        return with_traces(judge(work, runner, course), work.cells, course[work.lesson])
 
 
 def failed(job: Job, course: Course, cause: str) -> Done:

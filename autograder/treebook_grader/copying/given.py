@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from treebook_grader.copying.tokens import CODE_RUN, NUMBER, WORD_RUN, runs, shape, statements, words
 from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.opening import is_opening
 from treebook_grader.errors import UserError
-from treebook_grader.work import Cell
 
 # What programmers call things whatever the subject.
 _EVERYDAY_WORDS = """
@@ -29,10 +29,6 @@ class Given:
     numbers: dict[str, list[float]]
 
 
-def is_set_up(cell: Cell) -> bool:
-    return cell.id == "treebook_begin" or cell.source.startswith("# treebook:")
-
-
 def word_stems(text: str) -> set[str]:
     """`classCounts` and `class_count` give the same two."""
     return {word.removesuffix("s") for word, _ in words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))}
@@ -40,7 +36,7 @@ def word_stems(text: str) -> set[str]:
 
 @lru_cache(maxsize=64)
 def given_by(key: AnswerKey) -> Given:
-    handed_out = [cell.source for cell in key.edition.cells if not is_set_up(cell)]
+    handed_out = [cell.source for cell in key.edition.cells if not is_opening(cell)]
     hints = [hint for exercise in key.unsealed.values() for hint in exercise.hints]
     advice = {mistake.advice for mistake in key.mistakes.all}
     answers = {name: _usual_answers(key, name) for name in key.names}

@@ -22,5 +22,5 @@ class Traces:
     found: tuple[Trace, ...] = ()
     # The student's own cells by heading, for a person to read.
     texts: tuple[tuple[str, str], ...] = ()
-    # How many tokens of code the student added to functions.
+    # How many words of prose and tokens of functions the student added.
     size: int = 0

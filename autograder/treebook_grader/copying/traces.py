@@ -7,7 +7,7 @@ from dataclasses import replace
 from hashlib import sha256
 from itertools import compress
 
-from treebook_grader.copying.given import Given, given_by, is_set_up, word_stems
+from treebook_grader.copying.given import Given, given_by, word_stems
 from treebook_grader.copying.records import Kind, Trace, Traces
 from treebook_grader.copying.tokens import (
     ANY_NAME,
@@ -22,6 +22,7 @@ from treebook_grader.copying.tokens import (
     words,
 )
 from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.opening import is_opening
 from treebook_grader.intake.source import STRING_OR_COMMENT, skeleton
 from treebook_grader.results import LessonResult
 from treebook_grader.work import Cell
@@ -43,7 +44,7 @@ def with_traces(result: LessonResult, cells: Sequence[Cell], key: AnswerKey) -> 
 def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str] = ()) -> Traces:
     """`key` is that of the edition handed out. `explained` names the answers that are right or a known mistake."""
     given = given_by(key)
-    cells = [cell for cell in cells if not is_set_up(cell)]
+    cells = [cell for cell in cells if not is_opening(cell)]
     found: dict[tuple[Kind, str], set[str]] = defaultdict(set)
     texts: dict[str, list[str]] = defaultdict(list)
     remarks, strings, size = [], [], 0
@@ -78,19 +79,23 @@ def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str
         ("comments", strings),
     ]
     for sort, pieces in prose:
-        found[sort, ""].update(_own_runs(words("\n".join(pieces)), WORD_RUN, given))
+        found[sort, ""].update(_own_runs(_unquoted("\n".join(pieces), given), WORD_RUN, given))
     found["ids", ""] = _added_ids(cells, key, given)
     whole = "\0".join(cell.source for cell in cells if cell.source.strip())
     found["whole", ""] = {sha256(whole.encode(errors="replace")).hexdigest()[:16]}
     return Traces(
-        tuple(
-            Trace(sort, place, " ".join(sorted(own)))
-            for (sort, place), own in found.items()
-            if own
-        ),
+        tuple(Trace(sort, place, " ".join(sorted(own))) for (sort, place), own in found.items() if own),
         tuple((heading, "\n\n".join(pieces)) for heading, pieces in texts.items()),
-        size,
+        size + sum(len(words(text)) for text in texts.get(TEXT, [])),
     )
+
+
+def _unquoted(text: str, given: Given) -> list[Token]:
+    """The words that are no part of a quotation from the lesson."""
+    tokens = words(text)
+    starts = [at for at, run in enumerate(runs(tokens, WORD_RUN)) if run in given.runs]
+    quoted = {at for start in starts for at in range(start, start + WORD_RUN)}
+    return [token for at, token in enumerate(tokens) if at not in quoted]
 
 
 def _own_runs(tokens: Sequence[Token], length: int, given: Given) -> Iterator[str]:

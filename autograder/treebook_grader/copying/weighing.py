@@ -13,22 +13,22 @@ class Scale:
     each: float
     free: float = 0
     most: float = math.inf
-    # Whether sharing all of one's own counts for more than sharing a corner of it.
-    by_share: bool = False
+    # What the points are multiplied by when these are a corner of the two students' work, and when they are all.
+    by_share: tuple[float, float] = (1, 1)
 
 
 ENOUGH = 100
-# An identical notebook is enough once its functions have this many tokens, which is three or four short ones.
+# An identical notebook is enough once it holds this many words and tokens of its own: three or four short functions.
 SUBSTANTIAL = 80
 LARGEST_RING = 50
 
 SCALES: dict[Kind, Scale] = {
     "whole": Scale(ENOUGH / SUBSTANTIAL),
     "ids": Scale(150),
-    "text": Scale(3.6, free=3, by_share=True),
-    "comments": Scale(3, free=4, by_share=True),
+    "text": Scale(3.6, free=6, by_share=(0.75, 3)),
+    "comments": Scale(3, free=4, by_share=(0.6, 3)),
     # Short functions converge, so the first runs of each are free.
-    "code": Scale(0.8, free=14, by_share=True),
+    "code": Scale(0.8, free=14, by_share=(0.4, 3)),
     "names": Scale(15, free=1, most=60),
     # One slip can spoil a whole table, so one exercise is never enough.
     "numbers": Scale(15, most=60),
@@ -38,7 +38,8 @@ SCALES: dict[Kind, Scale] = {
 def points(kind: Kind, shared: float, share: float = 1) -> float:
     scale = SCALES[kind]
     worth = min(scale.each * max(0, shared - scale.free), scale.most)
-    return worth * (0.4 + 2.5 * share**4 if scale.by_share else 1)
+    least, greatest = scale.by_share
+    return worth * (least + (greatest - least) * share**4)
 
 
 def largest_ring(kind: Kind, students: int) -> int:
@@ -57,4 +58,4 @@ def rarity(holders: int, worth: float, students: int) -> float:
 
 def threshold(students: int) -> float:
     """A larger class has more pairs, and so stranger coincidences."""
-    return ENOUGH * (1 + 0.2 * max(0, math.log10(students / 30)))
+    return ENOUGH * (1 + 0.1 * max(0, math.log10(students / 30)))

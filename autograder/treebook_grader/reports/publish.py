@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from treebook_grader.batch.changes import Change
 from treebook_grader.batch.store import Entry, Index, Store
+from treebook_grader.copying.comparison import Comparison
 from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
 from treebook_grader.gradebooks.matching import Matching, match
@@ -15,7 +16,8 @@ from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.gradebooks.upload import write_upload
 from treebook_grader.intake.filenames import safe_names
 from treebook_grader.marking.marks import read_marks
-from treebook_grader.reports.pages import feedback_page, templates
+from treebook_grader.reports.pages import feedback_page, report_page
+from treebook_grader.reports.similar import similar_page, similar_rows
 from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.reports.tables import EXERCISE_COLUMNS, GRADE_COLUMNS, exercise_rows, grade_row
 from treebook_grader.results import Grade, LessonResult, Receipt, Student
@@ -46,7 +48,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
         name = f"{grade.result.lesson or 'unrecognised'}.html"
         return store.folder / "feedback" / folders[grade.receipt.student.id] / name
 
-    summary, grades = ClassSummary(index.sheets), []
+    summary, comparison, grades = ClassSummary(index.sheets), Comparison(), []
     with (
         store.writing(store.folder / "grades.csv") as one,
         store.writing(store.folder / "exercises.csv") as other,
@@ -64,6 +66,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
             grade_table.writerow(grade_row(grade))
             exercise_table.writerows(exercise_rows(grade))
             summary.add(grade, link)
+            comparison.add(grade)
             grades.append(_without_text(grade))
 
     drafts = store.scratch / "upload"
@@ -76,11 +79,11 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
     pages = [page(grade) for grade in grades if grade.result.status != "missing"]
     store.keep_only([*pages, *uploads])
 
-    report = templates().get_template("report.html")
-    store.write(
-        store.folder / "report.html",
-        report.render(report=summary, notes=notes, changes=changes, made_up=index.made_up),
-    )
+    pairs = comparison.pairs()
+    with store.writing(store.folder / "similar.csv") as table:
+        csv.writer(table).writerows(similar_rows(pairs))
+    store.write(store.folder / "similar.html", similar_page(pairs, index.made_up))
+    store.write(store.folder / "report.html", report_page(summary, notes, changes, pairs, index.made_up))
     return Published(grades, summary, uploads, notes)
 
 
@@ -122,4 +125,6 @@ def _without_text(grade: Grade) -> Grade:
         replace(each, observation="", advice="", code="", checks=()) for each in result.exercises
     )
     written = result.written and replace(result.written, text=result.written.text[:1])
-    return replace(grade, result=replace(result, exercises=exercises, problems=(), written=written))
+    return replace(
+        grade, result=replace(result, exercises=exercises, problems=(), written=written, traces=None)
+    )

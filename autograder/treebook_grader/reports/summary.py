@@ -81,13 +81,17 @@ class LessonSummary:
     title: str
     rows: list[Row] = field(default_factory=list)
     exercises: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    mistakes: dict[str, SharedMistake] = field(default_factory=dict)
+    mistakes: dict[tuple[str, str], SharedMistake] = field(default_factory=dict)
 
     def add(self, grade: Grade, row: Row) -> None:
         self.rows.append(row)
         for exercise in grade.result.exercises:
             if exercise.mistake and not exercise.doubt:
-                mistake = self.mistakes.setdefault(exercise.mistake, SharedMistake(exercise.mistake))
+                # Two choices' wrong options share a letter and nothing else.
+                within = exercise.name if exercise.mistake.startswith("option_") else ""
+                mistake = self.mistakes.setdefault(
+                    (exercise.mistake, within), SharedMistake(exercise.mistake)
+                )
                 mistake.rows[row.student.id] = row
                 mistake.exercises[exercise.name] += 1
                 mistake.advice[exercise.name][exercise.advice or exercise.observation] += 1

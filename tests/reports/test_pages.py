@@ -24,13 +24,19 @@ def test_the_report_leads_to_feedback_and_students_text_stays_text(browser, tmp_
     (tmp_path / "class" / "third.ipynb").write_text("%PDF-1.7")
     treebook("grade", tmp_path / "class", "--out", tmp_path / "out", "--workers", 1)
     assert rows(tmp_path / "out" / "grades.csv")[0]["student"].startswith("'=1+1")
+    (pair,) = rows(tmp_path / "out" / "similar.csv")
+    assert (pair["student_a"], pair["student_b"], pair["lesson"]) == ("first", "second", STEM)
+    assert "second" not in (tmp_path / "out" / "feedback" / "first" / f"{STEM}.html").read_text("utf-8")
 
     page, requests = browser.new_page(), []
     page.on("request", lambda request: requests.append(request.resource_type))
     page.goto((tmp_path / "out" / "report.html").as_uri())
-    assert "PDF" in page.locator("tr", has_text="third").inner_text()
+    assert "PDF" in page.locator("tr", has_text="third").first.inner_text()
     assert page.locator("tr", has_text="This is in nats").locator("td.number").inner_text() == "2"
     assert page.locator("img").count() == 0
+    page.get_by_role("link", name="See it side by side").click()
+    assert "Every cell is identical" in page.locator("section", has_text="second").inner_text()
+    page.go_back()
     page.get_by_text("Every student's score").click()
     page.get_by_role("link", name="=1+1").click()
     page.wait_for_selector("#entropy")

@@ -1,0 +1,70 @@
+"""The grades of a made-up class and its pages, with no grading."""
+
+import random
+
+from course_cases import key
+from treebook_grader.reports.pages import feedback_page, report_page
+from treebook_grader.reports.summary import ClassSummary
+from treebook_grader.results import (
+    ExerciseResult,
+    Grade,
+    HandMarks,
+    Lateness,
+    LessonResult,
+    Receipt,
+    Student,
+    WrittenAnswer,
+)
+
+STEMS = ("01_entropy", "02_huffman", "05_impurity")
+TREES = [
+    *("Ash", "Birch", "Cedar", "Douglas", "Érable", "Fir", "Ginkgo", "Hazel", "Ilex", "Juniper"),
+    *("Kauri", "Larch", "Maple", "Nutmeg", "Oak", "Pine", "Quince", "Rowan", "Spruce", "Tamarack"),
+]
+
+
+def result(stem, mistakes=None, text="It depends on the shares: $H \\le \\log_2 n$."):
+    """`mistakes` gives a known mistake's id by exercise."""
+    staff, exercises = key(stem), []
+    for name, points in staff.sheet.points.items():
+        known = [each for each in staff.mistakes.of(name) if each.id == (mistakes or {}).get(name)]
+        exercises += [
+            ExerciseResult(name, 0, points, True, each.id, "It gave a wrong value.", each.advice, "...")
+            for each in known
+        ] or [ExerciseResult(name, points, points, code=staff.sources[name])]
+    written = WrittenAnswer(staff.written_name, staff.sheet.written_points, text)
+    return LessonResult(stem, "graded", staff.sheet.max_score, exercises=tuple(exercises), written=written)
+
+
+def made_up_class(size):
+    rng, grades = random.Random(size), []
+    for number in range(size):
+        student = Student(f"u{7919 * number % 10007:05}", f"{TREES[number // 20]} {TREES[number % 20]}wood")
+        for stem in STEMS:
+            staff, luck = key(stem), rng.random()
+            slips = {
+                name: rng.choice(known[: rng.randint(1, 8)]).id
+                for name in staff.names
+                if (known := staff.mistakes.of(name)) and rng.random() < 0.25
+            }
+            work = result(stem, slips)
+            if luck < 0.04:
+                reason = "The notebook is cut off." if luck < 0.01 else ""
+                work = LessonResult(stem, "needs_review" if reason else "missing", work.max_score, reason)
+            marks = HandMarks({staff.written_name: rng.choice([0, 1, 2])} if stem == STEMS[0] else {})
+            late = Lateness(2, 0, 0.2, "It was 2 days late, which costs 20%.") if luck > 0.9 else None
+            grades.append(Grade(Receipt(student), work, marks, late))
+    return grades
+
+
+def write_pages(folder, grades, **others):
+    """Returns the address of the report."""
+    summary = ClassSummary({stem: key(stem).sheet for stem in STEMS})
+    for number, grade in enumerate(grades):
+        link = "" if grade.result.status == "missing" else f"{number}.html"
+        if link:
+            page = feedback_page(grade, summary.sheets[grade.result.lesson])
+            (folder / link).write_text(page, encoding="utf-8")
+        summary.add(grade, link)
+    (folder / "report.html").write_text(report_page(summary, **others), encoding="utf-8")
+    return (folder / "report.html").as_uri()
