@@ -1,11 +1,16 @@
 """treebook nbgrader: what it writes, and what it refuses to touch."""
 
+from pathlib import Path
+
 import nbformat
 import pytest
 from click.testing import CliRunner
 
+from classroom import hand_in
 from course_cases import completed
 from nbgrader_route import Course
+from own_lessons import STEM as OWN
+from own_lessons import own_course, worked
 from treebook_grader.cli import main
 
 STEM = "01_entropy"
@@ -63,3 +68,71 @@ def test_a_release_has_todays_points_and_none_of_the_answers_typed_into_the_sour
     refusal = course.run("generate_assignment", STEM, "--no-db", "--force", fails=True)
     assert "are not those of" in refusal
     assert "Traceback" not in refusal
+
+
+def released_cells(course):
+    notebook = nbformat.read(course.root / "release" / course.stem / f"{course.stem}.ipynb", 4)
+    return {cell.id: cell.source for cell in notebook.cells}
+
+
+def hand_in_to(course, student, notebook):
+    hand_in(course.root / "submitted" / student / course.stem / "work.ipynb", notebook)
+    return course.root / "submitted" / student / course.stem
+
+
+def test_a_course_of_format_1_releases_grades_and_exports_its_own_exercises(tmp_path):
+    course = Course(tmp_path, STEM)
+    course.create()
+    stored = nbformat.read(Path(__file__).parents[1] / "stored" / "format-1" / "completed.ipynb", 4)
+    nbformat.write(stored, course.root / "source" / STEM / f"{STEM}.ipynb")
+    course.run("generate_assignment", STEM)
+    cells = released_cells(course)
+    assert list(cells) == [cell.id for cell in stored.cells]
+    assert cells["entropy_answer"].endswith("raise NotImplementedError")
+    hand_in_to(course, "ada", stored)
+    course.run("autograde", STEM)
+    assert [float(course.export()["ada"][column]) for column in ("raw_score", "max_score")] == [18, 20]
+
+
+def test_an_instructors_lesson_follows_their_edits_and_doubtful_work_is_held(tmp_path, monkeypatch):
+    teaching = own_course(tmp_path / "teaching")
+    course, earlier = Course(tmp_path, OWN), worked(teaching)
+    monkeypatch.chdir(teaching.root)
+
+    def write():
+        environment = {"JUPYTER_CONFIG_DIR": str(tmp_path / "jupyter")}
+        return CliRunner().invoke(main, ["nbgrader", str(course.root)], env=environment).output
+
+    def edit(root, old, new):
+        path = root / "lessons" / OWN / "lesson.md"
+        path.write_text(path.read_text().replace(old, new))
+
+    write()
+    source = course.root / "source" / OWN / f"{OWN}.ipynb"
+    notebook = nbformat.read(source, 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("Due on Friday."))
+    nbformat.write(notebook, source)
+    edit(teaching.root, "Mars", "Venus")
+    assert f"Copied the lesson {OWN}" in write()
+    with (course.root / "treebook.toml").open("a") as file:
+        file.write('header = "Astronomy 101"')
+    course.run("generate_assignment", OWN)
+    header, title, *_, last = released_cells(course).values()
+    assert (header, last) == ("Astronomy 101", "Due on Friday.") and "Venus?" in title
+    assert not list(course.root.glob("release/**/answers.py"))
+
+    imports = "from mytools import predict"
+    hand_in_to(course, "earlier", earlier)
+    (hand_in_to(course, "tools", worked(teaching, predict=imports)) / "mytools.py").write_text(
+        teaching[OWN].sources["predict"]
+    )
+    hand_in_to(course, "lacking", worked(teaching, predict=imports))
+    log = course.run("autograde", OWN)
+    scores = {student: row["score"] for student, row in course.export().items()}
+    full = f"{teaching[OWN].lesson.max_score:.1f}"
+    assert scores == {"earlier": full, "tools": full, "lacking": ""}
+    assert "lacking needs review" in log and "mytools" in log
+
+    edit(teaching.root, "Venus", "Saturn")
+    edit(course.root, "Venus", "Earth")
+    assert "have each been changed" in write()

@@ -163,7 +163,7 @@ def test_on_gradescope_another_user_is_shut_out_by_file_modes_alone(container, g
     container.install_python()
     root = container.root
     attempts = [
-        f"open('{root}/source/staff/treebook_solutions/entropy.py')",
+        f"open('{root}/source/staff/treebook_solutions/entropy/answers.py')",
         f"open('{root}/source/assignment.json')",
         f"open('{root}/submission_metadata.json')",
         f"open('{root}/results/results.json')",

@@ -6,12 +6,14 @@ from importlib.metadata import PackageNotFoundError
 import pytest
 
 from classroom import hand_in, with_cells
-from course_cases import completed, key
+from course_cases import COURSE, completed, key
 from otter_route import scores_in, zipped
 from treebook_grader.batch.trusted import best_confinement
+from treebook_grader.intake.recognise import signatures
 from treebook_grader.limits import Limits
 from treebook_grader.outside.otter_route import container, pins
 from treebook_grader.outside.otter_route.assignment import Assignment
+from treebook_grader.outside.otter_route.contents import packages
 from treebook_grader.outside.otter_route.grading import reports
 from treebook_grader.outside.otter_route.report import NOT_GRADED
 from treebook_grader.running.runner import Runner
@@ -29,8 +31,9 @@ def grade(tmp_path_factory):
             hand_in(folder / "work.ipynb", notebook)
         for name, content in (files or {}).items():
             (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(reports(Assignment(lesson=STEM, settings=Settings()), folder, runner, limits))[-1]
+        return list(reports(assignment, COURSE, folder, runner))[-1]
 
+    assignment = Assignment(lesson=STEM, settings=Settings(), signatures=signatures(COURSE))
     limits = container.fitted(Limits(), container.DEFAULT_MB)
     with Runner(limits, best_confinement()) as runner:
         yield grade
@@ -38,6 +41,10 @@ def grade(tmp_path_factory):
 
 def before_publication(report):
     return report["output"], [test for test in report["tests"] if test["visibility"] == "visible"]
+
+
+def for_staff(report):
+    return "".join(test["output"] for test in report["tests"] if test["visibility"] == "hidden")
 
 
 def test_hidden_outcomes_and_points_do_not_show_before_publication(grade):
@@ -90,16 +97,12 @@ def test_the_lessons_notebook_is_found_in_a_zip_among_others(grade, tmp_path):
     assert all(test["status"] == "passed" for test in report["tests"])
 
 
-def test_staff_are_told_of_points_lost_to_the_containers_memory(grade):
+def test_points_lost_to_the_containers_memory_are_held(grade):
     greedy = (
         key(STEM).sources["entropy"].replace("    possible =", "    np.empty(70_000_000)\n    possible =")
     )
-    [told] = [
-        test
-        for test in grade(completed(STEM, {"entropy": greedy}))["tests"]
-        if test["visibility"] == "hidden"
-    ]
-    assert "268 MB of the 1024 MB" in told["output"]
+    report = grade(completed(STEM, {"entropy": greedy}))
+    assert report["output"].startswith(NOT_GRADED) and "268 MB" in for_staff(report)
 
 
 def test_limits_fit_the_container(tmp_path, monkeypatch):
@@ -123,3 +126,32 @@ def test_a_zip_made_on_a_mac_still_asks_for_the_linux_libraries(monkeypatch):
 
     monkeypatch.setattr(pins, "version", version)
     assert any(line.startswith("pyseccomp>=") for line in pins.pinned_requirements())
+
+
+def test_work_in_doubt_is_held_with_its_cause_and_the_students_own_files_are_used(grade):
+    notebook = completed(STEM, {"entropy": "from mytools import entropy"})
+    report = grade(notebook)
+    assert (report["score"], scores_in(report)) == (0, {})
+    assert report["output"].startswith(NOT_GRADED) and "mytools" in report["output"]
+    assert "label_entropy: " in for_staff(report)
+    tools = "from math import log2\ndef entropy(ps): return -sum(p * log2(p) for p in ps if p)"
+    assert grade(notebook, {"mytools.py": tools})["score"] == key(STEM).lesson.max_score
+
+
+def test_a_doubt_does_not_give_away_a_hidden_outcome(grade):
+    hidden_only = "    if len(probabilities) > 4: import mytools\n    possible ="
+    bad = grade(
+        completed(STEM, {"entropy": key(STEM).sources["entropy"].replace("    possible =", hidden_only)})
+    )
+    assert bad["extra_data"]["treebook"]["status"] == "needs_review" and "mytools" in for_staff(bad)
+    assert before_publication(bad) == before_publication(grade(completed(STEM)))
+
+
+def test_a_zip_holds_no_other_lessons_answers_tests_or_checks():
+    names = packages(COURSE, STEM)
+    lessons = {name.split("/")[2] for name in names if name.startswith("staff/treebook_solutions/")}
+    assert lessons == {"__init__.py", "entropy"}
+    assert {name.split("/")[3] for name in names if "/lessons/" in name} == {"__init__.py", "entropy"}
+    assert not [name for name in names if "forest" in name or "/study/" in name]
+    forest = packages(COURSE, "09_forest_regression")
+    assert {"staff/treebook_solutions/forest_cases.py", "kit/treebook/forest_checks.py"} <= set(forest)

@@ -4,12 +4,15 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from own_lessons import STEM, own_course
 from treebook_grader.building.book import write_book
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
+from treebook_grader.settings import Settings
 
 
 def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
-    assert write_book(tmp_path, ["00_start", "01_entropy"]) == []
+    assert write_book(tmp_path, Course(Settings(lessons=["00_start", "01_entropy"]))) == []
     with sync_playwright() as playwright:
         chromium = shutil.which("chromium") or playwright.chromium.executable_path
         if not Path(chromium).exists():
@@ -32,5 +35,13 @@ def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(UserError, match="holds other files"):
-        write_book(tmp_path)
+        write_book(tmp_path, Course())
     assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_an_instructors_lesson_is_run_for_the_book(tmp_path):
+    run = []
+    assert write_book(tmp_path / "book", own_course(tmp_path / "teaching"), run.append) == []
+    page = (tmp_path / "book" / f"{STEM}.html").read_text()
+    assert run == [STEM] and "Jupiter" in page and "_images/" in page
+    assert "coin" not in (tmp_path / "book" / "index.html").read_text()

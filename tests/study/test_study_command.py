@@ -1,11 +1,14 @@
 import os
+import shutil
 
 import nbformat
 import pytest
 from click.testing import CliRunner
 from jupyterlab.labapp import LabApp
 
+from classroom import with_cells
 from course_cases import LESSONS, key
+from own_lessons import STEM, own_course, worked
 from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.cli import main
@@ -17,6 +20,7 @@ def launches(monkeypatch, tmp_path):
     """The arguments of each start of JupyterLab."""
     monkeypatch.chdir(tmp_path)
     started = []
+    monkeypatch.setattr(LabApp, "serverapp_config", {})
     monkeypatch.setattr(LabApp, "launch_instance", lambda argv: started.append(argv))
     return started
 
@@ -28,7 +32,7 @@ def study(*arguments):
 def test_it_writes_what_is_missing_and_never_overwrites(launches, tmp_path):
     folder = tmp_path / "my-course"
     assert study("--no-open").exit_code == 0
-    assert {path.stem for path in folder.iterdir()} == {"self_study", *(each.stem for each in LESSONS)}
+    assert {path.stem for path in folder.glob("[!.]*")} == {"self_study", *(each.stem for each in LESSONS)}
     assert "raise NotImplementedError" in (folder / "01_entropy.ipynb").read_text(encoding="utf-8")
     (folder / "01_entropy.ipynb").write_text("my work")
     (folder / "07_adaboost.ipynb").unlink()
@@ -72,3 +76,33 @@ def test_the_guide_runs_every_tool_in_a_real_kernel(tmp_path):
     text = "\n".join(output.data["text/plain"] for output in outputs)
     for words in ("Open `00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", "Not attempted"):
         assert words in text
+
+
+def test_nbgraders_menus_are_kept_out_of_the_page(launches):
+    study()
+    page = {
+        "federated_extensions": [{"name": "@jupyter/nbgrader"}, {"name": "other"}],
+        "disabledExtensions": [],
+    }
+    shown = LabApp.serverapp_config["tornado_settings"]["page_config_hook"](None, page)
+    assert shown == {"federated_extensions": [{"name": "other"}], "disabledExtensions": ["@jupyter/nbgrader"]}
+
+
+def test_an_instructors_lesson_has_every_tool_wherever_the_folder_goes(launches, tmp_path, monkeypatch):
+    course = own_course(tmp_path / "teaching", 'header = "Astronomy 101"\n[points]\npredict = 7')
+    folder, notebook = tmp_path / "mine", worked(course)
+    monkeypatch.chdir(course.root)
+    assert study(str(folder)).exit_code == 0
+    assert launches[0][1].endswith(f"/{STEM}.ipynb")
+    assert "Astronomy 101" in (folder / f"{STEM}.ipynb").read_text()
+    monkeypatch.chdir(tmp_path)
+    shutil.rmtree(course.root)
+    assert "Every notebook is there" in study("mine", "--no-open").output
+
+    nbformat.write(notebook, folder / f"{STEM}.ipynb")
+    tools = "from treebook_grader.study import *"
+    with_cells(notebook, tools, 'full_check("predict")', 'solution("predict")', "progress()")
+    *_, checked, shown, standing = (cell.get("outputs") for cell in execute(notebook, folder).cells)
+    assert "7 of 7 points" in checked[0].data["text/plain"]
+    assert "distance**1.5" in shown[0].data["text/plain"]
+    assert standing[0].data["text/plain"].startswith(f"{STEM}  [##########]")

@@ -15,9 +15,10 @@ from typing import Any
 
 from treebook_grader.batch.fingerprints import code_fingerprint
 from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
-from treebook_grader.course.copies import copied_course, own_files, write_files
+from treebook_grader.course.copies import copied_course, own_files
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
+from treebook_grader.files import write_all
 from treebook_grader.running.room import require_room
 
 WAIT_SECONDS = 20
@@ -38,7 +39,7 @@ class _Batch:
     def grader(self, cleanup: ExitStack) -> Grader:
         require_room()
         root = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treebook-course-")))
-        write_files(root, self.files)
+        write_all(root, self.files)
         course = copied_course(root, self.conditions.course.settings)
         return cleanup.enter_context(closing(Grader(replace(self.conditions, course=course))))
 

@@ -75,7 +75,7 @@ class Grader:
         for is_last_try in (False, True):
             try:
                 result = self._judge(job.work)
-                if "disk" not in self.start().shortages:
+                if not self.start().disk_filled():
                     return Done(job.fingerprint, result, not any(each.doubt for each in result.exercises))
                 cause = "the temporary disk filled up while it ran"
             except UserError:
@@ -108,10 +108,8 @@ class Grader:
         from treebook_grader.copying.traces import with_traces
         from treebook_grader.judging.judge import judge
 
-        runner = self.proven_runner()
-        runner.shortages.clear()
         course = self.conditions.course
-        return with_traces(judge(work, runner, course), work.cells, course[work.lesson])
+        return with_traces(judge(work, self.proven_runner(), course), work.cells, course[work.lesson])
 
 
 def failed(job: Job, course: Course, cause: str) -> Done:

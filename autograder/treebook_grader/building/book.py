@@ -1,13 +1,20 @@
-"""The committed worked notebooks as a static site, made by Sphinx. Nothing is run, and nothing is fetched."""
+"""The worked notebooks as a static site, made by Sphinx. Nothing is fetched."""
 
 import io
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from treebook_grader.building.generated import ROOT, worked_path
+import nbformat
+from nbformat import NotebookNode
+
+import treebook_solutions
+from treebook_grader.building.generated import worked_path
+from treebook_grader.building.notebooks import as_text, worked_notebook
+from treebook_grader.building.trial import run_worked
+from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 
@@ -44,12 +51,9 @@ _STYLE = """
 .cell_output { overflow-x: auto; }
 .cell_output img { background: white; }
 """
-_FRONT_PAGE = """# From a coin to a forest
-
-These are the worked lessons of treebook, a course that starts with the entropy of a coin and ends with a random
-forest of your own. Every exercise is shown here with its answer, and every explorer as a still picture.
-
-You will learn more by trying the exercises first. `make study` opens your own copy, with checks and hints.
+_OWN_OPENING = "# Worked lessons\n\n{header}\n\nEvery exercise is shown here with its answer.\n"
+_FRONT_PAGE = """{opening}
+You will learn more by trying the exercises first. `treebook study` opens your own copy, with checks and hints.
 
 ```{{toctree}}
 :maxdepth: 1
@@ -59,17 +63,17 @@ You will learn more by trying the exercises first. `make study` opens your own c
 """
 
 
-def write_book(folder: Path, stems: Sequence[str] = ()) -> list[str]:
-    """Build all lessons, or `stems`, and give Sphinx's warnings."""
-    if not (ROOT / "pyproject.toml").exists():
-        raise UserError("The book is built in a checkout of treebook, and this is an installed copy.")
+def write_book(folder: Path, course: Course, announce: Callable[[str], None] = lambda _: None) -> list[str]:
+    """Returns Sphinx's warnings. `announce` is told of each notebook that has to be run."""
     if not all(map(find_spec, ("myst_nb", "furo", _MATHJAX_PACKAGE))):
-        raise UserError("The book needs more packages. Run `make book`, or `pip install -e '.[book]'`.")
+        raise UserError(
+            "The book needs more packages. Install treebook with its extra `book`, as `make book` does."
+        )
     if folder.exists() and any(folder.iterdir()) and not (folder / MARKER).exists():
         raise UserError(f"{folder} holds other files. Name a new folder, so that none is overwritten.")
     with tempfile.TemporaryDirectory() as scratch:
         source, site = Path(scratch) / "source", Path(scratch) / "site"
-        _write_source(source, stems or Course().stems)
+        _write_source(source, course, announce)
         warnings = _run_sphinx(source, site)
         (site / MARKER).touch()
         # Pictures are named by their content, so an earlier book's would pile up.
@@ -78,23 +82,50 @@ def write_book(folder: Path, stems: Sequence[str] = ()) -> list[str]:
     return warnings
 
 
-def _write_source(source: Path, stems: Sequence[str]) -> None:
+def _write_source(source: Path, course: Course, announce: Callable[[str], None]) -> None:
     mathjax = find_spec(_MATHJAX_PACKAGE)
     assert mathjax and mathjax.origin
     (source / "static").mkdir(parents=True)
     shutil.copyfile(
         Path(mathjax.origin).parent / "static" / "mathjax" / _MATHJAX, source / "static" / _MATHJAX
     )
-    for stem in stems:
-        shutil.copyfile(worked_path(stem), source / f"{stem}.ipynb")
-    titles = {lesson.stem: lesson.title for lesson in Course()}
-    chapters = "\n".join(f"{int(stem[:2])}. {titles[stem]} <{stem}>" for stem in stems)
+    for key in course:
+        if not (notebook := _with_stored_outputs(key, course)):
+            announce(key.stem)
+            notebook = run_worked(key)
+        (source / f"{key.stem}.ipynb").write_text(as_text(notebook), encoding="utf-8")
+    chapters = "\n".join(map(_chapter, course))
     for name, text in {
         "conf.py": "".join(f"{setting} = {value!r}\n" for setting, value in _SETTINGS.items()),
-        "index.md": _FRONT_PAGE.format(chapters=chapters),
+        "index.md": _FRONT_PAGE.format(opening=_opening(course), chapters=chapters),
         "static/book.css": _STYLE,
     }.items():
         (source / name).write_text(text, encoding="utf-8")
+
+
+def _opening(course: Course) -> str:
+    if course.stems == treebook_solutions.STEMS:
+        return Path(treebook_solutions.__file__).with_name("book.md").read_text(encoding="utf-8")
+    return _OWN_OPENING.format(header=course.settings.header)
+
+
+def _chapter(key: AnswerKey) -> str:
+    number = key.stem.partition("_")[0]
+    return f"{int(number)}. {key.title} <{key.stem}>" if number.isdecimal() else f"{key.title} <{key.stem}>"
+
+
+def _with_stored_outputs(key: AnswerKey, course: Course) -> NotebookNode | None:
+    """A checkout has the supplied lessons' outputs. They serve while the code is the same."""
+    path, notebook = worked_path(key.stem), worked_notebook(key)
+    if key.stem in course.own or course.settings.points or not path.exists():
+        return None
+    stored = nbformat.read(path, as_version=4)
+    wanted, run = ([cell for cell in each.cells if cell.cell_type == "code"] for each in (notebook, stored))
+    if [cell.source for cell in wanted] != [cell.source for cell in run]:
+        return None
+    for cell, done in zip(wanted, run, strict=True):
+        cell.update(outputs=done.outputs, execution_count=done.execution_count)
+    return notebook
 
 
 def _run_sphinx(source: Path, site: Path) -> list[str]:

@@ -48,11 +48,6 @@ def write_handout(folder: Path, course: Course, stems: Sequence[str] = ()) -> li
     return [key.stem for key in new]
 
 
-def write_kit(folder: Path, course: Course) -> None:
-    """The two packages that the course's notebooks import."""
-    write_all(folder, kit_files(course) | data_files())
-
-
 def chosen_lessons(course: Course, stems: Sequence[str]) -> list[AnswerKey]:
     """An instructor's own are proven first."""
     keys = [course[stem] for stem in stems or course.stems]

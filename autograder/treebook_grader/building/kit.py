@@ -13,15 +13,15 @@ _KIT = Path(treebook.__file__).parent
 _ALWAYS = ("treebook.lessons", *(f"treebook.{home}" for home in treebook.HOMES.values()))
 
 
-def kit_files(keys: Iterable[AnswerKey]) -> dict[str, bytes]:
-    """By path from the notebooks' folder, without the shared data."""
+def kit_files(keys: Iterable[AnswerKey], also: Iterable[str] = ()) -> dict[str, bytes]:
+    """By path from the notebooks' folder, without the shared data. `also` names further modules."""
     files: dict[str, bytes] = {}
-    waiting = list(_ALWAYS)
+    waiting = [*_ALWAYS, *also]
     for key in keys:
         files |= key.kit_files
         sources = [content for name, content in key.kit_files.items() if name.endswith(".py")]
         sources += [cell.source.encode() for cell in key.edition.cells if cell.kind == "code"]
-        waiting += [module for source in sources for module in _imports(source)]
+        waiting += [module for source in sources for module in imports_in(source)]
     while waiting:
         package, *parts = waiting.pop().split(".")
         if package != "treebook" or (parts[:1] == ["lessons"] and parts[1:]):
@@ -31,7 +31,7 @@ def kit_files(keys: Iterable[AnswerKey]) -> dict[str, bytes]:
         path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
         if path.is_file() and (name := path.relative_to(_KIT.parent).as_posix()) not in files:
             files[name] = path.read_bytes()
-            waiting += _imports(files[name])
+            waiting += imports_in(files[name])
     return files
 
 
@@ -41,7 +41,7 @@ def data_files() -> dict[str, bytes]:
     return {f"treebook_data/{path.name}": path.read_bytes() for path in paths}
 
 
-def _imports(source: bytes) -> Iterator[str]:
+def imports_in(source: bytes) -> Iterator[str]:
     """Every module that the code may import. A name that is no module does no harm."""
     # IPython's magics are not Python.
     lines = [line for line in source.splitlines() if not line.lstrip().startswith((b"%", b"!"))]

@@ -4,13 +4,19 @@ from pathlib import Path
 
 import click
 
+from treebook_grader.cli._options import settings_option
+
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", default="build/book", type=click.Path(path_type=Path))
-def command(folder: Path) -> None:
+@settings_option
+def command(folder: Path, settings_file: Path | None) -> None:
     """Build the worked lessons into a site that works offline, in DIR (build/book). It holds every answer."""
     from treebook_grader.building.book import write_book
+    from treebook_grader.course.loading import load_course
 
-    for warning in write_book(folder):
+    for warning in write_book(
+        folder, load_course(settings_file), lambda stem: click.echo(f"Running {stem} ...")
+    ):
         click.echo(warning, err=True)
     click.echo(f"Built the book. Open {(folder / 'index.html').resolve().as_uri()}")

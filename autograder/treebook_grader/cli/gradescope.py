@@ -12,12 +12,13 @@ from treebook_grader.cli._options import PATH, settings_option
 @settings_option
 def command(folder: Path, settings_file: Path | None) -> None:
     """Write each lesson's autograder zip, for Gradescope and for `otter run`."""
+    from treebook_grader.building.handout import chosen_lessons
     from treebook_grader.course.loading import load_course
     from treebook_grader.outside.otter_route.container import timeout_seconds
     from treebook_grader.outside.otter_route.packing import write_zip
 
     course = load_course(settings_file)
-    for each in (key.lesson for key in course):
+    for each in (key.lesson for key in chosen_lessons(course, ())):
         path = write_zip(folder, each.stem, course)
         written = each.written_points
         by_hand = f", and a manually graded question worth {written:g}" if written else ""
@@ -25,4 +26,4 @@ def command(folder: Path, settings_file: Path | None) -> None:
     click.echo(
         f"Gradescope's timeout must be at least {timeout_seconds(course.settings.limits) / 60:g} minutes."
     )
-    click.echo("The zips hold the answers. Do not give them to students.")
+    click.echo("Each zip holds its lesson's answers. Do not give them to students.")

@@ -1,10 +1,10 @@
 """treebook study"""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
+
+from treebook_grader.cli._options import settings_option
 
 DEFAULT_FOLDER = "my-course"
 
@@ -14,32 +14,24 @@ DEFAULT_FOLDER = "my-course"
 @click.option(
     "--open/--no-open", "opens", default=True, help="Start JupyterLab, or only write the notebooks."
 )
-def command(arguments: tuple[str, ...], opens: bool) -> None:
+@settings_option
+def command(arguments: tuple[str, ...], opens: bool, settings_file: Path | None) -> None:
     """Open your own copy of the course, in DIR (my-course). Your work is never overwritten."""
+    from treebook_grader.course.loading import load_course
     from treebook_grader.errors import UserError
+    from treebook_grader.settings import find_settings
     from treebook_grader.study.folder import prepare
+    from treebook_grader.study.lab import open_lab
+    from treebook_grader.study.learner import learners_course
 
     # DIR cannot be an argument of its own, or it would swallow the first of JupyterLab's options.
     names_folder = bool(arguments) and not arguments[0].startswith("-")
     name, *options = arguments if names_folder else (DEFAULT_FOLDER, *arguments)
     if options and not opens:
         raise UserError(f"With --no-open, JupyterLab does not start, so {options[0]} has no use.")
-    folder = Path(name).expanduser()
-    written = prepare(folder)
+    folder, course = Path(name).expanduser(), load_course(settings_file)
+    written = prepare(folder, course if course.own or find_settings(settings_file) else None)
     news = f"Wrote {', '.join(written)}" if written else "Every notebook is there already"
     click.echo(f"Your course is in {folder}. {news}.")
     if opens:
-        from jupyterlab.labapp import LabApp
-
-        LabApp.launch_instance(argv=lab_arguments(folder, options))
-
-
-def lab_arguments(folder: Path, options: Sequence[str]) -> list[str]:
-    """JupyterLab refuses a setting that is given twice, so ours give way to the user's."""
-    from treebook_solutions import STEMS
-
-    ours = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{STEMS[0]}.ipynb"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        ours.append("--allow-root")
-    theirs = {option.partition("=")[0] for option in options}
-    return [*(option for option in ours if option.partition("=")[0] not in theirs), *options]
+        open_lab(folder, learners_course(folder).stems[0], options)

@@ -1,9 +1,8 @@
 """What an instructor's folder adds to the supplied course, for taking it somewhere else or keeping it private."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
-from treebook_grader import files
 from treebook_grader.course.loading import HANDED_OUT, OWN_LESSONS, Course
 from treebook_grader.settings import Settings
 
@@ -20,11 +19,6 @@ def own_files(course: Course, stems: Iterable[str]) -> dict[str, bytes]:
         for place, archive in archives.items():
             found |= {f"{place}/{path.name}": path.read_bytes() for path in archive.glob("*.json")}
     return found
-
-
-def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
-    for name, content in contents.items():
-        files.write(folder / name, content)
 
 
 def copied_course(root: Path, settings: Settings) -> Course:

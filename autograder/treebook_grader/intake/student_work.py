@@ -62,12 +62,15 @@ def work_by_lesson(
     return found
 
 
-def find_work(folder: Path, stem: str, course: Course, limits: Limits | None = None) -> Found:
-    """One lesson's work in one student's folder, chosen as `treebook grade` would choose it."""
+def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signature] = ()) -> Found:
+    """One lesson's work in one student's folder, chosen as `treebook grade` would choose it.
+
+    `lessons` are those to tell apart, where the course does not hold them all.
+    """
     upload = DiskEntry(folder.resolve(), "")
     upload.where = ""
     handin = Handin(Student(""), upload)
     with TemporaryDirectory() as scratch:
-        found = work_by_lesson([handin], signatures(course), limits or course.settings.limits, Path(scratch))
+        found = work_by_lesson([handin], lessons or signatures(course), course.settings.limits, Path(scratch))
     other = f"This assignment is {stem}, but what was handed in is {' and '.join(found)}."
     return found.get(stem) or found.get("") or Found(None, other, handin, "")

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import psutil
 
@@ -49,9 +49,6 @@ def worth_preloading(sources: Sequence[str]) -> list[str]:
     return [module for word, module in _PRELOADED_FOR.items() if any(word in source for source in sources)]
 
 
-Shortage = Literal["disk", "memory"]
-
-
 class CannotStart(Exception):
     """No worker can be had. The fault is the machine's, not the submission's, so a rerun may succeed."""
 
@@ -69,8 +66,7 @@ class Launcher:
     def __init__(self, limits: Limits) -> None:
         room.require_room()
         self.limits = limits
-        # What workers have run out of, since this was last cleared.
-        self.shortages: set[Shortage] = set()
+        self.disk_filled = False
         self.folder = Path(tempfile.mkdtemp(prefix="treebook-")).resolve()
 
     def start(self, modules: Sequence[str]) -> Process:
@@ -90,8 +86,7 @@ class Launcher:
 
     def _note_a_full_disk(self) -> None:
         """Before a worker's folder is emptied, which would hide it."""
-        if not room.has_room(self.folder):
-            self.shortages.add("disk")
+        self.disk_filled |= not room.has_room(self.folder)
 
     def _python(self, module: str, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         ours = [str(folder.parent) for folder in folders_of([*KIT_PACKAGES, *STAFF_PACKAGES])]

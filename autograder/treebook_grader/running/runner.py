@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
-from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, Shortage, worth_preloading
+from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, worth_preloading
 
 if TYPE_CHECKING:
     from treebook_grader.running.answers import Kind
@@ -56,10 +56,11 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @property
-    def shortages(self) -> set[Shortage]:
-        """What its workers have run out of. Whoever reads it may clear it."""
-        return self._usable_launcher().shortages
+    def disk_filled(self) -> bool:
+        """Whether any worker has ended on a full disk, since this was last asked."""
+        launcher = self._usable_launcher()
+        filled, launcher.disk_filled = launcher.disk_filled, False
+        return filled
 
     def prepare_for(self, sources: Sequence[str]) -> None:
         """Have the slow libraries that these cells mention load in the background."""

@@ -10,8 +10,8 @@ from IPython.display import display
 from treebook.exercises import Lesson
 from treebook.panels import with_code
 from treebook.plots.style import GREEN, GREY
-from treebook_grader.course.loading import Course
 from treebook_grader.results import ExerciseResult, Grade
+from treebook_grader.study.learner import learners_course
 
 GUIDE = "self_study"
 _HEADINGS = ("Lesson", "", "Points", "Next there")
@@ -32,10 +32,18 @@ class Standing:
 
     @property
     def score(self) -> float:
-        return (self.grade.score or 0) if self.grade else 0
+        """Of work that is in doubt, the points so far."""
+        return _earned(self.grade) if self.grade else 0
+
+    @property
+    def share(self) -> float:
+        return self.score / self.max_score if self.max_score else 0
 
     @property
     def max_score(self) -> float:
+        """A notebook of an earlier edition keeps its own."""
+        if self.grade and self.grade.result.exercises:
+            return sum(exercise.max_score for exercise in self.grade.result.exercises)
         return sum(exercise.points for exercise in self.lesson.exercises.values())
 
     @property
@@ -87,13 +95,13 @@ class Progress:
         """Carry on from the furthest lesson that is begun, and only then go back for what was skipped."""
         furthest = max((place for place, each in enumerate(self.standings) if each.is_begun), default=0)
         tasks = (each.task[1] for each in [*self.standings[furthest:], *self.standings[:furthest]])
-        return next(filter(None, tasks), 'You have finished the course. `practice("table")` keeps it fresh.')
+        return next(filter(None, tasks), "You have finished the course. `practice` keeps it fresh.")
 
     def __repr__(self) -> str:
         width = max(len(each.lesson.stem) for each in self.standings)
         rows = []
         for each in self.standings:
-            bar = ("#" * int(_BAR_LENGTH * each.score / each.max_score)).ljust(_BAR_LENGTH, ".")
+            bar = ("#" * int(_BAR_LENGTH * each.share)).ljust(_BAR_LENGTH, ".")
             points = _points(each.score, each.max_score)
             rows.append(f"{each.lesson.stem:{width}}  [{bar}]  {points:>12}  {each.task[0] or 'done'}")
         return "\n".join([*rows, f"In all: {self.total} points.", f"Next: {self.next_step}"])
@@ -103,7 +111,7 @@ class Progress:
         for each in self.standings:
             name, points = html.escape(each.lesson.stem), _points(each.score, each.max_score)
             task = with_code(each.task[0] or "✓ done")
-            rows.append(_row("td", (name, _bar(each.score / each.max_score), points, task)))
+            rows.append(_row("td", (name, _bar(each.share), points, task)))
         rows.append(_row("th", ("In all", "", self.total, "")))
         advice = f"<p><strong>Next:</strong> {with_code(self.next_step)}</p>"
         return f'<div class="treebook-progress tex2jax_ignore"><table>{"".join(rows)}</table>{advice}</div>'
@@ -120,7 +128,7 @@ def measure(folder: Path) -> Progress:
         for path in sorted(folder.glob("*.ipynb"))
         if path.is_file() and not path.name.startswith((GUIDE, "."))
     ]
-    course = Course()
+    course = learners_course(folder)
     grades = grade_trusted(notebooks, course) if notebooks else []
     return Progress([Standing(key.lesson, _best(grades, key.lesson)) for key in course])
 
@@ -130,7 +138,11 @@ def _best(grades: Sequence[Grade], lesson: Lesson) -> Grade | None:
     copies = [
         grade for grade in grades if (grade.result.lesson or Path(grade.receipt.file).stem) == lesson.stem
     ]
-    return max(copies, key=lambda grade: grade.score or 0, default=None)
+    return max(copies, key=_earned, default=None)
+
+
+def _earned(grade: Grade) -> float:
+    return round(sum(exercise.score for exercise in grade.result.exercises), 2)
 
 
 def _points(score: float, max_score: float) -> str:

@@ -12,23 +12,24 @@ from IPython.display import display
 from treebook.exercises import Exercise
 from treebook.notebook import find
 from treebook_grader.course.answer_key import AnswerKey, rounded
-from treebook_grader.course.loading import Course
 from treebook_grader.course.prose import Part
+from treebook_grader.study.learner import learners_course
 from treebook_grader.study.pages import Page, code_block, table
 
 
 def solution(name: str) -> None:
-    """Reveal an exercise's worked solution, or a written question's model answer, as in "entropy_written"."""
+    """Reveal an exercise's worked solution, or a written question's model answer under its name, "TOPIC_written"."""
     display(worked_solution(name, sys._getframe(1).f_globals))
 
 
 def worked_solution(name: Any, namespace: Mapping[str, Any] | None = None) -> Page:
-    course = Course()
+    course = learners_course()
     written = {key.written_name: key for key in course if key.text_of("question")}
-    if isinstance(name, str) and "written" in name:
+    if isinstance(name, str) and "written" in name and not any(name in key.names for key in course):
         if name not in written:
-            nearest = difflib.get_close_matches(name, written, n=1, cutoff=0)[0]
-            raise ValueError(f"There is no written question called {name!r}. Did you mean {nearest!r}?")
+            nearest = difflib.get_close_matches(name, written, n=1, cutoff=0)
+            guess = "".join(f" Did you mean {each!r}?" for each in nearest)
+            raise ValueError(f"There is no written question called {name!r}.{guess}")
         return _model_answer(written[name])
     exercise = find(name, namespace or {})
     staff = course[exercise.lesson]

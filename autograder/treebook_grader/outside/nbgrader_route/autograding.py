@@ -6,7 +6,7 @@ import re
 import shutil
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from nbformat import from_dict
 from nbgrader.api import Gradebook, MissingEntry
@@ -16,10 +16,16 @@ from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Bool
 
 from treebook_grader.errors import UserError
+from treebook_grader.files import write
 from treebook_grader.outside.nbgrader_route.assignments import Assignment, lessons_of, our_assignment
 from treebook_grader.outside.nbgrader_route.recording import record, set_points, submission
 from treebook_grader.outside.nbgrader_route.sheet import marking_sheet
 
+if TYPE_CHECKING:
+    from treebook_grader.course.answer_key import AnswerKey
+    from treebook_grader.course.loading import Course
+
+_UNCONFINED = "--TreebookAutograde.unconfined=True"
 # What release_feedback needs. The student's other files stay behind, since formgrader would serve them.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
@@ -52,23 +58,28 @@ class TreebookAutograde(Autograde):
         if not self._ours:
             super().convert_notebooks()
             return
-        from treebook_grader.outside.nbgrader_route.folders import FolderGrader
+        from treebook_grader.batch.jobs import Conditions, Grader
+        from treebook_grader.running.runner import CannotConfine
 
         self._for_review: list[str] = []
         try:
-            self._course = lessons_of(Path(self.coursedir.root), self._ours.values())
-            self._grader = FolderGrader(self._course, self.unconfined, self._private_paths())
+            course = lessons_of(Path(self.coursedir.root), self._ours.values())
+            self._grader = Grader(
+                Conditions(course, "none" if self.unconfined else "sandbox", self._private_paths())
+            )
             with (
                 closing(self._grader),
                 Gradebook(self.coursedir.db_url, self.coursedir.course_id) as self._gradebook,
             ):
+                self._grader.start()
+                self._keys = {name: self._released(course, each) for name, each in self._ours.items()}
                 # Before --force removes anything.
-                self._grader.prove_confinement()
-                for assignment in self._ours.values():
-                    self._set_points(assignment)
+                self._grader.proven_runner()
+                for name, key in self._keys.items():
+                    set_points(self._gradebook, self._ours[name], key.lesson.points, key.written_name)
                 super().convert_notebooks()
         except UserError as error:
-            message = str(error).replace("pass --unconfined", "pass --TreebookAutograde.unconfined=True")
+            message = error.offering(_UNCONFINED) if isinstance(error, CannotConfine) else str(error)
             self.log.error("%s", message)
             raise NbGraderException(message) from None
         finally:
@@ -104,34 +115,33 @@ class TreebookAutograde(Autograde):
         if not (assignment := self._ours.get(name)):
             super().convert_single_notebook(notebook_filename)
             return
-        lesson, points = self._lesson_and_points(assignment)
+        from treebook_grader.outside.nbgrader_route.folders import grade_folder
+
+        key = self._keys[name]
         self.log.info("Autograding %s with treebook", Path(notebook_filename).parent)
-        result, notes = self._grader.grade(Path(notebook_filename).parent, lesson.stem)
+        result, notes = grade_folder(Path(notebook_filename).parent, key, self._grader)
         if result.status != "graded":
             self._for_review.append(f"{student} needs review in {name}, and has no score. {result.reason}")
         submitted = self._gradebook.find_submission_notebook(assignment.notebook, name, student)
-        to_confirm = record(self._gradebook, submitted, student, result, lesson.written_name)
+        to_confirm = record(self._gradebook, submitted, student, result, key.written_name)
         if to_confirm:
             self._for_review.append(f"{student} changed {', '.join(to_confirm)} after it was marked.")
-        sheet = marking_sheet(self._course[lesson.stem], points, result, notes, to_confirm)
+        sheet = marking_sheet(key, key.lesson.points, result, notes, to_confirm)
         AssignLatePenalties(parent=self).preprocess(from_dict(sheet), resources)
-        path = Path(self._format_dest(name, student), f"{assignment.notebook}.ipynb")
-        path.write_text(json.dumps(sheet), encoding="utf-8")
+        write(Path(self._format_dest(name, student), f"{assignment.notebook}.ipynb"), json.dumps(sheet))
 
-    def _set_points(self, assignment: Assignment) -> None:
-        lesson, points = self._lesson_and_points(assignment)
+    def _released(self, course: "Course", assignment: Assignment) -> "AnswerKey":
+        from treebook_grader.outside.nbgrader_route.sources import key_in_gradebook
+
         try:
-            set_points(self._gradebook, assignment, points, lesson.written_name)
+            notebook = self._gradebook.find_notebook(assignment.notebook, assignment.name)
         except MissingEntry:
             raise UserError(f"Run `nbgrader generate_assignment {assignment.name}` first.") from None
+        return key_in_gradebook(course[assignment.lesson], notebook)
 
-    def _lesson_and_points(self, assignment: Assignment) -> tuple[Any, dict[str, float]]:
-        found = self._course[assignment.lesson].lesson
-        return found, found.points
-
-    def _private_paths(self) -> list[Path]:
+    def _private_paths(self) -> tuple[Path, ...]:
         exchange = Exchange(coursedir=self.coursedir, parent=self)
         places = [self.coursedir.root, exchange.root, exchange.cache]
         if self.coursedir.db_url.startswith("sqlite:///"):
             places.append(self.coursedir.db_url.removeprefix("sqlite:///"))
-        return [Path(place) for place in places if Path(place).exists()]
+        return tuple(Path(place) for place in places if Path(place).exists())

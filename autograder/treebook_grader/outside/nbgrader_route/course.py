@@ -1,18 +1,21 @@
-"""Writing an nbgrader course directory, or adding the lessons to one. No file that is there loses a byte."""
+"""Writing an nbgrader course directory, or adding the lessons to one. Nothing of the instructor's is lost."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-import nbformat
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import Exchange
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from treebook_grader.building.notebooks import student_notebook
-from treebook_grader.course.loading import Course
+from treebook_grader.building.handout import chosen_lessons, record
+from treebook_grader.building.notebooks import as_text, student_notebook
+from treebook_grader.course.copies import copied_course
+from treebook_grader.course.loading import OWN_LESSONS, load_course
 from treebook_grader.errors import UserError
+from treebook_grader.files import write
 from treebook_grader.marking.gradebook import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import (
     CONFIG,
@@ -21,6 +24,7 @@ from treebook_grader.outside.nbgrader_route.assignments import (
     our_assignment,
     settings_path,
 )
+from treebook_grader.outside.nbgrader_route.lesson_copies import copy_lessons, lessons_to_copy
 from treebook_grader.settings import DEFAULT_FILE, Settings, read_settings
 
 HOOK = f"""
@@ -41,7 +45,11 @@ c.Exchange.root = str(Path(__file__).resolve().parent / "exchange")
 def write_course(folder: Path, settings_file: Path | None) -> list[str]:
     """Returns what was done, for the instructor to read."""
     settings, settings_text = _settings(folder, settings_file)
-    course = Course(settings)
+    theirs = load_course(settings_file)
+    copied = lessons_to_copy(theirs, folder)
+    there = copied_course(folder.resolve(), settings)
+    course = replace(there, own=there.own | {stem: theirs.own[stem] for stem in copied})
+    keys = {key.stem: key for key in chosen_lessons(course, ())}
     shared = _config([Path(place) for place in reversed(jupyter_config_path())])
     own = _config([folder])
     root = own.CourseDirectory.get("root", folder)
@@ -58,21 +66,21 @@ def write_course(folder: Path, settings_file: Path | None) -> list[str]:
     }
     wanted = {
         stem: Path(coursedir.format_path(coursedir.source_directory, ".", stem))
-        for stem in course.stems
+        for stem in keys
         if stem not in present
     }
     for place in wanted.values():
         if place.exists() and any(place.iterdir()):
             raise UserError(f"{place} is an assignment of your own. Rename it, or leave that lesson out.")
 
-    folder.mkdir(parents=True, exist_ok=True)
-    done = [f"Kept the assignment {name} as it is." for name in present.values()]
+    copy_lessons(theirs, copied, folder)
+    done = [f"Copied the lesson {stem} to {folder / OWN_LESSONS / stem}." for stem in copied]
+    done += [f"Kept the assignment {name} as it is." for name in present.values()]
     if not settings_path(folder).exists():
-        settings_path(folder).write_bytes(settings_text)
+        write(settings_path(folder), settings_text)
     for stem, place in wanted.items():
-        place.mkdir(parents=True, exist_ok=True)
-        notebook = student_notebook(course[stem])
-        nbformat.write(notebook, place / f"{stem}.ipynb")
+        record(course, keys[stem])
+        write(place / f"{stem}.ipynb", as_text(student_notebook(keys[stem])))
         done.append(f"Wrote the assignment {stem}.")
     if not is_our_course(folder):
         with (folder / CONFIG).open("a", encoding="utf-8") as file:

@@ -1,31 +1,44 @@
 """Grading what one student submitted for one assignment, by the same rules as `treebook grade`."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from treebook_grader.batch.jobs import Conditions, Grader, Job
-from treebook_grader.course.loading import Course
+from treebook_grader.batch.jobs import Grader, Job
+from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.intake.student_work import find_work
-from treebook_grader.results import LessonResult
-from treebook_grader.work import Work
+from treebook_grader.results import ExerciseResult, LessonResult
 
 
-class FolderGrader:
-    def __init__(self, course: Course, unconfined: bool, private: Sequence[Path]) -> None:
-        self._course = course
-        self._grader = Grader(Conditions(course, "none" if unconfined else "sandbox", tuple(private)))
+def grade_folder(folder: Path, released: AnswerKey, grader: Grader) -> tuple[LessonResult, tuple[str, ...]]:
+    """The result, and notes on the files that were passed over."""
+    found = find_work(folder, released.stem, grader.conditions.course)
+    if found.work is None:
+        return LessonResult(
+            released.stem, "needs_review", released.lesson.max_score, found.problem
+        ), found.notes
+    return _as_released(grader.do(Job("", found.work)).result, released), found.notes
 
-    def prove_confinement(self) -> None:
-        """Raises UserError where students' code cannot be confined."""
-        self._grader.do(Job("", Work(self._course.stems[0], ())))
 
-    def grade(self, folder: Path, stem: str) -> tuple[LessonResult, list[str]]:
-        """The result, and notes on the files that were passed over."""
-        found = find_work(folder, stem, self._course)
-        if found.work is None:
-            max_score = self._course[stem].lesson.max_score
-            return LessonResult(stem, "needs_review", max_score, found.problem), list(found.notes)
-        return self._grader.do(Job("", found.work)).result, list(found.notes)
+def _as_released(result: LessonResult, released: AnswerKey) -> LessonResult:
+    """The gradebook has one set of exercises and points for a class, whichever edition a student handed in."""
+    points = {name: exercise.points for name, exercise in released.lesson.exercises.items()}
+    theirs = {each.name: each for each in result.exercises}
+    if not theirs or {name: each.max_score for name, each in theirs.items()} == points:
+        return result
+    lacking = [name for name in points if name not in theirs]
+    doubt = f"The notebook is another edition than the one released, and lacks {' and '.join(lacking)}."
+    theirs |= {name: ExerciseResult(name, 0, points[name], attempted=False, doubt=doubt) for name in lacking}
+    exercises = tuple(
+        replace(theirs[name], max_score=worth, score=round(worth * _share(theirs[name]), 2))
+        for name, worth in points.items()
+    )
+    result = replace(result, exercises=exercises, max_score=released.lesson.max_score)
+    return (
+        replace(result, status="needs_review", reason=f"{doubt} {result.reason}".strip())
+        if lacking
+        else result
+    )
 
-    def close(self) -> None:
-        self._grader.close()
+
+def _share(exercise: ExerciseResult) -> float:
+    return exercise.score / exercise.max_score if exercise.max_score else 0

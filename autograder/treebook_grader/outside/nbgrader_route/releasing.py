@@ -1,23 +1,28 @@
 """nbgrader generate_assignment: a lesson's stubs as they are, with the course's points and the kit."""
 
 import json
-import shutil
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import nbformat
 from nbgrader import utils
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import ComputeChecksums, LockCells, SaveCells
 
 from treebook_grader.errors import UserError
+from treebook_grader.files import write_all
 from treebook_grader.outside.nbgrader_route.assignments import (
     Assignment,
     lessons_of,
     our_assignment,
     settings_path,
 )
+
+if TYPE_CHECKING:
+    from treebook_grader.course.answer_key import AnswerKey
+    from treebook_grader.course.loading import Course
 
 # nbgrader autogrades with the kernel that its database names. Should it ever run without our hook,
 # it then stops with this name in its error, and does not run students' code unconfined.
@@ -42,9 +47,11 @@ class TreebookAssignment(GenerateAssignment):
         if notebook_filename not in self._released:
             super().convert_single_notebook(notebook_filename)
             return
-        from treebook_grader.building.handout import write_kit
+        from treebook_grader.building.handout import record
+        from treebook_grader.building.kit import data_files, kit_files
+        from treebook_grader.building.notebooks import as_text
 
-        notebook, settings = self._released[notebook_filename]
+        notebook, course, key = self._released[notebook_filename]
         resources = self.init_single_notebook_resources(notebook_filename)
         name, notebook_name = (resources["nbgrader"][part] for part in ("assignment", "notebook"))
         for step in (LockCells, ComputeChecksums, *(() if self.no_database else (SaveCells,))):
@@ -53,41 +60,59 @@ class TreebookAssignment(GenerateAssignment):
             with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
                 gradebook.update_or_create_notebook(notebook_name, name, kernelspec=json.dumps(NO_KERNEL))
 
-        release = Path(self._format_dest(name, "."))
-        write_kit(release, settings)
-        shutil.copyfile(Path(__file__).parent / "validating.py", release / "treebook" / "validating.py")
-        with (release / "treebook" / "__init__.py").open("a", encoding="utf-8") as file:
-            file.write("\nfrom treebook.validating import check\n")
-        nbformat.write(notebook, release / f"{notebook_name}.ipynb")
+        record(course, key)
+        files = kit_files([key]) | data_files()
+        files["treebook/validating.py"] = Path(__file__).with_name("validating.py").read_bytes()
+        files["treebook/__init__.py"] += b"\nfrom treebook.validating import check\n"
+        files[f"{notebook_name}.ipynb"] = as_text(notebook).encode()
+        write_all(Path(self._format_dest(name, ".")), files)
 
-    def _prepare(self, assignment: Assignment, source: Path) -> tuple[Any, Any]:
-        """The instructor's prose and own cells, around today's exercise cells."""
+    def _prepare(self, assignment: Assignment, source: Path) -> tuple[Any, "Course", "AnswerKey"]:
+        """The lesson, with the instructor's own changes to its source notebook."""
+        from treebook_grader.building.handout import chosen_lessons
         from treebook_grader.building.notebooks import student_notebook
+        from treebook_grader.outside.nbgrader_route.sources import as_cell, grade_id, merged
 
-        settings_file, stem = settings_path(Path(self.coursedir.root)), assignment.lesson
         course = lessons_of(Path(self.coursedir.root), [assignment])
+        [today] = chosen_lessons(course, [assignment.lesson])
         if len(list(source.glob("*.ipynb"))) > 1:
             raise UserError(f"{source} must hold one notebook, the lesson. Give others their own assignment.")
         notebook = nbformat.read(source / f"{assignment.notebook}.ipynb", as_version=4)
-        fresh = student_notebook(course[stem]).cells
-        ours = {_name(cell): cell for cell in fresh if _name(cell)}
-        if sorted(filter(None, map(_name, notebook.cells))) != sorted(ours):
+        began_as = today.for_notebook([as_cell(node) for node in notebook.cells])
+        key = self._key_to_release(assignment, course, began_as)
+        fresh, typed = student_notebook(key), {grade_id(cell): cell for cell in notebook.cells}
+        notebook.cells = merged(notebook.cells, began_as.edition, fresh.cells, f"{key.written_name}_question")
+        if sorted(filter(None, map(grade_id, notebook.cells))) != sorted(
+            filter(None, map(grade_id, fresh.cells))
+        ):
             raise UserError(
-                f"The answer and test cells in {source} are not those of {stem}. "
+                f"The answer and test cells in {source} are not those of {key.stem}. "
                 "Move that folder away, and run `treebook nbgrader` again."
             )
-        question = {cell.id: cell for cell in fresh if cell.id == f"{course[stem].written_name}_question"}
-        for place, cell in enumerate(notebook.cells):
-            # This also takes out any answers that the instructor typed in while trying the lesson.
-            new = notebook.cells[place] = ours.get(_name(cell)) or question.get(cell.get("id")) or cell
-            if utils.is_grade(cell) and cell.metadata.nbgrader.points != new.metadata.nbgrader.get("points"):
-                self.log.warning("The points of %s are taken from %s.", _name(cell), settings_file)
-            if new.cell_type == "code":
-                new.update(outputs=[], execution_count=None)
+        for cell in notebook.cells:
+            old = typed.get(grade_id(cell), cell)
+            if utils.is_grade(cell) and cell.metadata.nbgrader.points != old.metadata.nbgrader.get("points"):
+                settings_file = settings_path(Path(self.coursedir.root))
+                self.log.warning("The points of %s are taken from %s.", grade_id(cell), settings_file)
+            if cell.cell_type == "code":
+                cell.update(outputs=[], execution_count=None)
         notebook.metadata.pop("widgets", None)
-        return notebook, course.with_settings(lessons=(stem,))
+        notebook.metadata.treebook.format = key.edition.format
+        return notebook, course, key
 
+    def _key_to_release(self, assignment: Assignment, course: "Course", began_as: "AnswerKey") -> "AnswerKey":
+        """Today's, unless work has come in on other exercises, or only an upgrade has changed the lesson."""
+        from treebook_grader.outside.nbgrader_route.sources import key_in_gradebook
 
-def _name(cell: Any) -> str:
-    is_marked = utils.is_grade(cell) or utils.is_solution(cell) or utils.is_task(cell)
-    return cell.metadata.nbgrader.get("grade_id", "?") if is_marked else ""
+        today, settings = course[assignment.lesson], course.settings
+        if not self.no_database:
+            with (
+                Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook,
+                suppress(MissingEntry),
+            ):
+                notebook = gradebook.find_notebook(assignment.notebook, assignment.name)
+                if notebook.submissions and (released := key_in_gradebook(today, notebook)) is not today:
+                    return released
+        skips = any(settings.skips(today.stem, name) for name in today.own_points)
+        is_as_supplied = not (today.stem in course.own or settings.header or skips)
+        return began_as if is_as_supplied and began_as.edition.format < today.edition.format else today

@@ -1,25 +1,29 @@
 """What a zip is for: one lesson, under the course's settings."""
 
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
+from treebook_grader.course.copies import copied_course
 from treebook_grader.course.loading import Course
+from treebook_grader.intake.recognise import Signature
 from treebook_grader.settings import Settings
 
 FILE = "assignment.json"
+# In the zip: the lesson's folder if it is the instructor's own, and its recorded editions.
+COURSE = "staff/course"
 
 
 class Assignment(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     lesson: str
     settings: Settings
+    # Of every lesson, so that another one is not mistaken for this.
+    signatures: list[Signature]
 
-    @cached_property
-    def course(self) -> Course:
-        return Course(self.settings)
+    def course_in(self, source: Path) -> Course:
+        return copied_course(source / COURSE, self.settings)
 
     @classmethod
     def read(cls, source: Path) -> "Assignment":

@@ -3,65 +3,54 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
-from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.student_work import find_work
 from treebook_grader.judging.judge import judge
-from treebook_grader.limits import Limits
 from treebook_grader.outside.otter_route.assignment import Assignment
 from treebook_grader.outside.otter_route.preview import Preview, preview
 from treebook_grader.outside.otter_route.report import UNFINISHED, Json, report
-from treebook_grader.outside.otter_route.submission import find_work
 from treebook_grader.results import LessonResult
 from treebook_grader.running.answers import OverBudget
-from treebook_grader.running.runner import Runner
-from treebook_grader.running.watching import out_of_memory
+from treebook_grader.running.launching import CannotStart
+from treebook_grader.running.runner import CannotConfine, Runner
 
 _NOTHING = Preview()
 
 
-def reports(assignment: Assignment, submission: Path, runner: Runner, limits: Limits) -> Iterator[Json]:
-    """The last one counts. `limits` are the runner's. Raises UserError where it cannot confine."""
-    try:
-        work, notes = find_work(submission, assignment.lesson, limits, assignment.course)
-    except Unreadable as error:
-        yield held(assignment, str(error))
+def reports(assignment: Assignment, course: Course, submission: Path, runner: Runner) -> Iterator[Json]:
+    """The last one counts. Raises UserError where it cannot confine."""
+    key = course[assignment.lesson]
+    found = find_work(submission, key.stem, course, lessons=assignment.signatures)
+    if (work := found.work) is None:
+        yield held(key, f"{found.file}: {found.problem}" if found.file else found.problem)
         return
     try:
         runner.self_check()
-    except UserError as refusal:
-        yield held(
-            assignment, "The autograder is not set up safely, so it ran nothing. It is not your fault."
-        )
-        # The last sentence offers --unconfined, which this route does not have.
-        raise UserError(f"{str(refusal).rpartition('. ')[0]}. Nothing was run.") from None
+    except CannotConfine as refusal:
+        yield held(key, "The autograder is not set up safely, so it ran nothing. It is not your fault.")
+        raise UserError(f"{refusal.finding} Nothing was run.") from None
+    seen, notes = _NOTHING, [f"File: {found.file}", *found.notes]
     try:
-        seen = preview(work, runner, assignment.course[work.lesson].for_notebook(work.cells))
+        seen = preview(work, runner, key.for_notebook(work.cells))
+        yield held(key, UNFINISHED, seen, notes)
+        result = judge(work, runner, course)
     except OverBudget as error:
-        yield held(assignment, _stopped(str(error)), notes=notes)
-        return
-    yield held(assignment, UNFINISHED, seen, notes)
-    result = judge(work, runner, assignment.course)
-    if result.status == "graded":
-        yield report(result, seen, notes, _doubts(result, limits, assignment.settings.limits))
+        yield held(key, _stopped(str(error)), seen, notes)
+    except CannotStart as error:
+        yield held(key, f"{_stopped(str(error))} It is not your fault.", seen, notes)
     else:
-        yield held(assignment, _stopped(result.reason), seen, notes)
+        if runner.disk_filled():
+            yield held(key, _stopped("the autograder's disk is full"), seen, notes)
+        elif result.exercises:
+            yield report(result, seen, notes)
+        else:
+            yield held(key, _stopped(result.reason), seen, notes)
 
 
-def held(assignment: Assignment, reason: str, seen: Preview = _NOTHING, notes: Sequence[str] = ()) -> Json:
-    max_score = assignment.course[assignment.lesson].lesson.max_score
-    return report(LessonResult(assignment.lesson, "needs_review", max_score, reason), seen, notes)
-
-
-def _doubts(result: LessonResult, used: Limits, chosen: Limits) -> list[str]:
-    """Points may have been lost to a limit that is the container's and not the course's."""
-    lost = [each.observation for each in result.exercises if each.score < each.max_score]
-    stop = out_of_memory(used).message.rstrip(".")
-    if used.memory_mb < chosen.memory_mb and lost and any(stop in text for text in [*lost, *result.problems]):
-        return [
-            f"It ran out of memory. This container has room for {used.memory_mb} MB of the {chosen.memory_mb} MB "
-            "that the course allows, so a regrade with more memory may score higher."
-        ]
-    return []
+def held(key: AnswerKey, reason: str, seen: Preview = _NOTHING, notes: Sequence[str] = ()) -> Json:
+    return report(LessonResult(key.stem, "needs_review", key.lesson.max_score, reason), seen, notes)
 
 
 def _stopped(cause: str) -> str:

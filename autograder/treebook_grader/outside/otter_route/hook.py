@@ -68,8 +68,8 @@ def _as_otters(report: dict[str, Any]) -> Any:
             """Otter pickles its results, and whoever loads them has only Otter's own class."""
             return GradingResults, ([],), vars(self)
 
-    if report["extra_data"]["treebook"]["status"] != "graded":
-        reason = report["output"].partition("\n")[0]
+    if (about := report["extra_data"]["treebook"])["status"] != "graded":
+        reason = f"NOT GRADED: this needs review. {about['reason']}"
         print_output("".join(filter(str.isprintable, reason)))
         return Results.without_results(OtterRuntimeError(reason))
     results = Results([_test_file(test) for test in report["tests"] if "score" in test])

@@ -16,42 +16,44 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from otter import generate
 
 from treebook_grader.building.sample import completed
+from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.loading import Course
+from treebook_grader.files import replacing
+from treebook_grader.intake.recognise import signatures
 from treebook_grader.outside.otter_route import assignment, container
 from treebook_grader.outside.otter_route.assignment import Assignment
+from treebook_grader.outside.otter_route.contents import imported_by, packages
 from treebook_grader.outside.otter_route.grading import held
 from treebook_grader.outside.otter_route.pins import pinned_requirements
 from treebook_grader.outside.otter_route.report import UNFINISHED
-from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
 _HERE = Path(__file__).parent
 _HOOK, _LOG = "treebook_otter_hook.py", ".OTTER_LOG"
 _OTTER_CONFIG = {"grade_from_log": True, "print_summary": False, "print_score": False}
 _SCRIPTS = ("setup.sh", "run_autograder")
-_PACKAGE_FILES = (".py", ".json", ".csv", ".txt", ".md")
 
 
 def write_zip(folder: Path, stem: str, course: Course) -> Path:
-    task = Assignment(lesson=stem, settings=course.settings)
-    requirements = "".join(f"{line}\n" for line in pinned_requirements())
-    files = _from_otter(requirements) | dict(_packages()) | dict(_scripts(task))
+    key = course[stem]
+    task = Assignment(lesson=stem, settings=course.settings, signatures=signatures(course))
+    code = {f"{cell.id}.py": cell.source.encode() for cell in key.edition.cells if cell.kind == "code"}
+    requirements = "".join(f"{line}\n" for line in pinned_requirements(imported_by(key.folder.files | code)))
+    files = _from_otter(requirements) | packages(course, stem) | dict(_scripts(key))
     files |= {
         "requirements.txt": requirements.encode(),
         assignment.FILE: task.model_dump_json(indent=1).encode(),
-        f"staff/all-right/{stem}.ipynb": nbformat.writes(completed(course[stem])).encode(),
+        f"staff/all-right/{stem}.ipynb": nbformat.writes(completed(key)).encode(),
         # Otter insists on the folder.
         "tests/README": b"The tests are treebook's, under kit/ and staff/. Otter runs none.\n",
     }
-    folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{stem}-autograder.zip"
-    draft = path.with_suffix(".partial")
-    with zipfile.ZipFile(draft, "w") as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the modes count wherever the zip was made.
             entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return draft.replace(path)
+    return path
 
 
 class _RunsTheHook:
@@ -84,24 +86,14 @@ def _from_otter(requirements: str) -> dict[str, bytes]:
     return files | {"environment.yml": yaml.safe_dump(environment, sort_keys=False).encode()}
 
 
-def _packages() -> Iterator[tuple[str, bytes]]:
-    for side, packages in (("kit", KIT_PACKAGES), ("staff", STAFF_PACKAGES)):
-        for package in folders_of(packages):
-            for path in package.rglob("*"):
-                inside = path.relative_to(package.parent)
-                is_clutter = any(part.startswith(".") for part in inside.parts)
-                if (path.suffix in _PACKAGE_FILES) and not is_clutter:
-                    yield f"{side}/{inside.as_posix()}", path.read_bytes()
-
-
-def _scripts(task: Assignment) -> Iterator[tuple[str, bytes]]:
+def _scripts(key: AnswerKey) -> Iterator[tuple[str, bytes]]:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"), undefined=StrictUndefined, keep_trailing_newline=True
     )
     for name in _SCRIPTS:
         text = templates.get_template(name).render(
-            unfinished=json.dumps(held(task, UNFINISHED), indent=1),
-            deadline=container.deadline_seconds(task.settings.limits),
+            unfinished=json.dumps(held(key, UNFINISHED), indent=1),
+            deadline=container.deadline_seconds(key.settings.limits),
             miniforge=generate.MINIFORGE_VERSION,
         )
         yield name, text.encode()

@@ -1,22 +1,27 @@
 """The libraries that a zip's grader needs, at the versions that are installed here."""
 
-from importlib.metadata import PackageNotFoundError, requires, version
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import PackageNotFoundError, packages_distributions, requires, version
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-# What the handout promises to students, but for JupyterLab itself, and then what grading needs.
-NEEDED = (
-    *("ipywidgets", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy"),
-    *("charset-normalizer", "ipython", "psutil", "py-landlock", "pydantic", "pyseccomp", "tqdm"),
-)
+# All else that treebook depends on is for grading, or is promised to students by the handout.
+_NOT_FOR_GRADING = ("jupyterlab", "nbclient", "nbgrader", "otter-grader")
 _GRADESCOPE = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}
+_providers = cache(packages_distributions)
 
 
-def pinned_requirements() -> list[str]:
-    """One that is not installed, as the Linux-only ones are not on a Mac, keeps the range that is asked for."""
-    waiting = [each for each in _requirements_of("treebook") if canonicalize_name(each.name) in NEEDED]
+def pinned_requirements(imported: Iterable[str] = ()) -> list[str]:
+    """With the libraries of the modules that the lesson has `imported`.
+
+    One that is not installed, as the Linux-only ones are not on a Mac, keeps the range that is asked for.
+    """
+    providers = [name for module in imported for name in _providers().get(module.partition(".")[0], ())]
+    wishes = [*_requirements_of("treebook"), *map(Requirement, providers)]
+    waiting = [each for each in wishes if canonicalize_name(each.name) not in (*_NOT_FOR_GRADING, "treebook")]
     lines: dict[str, str] = {}
     while waiting:
         wanted = waiting.pop()

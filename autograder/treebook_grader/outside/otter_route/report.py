@@ -20,42 +20,57 @@ _UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 Json = dict[str, Any]
 
 
-def report(
-    result: LessonResult, seen: Preview, notes: Sequence[str] = (), doubts: Sequence[str] = ()
-) -> Json:
-    """`notes` are for the student, and `doubts` for the staff."""
+def report(result: LessonResult, seen: Preview, notes: Sequence[str] = ()) -> Json:
     is_graded = result.status == "graded"
+    heading = "The visible checks are below. Your points appear when grades are published."
+    tests = [*_visible(seen), *_written(result), *_for_staff(result)]
     if is_graded:
-        heading = "The visible checks are below. Your points appear when grades are published."
-        tests = [
-            *_visible(seen),
-            *_written(result),
-            *map(_scored, result.exercises),
-            *_for_staff(result, doubts),
-        ]
+        tests += map(_scored, result.exercises)
     else:
-        heading = f"{NOT_GRADED}. {result.reason}"
-        tests = [*_held(result), *_visible(seen)]
+        tests.append(_placeholder(result))
+        if reason := _reason_to_show_at_once(result, seen):
+            heading = f"{NOT_GRADED}. {reason}"
+            advice = (
+                "This is not a score of 0. If you can mend this, submit again. If not, tell your instructor."
+            )
+            tests.insert(0, _test(NOT_GRADED, "visible", [reason, advice], passed=False))
+    about = {
+        "format": FORMAT,
+        "lesson": result.lesson,
+        "status": result.status,
+        "reason": _text([result.reason]),
+    }
     return {
         # Gradescope has no way to say "no score yet": a file without one is an error, and shows no reason.
-        "score": round(sum(exercise.score for exercise in result.exercises), 2),
+        "score": round(sum(exercise.score for exercise in result.exercises), 2) if is_graded else 0,
         "output": _text([heading, *notes]),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "visibility": "after_published",
         "stdout_visibility": "hidden",
-        "extra_data": {"treebook": {"format": FORMAT, "lesson": result.lesson, "status": result.status}},
+        "extra_data": {"treebook": about},
         "tests": tests,
     }
 
 
-def _held(result: LessonResult) -> Iterator[Json]:
-    advice = "If you can mend this, submit again. If not, tell your instructor."
-    yield _test(NOT_GRADED, "visible", [result.reason, f"This is not a score of 0. {advice}"], passed=False)
-    # While one test is withheld, Gradescope does not show the student the total.
-    placeholder = "The 0 is a placeholder, because Gradescope needs a number. Ask your instructor to look."
-    yield _test("No score yet", "after_published", [placeholder], False, score=0, max_score=result.max_score)
+def _reason_to_show_at_once(result: LessonResult, seen: Preview) -> str:
+    """A doubt about an exercise that passes its visible checks would tell that it lost hidden points."""
+    if not result.exercises:
+        return result.reason
+    failing = {each.name for each in seen.exercises if not each.passed}
+    return " ".join(
+        dict.fromkeys(each.doubt for each in result.exercises if each.name in failing and each.doubt)
+    )
+
+
+def _placeholder(result: LessonResult) -> Json:
+    """While one test is withheld, Gradescope does not show the student the total."""
+    lines = [
+        result.reason,
+        "The 0 is a placeholder, because Gradescope needs a number. Ask your instructor to look.",
+    ]
+    return _test("No score yet", "after_published", lines, False, score=0, max_score=result.max_score)
 
 
 def _visible(seen: Preview) -> Iterator[Json]:
@@ -89,10 +104,15 @@ def _scored(exercise: ExerciseResult) -> Json:
     )
 
 
-def _for_staff(result: LessonResult, doubts: Sequence[str]) -> Iterator[Json]:
-    flags = [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]
-    if doubts or flags:
-        yield _test("For staff: worth a look", "hidden", [*doubts, *flags], passed=False)
+def _for_staff(result: LessonResult) -> Iterator[Json]:
+    if result.status != "graded" and result.exercises:
+        lines = [
+            f"{each.name}: {each.score:g} of {each.max_score:g}. {each.doubt and f'In doubt: {each.doubt}'}"
+            for each in result.exercises
+        ]
+        yield _test(f"For staff: {NOT_GRADED}", "hidden", ["The points so far:", *lines], passed=False)
+    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
+        yield _test("For staff: worth a look", "hidden", flags, passed=False)
 
 
 def _test(name: str, visibility: str, lines: Iterable[str], passed: bool, **more: Any) -> Json:
