@@ -5,10 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - charset-normalizer>=3.4
   - click>=8.1
   - ipython>=8.20
-  - ipywidgets>=8.1
+  - ipywidgets>=7.7
   - jinja2>=3.1
   - jupyterlab>=4.2
   - jupytext>=1.16
