@@ -35,6 +35,8 @@ class Receipt:
     notes: tuple[str, ...] = ()
     # The name that feedback must carry on its way back: Canvas's file name, or Moodle's name and number.
     return_name: str = ""
+    # The name of the group that handed it in, where the download or the worksheet gives one.
+    group: str = ""
 
 
 @dataclass(frozen=True)

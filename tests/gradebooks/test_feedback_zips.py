@@ -7,7 +7,6 @@ from nbformat import validate
 
 from gradebooks.gradebook_samples import STUDENTS, grade
 from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
-from treebook_grader.gradebooks.matching import match
 from treebook_grader.results import Student
 
 PAGE = "<html><style>p {{}}</style><main><h1>{}</h1><pre>if a &lt;b&gt;:\n    é</pre></main></html>"
@@ -20,8 +19,8 @@ def members(tmp_path):
         (tmp_path / "page.html").write_text(PAGE.format(grade.result.lesson), "utf-8")
         return tmp_path / "page.html"
 
-    def write(grades, matching=None):
-        paths = write_feedback_zip(grades, page, tmp_path / "out", matching)
+    def write(grades):
+        paths = write_feedback_zip(grades, page, tmp_path / "out")
         return {name: data for path in paths for name, data in unzipped(path.read_bytes()).items()}
 
     return write
@@ -64,8 +63,6 @@ def test_moodle_gets_a_folder_per_participant(members):
     }
 
 
-def test_each_member_of_a_moodle_group_gets_the_page(members, roster_of):
-    worksheet = "Identifier,Full name,Group,Grade\nParticipant 53,../Bo_Fenn,Heron,\nParticipant 54,Cy Marlow,Heron,\n"
-    heron = Student("52", "Heron", "moodle")
-    found = members([grade(heron, return_name="Heron_52")], match(roster_of(worksheet), [heron]))
-    assert [name.partition("_assign")[0] for name in found] == ["-Bo Fenn_53", "Cy Marlow_54"]
+def test_a_moodle_group_gets_its_page_under_the_downloads_own_number(members):
+    found = members([grade(Student("52", "Heron", "moodle"), return_name="../Heron_52")])
+    assert list(found) == ["-Heron_52_assignsubmission_file/feedback-01_entropy.html"]

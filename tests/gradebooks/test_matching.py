@@ -41,6 +41,42 @@ def test_brightspace_names_that_start_with_the_username(roster_of):
     assert (pairs(matching), matching.notes) == ({"51": ["aquill"]}, [])
 
 
+@pytest.mark.parametrize("name", ["Ada Quill", "Quill, Ada", "Quill Ada", "ada.quill", "AdaQuill"])
+def test_brightspace_names_however_they_are_joined(roster_of, name):
+    matching = match(roster_of(BRIGHTSPACE), [Student("51", name, "brightspace")])
+    assert (pairs(matching), matching.unconfirmed) == ({"51": ["aquill"]}, set())
+
+
+def test_an_id_in_a_brightspace_name_tells_namesakes_apart(roster_of):
+    roster = roster_of(BRIGHTSPACE.replace("Fénn,Bo", "Quill,Ada"))
+    assert pairs(match(roster, [Student("51", "Ada Quill", "brightspace", ("0042",))])) == {"51": ["bfenn"]}
+
+
+def test_a_first_name_is_not_somebody_elses_username(roster_of):
+    roster = roster_of(BRIGHTSPACE.replace("#aquill", "#ada"))
+    assert pairs(match(roster, [Student("51", "Ada May Rook", "brightspace")])) == {}
+
+
+def test_missing_students_go_by_the_same_kind_of_id_as_the_others(roster_of):
+    roster = roster_of("Roll No,Name,Email\n1,Ada Quill,ada@example.edu\n2,Bo Fenn,bo@example.edu\n")
+    assert [each.id for each in match(roster, [Student("1")]).missing] == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("status", "is_draft", "late"),
+    [
+        ("Draft (not submitted) - Assignment is overdue by: 2 days", True, True),
+        ("Brouillon (non remis)", True, False),
+        ("Zur Bewertung abgegeben - 1 Tag 2 Stunden zu spät", False, True),
+        ("Submitted for grading - Graded - Extension granted until: 7 March 2030", False, False),
+    ],
+)
+def test_a_worksheets_status_in_any_language(roster_of, status, is_draft, late):
+    ada = STUDENTS["moodle"][0]
+    matching = match(roster_of(MOODLE.replace("Submitted for grading - 2 hours late", status)), [ada])
+    assert (bool(matching.held(ada.id)), matching.complete(Receipt(ada)).late) == (is_draft, late)
+
+
 def test_namesakes_on_the_roster_are_neither_matched_nor_missing(roster_of):
     matching = match(roster_of(BRIGHTSPACE.replace("Fénn,Bo", "Quill,Ada")), STUDENTS["brightspace"][:1])
     assert [why for _, why in matching.unmatched] == [
@@ -75,7 +111,7 @@ def test_the_roster_completes_a_receipt(roster_of):
     ada, bo = (matching.complete(Receipt(student)) for student in STUDENTS["moodle"])
     assert (ada.late, ada.submitted_at, bo.late, bo.submitted_at) == (
         True,
-        "Monday, 4 March 2030, 9:15 PM",
+        "2030-03-04T21:15:00",
         False,
         "",
     )

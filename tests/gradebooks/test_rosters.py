@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE
+from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE, grade
 from treebook_grader.errors import UserError
+from treebook_grader.gradebooks.matching import match
 from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.gradebooks.tables import number
+from treebook_grader.results import Receipt, Student
 
 IDS = {
     "canvas": ["4101", "4102", "4103"],
@@ -62,15 +64,50 @@ def test_exports_however_they_were_saved(roster_of, lms, saved):
     assert [number(column.maximum) for column in roster.format.columns] == [10]
 
 
-def test_a_german_moodle_worksheet(roster_of):
-    roster = roster_of(
-        "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Bewertung kann geändert werden,"
-        "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar\n"
-        'Teilnehmer/in7301,Ada Quill,ada@example.edu,Abgegeben,Reiher,,"10,00",Ja,-,-,\n'
-    )
-    [ada], [column] = roster.people, roster.format.columns
-    assert (roster.lms, ada.id, ada.name, ada.group) == ("moodle", "7301", "Ada Quill", "Reiher")
-    assert (column.title, column.maximum) == ("Bewertung", "10,00")
+@pytest.mark.parametrize("workflow", [False, True])
+@pytest.mark.parametrize(
+    ("titles", "participant", "when"),
+    [
+        (
+            "ID|Vollständiger Name|E-Mail-Adresse|Status|Gruppe|Bewertung|Bestwertung|Workflow|Änderbar"
+            "|Zuletzt geändert (Abgabe)|Zuletzt geändert (Bewertung)|Feedback als Kommentar",
+            "Teilnehmer/in",
+            "Montag, 4. März 2030, 21:15",
+        ),
+        (
+            "Azonosító|Teljes név|Levélcím|Állapot|Csoport|Pont|Maximális pont|Munkafolyamat|Módosítható"
+            "|Utolsó módosítás (leadás)|Utolsó módosítás (pont)|Megjegyzés",
+            "Résztvevő ",
+            "2030. március 4., hétfő, 21:15",
+        ),
+        (
+            "ID|姓名|メール|ステータス|グループ|評点|最大評点|ワークフロー|変更可"
+            "|最終更新 (提出)|最終更新 (評定)|コメント",
+            "参加者",
+            "2030年 03月 4日(月曜日) 21:15",
+        ),
+    ],
+    ids=["de", "hu", "ja"],
+)
+def test_a_moodle_worksheet_in_any_language(upload_for, roster_of, titles, participant, when, workflow):
+    row = [
+        f"{participant}7301",
+        "Ada Quill",
+        "ada@example.edu",
+        "Leadva",
+        "Reiher",
+        "",
+        "10,00",
+        "Offen",
+        "Ja",
+    ]
+    rows = [titles.split("|"), [*row, when, "-", "stale"]]
+    export = as_text(rows if workflow else [each[:7] + each[8:] for each in rows])
+    group = Student("12", "Reiher", "moodle")
+    receipt = match(roster_of(export), [group]).complete(Receipt(group))
+    assert (receipt.group, receipt.submitted_at, receipt.late) == ("Reiher", "2030-03-04T21:15:00", False)
+    written = list(csv.reader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines()))
+    assert written[1] == [*row[:5], "7,50", "10,00", "Ja", when, "-"]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +118,15 @@ def test_a_german_moodle_worksheet(roster_of):
         ('id\n="0041"\n0041\n', [("0041", "")]),
         ("student\nada\nbo\n", [("ada", "ada"), ("bo", "bo")]),
         ("Name\nQuill, Ada\n", [("Quill, Ada", "Quill, Ada")]),
+        ("Roll No,Name,Mark\n1,Ada Quill,87\n2,Bo Fenn,90\n", [("1", "Ada Quill"), ("2", "Bo Fenn")]),
+        ("#,UNI,Name,Role\n1,aq1,Ada,Student\n2,bf2,Bo,Student\n", [("aq1", "Ada"), ("bf2", "Bo")]),
+        (
+            "Imię;Nazwisko;Nr albumu\nAda;Quill;1041\nBo;Fenn;1042\n",
+            [("1041", "Ada Quill"), ("1042", "Bo Fenn")],
+        ),
+        ("UNI\naq1\nbf2\n", [("aq1", ""), ("bf2", "")]),
+        ("aq1,Ada Quill\nbf2,Bo Fenn\n", [("aq1", "Ada Quill"), ("bf2", "Bo Fenn")]),
+        ("id,name\n1,Michał Wójcik\n".encode("cp1250"), [("1", "Michał Wójcik")]),
         ("ada\n\nbo@example.edu\n", [("ada", ""), ("bo@example.edu", "")]),
     ],
 )
@@ -93,7 +139,7 @@ def test_plain_rosters(roster_of, content, expected):
     ("content", "cause"),
     [
         ("", "is empty"),
-        ("a,b\n1,2\n", "no column is headed"),
+        ("a,b\n1,2\n", "no column holds ids"),
         ("id,name\n", "lists no students"),
         ("id,name\n1,Ada\n\n1,Bo\n", "Row 4 .* repeats 1"),
         ("name\nAda Quill\nAda Quill\n", "repeats Ada Quill"),

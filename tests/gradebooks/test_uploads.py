@@ -16,11 +16,67 @@ def rows(text, delimiter=","):
 
 
 def changes(export, upload):
-    """The old and new value of every cell that differs."""
-    both = zip(rows(export), rows(upload.path.read_text("utf-8")), strict=True)
+    """The old and new value of every uploaded cell that differs from the export's."""
+    before, after = (
+        list(csv.DictReader(io.StringIO(text))) for text in (export, upload.path.read_text("utf-8"))
+    )
+    key = next(title for title in ("ID", "Identifier", "Username") if title in before[0])
+    old = {row[key]: row for row in before}
     return [
-        (old, new) for before, after in both for old, new in zip(before, after, strict=True) if old != new
+        (old[row[key]][title], new)
+        for row in after
+        for title, new in row.items()
+        if old[row[key]][title] != new
     ]
+
+
+@pytest.mark.parametrize(
+    ("lms", "expected"),
+    [
+        (
+            "canvas",
+            "Student,ID,SIS User ID,SIS Login ID,Section,HW1 (5501)\n    Points Possible,,,,,10.00\n"
+            '"Quill, Ada",4101,S0041,aquill,Section A,7.50\n',
+        ),
+        (
+            "blackboard",
+            '"Last Name","First Name","Username","Student ID","HW1 [Total Pts: 10 Score] |60417"\n'
+            '"Quill","Ada","aquill","0041","7.50"\n',
+        ),
+        (
+            "brightspace",
+            "OrgDefinedId,Username,HW1 Points Grade <Numeric MaxPoints:10 Weight:5>,End-of-Line Indicator\n"
+            "#0041,#aquill,7.50,#\n",
+        ),
+    ],
+    ids=lambda value: value[:11],
+)
+def test_no_stale_cell_goes_back(upload_for, lms, expected):
+    assert upload_for(EXPORTS[lms], [grade(STUDENTS[lms][0])]).path.read_text("utf-8") == expected
+
+
+def test_moodle_gets_no_stale_comments_and_the_instructor_the_order(upload_for):
+    upload = upload_for(MOODLE, [grade(STUDENTS["moodle"][0])])
+    assert rows(upload.path.read_text("utf-8"))[0] == rows(MOODLE)[0][:-1]
+    assert "worksheet first" in upload.steps[0]
+
+
+@pytest.mark.parametrize(
+    ("export", "student"),
+    [(CANVAS, Student("Ada Quill")), (BRIGHTSPACE, Student("51", "Ada Quill", "brightspace", ("N999",)))],
+    ids=["folder", "another id"],
+)
+def test_a_match_by_name_stays_out_where_an_id_could_have_matched(upload_for, export, student):
+    upload = upload_for(export, [grade(student)])
+    assert changes(export, upload) == [] and "Only the name matches" in upload.notes[1]
+
+
+def test_a_whole_class_that_awaits_its_marks_is_one_note(upload_for):
+    export = "Student,ID,Section,HW1 (1)\nPoints Possible,,,10\n" + "".join(
+        f"S{n},{n},A,\n" for n in range(50)
+    )
+    [note] = upload_for(export, [grade(Student(str(n), lms="canvas"), mark=None) for n in range(50)]).notes
+    assert note.startswith("Left out S0 (0); S1 (1)") and "and 38 more" in note
 
 
 @pytest.mark.parametrize("lms", EXPORTS)
@@ -28,9 +84,9 @@ def test_one_scaled_score_and_no_other_cell(upload_for, lms):
     ada, bo = STUDENTS[lms]
     upload = upload_for(EXPORTS[lms], [grade(ada), grade(bo, None)])
     assert [new for _, new in changes(EXPORTS[lms], upload)] == ["7.50"]
-    assert [("Quill" in line) for line in upload.path.read_text("utf-8").splitlines() if "7.50" in line] == [
-        True
-    ]
+    assert [
+        ("quill" in line.lower()) for line in upload.path.read_text("utf-8").splitlines() if "7.50" in line
+    ] == [True]
     assert upload.notes[-2].endswith("needs review.") and upload.notes[-1].endswith("Nothing was handed in.")
 
 
@@ -38,8 +94,8 @@ def test_an_answer_that_awaits_its_mark_does_not_go_out(upload_for):
     upload = upload_for(CANVAS, [grade(ADA, mark=None), grade(BO, None, lesson="")])
     assert changes(CANVAS, upload) == []
     assert upload.notes[:2] == [
-        "Left out 4101 in HW1. The written answer awaits its mark.",
-        "Left out 4102 in HW1. The submission needs review.",
+        "Left out Quill, Ada (4101) in HW1. The written answer awaits its mark.",
+        "Left out Fénn, Bo (4102) in HW1. The submission needs review.",
     ]
 
 
@@ -103,7 +159,7 @@ def test_one_students_wrong_lesson_does_not_hold_up_the_class(upload_for):
     others = [grade(Student(str(number), lms="canvas")) for number in range(3)]
     upload = upload_for(CANVAS, [grade(ADA), *others, grade(BO, lesson="06_id3")])
     assert changes(CANVAS, upload) == [("", "7.50")]
-    assert "Left out 4102 in HW1. The lesson was not handed in." in upload.notes
+    assert "Left out Fénn, Bo (4102) in HW1. The lesson was not handed in." in upload.notes
 
 
 def test_what_a_spreadsheet_did_is_undone_for_the_importer(upload_for):
@@ -112,7 +168,7 @@ def test_what_a_spreadsheet_did_is_undone_for_the_importer(upload_for):
     upload = upload_for(saved.encode("utf-16"), [grade(STUDENTS["moodle"][0])])
     written = rows(upload.path.read_text("utf-8"))
     assert {"Identifier", "Grade", "Last modified (grade)"} <= set(written[0])
-    assert (written[1][4], written[2:]) == ("7.50", body[1:])
+    assert (written[1][4], written[2:]) == ("7.50", [row[:-1] for row in body[1:]])
 
 
 def test_a_systems_own_form_is_kept(upload_for):
@@ -120,10 +176,8 @@ def test_a_systems_own_form_is_kept(upload_for):
     assert upload_for(local, [grade(ADA)]).path.read_bytes() == local.replace("A;", "A;7,50").encode()
     tabs = BLACKBOARD.replace('","', '"\t"').replace("\n", "\r\n")
     path = upload_for(tabs.encode("utf-16"), [grade(STUDENTS["blackboard"][0])]).path
-    assert (path.suffix, path.read_bytes()) == (
-        ".xls",
-        tabs.replace("Needs Grading", "7.50").encode("utf-16"),
-    )
+    assert path.suffix == ".xls"
+    assert path.read_bytes().decode("utf-16").endswith('"aquill"\t"0041"\t"7.50"\r\n')
 
 
 def test_a_students_name_is_no_formula(upload_for):

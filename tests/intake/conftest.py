@@ -7,8 +7,8 @@ from treebook_grader.limits import Limits
 
 @pytest.fixture
 def collect_paths(tmp_path):
-    def run(*paths, ignore=(), **limits):
-        return collect(paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore)
+    def run(*paths, ignore=(), known=(), **limits):
+        return collect(paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore, known)
 
     return run
 

@@ -2,6 +2,7 @@ import pytest
 
 from intake.intake_samples import ENTROPY, ID3, notebook, summary, under, write, zipped
 from treebook_grader.errors import UserError
+from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
 WORK = notebook()
@@ -62,13 +63,64 @@ def test_a_file_added_to_a_download_by_hand(from_folder):
     assert students(from_folder(CANVAS | {"di.ipynb": WORK}))[-1] == Student("di")
 
 
-@pytest.mark.parametrize(
-    "stems", [["ada_41_01_entropy"], ["ada_2030_12_31"], ["team_3_41_88_hw", "crew_3_42_89_hw"]], ids=str
-)
+@pytest.mark.parametrize("stems", [["ada_41_01_entropy"], ["ada_2030_12_31"]], ids=str)
 def test_names_that_only_look_like_canvas(from_folder, stems):
     assert students(from_folder({f"{stem}.ipynb": WORK for stem in stems})) == list(
         map(Student, sorted(stems))
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "returned"),
+    [
+        ("team_1_4101_880021_hw", "team1_4101_880021_hw"),
+        ("class_2030_4101_880021_hw", "class2030_4101_880021_hw"),
+        ("team_1_LATE_4101_880021_hw", "team1_LATE_4101_880021_hw"),
+        ("7_4101_880021_hw", "group7_4101_880021_hw"),
+        ("quillada_4101_880021_1_hw", "quillada_4101_880021_1_hw"),
+        ("quillada_4101_880021_20301234_hw", "quillada_4101_880021_20301234_hw"),
+    ],
+)
+def test_numbers_beside_canvass_own(from_folder, name, returned):
+    [submission] = from_folder({f"{name}.ipynb": WORK})
+    assert (submission.receipt.student.id, submission.receipt.return_name) == ("4101", f"{returned}.ipynb")
+
+
+@pytest.mark.parametrize(
+    "who",
+    [
+        "N01041 - Ada Quill",
+        "Ada Quill - N01041 ",
+        "N01041 Ada Quill ",
+        "Ada_Quill_N01041",
+        "Ada Quill (N01041) ",
+    ],
+)
+def test_brightspace_names_that_hold_an_id(from_zip, who):
+    files = {f"51-9 - {who}- {day} March, 2030 915 PM - hw.ipynb": notebook(mark=day) for day in ("9", "10")}
+    [submission] = from_zip(files)
+    assert submission.receipt.student == Student("51", "Ada Quill", "brightspace", ("N01041",))
+    assert (submission.receipt.submitted_at, submission.problem) == ("2030-03-10T21:15:00", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("4 août 2030 21 h 15", "2030-08-04T21:15:00"),
+        ("lunes, 4 de marzo de 2030, 9:15 p. m.", "2030-03-04T21:15:00"),
+        ("poniedziałek, 4 marca 2030, 21:15", "2030-03-04T21:15:00"),
+        ("2030年3月4日 星期一 下午9:15", "2030-03-04T21:15:00"),
+        ("2030-03-04 21:15:07 PST", "2030-03-04T21:15:07-08:00"),
+        ("2030-03-04T21:15:07+01:00", "2030-03-04T21:15:07+01:00"),
+        ("25/03/2030 21:15", "2030-03-25T21:15:00"),
+        *(
+            (each, "")
+            for each in ("04/03/2030 21:15", "4 March 2030", "4 March 21:15", "2030-03-04 21:15 IST", "-", "")
+        ),
+    ],
+)
+def test_times_are_read_and_never_guessed(text, expected):
+    assert iso_time(text) == expected
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])
@@ -115,9 +167,7 @@ def test_brightspace(handed_in, joint, numbers):
 
 
 def test_attempts_whose_dates_cannot_be_read_are_not_guessed_at(from_zip):
-    files = {
-        f"51-9 - Ada Quill - {day} août 2030 21 h 15/hw.ipynb": notebook(mark=day) for day in ("9", "10")
-    }
+    files = {f"51-9 - Ada Quill - {day}.03.2030 2115/hw.ipynb": notebook(mark=day) for day in ("9", "10")}
     [submission] = from_zip(files)
     assert "dates could not be read" in submission.problem
 
@@ -130,6 +180,7 @@ def test_gradescope_credits_each_member(handed_in):
         Student("43", "Cy Marlow", "gradescope"),
         Student("bo@example.edu", "Bo Fenn", "gradescope"),
     ]
+    assert [each.receipt.group for each in submissions] == ["submission_9001", "", "submission_9001"]
     assert [each.problem for each in submissions] == ["", "No notebook was handed in.", ""]
     assert {each.receipt.submitted_at for each in submissions} == {"2030-03-04T21:15:07.123456-08:00"}
 

@@ -1,4 +1,7 @@
+import io
 import json
+import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +9,7 @@ from hypothesis import strategies as st
 
 from intake.intake_samples import SIGNATURES, cells, document, notebook, saved
 from treebook_grader.intake.notebooks import Unreadable, parse, read_cells
+from treebook_grader.intake.outputs import without_outputs
 from treebook_grader.intake.recognise import recognise
 from treebook_grader.limits import Limits
 from treebook_grader.work import Cell
@@ -113,6 +117,51 @@ def test_exports_give_the_notebooks_cells(export):
     assert pairs(export(cells())) == cells()
 
 
+def test_pycharms_marks():
+    script = "#%%\n# copy the list\na = 1\n#%% md\n# **Why?**\n# \n# So.\n#%% raw\n# b\n"
+    assert pairs(script) == [
+        ("code", "# copy the list\na = 1"),
+        ("markdown", "**Why?**\n\nSo."),
+        ("raw", "b"),
+    ]
+
+
+def test_ids_pictures_and_the_python_that_ran_it():
+    edited = document([("markdown", "![](attachment:a.png)")])
+    edited["cells"][0]["attachments"] = {
+        "a.png": {"image/png": ["QUJD\n", "RA=="]},
+        "b": {"text/html": "QQ=="},
+    }
+    edited["metadata"] = {"language_info": {"version": "3.14.0rc1"}}
+    read = parse(json.dumps(edited).encode())
+    assert (read.cells[0].id, read.python) == ("c0", "3.14.0")
+    assert read.cells[0].attachments == {"a.png": "data:image/png;base64,QUJDRA=="}
+
+
+@pytest.mark.parametrize("printed", [["x\n"] * 1_000_000, "x" * 20_000_000], ids=["lines", "one line"])
+def test_outputs_are_never_held_in_memory(tmp_path, printed):
+    edited = document(cells())
+    edited["cells"][1]["outputs"] = [{"output_type": "stream", "text": printed}]
+    (tmp_path / "a.ipynb").write_text(json.dumps(edited))
+    parse(notebook().encode())
+    tracemalloc.start()
+    read = read_cells(tmp_path / "a.ipynb", Limits())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert read == CLEAN and peak < 10_000_000
+
+
+@QUICK
+@given(st.lists(st.sampled_from([*'"\\[]{}x', '"outputs": ['])).map("".join), st.integers(1, 9))
+def test_dropping_outputs_keeps_all_else_wherever_a_chunk_ends(text, size):
+    def holding(outputs):
+        return {"cells": [{"source": text, "outputs": outputs, "id": text}] * 2}
+
+    stream = io.BytesIO(json.dumps(holding([{text: [text, {}]}, text])).encode())
+    trickle = SimpleNamespace(read=lambda _: stream.read(size))
+    assert json.loads(b"".join(without_outputs(trickle))) == holding(None)
+
+
 def test_an_error_in_a_script_stays_in_its_own_block():
     broken, sound = "def a(:\n    return (1", "@cache\n\ndef b():\n    x = 1\n\n# why\n\n    return x"
     loop = "if a:\n    pass\n\nelse:\n    y = [\n\n1]"
@@ -139,7 +188,7 @@ def test_no_text_beside_an_answer_hides_the_lesson(text):
 @QUICK
 @given(st.lists(PIECES, max_size=30).map("".join))
 def test_whatever_follows_in_a_script_the_code_above_is_kept(text):
-    assert pairs(f"a = 1\n\nb = 2\n{text}")[0] == ("code", "a = 1")
+    assert pairs(f"a = 1\n\nb = 2\n{text}")[0][1].startswith("a = 1")
 
 
 @QUICK

@@ -2,7 +2,7 @@ import pytest
 
 from intake.intake_samples import ENTROPY, FOREST, HEADERS, ID3, SIGNATURES, cells, saved
 from treebook_grader.intake.notebooks import parse
-from treebook_grader.intake.recognise import Foreign, recognise, signatures
+from treebook_grader.intake.recognise import Foreign, Signature, recognise, signatures
 
 OTHER_WORK = ("code", "data = read()\nmodel = fit(data)\nprint(model)\nplot(model)\nsave(model)\nprint(1)")
 
@@ -87,6 +87,38 @@ def test_two_lessons_in_one_file_are_both_found():
 @pytest.mark.parametrize("answered", [0, 1, 3])
 def test_helpers_named_like_earlier_exercises_are_not_that_lesson(answered):
     assert found(cells(ID3, answered) + functions("entropy(p)", "label_entropy(y)")) == {ID3: answered}
+
+
+@pytest.mark.parametrize("answered", [0, 1, 3])
+def test_an_earlier_lessons_functions_pasted_in_with_their_checks_are_helpers(answered):
+    pasted = [cell for cell in cells(ENTROPY) if cell[0] == "code"]
+    assert found(cells(ID3, answered) + pasted) == {ID3: answered}
+    assert found(functions(*HEADERS[ENTROPY], *HEADERS[ID3])) == {ID3: 3}
+
+
+@pytest.mark.parametrize("kind", ["markdown", "raw"])
+def test_answers_in_cells_of_the_wrong_kind_still_count(kind):
+    turned = [(kind if text.startswith(("def ", "coin")) else was, text) for was, text in cells()]
+    assert found(turned) == {ENTROPY: 3}
+
+
+def test_a_small_lesson_that_shares_a_name():
+    names = frozenset({"predict"})
+    small = Signature("orbits", "Orbits", names, names, frozenset({"predict(planet)"}))
+
+    def lessons(contents, own=small):
+        return [each.lesson for each in recognise(parse(saved(contents).encode()), [*SIGNATURES, own])]
+
+    answer = [*functions("predict(planet)"), ("code", 'check("predict")')]
+    assert (
+        lessons(answer)
+        == lessons(answer[:1])
+        == lessons([("markdown", "# Orbits"), answer[0], OTHER_WORK])
+        == ["orbits"]
+    )
+    assert lessons(cells(ID3)) == lessons(cells(ID3)[1:]) == lessons(functions(*HEADERS[ID3])) == [ID3]
+    with pytest.raises(Foreign, match="could be 06_id3 or orbits"):
+        lessons([*functions("predict(x)"), answer[1]])
 
 
 def test_three_functions_with_our_parameters_are_their_lesson_among_long_helpers():

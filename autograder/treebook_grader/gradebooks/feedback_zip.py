@@ -10,22 +10,28 @@ from html.parser import HTMLParser
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from treebook_grader.gradebooks.files import replacing
-from treebook_grader.gradebooks.matching import Matching
+from pathvalidate import sanitize_filename
+
+from treebook_grader.files import replacing
 from treebook_grader.results import Grade
 
 Page = Callable[[Grade], Path]
 Member = tuple[str, bytes]
 
 
-def write_feedback_zip(
-    grades: Sequence[Grade], page: Page, folder: Path, matching: Matching | None = None
-) -> list[Path]:
-    """One zip for each of the two systems that the grades came from. `matching` names a Moodle group's members."""
+def write_feedback_zip(grades: Sequence[Grade], page: Page, folder: Path) -> list[Path]:
+    """One zip for each of the two systems that the grades came from."""
     written = []
     for lms in ("canvas", "moodle"):
-        own = [each for each in grades if each.receipt.student.lms == lms and each.result.status != "missing"]
-        members = _for_canvas(own, page) if lms == "canvas" else _for_moodle(own, page, matching)
+        own = [
+            each
+            for each in grades
+            if each.receipt.student.lms == lms
+            and each.receipt.return_name
+            and each.result.status in ("graded", "needs_review")
+            and not each.handed_in_by
+        ]
+        members = _for_canvas(own, page) if lms == "canvas" else _for_moodle(own, page)
         path = folder / f"feedback-{lms}.zip"
         if first := next(members, None):
             with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -46,22 +52,15 @@ def _page_name(grade: Grade) -> str:
 
 
 def _one_component(name: str) -> str:
-    return re.sub(r'[/\\:*?"<>|]', "-", name).lstrip(".~")
+    """Moodle skips what starts with a dot or a tilde."""
+    return sanitize_filename(name, "-").lstrip(".~")
 
 
-def _for_moodle(grades: Sequence[Grade], page: Page, matching: Matching | None) -> Iterator[Member]:
-    has_worksheet = matching is not None and matching.roster.lms == "moodle"
+def _for_moodle(grades: Sequence[Grade], page: Page) -> Iterator[Member]:
+    """The download's own number goes back, since for a team Moodle looks it up among the groups."""
     for grade in grades:
-        prefixes = [grade.receipt.return_name]
-        if matching and has_worksheet:
-            # Moodle looks up participants only, so a group's number would reach a stranger or nobody.
-            people = matching.people.get(grade.receipt.student.id, ())
-            prefixes = [f"{(each.name or 'Participant').replace('_', ' ')}_{each.id}" for each in people]
-        for prefix in filter(None, prefixes):
-            yield (
-                f"{_one_component(prefix)}_assignsubmission_file/{_page_name(grade)}",
-                page(grade).read_bytes(),
-            )
+        folder = f"{_one_component(grade.receipt.return_name)}_assignsubmission_file"
+        yield f"{folder}/{_page_name(grade)}", page(grade).read_bytes()
 
 
 def _for_canvas(grades: Sequence[Grade], page: Page) -> Iterator[Member]:

@@ -5,9 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from treebook_grader.gradebooks.plain_columns import id_columns, is_small_numbers, name_columns
+from treebook_grader.gradebooks.worksheet import Worksheet, worksheet_of
+
 Row = Sequence[str]
 
-# Most telling first: the first that a plain roster has names its missing students.
+# Most telling first. Ids under any other title are told by their values.
 ID_TITLES = (
     *("id", "studentid", "userid", "username", "login", "loginid", "netid", "sid", "uid", "identifier"),
     *("studentnumber", "studentno", "idnumber", "matrikelnummer", "orgdefinedid", "sisuserid", "sisloginid"),
@@ -17,7 +20,6 @@ ID_TITLES = (
 FULL_NAME_TITLES = ("fullname", "name", "studentname", "student")
 FIRST_NAME_TITLES = ("firstname", "givenname", "forename", "first", "vorname")
 LAST_NAME_TITLES = ("lastname", "surname", "familyname", "last", "nachname")
-GROUP_TITLES = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
 # Importers match these exactly, so the upload spells them so again.
 EXACT_TITLES = {
     "canvas": (
@@ -30,7 +32,7 @@ EXACT_TITLES = {
         "Integration ID",
         "Section",
     ),
-    "moodle": ("Identifier", "Grade", "Last modified (grade)", "Feedback comments"),
+    "moodle": ("Identifier", "Grade", "Last modified (grade)"),
     "blackboard": ("Last Name", "First Name", "Username"),
     "brightspace": ("OrgDefinedId", "Username", "End-of-Line Indicator"),
 }
@@ -41,8 +43,6 @@ BLACKBOARD_NOT_POINTS = ("text", "letter", "percentage", "completeincomplete")
 BRIGHTSPACE_COLUMN = re.compile(
     r"(?i)(?P<title>.+) Points Grade(?: <(?:.*?Max ?Points:? ?(?P<most>[\d.,]+))?.*>)?"
 )
-MOODLE_PARTICIPANT = re.compile(r"\D+(\d+)")
-MOODLE_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,9 @@ class Format:
     # One column, or first and last name.
     names: list[int]
     columns: list[Column] = field(default_factory=list)
-    group: int | None = None
-    # Moodle's "Grade can be changed", "Status" and "Last modified (submission)".
-    changeable: int | None = None
-    status: int | None = None
-    submitted_at: int | None = None
+    # What an upload repeats beside its scores: what the importer needs, and nothing that it would write back.
+    repeated: list[int] = field(default_factory=list)
+    worksheet: Worksheet | None = None
 
 
 def squash(text: str) -> str:
@@ -112,48 +110,31 @@ def _canvas(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
     ]
     if not columns and "sisloginid" not in keys and not any(maxima):
         return None
-    return Format("canvas", [index for index in _ids(keys, "id") if index not in names], names, columns)
+    ids = [index for index in _ids(keys, "id") if index not in names]
+    return Format("canvas", ids, names, columns, [*ids, *names, *_find(keys, ["rootaccount", "section"])])
 
 
 def _moodle(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    """Titles are in the site's language, but "Grade" always comes just before its maximum or scale."""
-    if {"identifier", "grade"} <= set(keys):
-        grade, names = keys.index("grade"), _names(keys)
-        maximum = next(iter(_find(keys, ["maximumgrade"])), None)
-    elif "status" in keys or "statut" in keys or "estado" in keys or "stato" in keys:
-        status = _find(keys, ["status", "statut", "estado", "stato"])[0]
-        maximum = next((at for at in range(status + 2, len(keys) - 3) if _is_maximum(at, below)), None)
-        if maximum is None or not all(MOODLE_PARTICIPANT.fullmatch(row[0].strip()) for row in below[:5]):
-            return None
-        grade, names = maximum - 1, [1] if status > 1 else []
-    else:
+    sheet = worksheet_of(header, keys, below)
+    if sheet is None:
         return None
-
-    def titled(title: str, offset: int | None = None) -> int | None:
-        is_translated = "grade" not in keys and offset is not None
-        return grade + (offset or 0) if is_translated else next(iter(_find(keys, [title])), None)
-
-    maxima = [] if maximum is None else [row[maximum].strip() for row in below]
+    maxima = [] if sheet.maximum is None else [row[sheet.maximum].strip() for row in below]
     most = max(filter(None, maxima), key=maxima.count, default="")
+    identity = header[: sheet.status or 0]
+    names = _names(keys[: sheet.grade]) or [1] * (len(identity) > 1)
+    ids = [
+        sheet.participant or 0,
+        *_ids(keys),
+        *(at for at in id_columns(identity, below) if at not in names),
+    ]
+    read_only = (sheet.maximum, sheet.changeable, sheet.submitted_at, sheet.graded_at)
     return Format(
         "moodle",
-        list(dict.fromkeys([*(_find(keys, ["identifier"]) or [0]), *_ids(keys)])),
+        list(dict.fromkeys(ids)),
         names,
-        [] if "scale" in keys else [Column(grade, header[grade], most)],
-        group=next(iter(_find(keys, GROUP_TITLES)), None),
-        changeable=titled("gradecanbechanged", 2),
-        status=titled("status"),
-        submitted_at=titled("lastmodifiedsubmission"),
-    )
-
-
-def _is_maximum(index: int, rows: Sequence[Row]) -> bool:
-    """The same number in every row, with a yes or no to its right."""
-    values = {row[index].strip() for row in rows}
-    return (
-        len(values) == 1
-        and bool(MOODLE_NUMBER.fullmatch(values.pop()))
-        and all(row[index + 1].strip().isalpha() for row in rows)
+        [] if "scale" in keys or "\n" in most else [Column(sheet.grade, header[sheet.grade], most)],
+        [*ids, *names, *range(sheet.grade), *(at for at in read_only if at is not None)],
+        sheet,
     )
 
 
@@ -167,14 +148,13 @@ def _blackboard(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
         and squash(match["kind"]) not in BLACKBOARD_NOT_POINTS
     ]
     if "username" in keys:
-        return Format("blackboard", _ids(keys, "username"), _names(keys), columns)
+        ids, names = _ids(keys, "username"), _names(keys)
+        return Format("blackboard", ids, names, columns, ids + names)
     # In any language an export starts with last name, first name and username.
     is_translated = (len(header) > 3 and not _names(keys)[1:]) or "nachname" in keys
-    return (
-        Format("blackboard", [2], [1, 0], columns)
-        if is_translated and "|" not in "".join(header[:3])
-        else None
-    )
+    if is_translated and "|" not in "".join(header[:3]):
+        return Format("blackboard", [2], [1, 0], columns, [0, 1, 2])
+    return None
 
 
 def _brightspace(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
@@ -185,9 +165,27 @@ def _brightspace(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
     ]
     if not _find(keys, ["orgdefinedid", "username"]) or not (columns or "endoflineindicator" in keys):
         return None
-    return Format("brightspace", _ids(keys, "username", "orgdefinedid"), _names(keys), columns)
+    repeated = _find(keys, ["orgdefinedid", "username", "endoflineindicator"])
+    return Format("brightspace", _ids(keys, "username", "orgdefinedid"), _names(keys), columns, repeated)
 
 
 def _plain(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    ids, names = _ids(keys), _names(keys)
-    return Format("", ids, names) if ids or names else None
+    titled = _ids(keys) + _names(keys)
+    # In a column of roles, "Student" is no title.
+    if not titled or all(2 * sum(row[at] == header[at] for row in below) > len(below) for at in titled):
+        return None
+    return by_values(header, below, _ids(keys), _names(keys))
+
+
+def by_values(
+    header: Row, below: Sequence[Row], ids: Sequence[int] = (), names: Sequence[int] = ()
+) -> Format:
+    """A plain roster, with the `ids` and `names` that its titles give and those that its values do."""
+    others = [at for at in id_columns(header, below) if at not in (*ids, *names)]
+    weak = [at for at in ids if at in names or (below and "@" in below[0][at])]
+    strong = [at for at in ids if at not in weak]
+    found = [at for at in others if not is_small_numbers(at, below)]
+    # Small numbers to the right of the name are marks.
+    numbers = [at for at in others if at not in found and at < max(names, default=len(header))]
+    ids = [*strong, *found, *weak, *([] if strong else numbers)]
+    return Format("", ids, list(names) or name_columns(header, below, ids))

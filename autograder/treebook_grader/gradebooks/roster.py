@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.formats import MOODLE_PARTICIPANT, Format, format_of, squash
+from treebook_grader.gradebooks.formats import Format, by_values, format_of, squash
+from treebook_grader.gradebooks.plain_columns import is_small_numbers
 from treebook_grader.gradebooks.tables import Table, readings
+from treebook_grader.gradebooks.worksheet import PARTICIPANT
 from treebook_grader.intake.entries import printable
 
 MOST_ROWS_ABOVE_HEADER = 20
@@ -20,9 +22,13 @@ class Person:
 
     id: str
     name: str
-    other_ids: tuple[str, ...]
-    group: str
+    # One for each of the roster's columns of ids, and empty where the cell is.
+    ids: tuple[str, ...]
     rows: tuple[int, ...]
+
+    @property
+    def other_ids(self) -> tuple[str, ...]:
+        return tuple(each for each in self.ids if each not in ("", self.id))
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
@@ -41,14 +47,25 @@ class Roster:
     def lms(self) -> str:
         return self.format.lms
 
+    @property
+    def ids(self) -> frozenset[str]:
+        """All that a student's file or folder may be called."""
+        known = {each for person in self.people for each in (*person.ids, person.name) if each}
+        return frozenset(known | {each.partition("@")[0] for each in known})
+
+    def cell(self, person: Person, column: int | None) -> str:
+        return "" if column is None else self.table.rows[person.rows[0]][column].strip()
+
 
 def read_roster(path: Path) -> Roster:
     tables = list(readings(path))
-    found = [each for table in tables for each in _headers(table)] or _bare_list(tables)
+    found = [each for table in tables for each in _headers(table)] or [
+        each for table in tables for each in _untitled(table)
+    ]
     if not found:
         raise UserError(
             f"{path} is not a gradebook exported by Canvas, Moodle, Blackboard or Brightspace, nor a roster: "
-            "no column is headed id, username, email or name."
+            "no column holds ids, email addresses or names. Head such a column id or name."
         )
     format, table, first_row = max(
         found, key=lambda each: (bool(each[0].lms), len(each[0].ids + each[0].names))
@@ -85,12 +102,25 @@ def _cut(row: list[str], start: int, end: int) -> list[str]:
     return cells + [""] * (end - start - len(cells))
 
 
-def _bare_list(tables: list[Table]) -> list[tuple[Format, Table, int]]:
-    """Ids or email addresses, one to a line, need no header."""
-    rows = tables[0].rows if tables else []
-    if not all(len(row) < 2 and re.fullmatch(r"[\w.@+-]*", "".join(row).strip()) for row in rows):
+def _untitled(table: Table) -> list[tuple[Format, Table, int]]:
+    """A roster with no title that we know, or with no header at all."""
+    widths = [sum(bool(cell.strip()) for cell in row) for row in table.rows]
+    usual = max(set(widths) - {0}, key=lambda width: (widths.count(width), width), default=0)
+    if not usual:
         return []
-    return [(Format("", [0], []), Table([["id"], *(row or [""] for row in rows)]), 0)]
+    at = next(at for at, width in enumerate(widths) if width >= usual)
+    end = max(map(len, table.rows))
+    rows = [_cut(row, 0, end) for row in table.rows[at:]]
+    first, *below = filter(_is_filled, rows)
+    below = below or [first]
+    format = by_values(first, below)
+    if not format.ids or (end > 1 and not format.names and is_small_numbers(format.ids[0], below)):
+        return []
+    title = first[format.ids[0]]
+    has_digits = all(re.search(r"[\d@]", row[format.ids[0]]) for row in below)
+    if re.search(r"[\d@]", title) or (title.islower() and (end == 1 or not has_digits)):
+        return [(format, replace(table, rows=[["id"] * end, *rows]), at)]
+    return [(format, replace(table, rows=rows), at + 1)]
 
 
 def _people(format: Format, table: Table, first_row: int, path: Path) -> tuple[Person, ...]:
@@ -124,19 +154,22 @@ def _people(format: Format, table: Table, first_row: int, path: Path) -> tuple[P
 
 
 def _person(format: Format, row: list[str], index: int) -> Person | None:
-    ids = [each for at in format.ids if (each := _id(row[at]))]
+    ids = [_id(row[at]) for at in format.ids]
     name = printable(" ".join(" ".join(row[at] for at in format.names).split()))
     if format.lms == "moodle":
-        participant = MOODLE_PARTICIPANT.fullmatch(row[format.ids[0]].strip())
+        participant = PARTICIPANT.fullmatch(row[format.ids[0]].strip())
         ids = [participant[1], *ids[1:]] if participant else []
     if format.lms == "canvas" and squash(name) in ("studenttest", "teststudent"):
         return None
-    if squash(next(filter(str.strip, row))) in SUMMARY_ROWS and len(ids) < 2 and name in ("", *row[:1]):
+    if (
+        squash(next(filter(str.strip, row))) in SUMMARY_ROWS
+        and sum(map(bool, ids)) < 2
+        and name in ("", *row[:1])
+    ):
         return None
-    if not ids and (format.lms or not name):  # Such as Canvas's "Points Possible".
+    if not any(ids) and (format.lms or not name):  # Such as Canvas's "Points Possible".
         return None
-    group = "" if format.group is None else row[format.group].strip()
-    return Person(ids[0] if ids else name, name, tuple(ids[1:]), group, (index,))
+    return Person(next(filter(None, ids), name), name, tuple(ids), (index,))
 
 
 def _id(cell: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.intake.notebooks import MEGABYTE
+from treebook_grader.intake.entries import MEGABYTE
 from treebook_grader.intake.text import decode
 
 LARGEST_MB = 50
@@ -41,7 +41,7 @@ def readings(path: Path) -> Iterator[Table]:
         yield from _sheets(data, path)
         return
     text = decode(data)
-    if text is None or "\0" in text or text.startswith("%PDF"):
+    if "\0" in text or text.startswith("%PDF"):
         raise UserError(f"{path} is neither text nor an .xlsx workbook. Save it as CSV or .xlsx.")
     if not text.strip():
         raise UserError(f"{path} is empty.")

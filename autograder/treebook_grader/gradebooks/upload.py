@@ -1,26 +1,33 @@
-"""Fill final scores into a copy of the instructor's exported gradebook."""
+"""Fill final scores into the instructor's exported gradebook, and cut it down to what they need."""
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from treebook_grader.errors import UserError
+from treebook_grader.files import replacing
 from treebook_grader.gradebooks.columns import Target, targets
-from treebook_grader.gradebooks.files import replacing
 from treebook_grader.gradebooks.formats import EXACT_TITLES, squash
 from treebook_grader.gradebooks.matching import Matching
-from treebook_grader.gradebooks.roster import Roster
+from treebook_grader.gradebooks.roster import Person, Roster
 from treebook_grader.gradebooks.tables import number
-from treebook_grader.results import Grade
+from treebook_grader.gradebooks.worksheet import NUMBER
+from treebook_grader.results import Grade, Student
 
 # What each system writes itself. Any other delimiter is a spreadsheet's, and its importer may not take it.
 OWN_DELIMITERS = {"canvas": (",", ";"), "moodle": (",",), "blackboard": (",", "\t"), "brightspace": (",",)}
 NOT_TO_BE_GRADED = ("ex", "na", "exempt", "excused")
-NO = ("no", "nein", "non", "nee", "nao")
-DECIMAL_COMMA = re.compile(r"\s*\d+,\d\d?\s*")
+NO = ("no", "nein", "non", "nee", "nao", "nie", "ne", "nej", "nei", "ei", "nem", "нет", "いいえ", "否")
+DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
+MOST_NAMES_SHOWN = 12
+MOODLE_ORDER = (
+    "In Moodle, upload the grading worksheet first and feedback-moodle.zip second. "
+    "Feedback counts as a newer grade, and Moodle skips the grades of a worksheet that is older.",
+    "Before any later upload, download the worksheet again and grade with it as --roster, for the same reason.",
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +36,14 @@ class Upload:
 
     path: Path | None
     notes: list[str]
+    # In what order to upload, where that matters.
+    steps: tuple[str, ...] = ()
 
 
 def write_upload(
     roster: Roster, matching: Matching, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
 ) -> Upload:
-    notes = matching.notes + [f"Left out {student.id}. {why}" for student, why in matching.unmatched]
+    notes = matching.notes + [f"Left out {_called(student)}. {why}" for student, why in matching.unmatched]
     if not roster.lms:
         return Upload(None, notes)
     delimiter = roster.table.delimiter if roster.table.delimiter in OWN_DELIMITERS[roster.lms] else ","
@@ -51,7 +60,9 @@ def write_upload(
         for column in roster.format.columns
         for cell in (column.maximum, *(row[column.index] for row in roster.table.rows))
     )
-    is_own = delimiter == roster.table.delimiter
+    # A spreadsheet may have put the commas there. A site in another language did so itself.
+    is_translated = roster.lms == "moodle" and "grade" not in map(squash, roster.table.rows[0])
+    is_own = delimiter == roster.table.delimiter or is_translated
     sheet = Sheet(
         roster, [list(row) for row in roster.table.rows], "," if has_commas and is_own else ".", notes
     )
@@ -62,13 +73,14 @@ def write_upload(
         f"Left out {lesson}: no column is known to be for it. Name one under [columns]."
         for lesson in unplaced
     ]
-    notes += [f"Left out {student.id}. Nothing was handed in." for student in matching.missing]
+    if matching.missing:
+        notes.append(f"Left out {_listed(list(map(_called, matching.missing)))}. Nothing was handed in.")
     if has_commas and not is_own:
         notes.append(
             "The gradebook has decimal commas, perhaps from a spreadsheet. Check the import's preview."
         )
-    sheet.write(path, delimiter)
-    return Upload(path, notes)
+    sheet.write(path, delimiter, [target.column.index for target in chosen])
+    return Upload(path, notes, MOODLE_ORDER if roster.lms == "moodle" else ())
 
 
 @dataclass
@@ -77,23 +89,30 @@ class Sheet:
     rows: list[list[str]]
     decimal_mark: str
     notes: list[str]
+    # The rows that were given a score.
+    filled: set[int] = field(default_factory=set)
 
     def fill(self, target: Target, matching: Matching, grades: Sequence[Grade]) -> None:
         maximum = self._maximum(target)
         by_key = {(grade.receipt.student.id, grade.result.lesson): grade for grade in grades}
+        left_out: dict[str, list[str]] = defaultdict(list)
         for student_id, people in matching.people.items():
             parts = [by_key.get((student_id, lesson)) for lesson in target.lessons]
-            if why := _not_final(parts, unknown=by_key.get((student_id, ""))):
-                self.notes.append(f"Left out {student_id} in {target.column.title}. {why}")
-                continue
+            why = _not_final(parts, unknown=by_key.get((student_id, "")))
+            if not why and student_id in matching.unconfirmed:
+                why = "Only the name matches. To confirm, name the file or folder by that id and grade again."
             score = sum(grade.final_score or 0 for grade in parts if grade)
             out_of = sum(grade.final_max_score for grade in parts if grade)
             if maximum and out_of:
                 score *= maximum / out_of
             for person in people:
-                for row in person.rows:
-                    if remark := self._put(self.rows[row], target, score, maximum):
-                        self.notes.append(remark.format(who=f"{person} in {target.column.title}"))
+                if cause := why or self._protected(person, target):
+                    left_out[cause].append(str(person))
+                else:
+                    self._put(person, target, round(score, 2), maximum)
+        self.notes += [
+            f"Left out {_listed(who)} in {target.column.title}. {why}" for why, who in left_out.items()
+        ]
 
     def _maximum(self, target: Target) -> float | None:
         column = target.column
@@ -102,7 +121,9 @@ class Sheet:
                 f"The gradebook gives no maximum for {column.title}, so its scores are not scaled."
             )
             return None
-        maximum = number(column.maximum)
+        # Moodle marks no thousands, and may show three decimals.
+        is_plain = self.roster.lms == "moodle" and NUMBER.fullmatch(column.maximum)
+        maximum = float(column.maximum.replace(",", ".")) if is_plain else number(column.maximum)
         if not maximum or maximum < 0:
             raise UserError(
                 f"Cannot scale to {column.maximum!r}, the maximum of {column.title} in {self.roster.path}. "
@@ -110,41 +131,50 @@ class Sheet:
             )
         return maximum
 
-    def _put(self, row: list[str], target: Target, score: float, maximum: float | None) -> str:
-        """Set the cell, unless the gradebook says not to. Returns what the instructor should know."""
-        index, changeable = target.column.index, self.roster.format.changeable
-        old, score = row[index].strip(), round(score, 2)
+    def _protected(self, person: Person, target: Target) -> str:
+        old, worksheet = self.roster.cell(person, target.column.index), self.roster.format.worksheet
         if squash(old) in NOT_TO_BE_GRADED:
-            return "Left out {who}. The gradebook has them as excused or not assigned."
-        if changeable is not None and squash(row[changeable]) in NO:
-            return "Left out {who}. The grade is locked."
-        remark = ""
-        if maximum and score > maximum and self.roster.lms == "moodle":  # It would skip the row unannounced.
-            remark, score = (
-                f"Lowered {score:g} to the maximum for {{who}}, since Moodle takes no more.",
-                maximum,
-            )
-        if number(old) == score:
-            return remark
-        if number(old) is not None:
-            if not target.may_replace:
-                return (
-                    f"Kept {old} for {{who}}. To replace it with {score:g}, name the column under [columns]."
-                )
-            remark = f"Replaced {old} with {score:g} for {{who}}. {remark}".strip()
-        row[index] = f"{score:.2f}".replace(".", self.decimal_mark)
-        return remark
+            return "The gradebook has them as excused or not assigned."
+        if worksheet and self.roster.cell(person, worksheet.changeable).casefold().replace("ã", "a") in NO:
+            return "The grade is locked."
+        if self.roster.lms == "canvas" and any(map(str.isalpha, old)):
+            return "The gradebook has a grade for them that is not in points."
+        return ""
 
-    def write(self, path: Path, delimiter: str) -> None:
-        lms, header = self.roster.lms, self.rows[0]
+    def _put(self, person: Person, target: Target, score: float, maximum: float | None) -> None:
+        old, who = self.roster.cell(person, target.column.index), f"{person} in {target.column.title}"
+        if maximum and score > maximum and self.roster.lms == "moodle":  # It would skip the row unannounced.
+            self.notes.append(f"Lowered {score:g} to the maximum for {who}, since Moodle takes no more.")
+            score = maximum
+        if number(old) not in (None, score):
+            if not target.may_replace:
+                self.notes.append(
+                    f"Kept {old} for {who}. To replace it with {score:g}, name the column under [columns]."
+                )
+                return
+            self.notes.append(f"Replaced {old} with {score:g} for {who}.")
+        for row in person.rows:
+            self.rows[row][target.column.index] = f"{score:.2f}".replace(".", self.decimal_mark)
+            self.filled.add(row)
+
+    def write(self, path: Path, delimiter: str, scored: Sequence[int]) -> None:
+        """An importer writes back every cell that it is given, over whatever was entered since the export."""
+        lms, format = self.roster.lms, self.roster.format
         exact = {squash(title): title for title in EXACT_TITLES[lms]}
-        self.rows[0] = [exact.get(squash(title), title) for title in header]
-        # Students write these cells, and no importer reads them.
-        essays = [at for at, title in enumerate(header) if squash(title) == "onlinetext"]
-        for row in self.rows[1:]:
-            for at in (*self.roster.format.names, *essays):
+        rows = [[exact.get(squash(title), title) for title in self.rows[0]]]
+        # Moodle skips a grade that is blank or out of date, so its rows can all stay.
+        kept = (
+            {row for person in self.roster.people for row in person.rows} if lms == "moodle" else self.filled
+        )
+        rows += [row for at, row in enumerate(self.rows) if at in kept or squash(row[0]) == "pointspossible"]
+        # Students and their groups choose these cells, and no importer reads them.
+        chosen = range(1, format.worksheet.grade) if format.worksheet else format.names
+        for row in rows[1:]:
+            for at in chosen:
                 if re.match(r"\s*[=+@-].", row[at]):
                     row[at] = f"'{row[at]}"
+        columns = sorted({*format.repeated, *scored})
+        rows = [[row[at] for at in columns] for row in rows]
         encoding = (
             "utf-16"
             if delimiter == "\t"
@@ -154,7 +184,16 @@ class Sheet:
         )
         quoting = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
         with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
-            csv.writer(stream, delimiter=delimiter, quoting=quoting).writerows(self.rows)  # type: ignore[arg-type]
+            csv.writer(stream, delimiter=delimiter, quoting=quoting).writerows(rows)  # type: ignore[arg-type]
+
+
+def _called(student: Student) -> str:
+    return f"{student.name} ({student.id})" if student.name not in ("", student.id) else student.id
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMES_SHOWN} more" if len(names) > MOST_NAMES_SHOWN else ""
+    return "; ".join(names[:MOST_NAMES_SHOWN]) + more
 
 
 def _not_final(parts: Sequence[Grade | None], unknown: Grade | None) -> str:
@@ -162,10 +201,15 @@ def _not_final(parts: Sequence[Grade | None], unknown: Grade | None) -> str:
     for grade in parts:
         if grade is None and unknown is None:
             return "The lesson was not handed in."
-        if grade is None or grade.result.status != "graded":
+        if grade and grade.final_score is not None:
+            continue
+        if grade and grade.result.status == "excused":
+            return "They are excused."
+        if grade is None or grade.score is None:
             return "The submission needs review."
         if grade.marks.to_confirm:
             return "An answer has changed since it was marked."
-        if grade.final_score is None:
+        if grade.earned is None:
             return "The written answer awaits its mark."
+        return "How late the work was is not known yet."
     return ""

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from treebook_grader.intake.inspection import Candidate, Kind
 
 MOST_NOTES = 12
+HELPER_SUFFIXES = (".py", ".csv")
 OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT[\d_]{15})(?:-\d+)?\.zip")
 # Why the first difference between two ranks went against a file.
 REASONS = (
@@ -134,7 +135,9 @@ def _lesson_held_up(candidate: Candidate, choices: dict[str, Choice], last_reada
     attempt, lesson = candidate.handin.attempt, candidate.lesson
     if not choices:
         return lesson
-    is_failed_attempt = attempt > last_readable
+    # A module or data that was sent on afterwards is not a new attempt.
+    is_helper = candidate.entry.suffix in HELPER_SUFFIXES and candidate.kind is not Kind.BROKEN and not lesson
+    is_failed_attempt = attempt > last_readable and not (is_helper and _is_imported(candidate, choices))
     may_hide_work = candidate.kind is Kind.BROKEN or (candidate.kind is Kind.OTHER and bool(lesson))
     if not lesson and len(choices) == 1:
         [(only, choice)] = choices.items()
@@ -147,6 +150,12 @@ def _lesson_held_up(candidate: Candidate, choices: dict[str, Choice], last_reada
     choice = choices[lesson]
     is_replaced = is_failed_attempt or (may_hide_work and attempt > choice.candidate.handin.attempt)
     return lesson if not choice.problem and (is_replaced or not choice.candidate.answered) else None
+
+
+def _is_imported(helper: Candidate, choices: dict[str, Choice]) -> bool:
+    notebooks = filter(None, (choice.candidate.notebook for choice in choices.values()))
+    name = re.compile(rf"(?:import |from |%run |['\"/]){re.escape(helper.place.stem)}\b")
+    return any(cell.kind == "code" and name.search(cell.source) for each in notebooks for cell in each.cells)
 
 
 def _held_up(candidate: Candidate, instead_of: Choice | None) -> Choice:

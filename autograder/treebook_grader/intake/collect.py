@@ -2,15 +2,17 @@
 
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from os.path import commonprefix
 from pathlib import Path
 
+from treebook_grader.course.loading import HANDED_OUT
 from treebook_grader.errors import UserError
-from treebook_grader.intake.entries import DiskEntry, Unreadable, printable
+from treebook_grader.files import write
+from treebook_grader.intake.entries import DiskEntry, Unreadable, inside, is_kit, printable
 from treebook_grader.intake.handins import Handin
 from treebook_grader.intake.layout import Layout
 from treebook_grader.intake.recognise import Signature
@@ -29,6 +31,8 @@ class Submission:
     # Where the work waits, so that a large class need not fit in memory.
     path: Path | None
     digest: str
+    # The PATH that it came from, resolved.
+    source: Path
     problem: str = ""
 
     def work(self) -> Work:
@@ -43,22 +47,26 @@ def collect(
     limits: Limits,
     scratch: Path,
     ignore: Sequence[Path] = (),
+    known: Collection[str] = (),
 ) -> list[Submission]:
-    """Sorted by student and lesson. The work is kept in `scratch`."""
+    """Sorted by student and lesson. The work is kept in `scratch`. `known` are a roster's ids and names."""
     scratch.mkdir(parents=True, exist_ok=True)
     ignored = frozenset(path.resolve() for path in (*ignore, scratch))
     given = {path.resolve(): path for path in paths}
     given = {place: path for place, path in given.items() if not (place.exists() and place.parent in given)}
     found: list[tuple[str, Submission]] = []
     with ExitStack() as downloads:
-        layout = Layout([signature.lesson for signature in signatures], limits, scratch, downloads)
-        people: dict[tuple[str, str], list[Handin]] = defaultdict(list)
-        for label, path in zip(_labels(list(given)), given.values(), strict=True):
+        known = {each.casefold() for each in known}
+        layout = Layout([signature.lesson for signature in signatures], limits, scratch, downloads, known)
+        people: dict[tuple[str, str], dict[Handin, Path]] = defaultdict(dict)
+        for label, (place, path) in zip(_labels(list(given)), given.items(), strict=True):
             for handin in _handins(path, layout, ignored):
-                people[handin.student.id, _origin(handin.student, label)].append(handin)
-        for (_, origin), handins in people.items():
-            works = work_by_lesson(handins, signatures, limits, scratch)
-            found += [(origin, _submission(lesson, each, scratch)) for lesson, each in works.items()]
+                where = "/".join(filter(None, [label if len(given) > 1 else "", handin.section])) or label
+                people[handin.student.id, _origin(handin.student, where)][handin] = place
+        for (student_id, origin), sources in people.items():
+            for lesson, each in work_by_lesson(list(sources), signatures, limits, scratch).items():
+                if student_id.casefold() in known or not _is_the_instructors_handout(each):
+                    found.append((origin, _submission(lesson, each, sources[each.handin], scratch)))
     if not found:
         raise UserError(f"Nothing to grade: no submission was found in {', '.join(map(str, paths))}.")
     return sorted(_keep_namesakes_apart(found), key=lambda each: (each.receipt.student.id, each.lesson))
@@ -73,6 +81,18 @@ def _handins(path: Path, layout: Layout, ignored: frozenset[Path]) -> list[Handi
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except Unreadable as error:
         raise UserError(f"Cannot read {path}. {error}") from error
+
+
+def _is_the_instructors_handout(found: Found) -> bool:
+    """A student may hand in the same, so its name or its place must say so too."""
+    entry = found.handin.entry
+    if not found.is_untouched or entry.path is None or found.handin.student.lms:
+        return False
+    parent = entry.path.parent
+    is_at_home = parent == Path.cwd() or any(
+        (parent / name).exists() for name in ("treebook.toml", HANDED_OUT)
+    )
+    return "handout" in entry.name.lower() or (is_at_home and any(map(is_kit, inside(entry))))
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:
@@ -110,13 +130,19 @@ def _keep_namesakes_apart(found: list[tuple[str, Submission]]) -> Iterator[Submi
         yield replace(submission, receipt=replace(submission.receipt, student=renamed))
 
 
-def _submission(lesson: str, found: Found, scratch: Path) -> Submission:
+def _submission(lesson: str, found: Found, source: Path, scratch: Path) -> Submission:
     handin, path = found.handin, None
     if found.work:
         content = pickle.dumps(found.work)
         path = scratch / sha256(content).hexdigest()
-        path.write_bytes(content)
+        write(path, content)
     receipt = Receipt(
-        handin.student, found.file, handin.submitted_at, handin.late, found.notes, handin.return_name
+        handin.student,
+        found.file,
+        handin.iso_time,
+        handin.late,
+        found.notes,
+        handin.return_name,
+        handin.group,
     )
-    return Submission(receipt, lesson, path, found.digest, found.problem)
+    return Submission(receipt, lesson, path, found.digest, source, found.problem)

@@ -16,7 +16,13 @@ LARGEST_READ_MB = 50
 KIT_NAME = re.compile(r"treebook(_[a-z]+)?")
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.db", "desktop.ini"}
 # A folder that holds all the names of one of these sets is an environment, or the output of an earlier run.
-CLUTTER_CONTENTS = ({"pyvenv.cfg"}, {"conda-meta"}, {"grades.csv", "exercises.csv"})
+CLUTTER_CONTENTS = (
+    {"pyvenv.cfg"},
+    {"conda-meta"},
+    {"grades.csv", "exercises.csv"},
+    {"results", ".lock"},
+    {"term.csv"},
+)
 LINK = "The file is a link, and links are not followed."
 
 
@@ -93,6 +99,32 @@ class DiskEntry(Entry):
 def contents(folder: Entry) -> list[Entry]:
     """What a folder holds, without what tools and operating systems leave behind."""
     return [entry for entry in folder.children() if not is_clutter(entry)]
+
+
+def inside(entry: Entry) -> list[Entry]:
+    """The contents, or nothing for a file or a folder that cannot be opened. Reading it reports the cause."""
+    try:
+        return contents(entry) if entry.is_folder else []
+    except Unreadable:
+        return []
+
+
+def holds_work(entry: Entry, suffixes: Sequence[str] = (".ipynb", ".zip"), depth: int = 6) -> bool:
+    """Going by names alone."""
+    if not entry.is_folder:
+        return entry.suffix in suffixes
+    return (
+        depth > 0
+        and not is_kit(entry)
+        and any(holds_work(each, suffixes, depth - 1) for each in inside(entry))
+    )
+
+
+def own_stem(entry: Entry) -> str:
+    """Browsers and mail programs add a second ending, as in ada.ipynb.txt."""
+    if entry.is_folder:
+        return entry.name
+    return re.sub(r"(?i)(?<=.)\.(?:ipynb|py|tar)$", "", PurePosixPath(entry.name).stem)
 
 
 def is_clutter(entry: Entry) -> bool:

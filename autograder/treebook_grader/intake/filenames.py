@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Iterable
 from hashlib import sha256
 
+from pathvalidate import is_valid_filename
+
 LONGEST_NAME_BYTES = 120
-UNSAFE = re.compile(r'[<>:"/\\|?*~]|^[.\s-]|[.\s]$')
-RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.IGNORECASE)
+# Legal, but hidden, or read as an option or a home folder.
+AWKWARD = re.compile(r"~|^[.\s-]|[.\s]$")
 
 
 def safe_name(student_id: str) -> str:
     """One path component: the id itself when harmless, or else its harmless part and a hash of the whole."""
     is_harmless = (
         student_id.isprintable()
-        and 0 < len(student_id.encode()) <= LONGEST_NAME_BYTES
-        and not UNSAFE.search(student_id)
-        and not RESERVED_ON_WINDOWS.match(student_id)
+        and is_valid_filename(student_id, "universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")
+        and not AWKWARD.search(student_id)
     )
     return student_id if is_harmless else _hashed(student_id)
 

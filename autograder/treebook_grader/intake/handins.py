@@ -19,6 +19,16 @@ class Handin:
     serial: int = 0
     # What the student called a file that the download renamed. Empty for one that the download made.
     own_name: str | None = None
+    # The same for all who handed it in together.
+    group: str = ""
+    # The folder of students that it lies in, below the path that was given.
+    section: str = ""
+    # Why it is not known whose it is.
+    doubt: str = ""
+
+    @property
+    def iso_time(self) -> str:
+        return "" if self.attempt == datetime.min else self.submitted_at
 
     @property
     def attempt(self) -> datetime:
@@ -28,13 +38,3 @@ class Handin:
             return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
         except (ValueError, OverflowError):
             return datetime.min
-
-
-def iso_time(text: str) -> str:
-    """A time such as nbgrader or Gradescope writes, in ISO 8601. A zone other than UTC needs an offset."""
-    day, clock, zone, *_ = [*text.replace("T", " ", text[10:11] == "T").split(), "", "", ""]
-    offset = "Z" if zone in ("UTC", "GMT", "Z") else zone if zone.startswith(("+", "-")) else ""
-    try:
-        return datetime.fromisoformat(f"{day}T{clock}{offset}").isoformat()
-    except ValueError:
-        return ""

@@ -1,6 +1,5 @@
 """Look through what one student handed in, and say what each file is."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,17 +10,12 @@ from treebook_grader.intake.archives import DEEPEST_FOLDER, Allowance, is_zip, o
 from treebook_grader.intake.entries import Entry, Unreadable, contents, is_kit
 from treebook_grader.intake.handins import Handin
 from treebook_grader.intake.notebooks import Notebook, other_format, parse, read_without_outputs
+from treebook_grader.intake.paperwork import has_paperwork_name, may_be_work
 from treebook_grader.intake.recognise import Foreign, Signature, guess_lesson, recognise
 from treebook_grader.limits import Limits
 
 DEEPEST_ZIP = 3
-PAPERWORK_NAMES = {"index.html", "Makefile", "LICENSE", "README", "__zip_filename__", "nbgrader_config.py"}
-PAPERWORK_SUFFIXES = {
-    *(".md", ".txt", ".json", ".yml", ".yaml", ".toml", ".cfg", ".ini", ".lock", ".log", ".db", ".otter"),
-    *(".csv", ".tsv", ".xls", ".xlsx", ".pyc"),
-}
 PRINTOUT_SUFFIXES = {".pdf", ".html", ".htm", ".docx"}
-NOTEBOOK_START = re.compile(rb'[^{\w]{0,100}\{.*"(?:cells|nbformat|worksheets|kernelspec)"', re.DOTALL)
 
 
 class Kind(Enum):
@@ -93,7 +87,7 @@ class Inspector:
             yield from self._walk(handin, child, allowance, zips + is_archive)
 
     def _file(self, handin: Handin, entry: Entry) -> Iterator[Candidate]:
-        if not _may_be_work(entry):
+        if not may_be_work(entry):
             yield self._not_a_notebook(handin, entry)
             return
         data, notebook = b"", None
@@ -122,7 +116,7 @@ class Inspector:
         if entry.suffix in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):
             cause = cause if entry.size else "The file is empty."
             return Candidate(handin, entry, Kind.BROKEN, self._guess(entry), cause)
-        if _has_paperwork_name(entry):
+        if has_paperwork_name(entry):
             return Candidate(handin, entry, Kind.PAPERWORK, cause=cause)
         return Candidate(
             handin, entry, Kind.OTHER, self._guess(entry) * (entry.suffix in PRINTOUT_SUFFIXES), cause
@@ -130,27 +124,3 @@ class Inspector:
 
     def _guess(self, entry: Entry, data: bytes = b"") -> str:
         return guess_lesson(entry.name, data.decode(errors="ignore"), self.signatures)
-
-
-def is_paperwork(entry: Entry) -> bool:
-    """A README, a roster, a receipt: lying loose in a class's folder, it is nobody's submission."""
-    return not entry.is_folder and _has_paperwork_name(entry) and not _may_be_work(entry)
-
-
-def _has_paperwork_name(entry: Entry) -> bool:
-    return entry.name in PAPERWORK_NAMES or entry.suffix in PAPERWORK_SUFFIXES
-
-
-def _may_be_work(entry: Entry) -> bool:
-    if entry.name in PAPERWORK_NAMES:
-        return False
-    if re.search(r"(?i)\.(?:ipynb|py)(?:\.txt|\.json)?$", entry.name):
-        return True
-    try:
-        head = entry.read(4096).replace(b"\0", b"")  # Enough to see through UTF-16.
-    except Unreadable:
-        return False
-    is_script = entry.suffix in ("", ".txt") and re.search(
-        rb"(?m)^(?:def \w+\(|from treebook |# %%|# In\[)", head
-    )
-    return bool(is_script or NOTEBOOK_START.match(head))

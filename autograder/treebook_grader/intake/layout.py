@@ -1,25 +1,30 @@
 """Work out whose each file is: from a download's names, or else from the folders."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from treebook_grader.course.folders import PROSE
+from treebook_grader.course.loading import HANDED_OUT
 from treebook_grader.intake.archives import is_zip, open_zip
 from treebook_grader.intake.downloads import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
-from treebook_grader.intake.entries import Entry, contents, is_kit, names_in
+from treebook_grader.intake.entries import Entry, Unreadable, contents, inside, is_kit, names_in, own_stem
 from treebook_grader.intake.handins import Handin
-from treebook_grader.intake.inspection import is_paperwork
-from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.paperwork import is_paperwork
+from treebook_grader.intake.sections import Holds, who_is_in
 from treebook_grader.limits import Limits
 from treebook_grader.results import Student
 
-# Canvas comes last, since its names are the least telling.
-SYSTEMS = (gradescope.handins, moodle.handins, brightspace.handins, blackboard.handins, canvas.handins)
+SYSTEMS = (gradescope.handins, moodle.handins, brightspace.handins, blackboard.handins)
 WRAPPER_NAMES = {"submissions", "submitted"}
 DEEPEST_WRAPPER = 4
 OTTER_MARK = "__zip_filename__"
+UNKNOWN_OWNER = (
+    "Cannot tell whether {0} is one student's folder or holds several students. Give a --roster, "
+    "or give {0} as a PATH of its own if it holds several, or else move the notebook to its top."
+)
 
 
 @dataclass
@@ -29,10 +34,12 @@ class Layout:
     scratch: Path
     # Keeps the downloads open.
     stack: ExitStack
+    # The roster's ids and names, in lower case.
+    known: Collection[str] = ()
 
     def handins(self, given: Entry) -> list[Handin]:
         """Everything in a path that the instructor gave. Raises Unreadable for a bad archive or folder."""
-        if not given.is_folder and (named := _named_by_system([given])):
+        if not given.is_folder and (named := _named_by_system([given], self.known)):
             return named
         if not given.is_folder and not is_zip(given):
             if given.suffix == ".zip":
@@ -53,15 +60,29 @@ class Layout:
         entries = [entry for entry in contents(folder) if not is_kit(entry)]
         if submitted := nbgrader.submitted_folder(entries):
             return self._in_folder(submitted, depth + 1)
-        found = _named_by_system(entries)
+        found = _named_by_system(entries, self.known)
         taken = {handin.entry for handin in found}
-        rest = [entry for entry in entries if entry not in taken and not is_paperwork(entry)]
+        rest = [
+            each for each in entries if not (each in taken or is_paperwork(each) or _is_course_material(each))
+        ]
         is_alone = len(rest) == 1 and not found
+        classes = [
+            each for each in rest if depth < DEEPEST_WRAPPER and self._holds_a_class(each, folder, is_alone)
+        ]
+        rest = [each for each in rest if each not in classes]
+        holds = who_is_in(rest, self.lessons, self.known)
         for entry in rest:
-            if depth < DEEPEST_WRAPPER and self._holds_a_class(entry, folder, is_alone):
-                found += self._in_folder(self._enter(entry, self.stack), depth + 1)
+            if collected := nbgrader.handins([entry]):
+                found += collected
+            elif holds.get(entry) is Holds.STUDENTS and depth < DEEPEST_WRAPPER:
+                classes.append(entry)
+            elif holds.get(entry, Holds.ONE_STUDENT) is Holds.ONE_STUDENT:
+                found.append(_plain(entry))
             else:
-                found += nbgrader.handins([entry]) or [_plain(entry)]
+                found.append(replace(_plain(entry), doubt=UNKNOWN_OWNER.format(entry.where)))
+        for entry in classes:
+            section = self._in_folder(self._enter(entry, self.stack), depth + 1)
+            found += [replace(each, section=each.section or entry.where) for each in section]
         return found
 
     def _holds_a_class(self, entry: Entry, parent: Entry, is_alone: bool) -> bool:
@@ -96,6 +117,17 @@ class Layout:
         return bool(work) and all(re.fullmatch(as_handed_out, entry.name) for entry in work)
 
 
+def _is_course_material(entry: Entry) -> bool:
+    """An instructor's lessons, the record of what was handed out, and what `treebook build` writes."""
+    parts = inside(entry) if entry.path else []
+    return (
+        (entry.name == HANDED_OUT and entry.is_folder)
+        or any(PROSE in names_in(each) for each in ([entry, *parts] if entry.name == "lessons" else [entry]))
+        or (entry.name == "build" and not names_in(entry).isdisjoint({"course", "solutions"}))
+        or "treebook_solutions" in names_in(entry)
+    )
+
+
 def _is_wrapped_handout(folder: Entry) -> bool:
     """The folder inside has the same name in every student's zip, so it cannot name the student."""
     inside = contents(folder)
@@ -112,19 +144,15 @@ def _students_in_download(entries: Sequence[Entry]) -> int:
     return len({handin.student.id for handin in handins})
 
 
-def _named_by_system(entries: Sequence[Entry]) -> list[Handin]:
+def _named_by_system(entries: Sequence[Entry], known: Collection[str] = ()) -> list[Handin]:
     found: list[Handin] = []
     for system in SYSTEMS:
         found += system(entries)
         taken = {handin.entry for handin in found}
         entries = [entry for entry in entries if entry not in taken]
-    return found
+    # Canvas comes last, since its names are the least telling.
+    return found + canvas.handins(entries, known)
 
 
 def _plain(entry: Entry) -> Handin:
-    if entry.is_folder:
-        return Handin(Student(entry.name), entry)
-    # Browsers and mail programs add a second ending, as in ada.ipynb.txt.
-    return Handin(
-        Student(re.sub(r"(?i)(?<=.)\.(?:ipynb|py|tar)$", "", PurePosixPath(entry.name).stem)), entry
-    )
+    return Handin(Student(own_stem(entry)), entry)

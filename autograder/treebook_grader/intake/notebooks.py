@@ -79,7 +79,7 @@ def parse(data: bytes) -> Notebook:
     if cause := other_format(data):
         raise Unreadable(cause)
     text = decode(data)
-    if text is None or "\0" in text:
+    if "\0" in text:
         raise Unreadable("The file holds binary data, not a notebook.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():

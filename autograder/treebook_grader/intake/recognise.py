@@ -2,22 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from textwrap import dedent
+from dataclasses import dataclass, replace
 
 from treebook_grader.course.loading import Course
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
-from treebook_grader.intake.source import skeleton
-
-CHECK_CALL = re.compile(r"""^[ \t]*+(?:treebook\.)?check\(\s*+["'](\w+)["']""", re.MULTILINE)
-STATEMENT_START = re.compile(r"\n(?=[^\s)\]}])")
-FUNCTION = re.compile(r"def\s+(\w+)\s*\(")
-END_OF_HEADER = re.compile(r"\)\s*+(?:->[^:)]*+)?:")
-ASSIGNMENT = re.compile(r"(\w++(?:\s*+,\s*+\w++)*+)\s*+(?::[^=\n]*+)?=(?!=)")
-STUB_BODY = re.compile(r'(?:\s|r?""|\.\.\.|pass|raise NotImplementedError(?:\((?:"")?\))?)*+')
-STUB_VALUE = re.compile(r'(?:[\s,()\[\]{}]|\.\.\.|(?:""|\d++)\s*+:)*+')
+from treebook_grader.intake.outline import Outline, outline_of, plain
 
 
 @dataclass(frozen=True)
@@ -39,27 +29,6 @@ class Finding:
     answered: int
     # False for a lesson whose answers lie in another lesson's notebook.
     is_main: bool = True
-
-
-@dataclass(frozen=True)
-class Statement:
-    defines: tuple[str, ...] = ()
-    header: str = ""
-    is_stub: bool = False
-    lines: int = 0
-    imports_kit: bool = False
-
-
-@dataclass
-class Outline:
-    """All that recognition knows of a notebook."""
-
-    stamp: str
-    statements: list[Statement] = field(default_factory=list)
-    checked: set[str] = field(default_factory=set)
-    titles: set[str] = field(default_factory=set)
-    defined: set[str] = field(default_factory=set)
-    answered: set[str] = field(default_factory=set)
 
 
 class Foreign(Unreadable):
@@ -85,19 +54,26 @@ def signatures(course: Course) -> list[Signature]:
 
 def recognise(notebook: Notebook, signatures: Sequence[Signature]) -> list[Finding]:
     """The lessons in a notebook, the main one first. Raises Foreign when there is none."""
-    outline = _outline(notebook)
+    outline = outline_of(notebook)
     found = [each for each in signatures if each.names & outline.defined and _is_lesson(each, outline)]
     if not found:
         raise _foreign(outline, signatures)
-    main, *others = sorted(found, key=lambda each: _weight(each, outline), reverse=True)
-    return [
-        Finding(main.lesson, len(main.names & outline.answered)),
-        *(
-            Finding(each.lesson, len(each.names & outline.answered), is_main=False)
-            for each in others
-            if _is_more_than_helpers(each, outline)
-        ),
+    # Between equals the later lesson wins, since students paste earlier answers in as helpers.
+    main, *others = sorted(found, key=lambda each: (_weight(each, outline), found.index(each)), reverse=True)
+    for other in others:
+        is_alike = other.names & outline.defined == main.names & outline.defined
+        if is_alike and _weight(other, outline) == _weight(main, outline):
+            raise Foreign(f"The file could be {other.lesson} or {main.lesson}, and nothing in it says which.")
+    own = Finding(main.lesson, len(main.names & outline.answered))
+    # A name that two lessons share belongs to the main one.
+    rest = replace(outline, answered=outline.answered - main.names, checked=outline.checked - main.names)
+    also = [
+        Finding(each.lesson, len(each.names & rest.answered), is_main=False)
+        for each in others
+        if each.names & rest.answered
+        and (_came_whole(each, rest) or (found.index(each) > found.index(main) and _is_done(each, rest)))
     ]
+    return [own, *also] if own.answered or not also else also
 
 
 def guess_lesson(name: str, text: str, signatures: Sequence[Signature]) -> str:
@@ -113,15 +89,15 @@ def guess_lesson(name: str, text: str, signatures: Sequence[Signature]) -> str:
 
 def _is_lesson(signature: Signature, outline: Outline) -> bool:
     names = signature.names & outline.defined
-    if signature.names & outline.checked or outline.stamp == signature.lesson:
-        return True
-    if any(statement.imports_kit for statement in outline.statements):
+    if signature.names & outline.checked or outline.stamp == signature.lesson or outline.imports_kit:
         return True
     # From here on nothing says "treebook", and any course may have an `entropy` or the title "Entropy".
     own = [statement for statement in outline.statements if names.intersection(statement.defines)]
     has_little_else = 2 * sum(each.lines for each in own) >= sum(each.lines for each in outline.statements)
-    has_title = _plain(signature.title) in outline.titles
+    has_title = plain(signature.title) in outline.titles
     our_headers = {statement.header for statement in own} & signature.headers
+    if has_title and names == signature.names:
+        return True
     if len(names) > 1:
         has_all_functions = len(signature.functions) > 1 and signature.functions <= names
         return (
@@ -135,26 +111,34 @@ def _is_lesson(signature: Signature, outline: Outline) -> bool:
     return has_little_else and (bool(our_headers) or has_telling_name)
 
 
-def _weight(signature: Signature, outline: Outline) -> tuple[bool, int, int]:
-    """Answers beside their checks weigh most, so that helpers from an earlier lesson do not take over."""
-    answered = len(signature.names & outline.answered)
-    checked = bool(signature.names & outline.checked)
-    is_whole = checked or signature.functions <= outline.answered
-    labels = checked + (outline.stamp == signature.lesson) + (_plain(signature.title) in outline.titles)
-    return (is_whole and answered > 0), answered + checked * len(signature.names), labels
-
-
-def _is_more_than_helpers(signature: Signature, outline: Outline) -> bool:
-    """Students often write an `entropy` of their own in a later lesson. That is not lesson 1 handed in."""
-    answered = signature.names & outline.answered
-    return bool(answered) and (
-        bool(signature.names & outline.checked)
-        or (
-            len(answered) > 1
-            and (_plain(signature.title) in outline.titles or signature.functions <= answered)
-        )
-        or 3 * len(answered) > 2 * len(signature.names)
+def _weight(signature: Signature, outline: Outline) -> tuple[int, ...]:
+    """What was handed out weighs most, so that helpers from another lesson do not take over."""
+    checks = len(signature.names & outline.checked)
+    labels = (plain(signature.title) in outline.titles) + (signature.lesson in outline.begun)
+    is_stamped = outline.stamp == signature.lesson
+    is_recognisable = bool(signature.headers & {each.header for each in outline.statements})
+    is_done = is_recognisable and _is_done(signature, outline)
+    return (
+        # Metadata alone may be left over from another notebook.
+        labels + is_stamped + bool(checks) if labels or checks else 0,
+        checks,
+        is_recognisable,
+        is_stamped and is_recognisable,
+        is_done,
+        0 if is_done else len(signature.names & outline.answered),
     )
+
+
+def _is_done(signature: Signature, outline: Outline) -> bool:
+    answered = signature.names & outline.answered
+    return (signature.functions or signature.names) <= answered or 3 * len(answered) > 2 * len(
+        signature.names
+    )
+
+
+def _came_whole(signature: Signature, outline: Outline) -> bool:
+    """Its notebook was joined to this one, title, checks and all."""
+    return plain(signature.title) in outline.titles and bool(signature.names & outline.checked)
 
 
 def _foreign(outline: Outline, signatures: Sequence[Signature]) -> Foreign:
@@ -168,56 +152,3 @@ def _foreign(outline: Outline, signatures: Sequence[Signature]) -> Foreign:
     shared = sorted(name for each in signatures for name in each.names & outline.defined)
     hint = f" It defines {', '.join(shared)}, which is too little to tell." if shared else ""
     return Foreign(f"No lesson of this course was recognised in the file.{hint}")
-
-
-def _outline(notebook: Notebook) -> Outline:
-    outline = Outline(notebook.stamp)
-    for cell in notebook.cells:
-        if cell.kind == "markdown":
-            outline.titles.update(map(_plain, re.findall(r"(?m)^# (.+)", cell.source)))
-        if cell.kind != "code" and not (
-            cell.id.endswith("_answer") or re.match(r"\s*(def \w+\(|\w+ = )", cell.source)
-        ):
-            continue
-        outline.checked.update(CHECK_CALL.findall(cell.source))
-        outline.statements += (_cached_statements if len(cell.source) < 2000 else _statements)(cell.source)
-    for statement in outline.statements:
-        outline.defined.update(statement.defines)
-        if not statement.is_stub:
-            outline.answered.update(statement.defines)
-    return outline
-
-
-def _statements(source: str) -> tuple[Statement, ...]:
-    # nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
-    if wrapped := re.fullmatch(
-        r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""", source
-    ):
-        source = wrapped[1].replace("\\n", "\n").replace("\\'", "'")
-    return tuple(_statement(text) for text in STATEMENT_START.split(dedent(skeleton(source))) if text.strip())
-
-
-# Most cells are the same in every notebook of a class.
-_cached_statements = lru_cache(maxsize=4096)(_statements)
-
-
-def _statement(text: str) -> Statement:
-    text = text.strip()
-    if text.startswith(("import ", "from ", "%", "!")):
-        return Statement(imports_kit=bool(re.match(r"(?:import|from) treebook\b", text)))
-    lines = sum(bool(line.strip()) for line in text.split("\n"))
-    if function := FUNCTION.match(text):
-        end = END_OF_HEADER.search(text)
-        if end is None:
-            return Statement((function[1],), lines=lines)
-        parameters = re.findall(r"(?:^|,)\s*+(\w++)\s*+(?=[:=,]|$)", text[function.end() : end.start()])
-        header = f"{function[1]}({', '.join(parameters)})"
-        return Statement((function[1],), header, bool(STUB_BODY.fullmatch(text, end.end())), lines)
-    if assignment := ASSIGNMENT.match(text):
-        is_stub = "..." in text and bool(STUB_VALUE.fullmatch(text, assignment.end()))
-        return Statement(tuple(re.findall(r"\w+", assignment[1])), is_stub=is_stub, lines=lines)
-    return Statement(lines=lines)
-
-
-def _plain(title: str) -> str:
-    return " ".join(re.findall(r"\w+", title.casefold()))

@@ -11,7 +11,7 @@ from treebook_grader.course.loading import Course
 from treebook_grader.intake.choice import choose
 from treebook_grader.intake.entries import DiskEntry
 from treebook_grader.intake.handins import Handin
-from treebook_grader.intake.inspection import Inspector
+from treebook_grader.intake.inspection import Inspector, Kind
 from treebook_grader.intake.own_files import own_files
 from treebook_grader.intake.recognise import Signature, signatures
 from treebook_grader.limits import Limits
@@ -29,6 +29,8 @@ class Found:
     file: str
     # Which other files were passed over, and why.
     notes: tuple[str, ...] = ()
+    # All that was handed in is notebooks that nobody has begun.
+    is_untouched: bool = False
 
     @property
     def digest(self) -> str:
@@ -53,12 +55,21 @@ def work_by_lesson(
     with ExitStack() as archives:
         inspector = Inspector(lessons, limits, scratch, archives)
         candidates = [each for handin in handins for each in inspector.candidates(handin)]
+        kinds = {each.kind for each in candidates}
+        is_untouched = (
+            Kind.LESSON in kinds
+            and Kind.BROKEN not in kinds
+            and not any(each.answered for each in candidates)
+        )
         for lesson, choice in choose(candidates).items():
             chosen, work, used = choice.candidate, None, []
+            choice.problem = chosen.handin.doubt or choice.problem
             if chosen.notebook and not choice.problem:
                 files, used = own_files(chosen, candidates, limits)
                 work = Work(lesson, chosen.notebook.cells, files, chosen.notebook.python)
-            found[lesson] = Found(work, choice.problem, chosen.handin, chosen.entry.where, choice.notes(used))
+            found[lesson] = Found(
+                work, choice.problem, chosen.handin, chosen.entry.where, choice.notes(used), is_untouched
+            )
     return found
 
 

@@ -72,7 +72,7 @@ def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Publi
     drafts = store.scratch / "upload"
     drafts.mkdir(exist_ok=True)
     notes = _write_upload(matching, grades, drafts, settings) if matching else []
-    write_feedback_zip(grades, page, drafts, matching)
+    write_feedback_zip(grades, page, drafts)
     uploads = [store.folder / "upload" / draft.name for draft in sorted(drafts.iterdir())]
     for upload in uploads:
         store.place(drafts / upload.name, upload)

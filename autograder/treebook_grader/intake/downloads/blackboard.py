@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from os.path import commonprefix
 
-from treebook_grader.intake.entries import Entry
-from treebook_grader.intake.handins import Handin, iso_time
-from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.entries import Entry, Unreadable
+from treebook_grader.intake.handins import Handin
 from treebook_grader.intake.text import decode
+from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
 # The head is the assignment and the username, either of which may hold underscores.
@@ -47,7 +47,7 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
 
 def _from_receipt(receipt: Entry, head: str) -> Student | None:
     try:
-        text = decode(receipt.read(min(receipt.size, 1 << 16))) or ""
+        text = decode(receipt.read(min(receipt.size, 1 << 16)))
     except Unreadable:
         return None
     line = FIRST_LINE_OF_RECEIPT.match(text.lstrip()[:500])

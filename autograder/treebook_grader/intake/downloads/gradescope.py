@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from treebook_grader.errors import UserError
-from treebook_grader.intake.entries import Entry, printable
-from treebook_grader.intake.handins import Handin, iso_time
-from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.entries import Entry, Unreadable, printable
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
 METADATA = "submission_metadata.yml"
@@ -33,6 +33,7 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
             _student(person, f"{folder}-{number}"),
             by_name.get(folder, by_name[METADATA]),
             times.get(folder, ""),
+            group=folder if (folder, "2") in people else "",
         )
         for (folder, number), person in people.items()
     ]

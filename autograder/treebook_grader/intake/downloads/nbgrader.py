@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from treebook_grader.intake.entries import Entry, contents, names_in
-from treebook_grader.intake.handins import Handin, iso_time
-from treebook_grader.intake.notebooks import Unreadable
+from treebook_grader.intake.entries import Entry, Unreadable, inside, names_in
+from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
 EXCHANGE_NAME = re.compile(r"(?P<student>[^+]+)\+[^+]+\+(?P<when>\d{4}-\d\d-\d\d [^+]+)(?:\+.+)?")
@@ -17,10 +17,14 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
     found = []
     for entry in entries:
         if match := EXCHANGE_NAME.fullmatch(entry.name):
-            found.append(Handin(Student(match["student"], lms="nbgrader"), entry, iso_time(match["when"])))
+            found.append(
+                Handin(
+                    Student(match["student"], lms="nbgrader"), entry, iso_time(match["when"]) or match["when"]
+                )
+            )
         elif (
             names_in(entry)
-            and (parts := _parts(entry))
+            and (parts := inside(entry))
             and any(TIMESTAMP in names_in(each) for each in parts)
         ):
             found += [Handin(Student(entry.name, lms="nbgrader"), each, _timestamp(each)) for each in parts]
@@ -32,13 +36,6 @@ def submitted_folder(entries: Sequence[Entry]) -> Entry | None:
     if COURSE_NAMES.isdisjoint(entry.name for entry in entries):
         return None
     return next((entry for entry in entries if entry.name == "submitted" and entry.is_folder), None)
-
-
-def _parts(folder: Entry) -> list[Entry]:
-    try:
-        return contents(folder)
-    except Unreadable:
-        return []  # The cause is reported when it is read as a plain folder.
 
 
 def _timestamp(assignment: Entry) -> str:

@@ -1,0 +1,45 @@
+"""Tell a roster's ids and names by their values, since every college has its own word for them."""
+
+import re
+from collections.abc import Sequence
+
+Row = Sequence[str]
+
+# As a spreadsheet may have left it: #0041, '0041 or ="0041".
+TOKEN = re.compile(r"""[#'="]*[\w.@+/-]+"?""")
+NOT_AN_ID = re.compile(r"\d+[.,]\d*[1-9]\d*|\d{1,4}([-/.])\d\d?\1\d{1,4}")
+# A row's number or a mark, unless there is nothing better.
+SMALL_NUMBER = re.compile(r"\d{1,3}(?:[.,]0+)?")
+NAME = re.compile(r"[^\W\d_]+(?:[ ,.'\u2019-]+[^\W\d_]+)*\.?")
+
+
+def id_columns(header: Row, rows: Sequence[Row]) -> list[int]:
+    """Those in which nearly everybody has a word of their own that is no name. The most telling come first."""
+    found = []
+    for at in range(len(header)):
+        values = _values(at, rows)
+        is_own = 4 * len(set(values)) > 3 * len(rows)
+        if is_own and all(TOKEN.fullmatch(each) and not NOT_AN_ID.fullmatch(each) for each in values):
+            found += [at] * any(each.islower() or re.search(r"[\d@_]", each) is not None for each in values)
+    return sorted(found, key=lambda at: (is_small_numbers(at, rows), "@" in _values(at, rows)[0]))
+
+
+def is_small_numbers(at: int, rows: Sequence[Row]) -> bool:
+    return all(map(SMALL_NUMBER.fullmatch, _values(at, rows)))
+
+
+def name_columns(header: Row, rows: Sequence[Row], ids: Sequence[int]) -> list[int]:
+    """A full name, or two neighbouring columns with its halves."""
+    found = [
+        at
+        for at in range(len(header))
+        if at not in ids
+        and 2 * len(set(values := _values(at, rows))) > len(rows)
+        and all(NAME.fullmatch(each) and len(each) > 1 for each in values)
+    ]
+    is_halved = found and found[0] + 1 in found and not all(" " in each for each in _values(found[0], rows))
+    return found[: 2 if is_halved else 1]
+
+
+def _values(at: int, rows: Sequence[Row]) -> list[str]:
+    return [row[at].strip() for row in rows if row[at].strip()]

@@ -1,0 +1,49 @@
+import pytest
+
+from intake.intake_samples import ENTROPY, handout, notebook, summary, under
+
+
+def owners(submissions):
+    return " ".join(each.receipt.student.id + "?" * bool(each.problem) for each in submissions)
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ("morning/ann/hw evening/bo/hw", "ann bo"),
+        ("morning/ann_hw1 morning/al_hw1 evening/bo", "al_hw1 ann_hw1 bo"),
+        ("red/ann/hw red/al/hw blue/bo/hw", "al ann bo"),
+        ("red/1041 red/1042 blue/1043 blue/1044", "1041 1042 1043 1044"),
+        ("spring/ann/hw spring/bo/hw", "ann bo"),
+        ("section_a/lee/hw section_b/lee/hw", "lee (section_a) lee (section_b)"),
+        ("ann/hw1/a bo/week 1/a", "ann bo"),
+        ("ann/stuff/a bo/stuff/a", "ann bo"),
+        ("ann/old/a ann/final/a bo/v1/a bo/v2/a", "ann bo"),
+        ("ann/stuff/a bo/hw", "ann bo"),
+        ("red/ann/hw blue/bo/hw", "blue? red?"),
+        ("red/ann/hw red/al/hw bo/hw", "bo red?"),
+    ],
+)
+def test_students_inside_sections(from_folder, paths, expected):
+    names = paths.replace("week 1", "week_1").split()
+    assert owners(from_folder({f"{name}.ipynb": notebook() for name in names})) == expected
+
+
+@pytest.mark.parametrize("known", [("Ann", "Bo"), ("red", "blue")])
+def test_a_roster_settles_it(from_folder, known):
+    files = {"red/ann/hw.ipynb": notebook(), "blue/bo/hw.ipynb": notebook()}
+    assert set(owners(from_folder(files, known=known)).split()) == {each.lower() for each in known}
+
+
+def test_an_instructors_own_folders_are_not_students(from_folder):
+    own = {
+        "treebook.toml": "",
+        "lessons/orbits/lesson.md": "",
+        "lessons/orbits/answers.py": "def entropy(probabilities):\n    return 1",
+        "handed-out/orbits/1.json": '{"cells": []}',
+        "build/solutions/orbits.ipynb": notebook(),
+        "graded/.lock": "",
+        "graded/results/index.json": "",
+    }
+    files = own | under("handout", handout()) | under("week3", handout()) | {"spring/ann/a.ipynb": notebook()}
+    assert summary(from_folder(files, known=["ann"])) == [("ann", ENTROPY, "spring/ann/a.ipynb")]
