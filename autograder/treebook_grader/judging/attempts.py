@@ -20,6 +20,15 @@ MOST_STOPS = 4
 EXAMPLE_DRAWS = 6
 
 
+@dataclass(frozen=True)
+class Shield:
+    """How one of the student's helpers is called: see `treebook.checking.helpers.shielded`."""
+
+    form: dict[str, Any] | None
+    copies: bool
+    needs_shields: bool
+
+
 @dataclass
 class Attempt:
     key: AnswerKey
@@ -28,8 +37,7 @@ class Attempt:
     seed: int
     # The earlier exercises whose reference answers stand in for the student's.
     borrowed: tuple[str, ...] = ()
-    # The earlier exercises that are called on copies of their arguments.
-    shielded: tuple[str, ...] = ()
+    shields: dict[str, Shield] = field(default_factory=dict)
     visible: list[Outcome] = field(default_factory=list)
     hidden: list[Outcome] = field(default_factory=list)
     stops: list[Stopped] = field(default_factory=list)
@@ -40,6 +48,10 @@ class Attempt:
     @property
     def share(self) -> float:
         return share_earned(self.visible, self.hidden)
+
+    def run(self) -> None:
+        self.run_visible()
+        self.run_hidden()
 
     def run_visible(self) -> None:
         self.visible = run_visible(self.exercise, self._call)
@@ -78,8 +90,9 @@ class Attempt:
     def _ask(self, arguments: tuple[Any, ...]) -> Any:
         if len(self.stops) >= (MOST_STOPS if self._has_finished else 1):
             raise self.stops[-1]
+        shields = {name: (one.form, one.copies, one.needs_shields) for name, one in self.shields.items()}
         try:
-            result = self.session.call(self.exercise.name, *arguments)
+            result = self.session.call(self.exercise.name, *arguments, shields=shields)
         except Stopped as stop:
             self.stops.append(stop)
             raise

@@ -1,13 +1,18 @@
 """Grading one notebook."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+
 from treebook_grader.course.answer_key import AnswerKey
-from treebook_grader.course.editions import Edition
 from treebook_grader.course.loading import Course
 from treebook_grader.judging import verdicts
-from treebook_grader.judging.attempts import Attempt
+from treebook_grader.judging.doubts import doubt_about
 from treebook_grader.judging.lending import SecondChances
-from treebook_grader.judging.written import written_text
-from treebook_grader.results import ExerciseResult, LessonResult, WrittenAnswer
+from treebook_grader.judging.looks import Look, better_of
+from treebook_grader.judging.sources import open_work
+from treebook_grader.judging.written import written_answer
+from treebook_grader.results import ExerciseResult, LessonResult
 from treebook_grader.running.answers import OverBudget
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
@@ -15,65 +20,55 @@ from treebook_grader.work import Work
 
 
 def judge(work: Work, runner: Runner, course: Course) -> LessonResult:
+    """Raises MachineFault or CannotStart when this machine cannot grade it now."""
     key = course[work.lesson].for_notebook(work.cells)
     lesson = key.lesson
-    wanted = {name: exercise.kind for name, exercise in lesson.exercises.items()}
-    cells = cells_to_run(work, key.edition)
     try:
-        with (
-            runner.open(cells, wanted, key.records, key.kit_files) as session,
-            SecondChances(key, cells, runner) as chances,
-        ):
+        with open_work(work, key, runner) as session, SecondChances(key, runner) as chances:
             problems = tuple(map(verdicts.describe, session.problems))
-            attempts = _attempts(key, session, chances, course.settings.seed)
-            exercises = tuple(_result(key, name, session, attempts) for name in wanted)
+            exercises = tuple(_results(key, session, chances, work.python))
     except OverBudget as error:
         return LessonResult(lesson.stem, "needs_review", lesson.max_score, reason=str(error))
-    written = None
-    if points := lesson.written_points:
-        text = written_text(work.cells, key.edition, lesson.written_name)
-        written = WrittenAnswer(lesson.written_name, points, text)
+    reason = _reason_for_review(exercises)
     return LessonResult(
-        lesson.stem, "graded", lesson.max_score, "", exercises, problems, written, key.edition.digest
+        lesson.stem,
+        "needs_review" if reason else "graded",
+        lesson.max_score,
+        reason,
+        exercises,
+        problems,
+        written_answer(work, key) if lesson.written_points else None,
+        key.edition.digest,
     )
 
 
-def cells_to_run(work: Work, given: Edition) -> list[tuple[str, str]]:
-    """The student's code without the unchanged cells that only show things, after any deleted set-up cells."""
-    code = [cell for cell in work.cells if cell.kind == "code"]
-    present = {cell.digest for cell in code}
-    restored = [("a given cell", cell.source) for cell in given.setup if cell.digest not in present]
-    numbered = enumerate(code, start=1)
-    return restored + [
-        (f"code cell {n}", cell.source) for n, cell in numbered if cell.digest not in given.display
-    ]
-
-
-def _attempts(key: AnswerKey, session: Session, chances: SecondChances, seed: int) -> dict[str, Attempt]:
-    code = [exercise for exercise in key.lesson.exercises.values() if exercise.is_code]
-    found = [exercise for exercise in code if session.answers[exercise.name].state == "found"]
-    attempts = {exercise.name: Attempt(key, exercise, session, seed) for exercise in found}
+def _results(key: AnswerKey, session: Session, chances: SecondChances, python: str) -> Iterator[ExerciseResult]:
+    at_end = [Look(key, exercise, session, key.settings.seed) for exercise in key.lesson.exercises.values()]
+    attempts = [look.attempt for look in at_end if look.attempt]
     # What the visible checks see is shown, so all of them run before the worker meets a hidden input.
-    for attempt in attempts.values():
+    for attempt in attempts:
         attempt.run_visible()
-    for attempt in attempts.values():
+    for attempt in attempts:
         attempt.run_hidden()
 
-    shares: dict[str, float] = {}
-    for exercise in code:
-        own = attempts.get(exercise.name)
-        if own and own.share < 1:
-            own = attempts[exercise.name] = chances.best(own, shares)
-        if exercise.kind == "function":
-            shares[exercise.name] = own.share if own else 0
-    return attempts
+    for last in at_end:
+        with ExitStack() as sessions:
+            looks = [last]
+            if checked := last.at_check() if last.share < 1 else None:
+                sessions.enter_context(checked.session)
+                looks.append(checked)
+                if checked.attempt:
+                    checked.attempt.run()
+            chances.give(looks)
+            result = better_of(last, checked)
+        if result.score < result.max_score:
+            result = replace(result, doubt=doubt_about(looks, python, key.settings.limits))
+        yield result
 
 
-def _result(key: AnswerKey, name: str, session: Session, attempts: dict[str, Attempt]) -> ExerciseResult:
-    exercise, answer = key.lesson.exercises[name], session.answers[name]
-    points = exercise.points
-    if answer.state != "found":
-        return verdicts.unanswered(exercise, points, answer)
-    if exercise.is_code:
-        return verdicts.of_code(attempts[name], points, answer)
-    return verdicts.by_hand(exercise, points, answer)
+def _reason_for_review(exercises: tuple[ExerciseResult, ...]) -> str:
+    names: dict[str, list[str]] = {}
+    for exercise in exercises:
+        if exercise.doubt:
+            names.setdefault(exercise.doubt, []).append(exercise.name)
+    return " ".join(f"Check the score of {', '.join(names[doubt])}. {doubt}" for doubt in names)

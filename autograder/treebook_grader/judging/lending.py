@@ -3,12 +3,18 @@
 The reference runs in a worker of its own, so the student's code can get results from it but never its text.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
 
+from treebook.checking.helpers import helpers_of, promised_form
 from treebook_grader.course.answer_key import AnswerKey
-from treebook_grader.judging.attempts import Attempt
+from treebook_grader.judging.attempts import Attempt, Shield
+from treebook_grader.judging.looks import Look
+from treebook_grader.judging.sources import opening
+from treebook_grader.running.answers import Source
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
 
@@ -23,51 +29,57 @@ def {name}(*arguments, _strict={name}, **keywords):
             given[name] = numpy.asarray(given[name])
     return _strict(**given)
 """
-# Only containers have a copy method. A generator of random numbers is passed on, as it must be.
-_TAKE_COPIES = """
-def {name}(*arguments, _own={name}, **keywords):
-    def copied(value):
-        return value.copy() if hasattr(value, "copy") else value
-    return _own(*[copied(each) for each in arguments], **{{key: copied(keywords[key]) for key in keywords}})
-"""
 
 
 class SecondChances(ExitStack):
-    """For one submission, whose code is `cells`."""
+    """For one submission, whose exercises come to `give` in their order."""
 
-    def __init__(self, key: AnswerKey, cells: Sequence[tuple[str, str]], runner: Runner) -> None:
+    def __init__(self, key: AnswerKey, runner: Runner) -> None:
         super().__init__()
-        self._key, self._cells, self._runner = key, cells, runner
+        self._key, self._runner = key, runner
+        # The exercises that are right wherever they were looked at, and whether that took shields.
+        self._sound: dict[str, bool] = {}
 
-    def best(self, own: Attempt, earlier_shares: Mapping[str, float]) -> Attempt:
-        """The attempt that counts, once the earlier exercises that it calls are ruled out as the cause."""
-        uses = own.session.answers[own.exercise.name].uses
-        faulty = tuple(name for name, share in earlier_shares.items() if name in uses and share < 1)
-        sound = tuple(name for name, share in earlier_shares.items() if name in uses and share == 1)
+    def give(self, looks: Sequence[Look]) -> None:
+        """Put in each look the attempt that counts, once its helpers are ruled out as the cause."""
+        for look in looks:
+            if look.attempt and all(each.share < 1 for each in looks):
+                look.attempt = self._best(look.attempt, look.answer.uses)
+        if (last := looks[0].attempt) and last.share == 1:
+            self._sound[last.exercise.name] = bool(last.shields)
+
+    def _best(self, own: Attempt, uses: frozenset[str]) -> Attempt:
+        helpers = [each.name for each in helpers_of(own.exercise, self._key.lesson, uses)]
+        faulty = tuple(name for name in helpers if name not in self._sound)
         best = own
         if faulty:
             # On a tie the helped attempt counts, because its faults are this function's own.
-            helped = self._run(Attempt(own.key, own.exercise, own.session, own.seed, borrowed=faulty))
-            best = max(helped, own, key=lambda attempt: attempt.share)
-        if sound and best.share < 1:
-            # Tests pass copies, so a helper can earn full marks and still spoil its caller's data.
-            copying = [("a given cell", _TAKE_COPIES.format(name=name)) for name in sound]
-            wanted = {name: exercise.kind for name, exercise in self._key.lesson.exercises.items()}
-            with self._runner.open(
-                [*self._cells, *copying], wanted, self._key.records, self._key.kit_files
-            ) as session:
-                shielded = self._run(
-                    Attempt(own.key, own.exercise, session, own.seed, borrowed=faulty, shielded=sound)
-                )
-            best = max(best, shielded, key=lambda attempt: attempt.share)
+            best = max(self._run(own, faulty, {}), own, key=lambda attempt: attempt.share)
+        # Tests pass copies and read any type, so a helper can earn full marks and still trip up its caller.
+        shields = {
+            name: Shield(_form(self._key, name), True, self._sound[name]) for name in helpers if name not in faulty
+        }
+        if shields and best.share < 1 and (shielded := self._run(own, faulty, shields)).share > best.share:
+            return self._with_fewest_shields(shielded)
         return best
 
-    def _run(self, attempt: Attempt) -> Attempt:
-        if attempt.borrowed:
-            attempt.session.borrow(attempt.borrowed, self._lender)
-        attempt.run_visible()
-        attempt.run_hidden()
-        if attempt.borrowed:
+    def _with_fewest_shields(self, best: Attempt) -> Attempt:
+        """So that the student is told of just the quirks that matter."""
+        for name in list(best.shields):
+            for less in ({"form": None}, {"copies": False}):
+                shields = {**best.shields, name: replace(best.shields[name], **less)}
+                if (lighter := self._run(best, best.borrowed, shields)).share >= best.share:
+                    best = lighter
+        return best
+
+    def _run(self, own: Attempt, borrowed: tuple[str, ...], shields: dict[str, Shield]) -> Attempt:
+        attempt = Attempt(own.key, own.exercise, own.session, own.seed, borrowed, shields)
+        # The visible checks must meet a worker that has seen no hidden input.
+        attempt.session.restart()
+        if borrowed:
+            attempt.session.borrow(borrowed, self._lender)
+        attempt.run()
+        if borrowed:
             attempt.session.borrow((), self._lender)
         return attempt
 
@@ -75,10 +87,12 @@ class SecondChances(ExitStack):
     def _lender(self) -> Session:
         names = [name for name, exercise in self._key.lesson.exercises.items() if exercise.kind == "function"]
         adapters = "".join(_TAKE_ANY_SEQUENCE.format(name=name) for name in names)
-        cells = [
-            ("reference", f'__import__("treebook").begin("{self._key.stem}")\n{self._key.module_text}'),
-            ("adapters", adapters),
-        ]
+        cells = [opening(self._key), Source("reference", self._key.module_text), Source("adapters", adapters)]
         return self.enter_context(
             self._runner.open(cells, dict.fromkeys(names, "function"), files=self._key.kit_files)
         )
+
+
+@cache
+def _form(key: AnswerKey, name: str) -> dict[str, Any]:
+    return promised_form(key.lesson.exercises[name], getattr(key.reference, name))

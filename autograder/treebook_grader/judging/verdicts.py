@@ -5,6 +5,7 @@ Text that the student's code produced is shown only if that code had seen no hid
 
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.code import review_code
+from treebook.checking.helpers import quirks
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook_grader.judging.attempts import Attempt
@@ -79,10 +80,10 @@ def _help_given(attempt: Attempt) -> list[str]:
         notes.append(
             f"This was graded with a correct {names} in place of yours, so that one mistake costs only once."
         )
-    if names := " or ".join(f"`{name}`" for name in attempt.shielded):
-        notes.append(
-            f"Your {names} changes what it is given. That cost nothing here, but it should work on a copy."
-        )
+    changers = [name for name, shield in attempt.shields.items() if shield.copies]
+    misfits = [name for name, shield in attempt.shields.items() if shield.form]
+    if changers or misfits:
+        notes.append(f"{quirks(changers, misfits)} That cost nothing here.")
     return notes
 
 
@@ -92,7 +93,7 @@ def _what_went_wrong(attempt: Attempt) -> str:
     if isinstance(failed.crash, Stopped):
         call = failed.call if is_visible else attempt.exercise.name
         return f"`{call}` did not finish. {failed.crash.message}"
-    if attempt.borrowed or attempt.shielded:
+    if attempt.borrowed:
         return _broken_property(failed, f"It fails on `{failed.call}`." if is_visible else "")
     if is_visible:
         return _broken_property(failed, failed.observation)

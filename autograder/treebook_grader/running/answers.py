@@ -1,12 +1,25 @@
 """What running a submission finds out, and the ways in which running it can end early."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from treebook.checking.calls import Crash
 
 Kind = Literal["function", "plot", "number", "table", "choice"]
 State = Literal["found", "not_attempted", "absent", "broken"]
+# What this machine may lack, when an error need not be the student's. The last two count only between versions of Python.
+Lack = Literal["", "library", "file", "newer syntax", "standard name", "unknown syntax"]
+
+
+class Source(NamedTuple):
+    """A cell to be run."""
+
+    where: str
+    text: str
+    # "given" is as it was handed out. "opening" may unpack a kit. "text" is markdown or raw, but may be code.
+    role: Literal["own", "given", "opening", "text"] = "own"
+    # The exercise that this is the lesson's own check cell for.
+    checks: str = ""
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,7 @@ class Problem:
     where: str
     cause: str
     line: str
+    lack: Lack = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -33,10 +47,27 @@ class Answer:
     libraries: tuple[str, ...] = ()
     # Why a "broken" answer is broken: the first cause.
     problem: Problem | None = None
+    # The problems that it may have suffered from, and that have a `lack`.
+    lacks: tuple[Problem, ...] = ()
+    # The step at which it was checked, if it may have been otherwise then: see `Session.until`.
+    checked_at: str = ""
+    # A cell below that step which changes it or a name that it uses, and whether that one holds a new answer.
+    changed_in: str = ""
+    redone: bool = False
+
+
+class Lacking(Crash):
+    """A call raised, perhaps for want of something that the student's own machine has."""
+
+    lack: Lack = ""
 
 
 class Stopped(Crash):
     """A limit, or the death of the worker, ended a call. `message` is our own sentence, not the student's."""
+
+
+class MachineFault(Exception):
+    """This machine failed again and again, so nothing may be charged or kept. The message says how."""
 
 
 class OverBudget(Exception):

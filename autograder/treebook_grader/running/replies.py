@@ -11,7 +11,7 @@ from typing import Any, get_args
 from treebook.checking.calls import Crash
 from treebook.checking.drawing import Drawing
 from treebook_grader.running import wire
-from treebook_grader.running.answers import Answer, Kind, Problem, State
+from treebook_grader.running.answers import Answer, Kind, Lack, Lacking, Problem, State
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
 _MOST_PROBLEMS = 20
@@ -40,8 +40,10 @@ def result(payload: bytes, kind: Kind, records: Mapping[str, type]) -> Any:
 
 def crash(payload: bytes) -> Crash:
     match wire.decode(payload):
-        case [str(error), str(message), str(line)]:
-            return Crash(error[:100], _neutral(message), line[:_LONGEST_TEXT])
+        case [str(error), str(message), str(line), lack] if lack in get_args(Lack):
+            raised = Lacking(error[:100], _neutral(message), line[:_LONGEST_TEXT])
+            raised.lack = lack
+            return raised
     raise wire.Garbled
 
 
@@ -54,6 +56,10 @@ def _answer(claimed: Any) -> Answer:
             "uses": list(uses),
             "libraries": list(libraries),
             "problem": problem,
+            "lacks": list(lacks),
+            "checked_at": str(checked_at),
+            "changed_in": str(changed_in),
+            "redone": bool(redone),
         } if state in get_args(State):
             return Answer(
                 claimed["state"],
@@ -62,6 +68,10 @@ def _answer(claimed: Any) -> Answer:
                 frozenset(_names(uses)),
                 _names(libraries),
                 _problem(problem) if state == "broken" else None,
+                tuple(map(_problem, lacks[:_MOST_PROBLEMS])),
+                checked_at[:100],
+                changed_in[:100],
+                redone,
             )
     raise wire.Garbled
 
@@ -74,8 +84,8 @@ def _names(claimed: list[Any]) -> tuple[str, ...]:
 
 def _problem(claimed: Any) -> Problem:
     match claimed:
-        case [str(where), str(cause), str(line)]:
-            return Problem(where[:100], _neutral(cause), line[:_LONGEST_TEXT])
+        case [str(where), str(cause), str(line), lack] if lack in get_args(Lack):
+            return Problem(where[:100], _neutral(cause), line[:_LONGEST_TEXT], lack)
     raise wire.Garbled
 
 

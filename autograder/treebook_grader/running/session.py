@@ -2,39 +2,49 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from treebook.checking.calls import Crash
 from treebook_grader.running import replies, wire
-from treebook_grader.running.answers import Answer, Kind, OverBudget, Problem, Stopped
+from treebook_grader.running.answers import Answer, Kind, MachineFault, OverBudget, Problem, Source, Stopped
 from treebook_grader.running.launching import CannotStart, Launcher, worth_preloading
-from treebook_grader.running.watching import Allowance, Budget, Overfull, Watched, garbled, out_of_memory
+from treebook_grader.running.watching import Allowance, Budget, Died, Killed, Overfull, Watched, garbled, out_of_memory
 from treebook_grader.running.wire import Tag
 
 T = TypeVar("T")
 
 _MOST_STOPPED_STATEMENTS = 25
 _SECONDS_TO_START = 120
+# How long to wait before each new try, when the machine has failed a worker.
+_PAUSES = (0, 0.1, 0.5)
 
 
 class Session:
     def __init__(
         self,
         launcher: Launcher,
-        cells: Sequence[tuple[str, str]],
+        cells: Sequence[Source],
         wanted: Mapping[str, Kind],
         records: Mapping[str, type] | None = None,
         files: Mapping[str, bytes] | None = None,
     ) -> None:
-        self._launcher, self._limits = launcher, launcher.limits
-        self._cells, self._wanted = list(cells), dict(wanted)
+        self._launcher, self.limits = launcher, launcher.limits
+        # A worker can unpickle none of our classes.
+        self._cells, self._wanted = [tuple(cell) for cell in cells], dict(wanted)
         self._records, self._files = records or {}, files or {}
-        self._budget = Budget(self._limits.submission_cpu_seconds)
-        self._worker: Watched | None = None
+        self._budget = Budget(self.limits.submission_cpu_seconds)
         # The steps that have ended a worker, and why. A new worker leaves them out.
         self._stopped: dict[str, str] = {}
+        self.ran_out_of_memory = False
+        self._begin("")
+
+    def _begin(self, last_step: str) -> None:
+        self._last_step = last_step
+        self._worker: Watched | None = None
         self._calls = self._calls_to_this_worker = 0
         self._borrowed: list[str] = []
         self._lender: Session | None = None
@@ -43,6 +53,14 @@ class Session:
         self.answers: dict[str, Answer]
         self.problems: list[Problem]
         self.answers, self.problems = self._open(self._budget)
+
+    def until(self, step: str) -> Session:
+        """The same notebook as it stood after `step`, in a worker of its own and on the same budget."""
+        earlier = copy.copy(self)
+        # Other steps than statements come after the last of those, and may go otherwise now.
+        earlier._stopped = {key: cause for key, cause in self._stopped.items() if key[:1].isdigit()}
+        earlier._begin(step)
+        return earlier
 
     def __enter__(self) -> Self:
         return self
@@ -65,28 +83,52 @@ class Session:
         """From now on, the student's calls to `names` are answered by `lender`. No names ends that."""
         self._borrowed, self._lender = sorted(names), lender
 
-    def call(self, name: str, *arguments: Any) -> Any:
-        """The plain result of the student's function. Raises Crash, Stopped or OverBudget."""
+    def call(self, name: str, *arguments: Any, shields: Mapping[str, Any] | None = None) -> Any:
+        """The plain result of the student's function. Raises Crash, Stopped, OverBudget or MachineFault.
+
+        `shields` has, for each of the student's functions that is to be `shielded`, the other arguments of that.
+        """
         # No function earns its own points with the lender's results, whether fresh or remembered.
         borrowed = [other for other in self._borrowed if other != name]
         if not self._seen.issubset(borrowed):
             self.restart()
         self._calls += 1
-        had_history = self._calls_to_this_worker > 0
-        try:
-            return self._call(name, arguments, borrowed)
-        except Overfull:
-            if not had_history:
-                raise
-        # Earlier calls may have left the worker too full for this one.
-        return self._call(name, arguments, borrowed)
+        has_died = False
+        while True:
+            had_history = self._calls_to_this_worker > 0
+            try:
+                return self._persist(lambda: self._call(name, arguments, borrowed, shields or {}))
+            except Overfull as error:
+                # Earlier calls may have left the worker too full for this one.
+                if not had_history:
+                    self._note(error)
+                    raise
+            except Died:
+                if has_died:
+                    raise
+                has_died = True
 
-    def _call(self, name: str, arguments: tuple[Any, ...], borrowed: list[str]) -> Any:
+    def _persist(self, work: Callable[[], T]) -> T:
+        """Do `work`, in a new worker each time that the machine fails one."""
+        pauses = iter(_PAUSES)
+        while True:
+            try:
+                return work()
+            except Killed as fault:
+                self.restart()
+                if (pause := next(pauses, None)) is None:
+                    raise MachineFault(f"{fault}, {len(_PAUSES) + 1} times running") from None
+                time.sleep(pause)
+
+    def _note(self, stop: Stopped) -> None:
+        self.ran_out_of_memory |= stop.error == "MemoryError"
+
+    def _call(self, name: str, arguments: tuple[Any, ...], borrowed: list[str], shields: Mapping[str, Any]) -> Any:
         kind, worker = self._wanted[name], self._ready_worker(self._budget)
         self._calls_to_this_worker += 1
-        allowance = Allowance(self._limits.call_cpu_seconds, self._limits.wall_seconds, self._budget)
+        allowance = Allowance(self.limits.call_cpu_seconds, self.limits.wall_seconds, self._budget)
         try:
-            worker.send(("call", name, arguments, borrowed))
+            worker.send(("call", name, arguments, borrowed, dict(shields)))
             tag, payload = worker.receive(allowance)
             while tag is Tag.BORROW:
                 worker.send(self._relay(payload, borrowed, allowance))
@@ -109,12 +151,12 @@ class Session:
 
     def _lend(self, name: str, lent: list[str], arguments: bytes, allowance: Allowance) -> bytes:
         """The bytes pass through the grader unread. The borrower pays, so one lender can serve a class."""
-        worker = self._ready_worker(Budget(self._limits.submission_cpu_seconds))
+        worker = self._ready_worker(Budget(self.limits.submission_cpu_seconds))
         try:
             worker.send(("lend", name, lent, arguments))
             tag, payload = worker.receive(allowance)
             if tag is not Tag.RESULT:
-                raise out_of_memory(self._limits)
+                raise out_of_memory(self.limits)
         except BaseException:
             self.restart()
             raise
@@ -130,10 +172,11 @@ class Session:
     def _open(self, budget: Budget) -> tuple[dict[str, Answer], list[Problem]]:
         """Run the notebook, again and again if need be, each time without what ended the last worker."""
         stepwise = False
+        died_at: set[str] = set()
         while len(self._stopped) <= _MOST_STOPPED_STATEMENTS:
             steps: list[str] = []
             try:
-                return self._run_notebook(budget, steps, stepwise)
+                return self._persist(partial(self._run_notebook, budget, steps, stepwise))
             except BaseException as error:
                 self.restart()
                 if not isinstance(error, Stopped):
@@ -141,20 +184,24 @@ class Session:
                 if isinstance(error, Overfull) and not stepwise:
                     # Go again with a look after every step, to find which one is to blame.
                     stepwise = True
+                elif isinstance(error, Died) and "".join(steps) not in died_at:
+                    died_at.add("".join(steps))
                 elif not steps or steps[-1] in self._stopped:
                     raise OverBudget(f"the notebook cannot be run. {error.message}") from None
                 else:
+                    self._note(error)
                     self._stopped[steps[-1]] = f"{error.error}: {error.message}"
         raise OverBudget(f"more than {_MOST_STOPPED_STATEMENTS} of its statements had to be stopped")
 
     def _run_notebook(
         self, budget: Budget, steps: list[str], stepwise: bool
     ) -> tuple[dict[str, Answer], list[Problem]]:
+        steps.clear()
         worker = self._start_worker()
         worker.send(("place", self._files))
-        worker.send(("open", self._cells, self._wanted, self._stopped, stepwise, self._calls + 1))
+        worker.send(("open", self._cells, self._wanted, self._stopped, self._last_step, stepwise, self._calls + 1))
         while True:
-            allowance = Allowance(self._limits.cell_cpu_seconds, self._limits.wall_seconds, budget)
+            allowance = Allowance(self.limits.cell_cpu_seconds, self.limits.wall_seconds, budget)
             tag, payload = worker.receive(allowance)
             if stepwise or tag is Tag.ANSWERS:
                 worker.look(allowance)
@@ -168,16 +215,19 @@ class Session:
                 worker.send(None)
 
     def _start_worker(self) -> Watched:
-        modules = worth_preloading([source for _, source in self._cells])
-        worker = self._worker = Watched(self._launcher.start(modules), self._limits)
+        modules = worth_preloading([cell[1] for cell in self._cells])
         try:
-            tag, payload = worker.receive(
-                Allowance(_SECONDS_TO_START, _SECONDS_TO_START, Budget(float("inf")))
-            )
+            process = self._launcher.start(modules)
+        except CannotStart:
+            # A launcher whose server has just died starts another when it is next asked.
+            process = self._launcher.start(modules)
+        worker = self._worker = Watched(process, self.limits)
+        try:
+            tag, _ = worker.receive(Allowance(_SECONDS_TO_START, _SECONDS_TO_START, Budget(float("inf"))))
         except Stopped:
             raise CannotStart(self._launcher.last_words()) from None
         if tag is not Tag.READY:
-            raise CannotStart(wire.decode(payload))
+            raise CannotStart(self._launcher.last_words())
         worker.forgive()
         return worker
 
@@ -186,7 +236,7 @@ class Session:
             raise garbled()
         crash = self._read(replies.crash, payload)
         if crash.error in ("MemoryError", "_ArrayMemoryError"):
-            raise out_of_memory(self._limits)
+            raise out_of_memory(self.limits)
         return crash
 
     def _read(self, reader: Callable[..., T], *arguments: Any) -> T:

@@ -14,6 +14,8 @@ from treebook_grader.running import scratch
 @dataclass
 class Usage:
     alive: bool = False
+    # Whether a signal has suspended it.
+    paused: bool = False
     cpu_seconds: float = 0
     # Whether a thread is running or waiting for a processor. Only Linux says.
     runnable: bool = False
@@ -42,6 +44,7 @@ def measure(leader: int, members: list[psutil.Process]) -> Usage:
     for member in members:
         with contextlib.suppress(psutil.Error, OSError), member.oneshot():
             usage.alive |= member.pid == leader and member.status() != psutil.STATUS_ZOMBIE
+            usage.paused |= member.pid == leader and member.status() == psutil.STATUS_STOPPED
             usage.cpu_seconds += sum(member.cpu_times()[:4])
             usage.threads += member.num_threads()
             usage.resident_bytes += member.memory_info().rss

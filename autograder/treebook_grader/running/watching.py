@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from treebook_grader.limits import Limits
 from treebook_grader.running import usage, wire
 from treebook_grader.running.answers import OverBudget, Stopped
-from treebook_grader.running.launching import Process
+from treebook_grader.running.launching import CannotStart, Process
 from treebook_grader.running.link import Link, Oversized
 from treebook_grader.running.wire import Tag
 
@@ -18,10 +18,24 @@ _TICK_SECONDS = 0.05
 # The libraries' share of a worker's memory, which is not the student's to answer for.
 _LIBRARIES_MB = 300
 _THREADS_PER_PROCESS = 4
+# How long a worker that has hung up may take to be gone.
+_TICKS_TO_DIE = 40
+# No accident in a notebook raises these.
+_SENT_FROM_OUTSIDE = {
+    -number for number in signal.Signals if number.name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+}
 
 
 class Overfull(Stopped):
     """Too much of something that piles up, so that an earlier step may be the one to blame."""
+
+
+class Died(Stopped):
+    """The worker ended of itself. Only if that happens again is it the student's doing."""
+
+
+class Killed(Exception):
+    """Something other than the student's code ended the worker."""
 
 
 @dataclass
@@ -69,6 +83,7 @@ class Watched:
         self._process, self._limits = process, limits
         self._link = Link(process.line, limits.output_mb * 2**20)
         self._last_look, self._cpu_seconds = time.monotonic(), 0.0
+        self._paused_for = 0.0
         self._ended = False
 
     def send(self, order: Any) -> None:
@@ -90,6 +105,8 @@ class Watched:
             except Oversized:
                 size = f"{self._limits.output_mb:g} MB"
                 raise Stopped("OutputLimit", f"Its result is larger than the limit of {size}.") from None
+            if received and received[0] is Tag.UNFIT:
+                raise Killed(f"this machine failed a worker ({received[1][:200].decode(errors='replace')})")
             if received:
                 return received
 
@@ -103,7 +120,10 @@ class Watched:
         elapsed = min(time.monotonic() - self._last_look, 2 * _TICK_SECONDS)
         self._last_look = time.monotonic()
         working = now.runnable if sys.platform == "linux" else cpu > 0
-        allowance.charge(cpu, waited=max(0, elapsed - cpu) if silent and not working else 0)
+        self._paused_for = self._paused_for + elapsed if now.paused else 0
+        if self._paused_for > limits.wall_seconds:
+            raise Killed("its worker was suspended from outside")
+        allowance.charge(cpu, waited=max(0, elapsed - cpu) if silent and not (working or now.paused) else 0)
 
         if now.processes > limits.processes or now.threads > limits.processes * _THREADS_PER_PROCESS:
             raise Overfull("ProcessLimit", f"It started more than {limits.processes} processes or threads.")
@@ -128,10 +148,23 @@ class Watched:
             self._link.close()
 
     def _died(self) -> NoReturn:
-        status = self.end(wants_status=True) or 0
+        pid = self._process.pid
+        # Ending one that still lives would look like a kill from outside.
+        for _ in range(_TICKS_TO_DIE):
+            if not usage.measure(pid, usage.family(pid)).alive:
+                break
+            time.sleep(_TICK_SECONDS)
+        else:
+            raise garbled()
+        try:
+            status = self.end(wants_status=True) or 0
+        except CannotStart:
+            raise Killed("the process that starts workers was ended") from None
+        if status in _SENT_FROM_OUTSIDE:
+            raise Killed(f"its worker was killed from outside, by {signal.Signals(-status).name}")
         if status == -signal.SIGSEGV:
-            raise Stopped("Crash", "It crashed Python itself, with a segmentation fault.")
-        raise Stopped("Crash", "It made Python quit abruptly, as os._exit() or a crash in a library does.")
+            raise Died("Crash", "It crashed Python itself, with a segmentation fault.")
+        raise Died("Crash", "It made Python quit abruptly, as os._exit() or a crash in a library does.")
 
 
 def out_of_memory(limits: Limits) -> Stopped:

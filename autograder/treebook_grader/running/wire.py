@@ -26,7 +26,7 @@ _FLOAT_DIGITS = 308
 class Tag(IntEnum):
     ORDER = 0  # the only frame that goes to a worker, and the only one that holds a pickle
     READY = 1
-    UNFIT = 2  # the worker could not be confined, and has run nothing
+    UNFIT = 2  # the worker could not be confined, or the machine has failed it
     STEP = 3
     ANSWERS = 4
     RESULT = 5

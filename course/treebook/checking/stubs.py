@@ -15,10 +15,8 @@ def is_stub(answer: Any) -> bool:
         return is_stub_statement(ast.parse(textwrap.dedent(inspect.getsource(answer))).body[0])
     except (OSError, SyntaxError, IndexError):
         # Its text was not kept, so go by all that it loads.
-        loaded = [step.argval for step in dis.get_instructions(answer) if step.opcode >= dis.HAVE_ARGUMENT]
-        return all(each in (None, ..., 0, "NotImplementedError") for each in loaded) and not any(
-            type(each) in (int, float, bool) for each in answer.__code__.co_consts
-        )
+        steps = [step for step in dis.get_instructions(answer) if "LOAD" in step.opname or "CONST" in step.opname]
+        return all(step.argval in (None, ..., "NotImplementedError") for step in steps)
 
 
 def is_stub_statement(statement: ast.AST) -> bool:

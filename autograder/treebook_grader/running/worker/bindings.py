@@ -1,6 +1,8 @@
 """Every value that each name has had, and which of them is the student's answer."""
 
 import builtins
+import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treebook.checking.stubs import is_stub
 from treebook_grader.running.answers import Kind
 from treebook_grader.running.worker.statements import Statement
 
@@ -40,8 +43,9 @@ class Binding:
 
 
 class Bindings:
-    def __init__(self, namespace: dict[str, Any], wanted: Mapping[str, Kind]) -> None:
-        self.namespace, self.wanted = namespace, wanted
+    def __init__(self, namespace: dict[str, Any], wanted: Mapping[str, Kind], as_seen: bool) -> None:
+        """With `as_seen`, a name's answer is what `check` would find under it, if that is any answer at all."""
+        self.namespace, self.wanted, self._as_seen = namespace, wanted, as_seen
         self.history: dict[str, list[Binding]] = defaultdict(list)
 
     def record(self, statement: Statement, before: dict[str, Any], finished: bool) -> set[str]:
@@ -56,19 +60,21 @@ class Bindings:
             own = callable(value) and (
                 name in names.definitions
                 or names.has_code
-                or any(map(_is_students, [value, *map(before.get, names.reads)]))
+                or any(map(is_students, [value, *map(before.get, names.reads)]))
             )
             wraps_stub = name in names.reads and self.is_stub(name, before.get(name, _UNBOUND))
+            imports_stub = names.has_star and name in self.wanted and is_stub(value)
             history = self.history[name]
-            history.append(Binding(statement, value, own, names.definitions.get(name, wraps_stub)))
+            history.append(Binding(statement, value, own, names.definitions.get(name, wraps_stub or imports_stub)))
             history.sort(key=lambda binding: binding.statement.order)
         return bound
 
     def rank(self, name: str, binding: Binding) -> Rank:
         kind, names = self.wanted[name], binding.statement.names
-        if names.has_star or name in names.loop_variables:
+        is_imported = names.has_star and not (binding.own or _is_of_sort(binding.value, kind))
+        if is_imported or name in names.loop_variables:
             return Rank.INCIDENTAL
-        if _is_blank(binding.value):
+        if not callable(binding.value) and is_stub(binding.value):
             return Rank.STUB
         if kind not in CALLED_KINDS:
             return Rank.ATTEMPT if _is_of_sort(binding.value, kind) else Rank.SECOND_BEST
@@ -77,6 +83,10 @@ class Bindings:
         return Rank.STUB if binding.stub else Rank.ATTEMPT if binding.own else Rank.SECOND_BEST
 
     def answer(self, name: str) -> Binding | None:
+        seen = self.current(name) if self._as_seen else None
+        is_fit = seen and (callable(seen.value) or _is_of_sort(seen.value, self.wanted[name]))
+        if seen and is_fit and self.rank(name, seen) is not Rank.STUB:
+            return seen
         return max(reversed(self.history[name]), key=lambda binding: self.rank(name, binding), default=None)
 
     def is_stub(self, name: str, value: Any) -> bool:
@@ -116,52 +126,32 @@ class Bindings:
             if earlier and not self.is_stub(name, earlier[-1].value):
                 self.namespace[name] = earlier[-1].value
 
-    def put_back(self, names: Iterable[str], users: list[Statement]) -> bool:
-        """Undo the reuse of answers, helpers, modules and builtins as variables. True if there was any."""
-        changed = False
-        for name in names:
-            if not (history := self.history.get(name)):
-                continue
-            now = self.namespace.get(name, _UNBOUND)
-            if name in self.wanted and (answer := self.answer(name)):
-                value = answer.value
-            elif now is _UNBOUND:
-                value = history[-1].value
-            elif _is_tool(now):
-                continue
-            else:
-                tools = [one.value for one in history if _is_tool(one.value)]
-                value = tools[-1] if tools else vars(builtins).get(name, now)
-                if value is not now and _meant_as_data(name, value, history[-1], users):
-                    continue
-            changed |= value is not now
-            self.namespace[name] = value
-        return changed
+    def put_back_answers(self) -> set[str]:
+        """Let each wanted name hold its answer, and return those that did not."""
+        answers = {name: answer.value for name in self.wanted if (answer := self.answer(name))}
+        moved = {name for name in answers if self.namespace.get(name, _UNBOUND) is not answers[name]}
+        self.namespace.update(answers)
+        return moved
+
+    def put_back_called(self, callers: list[Statement]) -> set[str]:
+        """Undo `sum = 0` or `helper = helper(x)` where `callers` call that name, and return such names."""
+        moved = {}
+        for name, history in self.history.items():
+            if not callable(self.namespace.get(name, len)):
+                held = [vars(builtins).get(name), *(one.value for one in history)]
+                functions = [value for value in held if callable(value)]
+                if functions and any(name in one.names.reads and name in one.names.calls for one in callers):
+                    moved[name] = functions[-1]
+        self.namespace.update(moved)
+        return set(moved)
 
 
-def _meant_as_data(name: str, tool: Any, data: Binding, users: list[Statement]) -> bool:
-    """Whether the code below `min = 1e-12` wants that number, and no code wants the builtin."""
-    readers = [user for user in users if name in user.names.reads]
-    attributes = {path[1] for user in readers for path in user.names.paths if path[0] == name and path[1:]}
-    return (
-        any(user.order >= data.statement.order for user in readers)
-        and not any(name in user.names.calls for user in readers)
-        and not any(hasattr(tool, one) and not hasattr(data.value, one) for one in attributes)
-    )
-
-
-def _is_tool(value: Any) -> bool:
-    return callable(value) or isinstance(value, ModuleType)
-
-
-def _is_students(value: Any) -> bool:
-    return callable(value) and getattr(value, "__module__", None) == "__main__"
-
-
-def _is_blank(value: Any, room: int = 3) -> bool:
-    if type(value) in (dict, list, tuple) and room:
-        return all(_is_blank(item, room - 1) for item in (value.values() if type(value) is dict else value))
-    return value is None or value is ...
+def is_students(value: Any) -> bool:
+    """Whether it is a function from the notebook, or from a file beside it."""
+    if not callable(value) or not isinstance(home := getattr(value, "__module__", None), str):
+        return False
+    file = getattr(sys.modules.get(home), "__file__", None)
+    return home == "__main__" or str(file).startswith(os.environ["TMPDIR"])
 
 
 def _is_of_sort(value: Any, kind: Kind) -> bool:
@@ -170,6 +160,8 @@ def _is_of_sort(value: Any, kind: Kind) -> bool:
         return single or (isinstance(value, Number | Decimal) and not isinstance(value, bool))
     if kind == "table":
         return isinstance(value, Mapping | pd.Series)
+    if kind != "choice":
+        return False
     if isinstance(value, list | tuple | set):
         return all(isinstance(item, str) for item in value)
     return isinstance(value, str)

@@ -43,31 +43,3 @@ def lend(namespace: Mapping[str, Any], name: str, lent: Collection[str], request
         familiar = (LookupError, ArithmeticError, TypeError, AttributeError)
         known = isinstance(error, familiar) and type(error).__name__ in vars(builtins)
         return codec.encode([type(error).__name__ if known else "ValueError", None, []])
-
-
-@contextlib.contextmanager
-def replacing(namespace: dict[str, Any], functions: Mapping[str, Any]) -> Iterator[None]:
-    """Put `functions` wherever the student keeps their own: names, aliases, tables, default arguments."""
-    swaps = {id(namespace[name]): new for name, new in functions.items() if callable(namespace.get(name))}
-    with contextlib.ExitStack() as undo:
-
-        def swap_in(table: dict[Any, Any]) -> None:
-            for key, old in list(table.items()):
-                if id(old) in swaps:
-                    undo.callback(table.__setitem__, key, old)
-                    table[key] = swaps[id(old)]
-
-        for value in list(namespace.values()):
-            if type(value) is dict and len(value) < 100:
-                swap_in(value)
-            elif isinstance(value, FunctionType) and value.__globals__ is namespace:
-                swap_in(value.__kwdefaults__ or {})
-                if defaults := value.__defaults__:
-                    undo.callback(setattr, value, "__defaults__", defaults)
-                    value.__defaults__ = tuple(swaps.get(id(old), old) for old in defaults)
-        for name, function in functions.items():
-            kept = partial(namespace.__setitem__, name, namespace[name]) if name in namespace else None
-            undo.callback(kept or partial(namespace.pop, name, None))
-            namespace[name] = function
-        swap_in(namespace)
-        yield

@@ -12,8 +12,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from treebook_grader.running.answers import Kind, Problem
-from treebook_grader.running.worker import kernel
+from treebook_grader.running.answers import Kind, Problem, Source
+from treebook_grader.running.worker import choosing, kernel, lacks
 from treebook_grader.running.worker.bindings import CALLED_KINDS, Bindings
 from treebook_grader.running.worker.names import Names
 from treebook_grader.running.worker.statements import Statement, statements_of
@@ -35,32 +35,55 @@ class Failure:
 
 
 class Execution:
-    """`stopped` maps each step that ended an earlier worker to the cause. `announce` precedes each step."""
+    """`stopped` maps each step that ended an earlier worker to the cause. `announce` precedes each step.
+
+    With `last_step`, the notebook is run only so far, as the student saw it then.
+    """
 
     def __init__(
-        self, wanted: Mapping[str, Kind], stopped: Mapping[str, str], announce: Callable[[str], None]
+        self, wanted: Mapping[str, Kind], stopped: Mapping[str, str], last_step: str, announce: Callable[[str], None]
     ) -> None:
         self.wanted, self.stopped, self.announce = wanted, stopped, announce
         self.namespace = kernel.namespace()
-        self.bindings = Bindings(self.namespace, wanted)
+        self.bindings = Bindings(self.namespace, wanted, as_seen=bool(last_step))
+        self.cells: Sequence[Source] = ()
+        self._last_step = last_step
+        # The statements that were run or tried, the text cells among them, and the names that were put back.
+        self.attempted: list[Statement] = []
+        self.revived: set[int] = set()
+        self.restored: set[str] = set()
         self.statements: list[Statement] = []
         self.failures: dict[Statement, Failure] = {}
         self._cell_of_file: dict[str, str] = {}
         self._suspects: dict[str, Problem] = {}
 
-    def run(self, cells: Sequence[tuple[str, str]]) -> None:
-        for position, (where, source) in enumerate(cells):
-            self.statements += self._read(position, where, source)
+    def run(self, cells: Sequence[Source]) -> None:
+        self.cells = cells
+        self.statements = self._chosen()
         self._cell_of_file = {statement.filename: statement.where for statement in self.statements}
         self._supply_usual_imports()
         needed = self._needed()
         for statement in self.statements:
+            if statement.checks in self.wanted:
+                continue
             if statement in needed or not (statement.guard or self._reaches_suspect(statement)):
+                self.attempted.append(statement)
                 self._attempt(statement)
         self._retry()
         self.announce("end")
         definitions = [statement for statement in self.statements if statement.names.has_code]
-        self.bindings.put_back(list(self.bindings.history), definitions)
+        self.restored = self.bindings.put_back_answers() | self.bindings.put_back_called(definitions)
+
+    def _chosen(self) -> list[Statement]:
+        found: list[Statement] = []
+        for position, cell in enumerate(self.cells):
+            text = choosing.without_heading_mark(cell.text) if cell.role == "text" else cell.text
+            read = self._read(position, cell.where, text)
+            found += choosing.without_unpacking(read) if cell.role == "opening" else read
+        self.revived = choosing.revived(found, self.cells, self.wanted)
+        found = [one for one in found if self.cells[one.order[0]].role != "text" or one.order[0] in self.revived]
+        keys = [one.key for one in found]
+        return found[: keys.index(self._last_step) + 1] if self._last_step in keys else found
 
     def _read(self, position: int, where: str, source: str) -> list[Statement]:
         cause = self.stopped.get(str(position))
@@ -128,10 +151,10 @@ class Execution:
             return set()
         self.announce(statement.key)
         bound, error = self._execute(statement)
-        if isinstance(error, TypeError | AttributeError):
+        if isinstance(error, TypeError):
             # It may have called a function whose name has been reused. Later cells may still want the data.
             as_it_was = dict(self.namespace)
-            if self.bindings.put_back(*self.bindings.reach(statement)):
+            if self.bindings.put_back_called(self.bindings.reach(statement)[1]):
                 again, error = self._execute(statement)
                 self.namespace.update({name: as_it_was[name] for name in as_it_was.keys() - again})
                 bound |= again
@@ -158,6 +181,8 @@ class Execution:
         except SystemExit:
             pass
         except BaseException as raised:
+            if lacks.is_machines_fault(raised):
+                raise
             error = raised
         return self.bindings.record(statement, before, finished=error is None), error
 
@@ -170,7 +195,8 @@ class Execution:
         lacked = {name for name in reached & self.wanted.keys() if self._is_stub(name)}
         if isinstance(error, NameError) and isinstance(error.name, str):
             lacked = {error.name}
-        return Failure(statement, Problem(where, describe(error), line), lacked, kernel.excuses(error))
+        problem = Problem(where, describe(error), line, lacks.lack_behind(error))
+        return Failure(statement, problem, lacked, kernel.excuses(error))
 
     def _is_stub(self, name: str) -> bool:
         return name in self.namespace and self.bindings.is_stub(name, self.namespace[name])

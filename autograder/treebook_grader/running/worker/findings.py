@@ -1,29 +1,37 @@
 """What a finished run amounts to: an answer for each wanted name, and the first causes of what failed."""
 
+import builtins
+import contextlib
+import inspect
+from types import ModuleType
 from typing import Any
 
 from treebook.checking.plain import plain
 from treebook_grader.running import wire
 from treebook_grader.running.answers import Problem
 from treebook_grader.running.worker import kernel
-from treebook_grader.running.worker.bindings import CALLED_KINDS, Binding, Rank
+from treebook_grader.running.worker.bindings import CALLED_KINDS, Binding, Rank, is_students
 from treebook_grader.running.worker.execution import Execution, Failure, describe
 from treebook_grader.running.worker.libraries import imported_name, libraries_in
+from treebook_grader.running.worker.moments import history_of
 from treebook_grader.running.worker.statements import Statement
 
 MOST_PROBLEMS = 20
 _LONGEST_SOURCE = 20_000
 _LARGEST_VALUE = 100_000
+_NOT_CODE = "Jupyter does not run this kind of cell, but it holds code that is needed, so it was graded as code"
 
 
 def findings(run: Execution) -> dict[str, Any]:
     """As plain values, ready for the wire."""
     causes = [_first_cause(run, failure) for failure in run.failures.values()]
     problems = dict.fromkeys(one.problem for one in causes if not (one.excused or _met_a_stub(run, one)))
-    return {
-        "answers": {name: _answer(run, name) for name in run.wanted},
-        "problems": [_fields(problem) for problem in problems][:MOST_PROBLEMS],
-    }
+    revived = [Problem(run.cells[at].where, _NOT_CODE, "") for at in sorted(run.revived)]
+    answers = {name: _answer(run, name) for name in run.wanted}
+    for name, answer in answers.items():
+        answer |= history_of(run, name, answer["uses"])
+        answer["lacks"] = [_fields(problem) for problem in _lacks(run, name, answer)][:MOST_PROBLEMS]
+    return {"answers": answers, "problems": [_fields(one) for one in [*revived, *problems]][:MOST_PROBLEMS]}
 
 
 def why_undefined(run: Execution, name: str) -> Problem | None:
@@ -37,7 +45,7 @@ def _answer(run: Execution, name: str) -> dict[str, Any]:
     failure = _failure_to_bind(run, name)
     if failure and (rank is None or rank < Rank.BROKEN):
         return _report(run, "broken", failure.statement, problem=_first_cause(run, failure).problem)
-    if binding is None or binding.statement.names.has_star:
+    if binding is None or (binding.statement.names.has_star and rank is Rank.INCIDENTAL):
         return _report(run, "absent")
     if rank is Rank.STUB:
         return _report(run, "not_attempted")
@@ -49,7 +57,30 @@ def _answer(run: Execution, name: str) -> dict[str, Any]:
         )
     report = _report(run, "found", binding.statement)
     report["libraries"] = sorted({*report["libraries"], *imported_name(binding.value)})
+    if name not in binding.statement.names.definitions and is_students(binding.value):
+        with contextlib.suppress(OSError, TypeError):
+            # It may come from a file of the student's.
+            if (text := inspect.getsource(binding.value).strip()) not in report["source"]:
+                report["source"] += f"\n\n\n{text}"
     return report
+
+
+def _lacks(run: Execution, name: str, answer: dict[str, Any]) -> list[Problem]:
+    """The failures, for want of something, of statements that would have set a name that the answer needs."""
+    if not run.failures:
+        return []
+    reached = {name, *answer["uses"]}
+    data = {one for one in reached if not isinstance(run.namespace.get(one), ModuleType)}
+    is_short = answer["state"] in ("absent", "not_attempted") or any(
+        one not in run.namespace and not hasattr(builtins, one) for one in answer["uses"]
+    )
+    causes = [
+        _first_cause(run, failure).problem
+        for failure in run.failures.values()
+        for names in [failure.statement.names]
+        if names.binds & reached or names.changes & data or (names.has_star and is_short)
+    ]
+    return [problem for problem in dict.fromkeys(causes) if problem.lack]
 
 
 def _value(run: Execution, name: str, binding: Binding) -> dict[str, Any]:
@@ -94,7 +125,7 @@ def _report(
 
 
 def _fields(problem: Problem) -> list[str]:
-    return [problem.where, problem.cause, problem.line[:300]]
+    return [problem.where, problem.cause, problem.line[:300], problem.lack]
 
 
 def _failure_to_bind(run: Execution, name: str) -> Failure | None:

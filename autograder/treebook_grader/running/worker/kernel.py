@@ -4,18 +4,24 @@ import builtins
 import contextlib
 import getpass
 import importlib
+import importlib.util
 import io
+import json
+import linecache
 import os
 import pdb
+import signal
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any, NoReturn
 
 import IPython.display
 import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.process import arg_split
 from traitlets.config import Config
 
 import treebook
@@ -49,6 +55,28 @@ class _Shell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> None:
         if magic_name == "pylab":
             exec("from pylab import *", self.user_ns)
+        elif magic_name == "run":
+            self._run_file(arg_split(line))
+
+    def _run_file(self, words: list[str]) -> None:
+        name = next(word for word in words if not word.startswith("-")).strip("'\"").replace("\\", "/")
+        path = Path(name if Path(name).suffix else f"{name}.py")
+        if path.suffix == ".ipynb":
+            cells = json.loads(path.read_bytes())["cells"]
+            for cell in cells:
+                if cell["cell_type"] == "code":
+                    self._run_text(self.transform_cell("".join(cell["source"])), name, self.user_ns)
+            return
+        names = self.user_ns if "-i" in words else {"__name__": "__main__", "__file__": str(path)}
+        try:
+            self._run_text(importlib.util.decode_source(path.read_bytes()), name, names)
+        finally:
+            self.user_ns.update({key: value for key, value in names.items() if not key.startswith("__")})
+
+    def _run_text(self, text: str, name: str, names: dict[str, Any]) -> None:
+        filename = f"<{name} #{len(linecache.cache)}>"
+        linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
+        exec(compile(text, filename, "exec"), names)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> None:
         # This is how a notebook that was exported as a script spells its cell magics.
@@ -90,7 +118,9 @@ def shell() -> _Shell:
     _replace(IPython.display, display=_nothing, clear_output=_nothing)
     _replace(pdb, set_trace=_nothing)
     _replace(sys, breakpointhook=_nothing)
-    _replace(os, system=lambda command: 0)
+    _replace(os, system=lambda command: 0, kill=_kill)
+    # As KeyboardInterrupt, a signal from outside would look like the student's error.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     for module in (treebook, treebook.notebook):
         _replace(module, check=_nothing, hint=_nothing, ready=lambda *_, **__: False)
     # The instructor's own matplotlibrc must not affect a grade.
@@ -133,6 +163,13 @@ def excuses(error: BaseException) -> bool:
     """Whether the latest turn failed only because this is not the student's own Jupyter."""
     missing = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
     return shell().prompts > 0 or missing.partition(".")[0] in _ELSEWHERE
+
+
+def _kill(pid: int, number: int, kill: Any = os.kill) -> None:
+    """Notebooks restart Colab by killing themselves, which must not look like a kill from outside."""
+    if pid == os.getpid() and number in (9, signal.SIGTERM, signal.SIGINT):
+        os._exit(1)
+    kill(pid, number)
 
 
 def _replace(module: Any, **replacements: Any) -> None:

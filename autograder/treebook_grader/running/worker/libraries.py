@@ -1,5 +1,6 @@
 """Naming what an answer takes from scipy and scikit-learn, however it was imported."""
 
+import ast
 import sys
 from collections.abc import Iterable
 from types import ModuleType
@@ -16,8 +17,10 @@ def libraries_in(statements: Iterable[Statement], namespace: dict[str, Any]) -> 
     found: set[str] = set()
     for statement in statements:
         names = statement.names
-        found |= names.imported_inside
-        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in namespace)
+        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in names.reads & namespace.keys())
+        if names.has_code and "import" in statement.text:
+            imports = _imports(names.node)
+            found.update(".".join([imports[root], *rest]) for root, *rest in names.paths if root in imports)
     watched = {_public(name) for name in found if name.startswith(_WATCHED)}
     # A module is worth naming only if nothing in it is.
     return sorted(watched - {name.rpartition(".")[0] for name in watched})
@@ -27,6 +30,18 @@ def imported_name(value: Any) -> list[str]:
     """For an answer that is itself a library's function."""
     name = _name_of(value, [])
     return [_public(name)] if name.startswith(_WATCHED) else []
+
+
+def _imports(node: ast.AST) -> dict[str, str]:
+    """What each name that is imported anywhere in `node` stands for."""
+    found = {}
+    for part in ast.walk(node):
+        if isinstance(part, ast.ImportFrom):
+            found |= {alias.asname or alias.name: f"{part.module}.{alias.name}" for alias in part.names}
+        elif isinstance(part, ast.Import):
+            packages = {alias.name.partition(".")[0] for alias in part.names if not alias.asname}
+            found |= {name: name for name in packages} | {one.asname: one.name for one in part.names if one.asname}
+    return found
 
 
 def _name_of(value: Any, attributes: list[str]) -> str:

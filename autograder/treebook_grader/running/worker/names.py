@@ -1,143 +1,100 @@
 """Which global names a statement reads, calls, binds and changes."""
 
 import ast
+import symtable
 from dataclasses import dataclass, field
+from functools import cached_property
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from treebook.checking.stubs import is_stub_statement
 
 
 @dataclass
 class Names:
-    # Each read with the attributes that follow it: ("np", "random", "choice").
-    paths: set[tuple[str, ...]] = field(default_factory=set)
-    calls: set[str] = field(default_factory=set)
+    node: ast.AST = field(default_factory=ast.Pass)
+    # When it is run, or when a function that it defines is called.
+    reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
     # Changed in place: `gains["sleep"] = 0` or `gains.update(...)`.
     changes: set[str] = field(default_factory=set)
     loop_variables: set[str] = field(default_factory=set)
     # Each name bound by `def` or `class`, and whether it is an untouched stub.
     definitions: dict[str, bool] = field(default_factory=dict)
-    # Each name bound by an import, and what it stands for.
-    imports: dict[str, str] = field(default_factory=dict)
-    # Dotted names reached through an import inside a function.
-    imported_inside: set[str] = field(default_factory=set)
-    declared_global: set[str] = field(default_factory=set)
+    # Whether it defines a function, and whether running it calls one.
     has_code: bool = False
+    has_call: bool = False
+    # Whether it binds names that it does not spell out, as `import *` and `%run` do.
     has_star: bool = False
 
-    @property
-    def reads(self) -> set[str]:
-        return {path[0] for path in self.paths}
+    @cached_property
+    def paths(self) -> set[tuple[str, ...]]:
+        """Each name, global or not, with the attributes that follow it: ("np", "random", "choice")."""
+        return set(filter(None, map(_dotted, ast.walk(self.node))))
+
+    @cached_property
+    def calls(self) -> set[str]:
+        called = (part.func for part in ast.walk(self.node) if isinstance(part, ast.Call))
+        return {function.id for function in called if isinstance(function, ast.Name)} & self.reads
 
 
-def names_in(node: ast.AST) -> Names:
-    names = Names()
-    _visit(node, names)
+def names_in(node: ast.stmt, text: str) -> Names:
+    """`text` is the source of `node` and of nothing else."""
+    names = Names(node)
+    _note(node, names)
+    try:
+        names.reads |= _globals_read(symtable.symtable(f"from __future__ import annotations\n{text}", "", "exec"))
+    except SyntaxError:
+        names.reads |= {path[0] for path in names.paths}
     return names
 
 
-def _visit(node: ast.AST, names: Names) -> None:
-    if isinstance(node, ast.Name):
-        if isinstance(node.ctx, ast.Load):
-            names.paths.add((node.id,))
-        elif isinstance(node.ctx, ast.Store):
-            names.binds.add(node.id)
-    elif isinstance(node, ast.Constant):
-        pass
-    elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and (path := _dotted(node)):
-        names.paths.add(path)
-    elif isinstance(node, (*_FUNCTIONS, ast.Lambda, ast.ClassDef, *_COMPREHENSIONS)):
-        _visit_scope(node, names)
-    elif isinstance(node, ast.AnnAssign):
-        if node.value:
-            _visit(node.target, names)
-            _visit(node.value, names)
-    else:
-        _note(node, names)
-        for child in ast.iter_child_nodes(node):
-            if child._fields:
-                _visit(child, names)
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    own = {one.get_name() for one in scope.get_symbols() if one.is_referenced() and _is_global(one, scope)}
+    return own.union(*map(_globals_read, scope.get_children()))
+
+
+def _is_global(symbol: symtable.Symbol, scope: symtable.SymbolTable) -> bool:
+    return symbol.is_global() or not isinstance(scope, symtable.Function | symtable.Class)
 
 
 def _note(node: ast.AST, names: Names) -> None:
+    """What running it does. The bodies of its functions are not run."""
+    parts = list(ast.iter_child_nodes(node))
     match node:
-        case ast.Call(func=ast.Name(name)):
-            names.calls.add(name)
+        case ast.Name(name, ast.Store()) | ast.ExceptHandler(name=str(name)):
+            names.binds.add(name)
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            names.binds.add(name)
+            names.definitions[name] = names.definitions.get(name, True) and is_stub_statement(node)
+            names.has_code = True
+            names.has_call |= bool(node.decorator_list)
+            parts = [] if isinstance(node, ast.ClassDef) else [*node.args.defaults]
+        case ast.Lambda():
+            names.has_code, parts = True, []
+        case ast.comprehension(iter=source, ifs=conditions):
+            parts = [source, *conditions]
+        case ast.AnnAssign(target, value=value):
+            parts = [target, value] if value else []
+        case ast.Call(ast.Name("exec")) | ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), _]):
+            names.has_call = names.has_star = True
+        case ast.Call():
+            names.has_call = True
         case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
             names.changes.update(_root(node))
         case ast.Expr(ast.Call(func=ast.Attribute() as method)):
             names.changes.update(_root(method))
         case ast.AugAssign(target=ast.Name(name)):
-            names.paths.add((name,))
+            names.reads.add(name)
         case ast.For(target=target):
-            names.loop_variables |= names_in(target).binds
-        case ast.Global(declared):
-            names.declared_global.update(declared)
-        case ast.ExceptHandler(name=str(name)):
-            names.binds.add(name)
-        case ast.Import(aliases):
-            for alias in aliases:
-                package = alias.name.partition(".")[0]
-                names.imports[alias.asname or package] = alias.name if alias.asname else package
-            names.binds.update(names.imports)
-        case ast.ImportFrom(module, aliases):
-            names.has_star |= aliases[0].name == "*"
-            names.imports |= {alias.asname or alias.name: f"{module}.{alias.name}" for alias in aliases}
-            names.binds.update(names.imports)
+            names.loop_variables |= {part.id for part in ast.walk(target) if isinstance(part, ast.Name)}
+        case ast.alias(name, alias):
+            names.has_star |= name == "*"
+            names.binds.add(alias or name.partition(".")[0])
+    for part in parts:
+        if part._fields and not isinstance(part, ast.Constant):
+            _note(part, names)
 
 
-def _visit_scope(node: ast.AST, outer: Names) -> None:
-    inner = Names()
-    outside: list[ast.AST | None] = []
-    inside: list[ast.AST] = []
-    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-        outer.binds.add(node.name)
-        outer.definitions[node.name] = outer.definitions.get(node.name, True) and _is_stub(node)
-        outside += node.decorator_list
-        inside += node.body
-    if isinstance(node, (*_FUNCTIONS, ast.Lambda)):
-        outer.has_code = True
-        outside += [*node.args.defaults, *node.args.kw_defaults]
-        inner.binds |= {part.arg for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg)}
-    if isinstance(node, ast.Lambda):
-        inside.append(node.body)
-    elif isinstance(node, ast.ClassDef):
-        outside += node.bases
-    elif isinstance(node, _COMPREHENSIONS):
-        outside.append(node.generators[0].iter)
-        inside += ast.iter_child_nodes(node)
-    for part in filter(None, outside):
-        _visit(part, outer)
-    for part in inside:
-        _visit(part, inner)
-
-    # A method does not see the names of its class.
-    local = set() if isinstance(node, ast.ClassDef) else inner.binds - inner.declared_global
-    outer.paths |= {path for path in inner.paths if path[0] not in local}
-    outer.calls |= inner.calls - local
-    outer.has_code |= inner.has_code
-    outer.imported_inside |= inner.imported_inside | {
-        ".".join([inner.imports[root], *rest]) for root, *rest in inner.paths if root in inner.imports
-    }
-
-
-def _is_stub(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
-    return not isinstance(node, ast.ClassDef) and all(map(_is_filler, node.body))
-
-
-def _is_filler(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
-            return True
-        case ast.Return(ast.Constant(value)):
-            return value is ...
-    return False
-
-
-def _dotted(node: ast.expr) -> tuple[str, ...]:
+def _dotted(node: ast.AST) -> tuple[str, ...]:
     attributes: list[str] = []
     while isinstance(node, ast.Attribute):
         attributes.insert(0, node.attr)

@@ -4,24 +4,27 @@ import contextlib
 import multiprocessing
 import os
 import pickle
-import re
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from treebook.checking.calls import Crash, invoke
+from treebook.checking.helpers import replacing, shielded
 from treebook_grader.running import wire
-from treebook_grader.running.answers import Kind
+from treebook_grader.running.answers import Kind, Source
 from treebook_grader.running.wire import Tag
-from treebook_grader.running.worker import borrowing, kernel, pools, seeding
+from treebook_grader.running.worker import borrowing, kernel, lacks, pools, seeding
 from treebook_grader.running.worker.execution import Execution
 from treebook_grader.running.worker.findings import findings, why_undefined
 
 # Made in advance, since there may be no memory left to make it with.
-_OUT_OF_MEMORY = wire.frame(Tag.CRASH, wire.encode(["MemoryError", "", ""]))
+_OUT_OF_MEMORY = wire.frame(Tag.CRASH, wire.encode(["MemoryError", "", "", ""]))
 
 
 def prepare() -> None:
@@ -46,6 +49,9 @@ def serve(reading: int, writing: int, folder: str) -> NoReturn:
             getattr(worker, order)(*details)
     except MemoryError:
         os.write(writing, _OUT_OF_MEMORY)
+    except OSError as error:
+        if lacks.is_machines_fault(error):
+            worker.send(Tag.UNFIT, wire.encode(error.strerror))
     finally:
         os._exit(1)
 
@@ -73,14 +79,20 @@ class Worker:
 
     def place(self, files: Mapping[str, bytes]) -> None:
         for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
+            try:
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(content)
+            except OSError as error:
+                # A file that cannot have its name here is one more that is missing.
+                if lacks.is_machines_fault(error):
+                    raise
 
     def open(
         self,
-        cells: Sequence[tuple[str, str]],
+        cells: Sequence[tuple[Any, ...]],
         wanted: Mapping[str, Kind],
         stopped: Mapping[str, str],
+        last_step: str,
         stepwise: bool,
         seed: int,
     ) -> None:
@@ -90,23 +102,32 @@ class Worker:
                 self.receive()
 
         seeding.reseed(0)
-        self._run = Execution(wanted, stopped, announce)
-        self._run.run(cells)
+        self._run = Execution(wanted, stopped, last_step, announce)
+        self._run.run([Source(*cell) for cell in cells])
         report = findings(self._run)
         self._functions = {name: self._run.namespace.get(name) for name in wanted}
         seeding.reseed(seed)
         self.send(Tag.ANSWERS, wire.encode(report))
 
-    def call(self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str]) -> None:
+    def call(self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str], shields: Mapping[str, Any]) -> None:
         try:
-            with self._borrowing(borrowed), kernel.students_turn():
+            with (
+                self._standing_in(borrowed, shields),
+                kernel.students_turn(),
+                # As in `check`. Nor does what one call sets reach the next.
+                warnings.catch_warnings(action="ignore"),
+                np.errstate(),
+            ):
                 result = invoke(self._functions[name], arguments, self._run.wanted[name] == "plot")
             reply = Tag.RESULT, wire.encode(result)
         except Crash as crash:
-            reply = Tag.CRASH, wire.encode([crash.error, self._explain(crash), crash.line[:300]])
+            if (cause := crash.__context__) and lacks.is_machines_fault(cause):
+                raise cause from None
+            details = [crash.error, self._explain(crash), crash.line[:300], lacks.lack_behind(cause)]
+            reply = Tag.CRASH, wire.encode(details)
         except BaseException as error:
             message = str(error) if isinstance(error, RecursionError | ValueError) else ""
-            reply = Tag.CRASH, wire.encode([type(error).__name__, message, ""])
+            reply = Tag.CRASH, wire.encode([type(error).__name__, message, "", ""])
         # A function with `global entropy` in it can overwrite an answer as it runs.
         self._run.namespace.update({key: one for key, one in self._functions.items() if callable(one)})
         self.send(*reply)
@@ -114,14 +135,15 @@ class Worker:
     def lend(self, name: str, lent: Sequence[str], request: bytes) -> None:
         self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))
 
-    def _borrowing(self, names: Sequence[str]) -> contextlib.AbstractContextManager[None]:
-        if not names:
+    def _standing_in(self, borrowed: Sequence[str], shields: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
+        if not borrowed and not shields:
             return contextlib.nullcontext()
-        if self._relay_lock is None:
+        if borrowed and self._relay_lock is None:
             # The threads and processes of a pool all share the one line to the grader.
             forks = multiprocessing.get_start_method() == "fork"
             self._relay_lock = multiprocessing.Lock() if forks else threading.Lock()
-        return borrowing.replacing(self._run.namespace, borrowing.stand_ins(names, self._relay))
+        own = {name: shielded(self._functions[name], *how) for name, how in shields.items() if callable(self._functions[name])}
+        return replacing(self._run.namespace, own | borrowing.stand_ins(borrowed, self._relay))
 
     def _relay(self, request: bytes) -> bytes:
         with self._relay_lock:
@@ -129,7 +151,7 @@ class Worker:
             return self.receive()
 
     def _explain(self, crash: Crash) -> str:
-        missing = re.match(r"name '(\w+)' is not defined", crash.message)
-        if crash.error == "NameError" and missing and (cause := why_undefined(self._run, missing[1])):
-            return f"{missing[0]}, because {cause.where} failed with {cause.cause}"
+        error = crash.__context__
+        if isinstance(error, NameError) and error.name and (cause := why_undefined(self._run, error.name)):
+            return f"{crash.message}, because {cause.where} failed with {cause.cause}"
         return crash.message

@@ -6,11 +6,13 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 from treebook_grader.running.answers import Problem
+from treebook_grader.running.worker.newer_syntax import is_newer
 from treebook_grader.running.worker.names import Names, names_in
 
 # These cell magics wrap ordinary Python. Any other means that the cell is in another language.
@@ -18,7 +20,7 @@ _WRAPPING_MAGIC = re.compile(r"^[ \t]*%%(time|timeit|capture|prun|debug|python3?
 _FOREIGN_CELL = re.compile(r"(\s*#.*\n)*\s*%%(?!writefile)\w")
 _TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]+=[ \t]*)?)%time[ \t]+", re.MULTILINE)
 # Jupyter takes these as magics even without the %.
-_BARE_MAGIC = re.compile(r"^(?=(pip3?|conda|mamba|uv|cd|ls|matplotlib) +[\w./~-])", re.MULTILINE)
+_BARE_MAGIC = re.compile(r"^(?=(pip3?|conda|mamba|uv|cd|ls|run|matplotlib) +[\w./~-])", re.MULTILINE)
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF")
 _MEANT_TO_DEFINE = re.compile(r"^[ \t]*(?:async +)?(?:def|class) +(\w+)", re.MULTILINE)
@@ -46,6 +48,14 @@ class Statement:
     def key(self) -> str:
         return "{}.{}".format(*self.order)
 
+    @cached_property
+    def checks(self) -> str:
+        """The exercise, if all that it does is check one."""
+        match self.node:
+            case ast.Expr(ast.Call(ast.Name("check") | ast.Attribute(attr="check"), [subject])):
+                return str(getattr(subject, "id", "") or getattr(subject, "value", ""))
+        return ""
+
 
 def statements_of(position: int, where: str, source: str) -> list[Statement]:
     statements: list[Statement] = []
@@ -54,7 +64,8 @@ def statements_of(position: int, where: str, source: str) -> list[Statement]:
             cause = f"{type(parsed).__name__}: {parsed.msg}"
             # Line numbers within a piece would only mislead.
             cause = re.sub(r" \(detected at line \d+\)| on line \d+", "", cause)
-            problem = Problem(where, cause, (parsed.text or text).strip().partition("\n")[0])
+            line = (parsed.text or text).strip().partition("\n")[0]
+            problem = Problem(where, cause, line, "newer syntax" if is_newer(text) else "unknown syntax")
             order = position, len(statements)
             statements.append(Statement(order, where, text.strip(), _intended(text), syntax_error=problem))
             continue
@@ -64,8 +75,14 @@ def statements_of(position: int, where: str, source: str) -> list[Statement]:
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             own = textwrap.dedent("".join(lines[first - 1 : node.end_lineno])).strip()
             order = position, len(statements)
-            statements.append(Statement(order, where, own, names_in(node), node, filename, guard=guard))
+            # Its lines may hold another statement too, or a string that keeps them from being dedented.
+            names = names_in(node, ast.unparse(node) if node.col_offset or _shares_a_line(node, own) else own)
+            statements.append(Statement(order, where, own, names, node, filename, guard=guard))
     return statements
+
+
+def _shares_a_line(node: ast.stmt, text: str) -> bool:
+    return ";" in text and not hasattr(node, "body")
 
 
 def _pieces(source: str) -> Iterator[tuple[str, ast.Module | SyntaxError]]:

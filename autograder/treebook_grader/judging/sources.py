@@ -1,0 +1,57 @@
+"""What of a submission is run: which cells, in which roles, and beside which files."""
+
+import re
+from collections import Counter
+
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.running.answers import Source
+from treebook_grader.running.runner import Runner
+from treebook_grader.running.session import Session
+from treebook_grader.work import Cell, Work
+
+_OPENING_ID = "treebook_begin"
+_OPENING_MARK = "# treebook:"
+_MAY_BE_CODE = re.compile(r"^(?:#+ )?(?:(?:def|class|import|from) \w|\w[\w, ]* *=)", re.MULTILINE)
+
+
+def open_work(work: Work, key: AnswerKey, runner: Runner) -> Session:
+    """Raises OverBudget or MachineFault."""
+    wanted = {name: exercise.kind for name, exercise in key.lesson.exercises.items()}
+    # The student's copy of the kit must never take the place of ours.
+    own = {path: content for path, content in work.files.items() if not path.lower().startswith("treebook/")}
+    return runner.open(sources_of(work, key), wanted, key.records, own | key.kit_files)
+
+
+def sources_of(work: Work, key: AnswerKey) -> list[Source]:
+    """Our own opening and any deleted set-up cells, then the student's cells but for those that only show things."""
+    given = key.edition
+    setup = {cell.digest: cell for cell in given.setup if not is_opening(cell)}
+    present = {cell.digest for cell in work.cells if cell.kind == "code"}
+    sources = [opening(key)]
+    sources += [Source("a given cell", cell.source, "given") for key, cell in setup.items() if key not in present]
+    checks = {cell.digest: cell.id for cell in given.cells if cell.id in key.lesson.exercises}
+    ids, seen = {cell.id for cell in work.cells}, Counter[str]()
+    for cell in work.cells:
+        seen[cell.kind] += 1
+        where, digest = f"{cell.kind} cell {seen[cell.kind]}", cell.digest
+        if cell.kind != "code":
+            if digest not in given.cell_digests and _MAY_BE_CODE.search(cell.source):
+                sources.append(Source(where, cell.source, "text"))
+        elif is_opening(cell):
+            sources.append(Source(where, cell.source, "opening"))
+        elif cell.id in key.lesson.exercises:
+            sources.append(Source(where, cell.source, checks=cell.id))
+        elif digest in checks:
+            # Where the lesson's own check cell is known by its id, this is a copy.
+            sources.append(Source(where, cell.source, checks="" if checks[digest] in ids else checks[digest]))
+        elif digest not in given.display:
+            sources.append(Source(where, cell.source, "given" if digest in setup else "own"))
+    return sources
+
+
+def opening(key: AnswerKey) -> Source:
+    return Source("a given cell", f'__import__("treebook").begin("{key.stem}")', "given")
+
+
+def is_opening(cell: Cell) -> bool:
+    return cell.kind == "code" and (cell.id == _OPENING_ID or cell.source.lstrip().startswith(_OPENING_MARK))

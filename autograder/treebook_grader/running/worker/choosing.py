@@ -1,0 +1,54 @@
+"""Which statements of the cells that have a special role are run."""
+
+import ast
+import re
+from collections.abc import Collection, Sequence
+
+from treebook.checking.stubs import is_stub_statement
+from treebook_grader.running.answers import Source
+from treebook_grader.running.worker.statements import Statement
+
+
+def without_unpacking(statements: Sequence[Statement]) -> list[Statement]:
+    """Of the opening cell, what the student may have added: all below `begin`, and above it what calls nothing."""
+    begun = next((one.order for one in statements if _is_begin(one)), (float("inf"), 0))
+    return [one for one in statements if one.order > begun or not one.names.has_call]
+
+
+def without_heading_mark(text: str) -> str:
+    """The keys 1 to 6 turn a cell into markdown and its first line into a heading."""
+    return re.sub(r"\A#{1,6} (?=(?:def|class|import|from) \w|\w+ *=)", "", text)
+
+
+def revived(statements: Sequence[Statement], cells: Sequence[Source], wanted: Collection[str]) -> set[int]:
+    """The positions of the text cells that hold code which the notebook needs and otherwise lacks.
+
+    An old try that was turned into text on purpose is not needed, and so stays text.
+    """
+    texts = {one.order[0] for one in statements if cells[one.order[0]].role == "text"}
+    checked = {one.checks: one.order for one in reversed(statements) if one.checks in wanted}
+    chosen: set[int] = set()
+    for position in sorted(texts, reverse=True):
+        cell = [one for one in statements if one.order[0] == position]
+        code = [one for one in statements if one.order[0] not in texts - chosen]
+        missing = {
+            name
+            for name in _attempted(cell)
+            if (name in wanted or any(name in one.names.reads for one in code))
+            and name not in _attempted([one for one in code if one.order <= checked.get(name, one.order)])
+        }
+        # Prose does not parse, but an answer with a slip in it still starts with `def`.
+        if missing and all(one.node or one.names.definitions for one in cell):
+            chosen.add(position)
+    return chosen
+
+
+def _attempted(statements: Sequence[Statement]) -> set[str]:
+    return {name for one in statements if not is_stub_statement(one.names.node) for name in one.names.binds}
+
+
+def _is_begin(statement: Statement) -> bool:
+    match statement.node:
+        case ast.Expr(ast.Call(ast.Name("begin") | ast.Attribute(attr="begin"))):
+            return True
+    return False
