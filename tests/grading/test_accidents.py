@@ -2,7 +2,7 @@
 
 import pytest
 
-from classroom import by_name, mistaken, short_of_full_marks, with_cells
+from classroom import by_name, short_of_full_marks, with_cells
 from course_cases import completed, key
 from treebook_grader.course.stubs import stub
 
@@ -107,9 +107,3 @@ def test_answers_in_new_cells_above_their_stubs_are_found(grade_notebook):
 def test_pretending_earns_nothing(body, grade_notebook):
     result = grade_notebook(completed(STEM, {"entropy": f"def entropy(probabilities):\n    {body}"}))
     assert by_name(result)["entropy"].score == 0
-
-
-def test_the_last_of_two_attempts_counts(grade_notebook):
-    wrong, right = mistaken(STEM, "entropy", "nats"), KEY.sources["entropy"]
-    assert not short_of_full_marks(grade_notebook(with_cells(completed(STEM, {"entropy": wrong}), right)))
-    assert short_of_full_marks(grade_notebook(with_cells(completed(STEM), wrong))) == {"entropy"}

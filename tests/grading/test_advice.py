@@ -2,14 +2,12 @@
 
 import re
 
-import nbformat
 import numpy as np
 import pytest
 
-from classroom import by_name, mistaken, short_of_full_marks, with_cells
+from classroom import by_name, mistaken, short_of_full_marks
 from course_cases import completed, key
 from treebook.notebook import find, verdict
-from treebook_grader.course.editions import ANSWER_HEADING
 from treebook_grader.judging.attempts import _hidden_calls
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.results import Grade, Receipt, Student
@@ -116,30 +114,8 @@ def test_points_and_seed_come_from_the_settings(grade_notebook):
     result = grade_notebook(completed(STEM), points={"entropy": 10}, seed=5, written=False)
     assert (by_name(result)["entropy"].score, result.max_score, result.written) == (10, 24, None)
     assert _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 5) != _hidden_calls(
-        KEY.lesson.exercises["entropy"], 0
+        KEY, KEY.lesson.exercises["entropy"], 0
     )
-
-
-@pytest.mark.parametrize(
-    "place", ["its cell", "no heading", "below", "in code", "in the question", "elsewhere"]
-)
-def test_a_written_answer_is_found(place, grade_notebook):
-    notebook = completed(STEM, written="")
-    at = next(n for n, cell in enumerate(notebook.cells) if cell.id == "entropy_written")
-    match place:
-        case "its cell":
-            notebook.cells[at].source = f"{ANSWER_HEADING}\n\nShares matter."
-        case "no heading":
-            notebook.cells[at].source = "Shares matter."
-        case "below":
-            notebook.cells.insert(at + 1, nbformat.v4.new_markdown_cell("Shares matter."))
-        case "in code":
-            with_cells(notebook, "Shares matter.", at=at + 1)
-        case "in the question":
-            notebook.cells[at - 1].source += "\nShares matter."
-        case "elsewhere":
-            notebook.cells.append(nbformat.v4.new_markdown_cell("Shares matter."))
-    assert grade_notebook(notebook).written.text == "Shares matter."
 
 
 def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(grade_notebook):

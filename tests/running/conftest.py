@@ -3,9 +3,11 @@ from textwrap import dedent
 
 import pytest
 
+from treebook import Leaf, Split
 from treebook_grader.limits import Limits
 from treebook_grader.running.runner import Runner, can_sandbox
 
+RECORDS = {"Leaf": Leaf, "Split": Split}
 TIGHT = Limits(
     cell_cpu_seconds=0.3,
     call_cpu_seconds=0.3,
@@ -43,7 +45,7 @@ def _opener(runner):
                 (f"cell {number}", dedent(cell) if cell.startswith("\n    ") else cell)
                 for number, cell in enumerate(cells, 1)
             ]
-            return sessions.enter_context(runner.open(labelled, wanted or {"f": "function"}))
+            return sessions.enter_context(runner.open(labelled, wanted or {"f": "function"}, RECORDS))
 
         yield open_cells
 

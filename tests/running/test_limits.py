@@ -16,6 +16,7 @@ ACCIDENTS = {
     "huge allocation": ("np.ones(10**10)", "MemoryError", "200 MB"),
     "exit": ("os._exit(0)", "Crash", "quit abruptly"),
     "exit, leaving a child": ("os._exit(0) if os.fork() else time.sleep(1000)", "Crash", "quit abruptly"),
+    "killing itself": ("os.kill(os.getpid(), 9)", "Crash", "quit abruptly"),
     "segfault": ("ctypes.string_at(0)", "Crash", "segmentation fault"),
     "processes": ("[os.fork() or time.sleep(1000) for _ in range(7)], time.sleep(0.3)", "ProcessLimit", "6"),
     "files": (
@@ -137,9 +138,9 @@ def test_nonsense_on_the_line_loses_only_that_call(run_tightly, sent):
 
 def test_a_worker_that_stops_reading_cannot_block_the_grader(run_tightly):
     session = run_tightly("import os\ndef f(x): return os.getpid()")
-    os.kill(session.call("f", 0), signal.SIGSTOP)
-    with pytest.raises(Stopped, match="waiting"):
-        session.call("f", bytes(10**7))
+    suspended = session.call("f", 0)
+    os.kill(suspended, signal.SIGSTOP)
+    assert session.call("f", bytes(10**7)) != suspended
 
 
 def test_unconfined_workers_need_no_fork_and_keep_the_limits(run_unconfined, monkeypatch):

@@ -18,6 +18,7 @@ from treebook_grader.running import replies, scratch, wire
 from treebook_grader.running.worker.statements import statements_of
 from treebook_grader.running.worker.typed_values import Codec
 
+RECORDS = {"Leaf": Leaf, "Cut": Cut}
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 text = st.text('aé\n"\\😀', max_size=4)
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | text
@@ -42,15 +43,15 @@ any_json = st.recursive(
 @quick
 @given(plain_values)
 def test_plain_values_survive(value):
-    assert repr(wire.decode(wire.encode(value))) == repr(value)
+    assert repr(wire.decode(wire.encode(value), RECORDS)) == repr(value)
 
 
 @quick
 @given(any_json.map(lambda value: json.dumps(value).encode()) | st.binary(max_size=20))
 def test_anything_is_either_garbled_or_a_plain_value(payload):
     with contextlib.suppress(wire.Garbled):
-        value = wire.decode(payload)
-        assert repr(wire.decode(wire.encode(value))) == repr(value)
+        value = wire.decode(payload, RECORDS)
+        assert repr(wire.decode(wire.encode(value), RECORDS)) == repr(value)
         assert isinstance(replies.crash(payload), Crash)
 
 
@@ -79,6 +80,7 @@ def test_what_could_upset_a_report_is_made_harmless():
 @pytest.mark.parametrize("change", [{"state": "won"}, {"uses": [1]}, {"source": None}, {"state": "broken"}])
 def test_a_misshapen_answer_is_refused(change):
     answer = {"state": "found", "value": 1, "source": "", "uses": [], "libraries": [], "problem": None}
+    answer |= {"lacks": [], "checked_at": "", "changed_in": "", "redone": False}
 
     def read(claimed):
         return replies.findings(wire.encode({"answers": {"h": claimed}, "problems": []}), {"h": "number"})

@@ -8,7 +8,7 @@ from treebook_grader.course.copies import staff_paths
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 from treebook_grader.results import LessonResult
-from treebook_grader.running.launching import CannotStart
+from treebook_grader.running.launching import CannotStart, MachineFault
 from treebook_grader.running.room import require_room
 from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox
 from treebook_grader.work import Work
@@ -83,6 +83,8 @@ class Grader:
                 raise
             except CannotStart as error:
                 cause = f"a worker did not start ({error})"
+            except MachineFault as error:
+                cause = str(error)
             except Exception as error:
                 cause = f"the grader raised {type(error).__name__}"
                 if is_last_try:

@@ -20,7 +20,7 @@ from treebook_grader.work import Work
 
 
 def judge(work: Work, runner: Runner, course: Course) -> LessonResult:
-    """Raises MachineFault or CannotStart when this machine cannot grade it now."""
+    """Raises MachineFault when this machine cannot grade it now."""
     key = course[work.lesson].for_notebook(work.cells)
     lesson = key.lesson
     try:
@@ -42,7 +42,9 @@ def judge(work: Work, runner: Runner, course: Course) -> LessonResult:
     )
 
 
-def _results(key: AnswerKey, session: Session, chances: SecondChances, python: str) -> Iterator[ExerciseResult]:
+def _results(
+    key: AnswerKey, session: Session, chances: SecondChances, python: str
+) -> Iterator[ExerciseResult]:
     at_end = [Look(key, exercise, session, key.settings.seed) for exercise in key.lesson.exercises.values()]
     attempts = [look.attempt for look in at_end if look.attempt]
     # What the visible checks see is shown, so all of them run before the worker meets a hidden input.

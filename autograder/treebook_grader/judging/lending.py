@@ -57,7 +57,9 @@ class SecondChances(ExitStack):
             best = max(self._run(own, faulty, {}), own, key=lambda attempt: attempt.share)
         # Tests pass copies and read any type, so a helper can earn full marks and still trip up its caller.
         shields = {
-            name: Shield(_form(self._key, name), True, self._sound[name]) for name in helpers if name not in faulty
+            name: Shield(_form(self._key, name), True, self._sound[name])
+            for name in helpers
+            if name not in faulty
         }
         if shields and best.share < 1 and (shielded := self._run(own, faulty, shields)).share > best.share:
             return self._with_fewest_shields(shielded)

@@ -45,7 +45,11 @@ class Look:
 
     def result(self) -> ExerciseResult:
         """For a function that failed a hidden test, this runs the student's code again to find an example."""
-        return verdicts.of_code(self.attempt, self.exercise.points, self.answer) if self.attempt else self._result
+        return (
+            verdicts.of_code(self.attempt, self.exercise.points, self.answer)
+            if self.attempt
+            else self._result
+        )
 
     def at_check(self) -> "Look | None":
         """None if nothing below the check can have changed it. The caller closes the new look's session."""

@@ -33,7 +33,9 @@ def in_code(source: str, is_given: Callable[[str], bool]) -> Iterator[str]:
         bare.append(source[end : found.start()] + '""' + "\n" * (last - at))
         if found["comment"]:
             words = text.lstrip("#").strip()
-            if re.search(r"\w", words) and not (is_given(text) or is_given(words) or _is_disabled_code(words)):
+            if re.search(r"\w", words) and not (
+                is_given(text) or is_given(words) or _is_disabled_code(words)
+            ):
                 wordy.add(at)
         elif len(text.split()) >= _STRING_WORDS or text[:3] in ('"""', "'''") or _NO_SPACES.search(text):
             wordy.update(range(at, last + 1))
@@ -47,7 +49,9 @@ def in_code(source: str, is_given: Callable[[str], bool]) -> Iterator[str]:
 
 def has_python(text: str) -> bool:
     """Whether any of it would be lost or garbled if it were shown as markdown."""
-    return any(line.lstrip().startswith("#") or not _is_prose(line) for line in text.split("\n") if line.strip())
+    return any(
+        line.lstrip().startswith("#") or not _is_prose(line) for line in text.split("\n") if line.strip()
+    )
 
 
 def is_python(text: str) -> bool:
@@ -62,7 +66,9 @@ def fenced(text: str) -> str:
 def _is_prose(line: str) -> bool:
     """In Python, two names never stand side by side unless one is a keyword."""
     pairs = _TWO_WORDS.findall(line)
-    has_pair = any(not any(keyword.iskeyword(word) or word in ("match", "case") for word in pair) for pair in pairs)
+    has_pair = any(
+        not any(keyword.iskeyword(word) or word in ("match", "case") for word in pair) for pair in pairs
+    )
     return (has_pair or bool(_NO_SPACES.search(line))) and not _COMMAND.match(line)
 
 

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 
 from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.opening import is_opening
 from treebook_grader.running.answers import Source
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
-from treebook_grader.work import Cell, Work
+from treebook_grader.work import Work
 
-_OPENING_ID = "treebook_begin"
-_OPENING_MARK = "# treebook:"
 _MAY_BE_CODE = re.compile(r"^(?:#+ )?(?:(?:def|class|import|from) \w|\w[\w, ]* *=)", re.MULTILINE)
 
 
@@ -28,17 +27,20 @@ def sources_of(work: Work, key: AnswerKey) -> list[Source]:
     setup = {cell.digest: cell for cell in given.setup if not is_opening(cell)}
     present = {cell.digest for cell in work.cells if cell.kind == "code"}
     sources = [opening(key)]
-    sources += [Source("a given cell", cell.source, "given") for key, cell in setup.items() if key not in present]
+    sources += [
+        Source("a given cell", cell.source, "given") for cell in setup.values() if cell.digest not in present
+    ]
     checks = {cell.digest: cell.id for cell in given.cells if cell.id in key.lesson.exercises}
     ids, seen = {cell.id for cell in work.cells}, Counter[str]()
     for cell in work.cells:
         seen[cell.kind] += 1
         where, digest = f"{cell.kind} cell {seen[cell.kind]}", cell.digest
-        if cell.kind != "code":
+        if is_opening(cell):
+            if digest not in given.cell_digests:
+                sources.append(Source(where, cell.source, "opening"))
+        elif cell.kind != "code":
             if digest not in given.cell_digests and _MAY_BE_CODE.search(cell.source):
                 sources.append(Source(where, cell.source, "text"))
-        elif is_opening(cell):
-            sources.append(Source(where, cell.source, "opening"))
         elif cell.id in key.lesson.exercises:
             sources.append(Source(where, cell.source, checks=cell.id))
         elif digest in checks:
@@ -50,8 +52,9 @@ def sources_of(work: Work, key: AnswerKey) -> list[Source]:
 
 
 def opening(key: AnswerKey) -> Source:
-    return Source("a given cell", f'__import__("treebook").begin("{key.stem}")', "given")
-
-
-def is_opening(cell: Cell) -> bool:
-    return cell.kind == "code" and (cell.id == _OPENING_ID or cell.source.lstrip().startswith(_OPENING_MARK))
+    """It binds the names that the handed-out cell does, with our kit."""
+    return Source(
+        "a given cell",
+        f'import sys\nfrom pathlib import Path\nfrom treebook import begin, check, hint, ready\nbegin("{key.stem}")',
+        "given",
+    )

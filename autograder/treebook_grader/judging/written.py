@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
 from treebook_grader.judging import remarks
-from treebook_grader.judging.sources import is_opening
 from treebook_grader.results import WrittenAnswer
 from treebook_grader.work import Cell, Work
 
@@ -61,7 +60,9 @@ class _HandedOut:
         self.question_digests = {cell.digest for cell in at_question}
         self.question_lines = {line for cell in at_question for line in _lines(cell.source)}
         # Longest first, since one cell's text may be part of another's.
-        self.texts = sorted((cell.source for cell in edition.cells if cell.kind == "markdown"), key=len, reverse=True)
+        self.texts = sorted(
+            (cell.source for cell in edition.cells if cell.kind == "markdown"), key=len, reverse=True
+        )
         self.prose_lines = {line for text in self.texts for line in _lines(text)}
         self.prose = " ".join(" ".join(self.texts).split())
         code = [*(cell.source for cell in edition.cells if cell.kind == "code"), key.module_text]
@@ -72,7 +73,11 @@ class _HandedOut:
 
     def holds(self, line: str) -> bool:
         line = _squeezed(line)
-        return line in self.lines or line in self.remarks or (line.count(" ") + 1 >= _QUOTED_WORDS and line in self.prose)
+        return (
+            line in self.lines
+            or line in self.remarks
+            or (line.count(" ") + 1 >= _QUOTED_WORDS and line in self.prose)
+        )
 
     def heading_in(self, cell: Cell) -> str:
         headings = [line for line in _lines(cell.source) if line.startswith("#") and line in self.prose_lines]
@@ -93,14 +98,20 @@ def _passages(cells: Sequence[Cell], given: _HandedOut) -> Iterator[_Passage]:
         exercise = given.exercise_in(cell)
         is_code = cell.kind == "code" or bool(exercise and remarks.is_python(cell.source))
         at_question = not (is_code and exercise) and (
-            cell.id in given.ids or ANSWER_HEADING in cell.source or not given.question_lines.isdisjoint(lines)
+            cell.id in given.ids
+            or ANSWER_HEADING in cell.source
+            or not given.question_lines.isdisjoint(lines)
         )
         is_lessons = digest in given.digests or bool(lines and lines[0] in given.prose_lines)
         under_question = at_question or (under_question and not is_lessons and not (is_code and exercise))
         section = given.heading_in(cell) or section
         place = f"under “{section}”" if section else "at the top"
         # A given cell's id is its digest, so this knows one that has since been edited in the lesson.
-        if digest in given.digests or (cell.id.startswith(digest) and not under_question) or _is_header(cell, given):
+        if (
+            digest in given.digests
+            or (cell.id.startswith(digest) and not under_question)
+            or _is_header(cell, given)
+        ):
             continue
         if under_question:
             text = _in_its_place(cell, given)
@@ -109,12 +120,13 @@ def _passages(cells: Sequence[Cell], given: _HandedOut) -> Iterator[_Passage]:
         elif is_code:
             label = f"In the code of {exercise}" if exercise else f"In a code cell {place}"
             passages = [
-                _Passage(remarks.fenced(text), label, {}, bool(exercise or is_opening(cell)) and len(text.split()) < _PROSE_WORDS)
+                _Passage(remarks.fenced(text), label, {}, bool(exercise) and len(text.split()) < _PROSE_WORDS)
                 for text in remarks.in_code(cell.source, given.holds)
-                if not (is_opening(cell) and cell.source.lstrip().startswith("#"))
             ]
         else:
-            passages = [_Passage(_own_lines(cell.source, given), f"In a {cell.kind} cell {place}", cell.attachments)]
+            passages = [
+                _Passage(_own_lines(cell.source, given), f"In a {cell.kind} cell {place}", cell.attachments)
+            ]
         yield from (passage for passage in passages if passage.text.strip("*#_` \n\t"))
 
 
@@ -160,7 +172,10 @@ def _with_pictures(passage: _Passage, files: Mapping[str, bytes], pictures: dict
             name = name.removeprefix("attachment:")
             picture = passage.attachments.get(name)
         elif path in files and kind in _PICTURE_TYPES:
-            name, picture = re.sub(r"[^\w.]", "-", path), f"data:{kind};base64,{base64.b64encode(files[path]).decode()}"
+            name, picture = (
+                re.sub(r"[^\w.]", "-", path),
+                f"data:{kind};base64,{base64.b64encode(files[path]).decode()}",
+            )
         else:
             picture = None
         if picture is None:

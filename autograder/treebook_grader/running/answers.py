@@ -7,7 +7,8 @@ from treebook.checking.calls import Crash
 
 Kind = Literal["function", "plot", "number", "table", "choice"]
 State = Literal["found", "not_attempted", "absent", "broken"]
-# What this machine may lack, when an error need not be the student's. The last two count only between versions of Python.
+# What this machine may lack, when an error need not be the student's.
+# The last two count only between versions of Python.
 Lack = Literal["", "library", "file", "newer syntax", "standard name", "unknown syntax"]
 
 
@@ -64,10 +65,6 @@ class Lacking(Crash):
 
 class Stopped(Crash):
     """A limit, or the death of the worker, ended a call. `message` is our own sentence, not the student's."""
-
-
-class MachineFault(Exception):
-    """This machine failed again and again, so nothing may be charged or kept. The message says how."""
 
 
 class OverBudget(Exception):

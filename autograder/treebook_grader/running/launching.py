@@ -49,8 +49,12 @@ def worth_preloading(sources: Sequence[str]) -> list[str]:
     return [module for word, module in _PRELOADED_FOR.items() if any(word in source for source in sources)]
 
 
-class CannotStart(Exception):
-    """No worker can be had. The fault is the machine's, not the submission's, so a rerun may succeed."""
+class MachineFault(Exception):
+    """The fault is the machine's, not the submission's: nothing is charged or kept, and a rerun may succeed."""
+
+
+class CannotStart(MachineFault):
+    """No worker can be had."""
 
 
 @dataclass(frozen=True)

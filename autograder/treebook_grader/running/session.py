@@ -10,9 +10,18 @@ from typing import Any, Self, TypeVar
 
 from treebook.checking.calls import Crash
 from treebook_grader.running import replies, wire
-from treebook_grader.running.answers import Answer, Kind, MachineFault, OverBudget, Problem, Source, Stopped
-from treebook_grader.running.launching import CannotStart, Launcher, worth_preloading
-from treebook_grader.running.watching import Allowance, Budget, Died, Killed, Overfull, Watched, garbled, out_of_memory
+from treebook_grader.running.answers import Answer, Kind, OverBudget, Problem, Source, Stopped
+from treebook_grader.running.launching import CannotStart, Launcher, MachineFault, worth_preloading
+from treebook_grader.running.watching import (
+    Allowance,
+    Budget,
+    Died,
+    Killed,
+    Overfull,
+    Watched,
+    garbled,
+    out_of_memory,
+)
 from treebook_grader.running.wire import Tag
 
 T = TypeVar("T")
@@ -123,7 +132,9 @@ class Session:
     def _note(self, stop: Stopped) -> None:
         self.ran_out_of_memory |= stop.error == "MemoryError"
 
-    def _call(self, name: str, arguments: tuple[Any, ...], borrowed: list[str], shields: Mapping[str, Any]) -> Any:
+    def _call(
+        self, name: str, arguments: tuple[Any, ...], borrowed: list[str], shields: Mapping[str, Any]
+    ) -> Any:
         kind, worker = self._wanted[name], self._ready_worker(self._budget)
         self._calls_to_this_worker += 1
         allowance = Allowance(self.limits.call_cpu_seconds, self.limits.wall_seconds, self._budget)
@@ -199,7 +210,9 @@ class Session:
         steps.clear()
         worker = self._start_worker()
         worker.send(("place", self._files))
-        worker.send(("open", self._cells, self._wanted, self._stopped, self._last_step, stepwise, self._calls + 1))
+        worker.send(
+            ("open", self._cells, self._wanted, self._stopped, self._last_step, stepwise, self._calls + 1)
+        )
         while True:
             allowance = Allowance(self.limits.cell_cpu_seconds, self.limits.wall_seconds, budget)
             tag, payload = worker.receive(allowance)

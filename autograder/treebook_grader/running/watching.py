@@ -22,7 +22,9 @@ _THREADS_PER_PROCESS = 4
 _TICKS_TO_DIE = 40
 # No accident in a notebook raises these.
 _SENT_FROM_OUTSIDE = {
-    -number for number in signal.Signals if number.name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+    -number
+    for number in signal.Signals
+    if number.name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 }
 
 

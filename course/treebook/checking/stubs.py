@@ -15,7 +15,9 @@ def is_stub(answer: Any) -> bool:
         return is_stub_statement(ast.parse(textwrap.dedent(inspect.getsource(answer))).body[0])
     except (OSError, SyntaxError, IndexError):
         # Its text was not kept, so go by all that it loads.
-        steps = [step for step in dis.get_instructions(answer) if "LOAD" in step.opname or "CONST" in step.opname]
+        steps = [
+            step for step in dis.get_instructions(answer) if "LOAD" in step.opname or "CONST" in step.opname
+        ]
         return all(step.argval in (None, ..., "NotImplementedError") for step in steps)
 
 

@@ -13,7 +13,7 @@ from treebook_grader.outside.otter_route.preview import Preview, preview
 from treebook_grader.outside.otter_route.report import UNFINISHED, Json, report
 from treebook_grader.results import LessonResult
 from treebook_grader.running.answers import OverBudget
-from treebook_grader.running.launching import CannotStart
+from treebook_grader.running.launching import MachineFault
 from treebook_grader.running.runner import CannotConfine, Runner
 
 _NOTHING = Preview()
@@ -38,7 +38,7 @@ def reports(assignment: Assignment, course: Course, submission: Path, runner: Ru
         result = judge(work, runner, course)
     except OverBudget as error:
         yield held(key, _stopped(str(error)), seen, notes)
-    except CannotStart as error:
+    except MachineFault as error:
         yield held(key, f"{_stopped(str(error))} It is not your fault.", seen, notes)
     else:
         if runner.disk_filled():

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum, auto
 from numbers import Number
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -65,7 +64,9 @@ class Bindings:
             wraps_stub = name in names.reads and self.is_stub(name, before.get(name, _UNBOUND))
             imports_stub = names.has_star and name in self.wanted and is_stub(value)
             history = self.history[name]
-            history.append(Binding(statement, value, own, names.definitions.get(name, wraps_stub or imports_stub)))
+            history.append(
+                Binding(statement, value, own, names.definitions.get(name, wraps_stub or imports_stub))
+            )
             history.sort(key=lambda binding: binding.statement.order)
         return bound
 

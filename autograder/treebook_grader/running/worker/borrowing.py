@@ -1,10 +1,7 @@
 """Both ends of a borrowed function: the stand-in in the student's worker, and the call in the lender's."""
 
 import builtins
-import contextlib
-from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import partial
-from types import FunctionType
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from treebook_grader.running.worker.typed_values import Codec

@@ -8,11 +8,19 @@ from treebook.checking.stubs import is_stub_statement
 from treebook_grader.running.answers import Source
 from treebook_grader.running.worker.statements import Statement
 
+_UNPACKERS = {"sys", "base64", "tempfile", "zipfile"}
+
 
 def without_unpacking(statements: Sequence[Statement]) -> list[Statement]:
-    """Of the opening cell, what the student may have added: all below `begin`, and above it what calls nothing."""
+    """Of the opening cell, what the student may have added: all below `begin`, and definitions above it."""
     begun = next((one.order for one in statements if _is_begin(one)), (float("inf"), 0))
-    return [one for one in statements if one.order > begun or not one.names.has_call]
+    return [
+        one
+        for one in statements
+        if one.order > begun
+        or not one.names.has_call
+        or (isinstance(one.node, ast.Assign | ast.FunctionDef) and not one.names.reads & _UNPACKERS)
+    ]
 
 
 def without_heading_mark(text: str) -> str:

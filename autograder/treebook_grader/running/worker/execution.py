@@ -41,7 +41,11 @@ class Execution:
     """
 
     def __init__(
-        self, wanted: Mapping[str, Kind], stopped: Mapping[str, str], last_step: str, announce: Callable[[str], None]
+        self,
+        wanted: Mapping[str, Kind],
+        stopped: Mapping[str, str],
+        last_step: str,
+        announce: Callable[[str], None],
     ) -> None:
         self.wanted, self.stopped, self.announce = wanted, stopped, announce
         self.namespace = kernel.namespace()
@@ -81,7 +85,9 @@ class Execution:
             read = self._read(position, cell.where, text)
             found += choosing.without_unpacking(read) if cell.role == "opening" else read
         self.revived = choosing.revived(found, self.cells, self.wanted)
-        found = [one for one in found if self.cells[one.order[0]].role != "text" or one.order[0] in self.revived]
+        found = [
+            one for one in found if self.cells[one.order[0]].role != "text" or one.order[0] in self.revived
+        ]
         keys = [one.key for one in found]
         return found[: keys.index(self._last_step) + 1] if self._last_step in keys else found
 

@@ -19,7 +19,9 @@ from treebook_grader.running.worker.statements import Statement
 MOST_PROBLEMS = 20
 _LONGEST_SOURCE = 20_000
 _LARGEST_VALUE = 100_000
-_NOT_CODE = "Jupyter does not run this kind of cell, but it holds code that is needed, so it was graded as code"
+_NOT_CODE = (
+    "Jupyter does not run this kind of cell, but it holds code that is needed, so it was graded as code"
+)
 
 
 def findings(run: Execution) -> dict[str, Any]:

@@ -17,7 +17,11 @@ def libraries_in(statements: Iterable[Statement], namespace: dict[str, Any]) -> 
     found: set[str] = set()
     for statement in statements:
         names = statement.names
-        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in names.reads & namespace.keys())
+        found.update(
+            _name_of(namespace[root], rest)
+            for root, *rest in names.paths
+            if root in names.reads & namespace.keys()
+        )
         if names.has_code and "import" in statement.text:
             imports = _imports(names.node)
             found.update(".".join([imports[root], *rest]) for root, *rest in names.paths if root in imports)
@@ -40,7 +44,9 @@ def _imports(node: ast.AST) -> dict[str, str]:
             found |= {alias.asname or alias.name: f"{part.module}.{alias.name}" for alias in part.names}
         elif isinstance(part, ast.Import):
             packages = {alias.name.partition(".")[0] for alias in part.names if not alias.asname}
-            found |= {name: name for name in packages} | {one.asname: one.name for one in part.names if one.asname}
+            found |= {name: name for name in packages} | {
+                one.asname: one.name for one in part.names if one.asname
+            }
     return found
 
 

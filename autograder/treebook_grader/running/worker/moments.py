@@ -48,7 +48,9 @@ def _moment(run: Execution, name: str, first_attempt: Statement) -> Statement:
     """The lesson's own check. Without one below the answer, the student's, or else the end of the answer's cell."""
     checks = [one for one in run.statements if one.checks == name and one.order > first_attempt.order]
     own = [one for one in checks if run.cells[one.order[0]].checks == name]
-    return (own or checks or [one for one in run.statements if one.order[0] == first_attempt.order[0]][-1:])[0]
+    return (own or checks or [one for one in run.statements if one.order[0] == first_attempt.order[0]][-1:])[
+        0
+    ]
 
 
 def _touches(run: Execution, statement: Statement, reached: set[str]) -> bool:
@@ -64,10 +66,14 @@ def _is_inert(run: Execution, statement: Statement) -> bool:
     names = statement.names
     if statement.node is None or run.cells[statement.order[0]].role == "given":
         return True
-    if names.changes or not isinstance(statement.node, ast.FunctionDef | ast.Assign | ast.AnnAssign | ast.Expr):
+    if names.changes or not isinstance(
+        statement.node, ast.FunctionDef | ast.Assign | ast.AnnAssign | ast.Expr
+    ):
         return False
     is_arithmetic = all(
-        isinstance(run.namespace[name], ModuleType | Number) if name in run.namespace else hasattr(builtins, name)
+        isinstance(run.namespace[name], ModuleType | Number)
+        if name in run.namespace
+        else hasattr(builtins, name)
         for name in names.reads
     )
     return not names.has_call or (is_arithmetic and bool(names.binds) and names.binds <= run.wanted.keys())

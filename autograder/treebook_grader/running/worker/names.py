@@ -41,7 +41,9 @@ def names_in(node: ast.stmt, text: str) -> Names:
     names = Names(node)
     _note(node, names)
     try:
-        names.reads |= _globals_read(symtable.symtable(f"from __future__ import annotations\n{text}", "", "exec"))
+        names.reads |= _globals_read(
+            symtable.symtable(f"from __future__ import annotations\n{text}", "", "exec")
+        )
     except SyntaxError:
         names.reads |= {path[0] for path in names.paths}
     return names
@@ -74,7 +76,9 @@ def _note(node: ast.AST, names: Names) -> None:
             parts = [source, *conditions]
         case ast.AnnAssign(target, value=value):
             parts = [target, value] if value else []
-        case ast.Call(ast.Name("exec")) | ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), _]):
+        case ast.Call(ast.Name("exec")) | ast.Call(
+            ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), _]
+        ):
             names.has_call = names.has_star = True
         case ast.Call():
             names.has_call = True

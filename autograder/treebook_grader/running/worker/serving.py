@@ -109,7 +109,9 @@ class Worker:
         seeding.reseed(seed)
         self.send(Tag.ANSWERS, wire.encode(report))
 
-    def call(self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str], shields: Mapping[str, Any]) -> None:
+    def call(
+        self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str], shields: Mapping[str, Any]
+    ) -> None:
         try:
             with (
                 self._standing_in(borrowed, shields),
@@ -135,14 +137,20 @@ class Worker:
     def lend(self, name: str, lent: Sequence[str], request: bytes) -> None:
         self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))
 
-    def _standing_in(self, borrowed: Sequence[str], shields: Mapping[str, Any]) -> contextlib.AbstractContextManager[None]:
+    def _standing_in(
+        self, borrowed: Sequence[str], shields: Mapping[str, Any]
+    ) -> contextlib.AbstractContextManager[None]:
         if not borrowed and not shields:
             return contextlib.nullcontext()
         if borrowed and self._relay_lock is None:
             # The threads and processes of a pool all share the one line to the grader.
             forks = multiprocessing.get_start_method() == "fork"
             self._relay_lock = multiprocessing.Lock() if forks else threading.Lock()
-        own = {name: shielded(self._functions[name], *how) for name, how in shields.items() if callable(self._functions[name])}
+        own = {
+            name: shielded(self._functions[name], *how)
+            for name, how in shields.items()
+            if callable(self._functions[name])
+        }
         return replacing(self._run.namespace, own | borrowing.stand_ins(borrowed, self._relay))
 
     def _relay(self, request: bytes) -> bytes:
