@@ -1,13 +1,13 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
+import chardet
 
-# Windows' Western code page comes last: valid UTF-8 can always be misread as it.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What editors and spreadsheets save. With fewer to choose from, one accent in a short file is read better.
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")
+WINDOWS = ("cp874", "cp932", "cp949", "big5", "gb18030", *(f"cp{page}" for page in range(1250, 1259)))
+ENCODINGS = (*UNICODE, *WINDOWS, "iso8859-9", "mac-roman")
 
 
 def decode(data: bytes) -> str:
-    """The text, or a null character for bytes that are not text."""
-    # Code and base64 look like noise to the library, so no amount of noise may rule an encoding out.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return next((str(each) for each in sorted(matches, key=lambda each: each.encoding == "cp1252")), "\0")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8", errors="replace")
