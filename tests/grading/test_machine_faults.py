@@ -51,7 +51,7 @@ def test_a_result_in_doubt_is_not_kept(do):
 
 
 def test_a_fault_is_tried_again_and_then_left_for_the_next_run(do):
-    assert do(CannotStart("killed"), GRADED).result == GRADED
+    assert do(CannotStart("killed"), GRADED).result.status == "graded"
     done = do(CannotStart("killed"), CannotStart("killed"))
     assert (done.result.status, done.lasting) == ("needs_review", False)
 

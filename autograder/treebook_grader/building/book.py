@@ -27,6 +27,8 @@ _MATHJAX = "tex-svg-full.js"
 _SETTINGS = {
     "project": "treebook",
     "extensions": ["myst_nb"],
+    # A short lesson may go from its title straight to an exercise's heading.
+    "suppress_warnings": ["myst.header"],
     "nb_execution_mode": "off",
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
