@@ -4,7 +4,7 @@ OUT ?= graded
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 export SUBMISSIONS ROSTER OUT
 
-.PHONY: grade study handout book test lint browser benchmarks pins
+.PHONY: grade study handout book test lint browser colab benchmarks pins
 
 grade: .venv/has-base
 	@$(BIN)/treebook grade $(if $(SUBMISSIONS),"$$SUBMISSIONS",--sample) --out "$$OUT" $(if $(ROSTER),--roster "$$ROSTER") $(OPTIONS)
@@ -18,7 +18,8 @@ handout: .venv/has-base
 book: .venv/has-book
 	@$(BIN)/treebook book
 
-test: lint browser
+test: .venv/has-dev
+	@$(MAKE) --no-print-directory -j 2 lint browser colab
 	$(BIN)/pytest -n auto --dist loadgroup $(OPTIONS)
 
 lint: .venv/has-dev
@@ -32,6 +33,14 @@ browser: .venv/has-dev
 	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
 		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; \
 	else $(BIN)/playwright install chromium; fi
+
+# A second Python, with Colab's versions of the libraries.
+colab: .venv/colab/ready
+
+.venv/colab/ready: tests/colab-versions.txt | .venv/pyvenv.cfg
+	$(PYTHON) -m venv --without-pip .venv/colab
+	@$(BIN)/python -m pip --python .venv/colab install --quiet --no-compile --no-deps --requirement $<
+	@touch $@
 
 benchmarks: .venv/has-benchmarks
 	for name in forest mutation notebooks throughput scale; do $(BIN)/python benchmarks/$$name.py || exit; done

@@ -9,6 +9,8 @@ import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
 
 def slider(description: str, low: float, high: float, value: float, step: float = 1) -> Any:
     kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
@@ -41,5 +43,7 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
     )
     for control in controls:
         control.observe(lambda _: setattr(picture, "value", render()), names="value")
-    live = ipywidgets.VBox([*controls, picture])._repr_mimebundle_()
+    box = ipywidgets.VBox([*controls, picture])
+    # Spelt out, because ipywidgets 7 and 8 have different methods for it.
+    live = {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": box.model_id}}
     display({**live, "text/plain": "<explorer>", "image/png": base64.b64encode(still).decode()}, raw=True)

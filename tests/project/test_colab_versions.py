@@ -1,0 +1,51 @@
+"""Each lesson as one file, in a kernel that has Colab's library versions and no treebook."""
+
+import json
+import os
+
+import nbformat
+import pytest
+
+from course_cases import COURSE, each_lesson
+from treebook_grader.building.execution import execute
+from treebook_grader.building.generated import ROOT
+from treebook_grader.building.notebooks import worked_notebook
+from treebook_grader.building.standalone import write_standalone
+from treebook_grader.course.opening import OPENING_ID
+
+PYTHON = ROOT / ".venv" / "colab" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+WHERE = "import ipywidgets, treebook; print(ipywidgets.__version__, 'treebook-kit-' in treebook.__file__)"
+
+
+@pytest.fixture(autouse=True)
+def colab_kernel(tmp_path, monkeypatch):
+    assert PYTHON.exists(), "Run `make colab` first."
+    spec = {
+        "argv": [str(PYTHON), "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "display_name": "Colab",
+    }
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(spec))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+
+
+@each_lesson
+def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
+    write_standalone(tmp_path, COURSE, [lesson.stem])
+    path = tmp_path / f"{lesson.stem}.ipynb"
+    assert path.stat().st_size < 400_000
+    packed = next(cell for cell in nbformat.read(path, 4).cells if cell.id == OPENING_ID)
+    notebook = worked_notebook(COURSE[lesson.stem])
+    notebook.cells = [packed if cell.id == OPENING_ID else cell for cell in notebook.cells]
+    notebook.cells.append(nbformat.v4.new_code_cell(WHERE))
+    cells = execute(notebook).cells
+    assert cells[-1].outputs[0].text == "7.7.1 True\n"
+    outputs = [each for cell in cells for each in cell.get("outputs", [])]
+    assert not [
+        each.text for each in outputs if each.get("name") == "stderr" and "font cache" not in each.text
+    ]
+    shown = {cell.id: str(cell.get("outputs")) for cell in cells}
+    assert not [
+        name for name in lesson.exercises if "treebook-wrong" in shown[name] or "not attempted" in shown[name]
+    ]
+    assert lesson.stem == "00_start" or "This cell waits" not in "".join(shown.values())
