@@ -20,6 +20,8 @@ class Pair:
     # 1 is just enough to be listed.
     strength: float
     evidence: tuple[str, ...]
+    # Where the evidence is.
+    places: frozenset[Place]
     traces_a: Traces
     traces_b: Traces
 
@@ -72,7 +74,7 @@ def _pairs(stem: str, submissions: Sequence[_Submission]) -> Iterator[Pair]:
             evidence = tuple(_in_words(common))
             for a, b in product(one.students, other.students):
                 (a, left), (b, right) = sorted([(a, one), (b, other)], key=lambda side: side[0].id)
-                yield Pair(a, b, stem, total / enough, evidence, left.traces, right.traces)
+                yield Pair(a, b, stem, total / enough, evidence, frozenset(common), left.traces, right.traces)
 
 
 def _rare_in_common(submissions: Sequence[_Submission]) -> dict[tuple[int, int], dict[Place, float]]:

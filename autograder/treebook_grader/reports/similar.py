@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 
 from treebook_grader.copying.comparison import Pair
 from treebook_grader.copying.tokens import CODE_RUN, WORD_RUN, Token, runs, shape, words
-from treebook_grader.copying.traces import TEXT
+from treebook_grader.copying.traces import OTHER_CODE, TEXT
 from treebook_grader.reports.pages import templates
 from treebook_grader.reports.tables import as_text
 from treebook_grader.results import Student
@@ -53,12 +53,14 @@ def rings(pairs: Sequence[Pair]) -> list[Ring]:
 
 
 def side_by_side(pair: Pair) -> Iterator[tuple[str, Markup, Markup]]:
-    """Each heading with what the two wrote under it. What agrees is marked."""
+    """Each heading with what the two wrote under it. What agrees is marked where it is evidence."""
     left, right = dict(pair.traces_a.texts), dict(pair.traces_b.texts)
-    for heading in sorted({**left, **right}, key=lambda heading: heading != TEXT):
+    telling = {place or OTHER_CODE for kind, place in pair.places if kind in ("code", "numbers")}
+    telling |= {TEXT for kind, _ in pair.places if kind == "text"}
+    for heading in sorted({**left, **right}, key=lambda heading: heading not in telling):
         one, other = left.get(heading, ""), right.get(heading, "")
         split, length = (words, WORD_RUN) if heading == TEXT else (shape, CODE_RUN)
-        ours, theirs = split(one), split(other)
+        ours, theirs = (split(one), split(other)) if heading in telling else ([], [])
         yield heading, _marked(one, ours, theirs, length), _marked(other, theirs, ours, length)
 
 

@@ -12,7 +12,6 @@ search.querySelector("input").addEventListener("input", (event) => {
   const searching = wanted.length > 0;
   document.body.classList.toggle("searching", searching);
   for (const [element, text] of items) element.hidden = !wanted.every((word) => text.includes(word));
-  // A mistake stays while the search matches it or any of those who made it.
   for (const [element, wasOpen] of groups) {
     element.hidden = searching && !element.querySelector("[data-find]:not([hidden])");
     if (element.tagName === "DETAILS") element.open = searching || wasOpen;
