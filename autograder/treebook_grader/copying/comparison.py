@@ -55,18 +55,19 @@ class Comparison:
 
 
 def _pairs(stem: str, submissions: Sequence[_Submission]) -> Iterator[Pair]:
-    enough = weighing.threshold(len(submissions))
+    size = len(submissions)
+    enough = weighing.threshold(size)
     for (first, second), shared in _rare_in_common(submissions).items():
         one, other = submissions[first], submissions[second]
         # The most that it could come to. Few pairs get past this, and only they are looked at closely.
-        if one.team == other.team or sum(weighing.points(k, n) for (k, _), n in shared.items()) < enough:
+        if one.team == other.team or sum(weighing.points(k, n, size) for (k, _), n in shared.items()) < enough:
             continue
         ours, theirs = one.tokens(), other.tokens()
         if ours["whole", ""] == theirs["whole", ""]:
             # Equal work is graded once, so these two hold the ids of the same file whatever theirs were.
             shared.pop(("ids", ""), None)
         worth = {
-            place: weighing.points(place[0], count, _share(place[0], ours, theirs))
+            place: weighing.points(place[0], count, size, _share(place[0], ours, theirs))
             for place, count in shared.items()
         }
         if (total := sum(worth.values())) >= enough:

@@ -35,9 +35,12 @@ SCALES: dict[Kind, Scale] = {
 }
 
 
-def points(kind: Kind, shared: float, share: float = 1) -> float:
+def points(kind: Kind, shared: float, students: int, share: float = 1) -> float:
     scale = SCALES[kind]
     worth = min(scale.each * max(0, shared - scale.free), scale.most)
+    if kind == "code":
+        # In a small class even a common idiom is rare. A large one shows what really is.
+        worth *= 1 + min(1, students / 300)
     least, greatest = scale.by_share
     return worth * (least + (greatest - least) * share**4)
 
