@@ -60,7 +60,10 @@ def _pairs(stem: str, submissions: Sequence[_Submission]) -> Iterator[Pair]:
     for (first, second), shared in _rare_in_common(submissions).items():
         one, other = submissions[first], submissions[second]
         # The most that it could come to. Few pairs get past this, and only they are looked at closely.
-        if one.team == other.team or sum(weighing.points(k, n, size) for (k, _), n in shared.items()) < enough:
+        if (
+            one.team == other.team
+            or sum(weighing.points(k, n, size) for (k, _), n in shared.items()) < enough
+        ):
             continue
         ours, theirs = one.tokens(), other.tokens()
         if ours["whole", ""] == theirs["whole", ""]:

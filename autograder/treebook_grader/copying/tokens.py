@@ -6,7 +6,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from hashlib import blake2b
 
-from treebook_grader.intake.source import STRING_OR_COMMENT
+# A string that is never closed runs to the end of its line or of the text, so one pass is enough.
+STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]++|\\.?|"(?!""))*+(?:"""|\Z)'''
+    r"""|'''(?:[^'\\]++|\\.?|'(?!''))*+(?:'''|\Z)"""
+    r"""|"(?:[^"\\\n]++|\\.?)*+"?|'(?:[^'\\\n]++|\\.?)*+'?|#[^\n]*+""",
+    re.DOTALL,
+)
 
 # How many tokens in a row must agree before they count as shared.
 WORD_RUN, CODE_RUN = 5, 8

@@ -12,7 +12,7 @@ from treebook_grader.copying.records import Kind, Trace, Traces
 from treebook_grader.copying.tokens import (
     ANY_NAME,
     CODE_RUN,
-    NUMBER,
+    STRING_OR_COMMENT,
     WORD_RUN,
     Token,
     is_remark,
@@ -23,7 +23,6 @@ from treebook_grader.copying.tokens import (
 )
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.opening import is_opening
-from treebook_grader.intake.source import STRING_OR_COMMENT, skeleton
 from treebook_grader.results import LessonResult
 from treebook_grader.work import Cell
 
@@ -147,7 +146,7 @@ def _is_odd(name: str, given: Given) -> bool:
 
 def _odd_numbers(statement: str, usual: list[float]) -> set[str]:
     """Round numbers are left out, because guesses agree on them."""
-    values = {float(number) for number in NUMBER.findall(skeleton(statement))}
+    values = {float(text) for text, match in shape(statement) if match.lastgroup == "number"}
     return {
         f"{value:g}"
         for value in values
