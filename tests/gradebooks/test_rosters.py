@@ -124,6 +124,7 @@ def test_a_moodle_worksheet_in_any_language(upload_for, roster_of, titles, parti
             "Imię;Nazwisko;Nr albumu\nAda;Quill;1041\nBo;Fenn;1042\n",
             [("1041", "Ada Quill"), ("1042", "Bo Fenn")],
         ),
+        ("Name,Roll No\nAda Quill,17\nBo Fenn,9\n", [("17", "Ada Quill"), ("9", "Bo Fenn")]),
         ("UNI\naq1\nbf2\n", [("aq1", ""), ("bf2", "")]),
         ("aq1,Ada Quill\nbf2,Bo Fenn\n", [("aq1", "Ada Quill"), ("bf2", "Bo Fenn")]),
         ("id,name\n1,Michał Wójcik\n".encode("cp1250"), [("1", "Michał Wójcik")]),

@@ -36,6 +36,7 @@ EXACT_TITLES = {
     "blackboard": ("Last Name", "First Name", "Username"),
     "brightspace": ("OrgDefinedId", "Username", "End-of-Line Indicator"),
 }
+MARK_TITLE = re.compile(r"mark|score|grade|point|total|quiz|exam|^hw|^age$")
 CANVAS_COLUMN = re.compile(r"(?P<title>.+) \(\d+\)")
 # A calculated column says "up to 100", and so does not match.
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.+?) ?\[[^\]:]+: ?(?P<most>\d[\d.,]*) ?(?P<kind>[^\]]*)\] ?\|\d+")
@@ -182,10 +183,10 @@ def by_values(
 ) -> Format:
     """A plain roster, with the `ids` and `names` that its titles give and those that its values do."""
     others = [at for at in id_columns(header, below) if at not in (*ids, *names)]
-    weak = [at for at in ids if at in names or (below and "@" in below[0][at])]
-    strong = [at for at in ids if at not in weak]
     found = [at for at in others if not is_small_numbers(at, below)]
-    # Small numbers to the right of the name are marks.
-    numbers = [at for at in others if at not in found and at < max(names, default=len(header))]
-    ids = [*strong, *found, *weak, *([] if strong else numbers)]
+    # Small numbers may be marks, or count the rows, so only one such column is taken, and last.
+    numbers = [at for at in others if at not in found and not MARK_TITLE.search(squash(header[at]))]
+    has_numbers = any(is_small_numbers(at, below) for at in ids)
+    ids = [*(at for at in ids if at not in names), *found, *(at for at in ids if at in names)]
+    ids += [] if has_numbers else numbers[-1:]
     return Format("", ids, list(names) or name_columns(header, below, ids))

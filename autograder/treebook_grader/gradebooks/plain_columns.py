@@ -1,6 +1,7 @@
 """Tell a roster's ids and names by their values, since every college has its own word for them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 Row = Sequence[str]
@@ -18,9 +19,12 @@ def id_columns(header: Row, rows: Sequence[Row]) -> list[int]:
     found = []
     for at in range(len(header)):
         values = _values(at, rows)
-        is_own = 4 * len(set(values)) > 3 * len(rows)
-        if is_own and all(TOKEN.fullmatch(each) and not NOT_AN_ID.fullmatch(each) for each in values):
-            found += [at] * any(each.islower() or re.search(r"[\d@_]", each) is not None for each in values)
+        tokens = [each for each in values if TOKEN.fullmatch(each) and not NOT_AN_ID.fullmatch(each)]
+        is_own = len(set(values)) == len(values) and 3 * len(tokens) >= 2 * len(rows)
+        if is_own and 2 * sum(each.islower() or bool(re.search(r"[\d@_]", each)) for each in tokens) > len(
+            tokens
+        ):
+            found.append(at)
     return sorted(found, key=lambda at: (is_small_numbers(at, rows), "@" in _values(at, rows)[0]))
 
 
@@ -35,11 +39,11 @@ def name_columns(header: Row, rows: Sequence[Row], ids: Sequence[int]) -> list[i
         for at in range(len(header))
         if at not in ids
         and 2 * len(set(values := _values(at, rows))) > len(rows)
-        and all(NAME.fullmatch(each) and len(each) > 1 for each in values)
+        and 2 * sum(len(each) > 1 and bool(NAME.fullmatch(each)) for each in values) > len(values)
     ]
     is_halved = found and found[0] + 1 in found and not all(" " in each for each in _values(found[0], rows))
     return found[: 2 if is_halved else 1]
 
 
 def _values(at: int, rows: Sequence[Row]) -> list[str]:
-    return [row[at].strip() for row in rows if row[at].strip()]
+    return [unicodedata.normalize("NFC", row[at].strip()) for row in rows if row[at].strip()]

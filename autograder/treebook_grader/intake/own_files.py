@@ -22,8 +22,8 @@ def own_files(
     waiting: dict[PurePosixPath, Candidate] = {}
     for each in sorted(candidates, key=lambda each: _distance(each, chosen)):
         if each.entry is not chosen.entry and not each.entry.is_folder:
-            for path in _paths(each, chosen):
-                waiting.setdefault(path, each)
+            for place in _paths(each, chosen):
+                waiting.setdefault(place, each)
     files: dict[str, bytes] = {}
     sources: list[Candidate] = []
     room = limits.own_files_mb * MEGABYTE

@@ -11,7 +11,7 @@ from treebook_grader.course.loading import Course
 from treebook_grader.intake.choice import choose
 from treebook_grader.intake.entries import DiskEntry
 from treebook_grader.intake.handins import Handin
-from treebook_grader.intake.inspection import Inspector, Kind
+from treebook_grader.intake.inspection import Candidate, Inspector, Kind
 from treebook_grader.intake.own_files import own_files
 from treebook_grader.intake.recognise import Signature, signatures
 from treebook_grader.limits import Limits
@@ -62,7 +62,8 @@ def work_by_lesson(
             and not any(each.answered for each in candidates)
         )
         for lesson, choice in choose(candidates).items():
-            chosen, work, used = choice.candidate, None, []
+            chosen, work = choice.candidate, None
+            used: list[Candidate] = []
             choice.problem = chosen.handin.doubt or choice.problem
             if chosen.notebook and not choice.problem:
                 files, used = own_files(chosen, candidates, limits)

@@ -69,7 +69,7 @@ def _in_english(word: str) -> str:
     if word.casefold() in JOINING_WORDS or ENGLISH.weekday(word) is not None or ENGLISH.jump(word):
         return ""
     # Raises ValueError for an unknown word, and for listopad, which is October or November.
-    [meaning] = _calendar_words().get(word.casefold(), ())
+    [meaning] = _calendar_words().get(word.casefold(), set())
     return meaning
 
 

@@ -40,9 +40,11 @@ def _read(name: str, known: Collection[str]) -> re.Match[str] | None:
     """In team_1_4101_880021_hw the first number ends a name. In ada_4101_880021_1_hw the last starts a file's."""
     starts = (0, *(cut.end() for cut in re.finditer("_", name)))
     readings = [match for start in starts if (match := AFTER_NAME.fullmatch(name, start))]
-    best, *later = [each for each in readings if each["id"] in known] or readings or [None]
+    if not readings:
+        return None
+    best, *later = [each for each in readings if each["id"] in known] or readings
     for each in later:
-        if best and not best["late"] and each.start() == best.start("attachment"):
+        if not best["late"] and each.start() == best.start("attachment"):
             is_label = len(best["id"]) < 4 or re.fullmatch(r"20\d\d", best["id"])
             is_serial = not each["attachment"] or len(each["attachment"]) >= len(each["id"]) >= len(
                 best["id"]
