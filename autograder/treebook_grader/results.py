@@ -66,6 +66,8 @@ class ExerciseResult:
     line: str = ""
     # Why the points that it lost may not be the student's fault. A person must then give the score.
     doubt: str = ""
+    # Markdown: the problem on the student's own numbers, and its working.
+    working: str = ""
 
     @property
     def message(self) -> str:
@@ -81,6 +83,20 @@ class WrittenAnswer:
     text: str
     # The pictures that `text` calls "attachment:NAME", as data URLs by name.
     attachments: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class OwnNumbers:
+    """What a notebook says of its drawn problems, to be compared across the class."""
+
+    # The batch of problems that it showed, or "" for a notebook from before the lesson had any.
+    batch: str
+    # The batch that the course draws today, and those that it is known to have handed out.
+    todays_batch: str
+    handed_out: tuple[str, ...]
+    # The exercises whose points depend on its being the notebook that the class was given.
+    exercises: tuple[str, ...]
+    typed_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -100,6 +116,7 @@ class LessonResult:
     written: WrittenAnswer | None = None
     # The digest of the edition of the lesson that the notebook began as.
     edition: str = ""
+    own_numbers: OwnNumbers | None = None
     # For finding copied work. They are for staff alone.
     traces: Traces | None = None
 

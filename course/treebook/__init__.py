@@ -7,10 +7,24 @@ if TYPE_CHECKING:
     from treebook.catalogue import begin
     from treebook.datasets import data_file, load
     from treebook.notebook import check, hint, ready
+    from treebook.own_numbers import show_problem
     from treebook.records import Cut, Leaf, Split, Stump
 
-__all__ = ["Cut", "Leaf", "Split", "Stump", "begin", "check", "data_file", "hint", "load", "ready"]
+__all__ = [
+    "Cut",
+    "Leaf",
+    "Split",
+    "Stump",
+    "begin",
+    "check",
+    "data_file",
+    "hint",
+    "load",
+    "ready",
+    "show_problem",
+]
 HOMES = {
+    "show_problem": "own_numbers",
     "begin": "catalogue",
     **dict.fromkeys(["data_file", "load"], "datasets"),
     **dict.fromkeys(["check", "hint", "ready"], "notebook"),

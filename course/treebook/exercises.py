@@ -30,6 +30,8 @@ class Exercise:
     checks: list[Check] = field(default_factory=list)
     # What the build worked out: a by-hand answer's seals, or what the visible checks see of each known mistake.
     sealed: Mapping[str, Any] = field(default_factory=dict)
+    # A table on the student's own numbers. It has no seals, so the kit can check only its form.
+    is_drawn: bool = False
 
     @property
     def is_code(self) -> bool:

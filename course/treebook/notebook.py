@@ -14,6 +14,7 @@ from treebook.checking.code import changes_its_input, is_stub, names_used, revie
 from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
 from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise, Lesson
+from treebook.own_numbers import form_verdict
 from treebook.panels import Panel
 
 
@@ -85,6 +86,8 @@ def review(exercise: Exercise, namespace: Mapping[str, Any]) -> Review:
 
 
 def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
+    if exercise.is_drawn:
+        return form_verdict(exercise, namespace)
     result = review(exercise, namespace)
     name, footer = f"`{exercise.name}`", _points(exercise)
     stuck = f'Stuck? Run `hint("{exercise.name}")`. {footer}'

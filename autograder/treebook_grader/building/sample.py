@@ -9,11 +9,14 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from treebook.own_numbers import ID
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.drawn import WORKED_ID, Drawn, answer_source, id_source, problem_for
 from treebook_grader.course.editions import ANSWER_HEADING
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
+from treebook_grader.judging.carrying import follow
 
 SAMPLE_LESSONS = 5
 STUDENTS_WITH_SLIPS = 5
@@ -21,31 +24,48 @@ WRITTEN = "A made-up answer, here to show how written questions are marked."
 
 
 def completed(
-    staff: AnswerKey, changes: Mapping[str, str | None] | None = None, written: str = WRITTEN
+    staff: AnswerKey,
+    changes: Mapping[str, str | None] | None = None,
+    written: str = WRITTEN,
+    id: str = WORKED_ID,
 ) -> NotebookNode:
     """The student notebook with the reference's answers, but for `changes`. None leaves a stub."""
     notebook = nbformat.from_dict(_handed_out(staff))
-    answers = {**staff.sources, **(changes or {})}
+    own = {name: answer_source(name, problem_for(staff, name, id).answers) for name in staff.drawn_names}
+    answers = {**staff.sources, **own, **(changes or {})}
     for cell in notebook.cells:
         if (
             cell.id.removesuffix("_answer") in staff.lesson.exercises
             and cell.id not in staff.lesson.exercises
         ):
             cell.source = answers[cell.id.removesuffix("_answer")] or cell.source
+        elif cell.id == ID:
+            cell.source = id_source(id)
         elif cell.id == staff.lesson.written_name and written:
             cell.source = f"{ANSWER_HEADING}\n\n{written}"
     return notebook
 
 
-def typical_slips(staff: AnswerKey, rng: random.Random, count: int) -> dict[str, str | None]:
+def typical_slips(
+    staff: AnswerKey, rng: random.Random, count: int, id: str = WORKED_ID
+) -> dict[str, str | None]:
     """Each exercise's mistakes are listed with the commonest first, so the early ones are favoured."""
     slips: dict[str, str | None] = {}
     for name in rng.sample(list(staff.lesson.exercises), min(count, len(staff.lesson.exercises))):
         if known := staff.mistakes.of(name):
             slips[name] = staff.wrong_source(name, rng.choice(known[:2]).ways[0])
+        elif name in staff.drawn_names:
+            slips[name] = answer_source(name, _carried_slip(problem_for(staff, name, id), rng))
         elif options := staff.mistakes.explanations.get(name):
             slips[name] = f"{name} = {rng.choice(sorted(set(options) - {getattr(staff.reference, name)}))!r}"
     return slips
+
+
+def _carried_slip(problem: Drawn, rng: random.Random) -> dict[str, float]:
+    """The answers of a student who makes one known slip, and then works on rightly."""
+    slips = [{part.name: part.slips[0][1]} for part in problem.sheet.parts if part.slips]
+    slip = rng.choice(slips or [{}])
+    return {name: part.value for name, part in follow(problem.solve, slip).items()} | slip
 
 
 def write_sample_class(folder: Path, course: Course) -> Path:
@@ -76,11 +96,13 @@ def _class_work(staff: AnswerKey, with_accidents: bool) -> dict[str, str]:
     stem, names = staff.lesson.stem, list(staff.lesson.exercises)
     rng = random.Random(stem)
     notebooks = {
-        "all-right": completed(staff),
-        "half-done": completed(staff, dict.fromkeys(names[len(names) // 2 :]), written=""),
+        "all-right": completed(staff, id="made-up-all-right"),
+        "half-done": completed(
+            staff, dict.fromkeys(names[len(names) // 2 :]), written="", id="made-up-half-done"
+        ),
         **{
-            f"slips-{n + 1}": completed(staff, typical_slips(staff, rng, 1 + n % 3))
-            for n in range(STUDENTS_WITH_SLIPS)
+            id.removeprefix("made-up-"): completed(staff, typical_slips(staff, rng, 1 + n % 3, id), id=id)
+            for n, id in enumerate(f"made-up-slips-{n + 1}" for n in range(STUDENTS_WITH_SLIPS))
         },
     }
     if with_accidents:
@@ -93,7 +115,7 @@ def _class_work(staff: AnswerKey, with_accidents: bool) -> dict[str, str]:
 
 def _accidents(staff: AnswerKey) -> dict[str, NotebookNode]:
     first = next(name for name, exercise in staff.lesson.exercises.items() if exercise.kind == "function")
-    untidy = completed(staff)
+    untidy = completed(staff, id="made-up-untidy")
     untidy.cells.insert(
         1, nbformat.v4.new_code_cell("!pip install numpy\nname = input()\nexit()", id="untidy")
     )
@@ -102,7 +124,9 @@ def _accidents(staff: AnswerKey) -> dict[str, NotebookNode]:
         node.metadata.clear()
     return {
         "not-started": nbformat.from_dict(_handed_out(staff)),
-        "syntax-error": completed(staff, {first: staff.sources[first].replace(":\n", "\n", 1)}),
+        "syntax-error": completed(
+            staff, {first: staff.sources[first].replace(":\n", "\n", 1)}, id="made-up-syntax-error"
+        ),
         "untidy": untidy,
     }
 

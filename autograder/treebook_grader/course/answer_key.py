@@ -16,7 +16,9 @@ from typing import Any
 from treebook.authoring import Exercises, HiddenTest, HiddenTests, Mistakes
 from treebook.checking.examples import check_of
 from treebook.exercises import Exercise, Kind, Lesson, topic_of
-from treebook_grader.course import generated_tests, sealing
+from treebook.own_numbers import QUESTIONS
+from treebook.problems import Problems
+from treebook_grader.course import drawn, generated_tests, sealing
 from treebook_grader.course.cells import student_cells
 from treebook_grader.course.editions import Edition, nearest, read_editions
 from treebook_grader.course.folders import ANSWERS, PROSE, LessonFolder
@@ -25,7 +27,7 @@ from treebook_grader.results import LessonSheet
 from treebook_grader.settings import Settings
 from treebook_grader.work import Cell
 
-_EXPORTS = {"exercises": Exercises, "tests": HiddenTests, "mistakes": Mistakes}
+_EXPORTS = {"exercises": Exercises, "tests": HiddenTests, "mistakes": Mistakes, "problems": Problems}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,11 @@ class AnswerKey:
     def parts(self) -> list[Part]:
         parts = read_parts(self.folder, self.settings.lessons)
         for part in parts:
-            if part.role in ("exercise", "given") and part.text not in self.sources:
+            is_drawn = part.role == "exercise" and part.text in self._names_with_forms
+            if is_drawn and part.text in self.definitions:
+                problem = f"{part.text} is drawn in {drawn.PROBLEMS}, which has its answers. Remove this one."
+                raise self.folder.error(ANSWERS, self.definitions[part.text].lineno, problem)
+            if part.role in ("exercise", "given") and part.text not in self.definitions and not is_drawn:
                 raise self.folder.error(
                     PROSE, part.line, f"{ANSWERS} does not define {part.text}. Add it there."
                 )
@@ -79,6 +85,21 @@ class AnswerKey:
         return [part.text for part in self.parts if part.role == "exercise"]
 
     @property
+    def drawn_names(self) -> list[str]:
+        """Of its exercises on the student's own numbers."""
+        return [name for name in self.names if name in self._names_with_forms]
+
+    @cached_property
+    def draw(self) -> str:
+        """Names the problems that the course's seed gives."""
+        return drawn.draw_of(self)
+
+    @cached_property
+    def worked_problems(self) -> dict[str, drawn.Drawn]:
+        """Those of the worked notebook, whose answers stand in `sources` and `reference`."""
+        return {name: drawn.problem_for(self, name, drawn.WORKED_ID) for name in self.drawn_names}
+
+    @property
     def module_text(self) -> str:
         return self.folder.text(ANSWERS)
 
@@ -100,12 +121,14 @@ class AnswerKey:
         for name, node in self.definitions.items():
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             found[name] = "\n".join(lines[first - 1 : node.end_lineno])
-        return found
+        return found | {
+            name: drawn.answer_source(name, one.answers) for name, one in self.worked_problems.items()
+        }
 
     @property
     def parameters(self) -> dict[str, list[str]]:
         """Of each exercise that is a function."""
-        nodes = [self.definitions[name] for name in self.names]
+        nodes = [self.definitions.get(name) for name in self.names]
         return {one.name: [a.arg for a in one.args.args] for one in nodes if isinstance(one, ast.FunctionDef)}
 
     @cached_property
@@ -113,7 +136,12 @@ class AnswerKey:
         self.folder.text(ANSWERS)
         module = self.folder.module("answers")
         assert module
-        return module
+        # A copy, since the drawn answers differ from seed to seed.
+        reference = ModuleType(module.__name__)
+        vars(reference).update(
+            vars(module), **{name: one.answers for name, one in self.worked_problems.items()}
+        )
+        return reference
 
     @cached_property
     def records(self) -> dict[str, type]:
@@ -128,6 +156,10 @@ class AnswerKey:
     @cached_property
     def mistakes(self) -> Mistakes:
         return self.export("mistakes")
+
+    @cached_property
+    def problems(self) -> Problems:
+        return self.export("problems")
 
     @cached_property
     def tests(self) -> dict[str, list[HiddenTest]]:
@@ -199,13 +231,15 @@ class AnswerKey:
         points = {
             name: worth for name, worth in self.own_points.items() if not self.settings.skips(self.stem, name)
         }
-        answers = {name: Cell("code", self.sources[name]).digest for name in self.names}
+        answers = {
+            name: Cell("code", self.sources[name]).digest for name in self.names if name in self.definitions
+        }
         return Edition(self.stem, tuple(student_cells(self)), points, answers)
 
     @cached_property
     def editions(self) -> dict[str, "AnswerKey"]:
         """A key for today's edition and for each earlier one, by the edition's digest."""
-        known = read_editions(self.archives)
+        known = list(self.recorded)
         if self.settings.skip or self.settings.lessons:
             # It may have been handed out before these were set.
             known.append(
@@ -213,6 +247,15 @@ class AnswerKey:
             )
         earlier = [each for each in known if each.digest != self.edition.digest]
         return {self.edition.digest: self} | {each.digest: replace(self, earlier=each) for each in earlier}
+
+    @cached_property
+    def recorded(self) -> list[Edition]:
+        """The editions that are known to have been handed out."""
+        return read_editions(self.archives)
+
+    @cached_property
+    def today(self) -> "AnswerKey":
+        return replace(self, earlier=None) if self.earlier else self
 
     def for_notebook(self, cells: Sequence[Cell]) -> "AnswerKey":
         """The key to the edition that these cells began as."""
@@ -223,7 +266,7 @@ class AnswerKey:
         """The exercises whose statement and answer have both changed since this edition was handed out."""
         if self.earlier is None:
             return set()
-        today = replace(self, earlier=None).edition
+        today = self.today.edition
         return {
             name
             for name in self.earlier.answers.keys() & today.answers.keys()
@@ -234,7 +277,7 @@ class AnswerKey:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the folder, the points and the editions, but not with any other lesson."""
-        facts = (self.folder.digest, self.lesson.points, sorted(self.editions))
+        facts = (self.folder.digest, self.lesson.points, sorted(self.editions), len(self.recorded))
         return sha256(repr(facts).encode()).hexdigest()[:16]
 
     @property
@@ -255,6 +298,8 @@ class AnswerKey:
     def kit_files(self) -> dict[str, bytes]:
         """What its notebook needs beside the kit, by path from the notebook's folder."""
         files = {**self.folder.student_files, "lesson.json": sealing.facts(self)}
+        if any(exercise.is_drawn for exercise in self.lesson.exercises.values()):
+            files[QUESTIONS] = sealing.questions(self)
         return {f"treebook/lessons/{topic_of(self.stem)}/{name}": content for name, content in files.items()}
 
     def text_of(self, role: str) -> str:
@@ -292,6 +337,12 @@ class AnswerKey:
             )
         return getattr(module, name) if module else kind()
 
+    @cached_property
+    def _names_with_forms(self) -> set[str]:
+        """Finding these imports nothing."""
+        texts = [self.folder.text(name) for name in self.folder.files if name.startswith("problems")]
+        return set(re.findall(r"""problems\.form\(\s*["'](\w+)""", "".join(texts)))
+
     @property
     def _usual_points(self) -> dict[str, float]:
         """An edition with other exercises keeps its own points. One with the same ones follows the author."""
@@ -315,6 +366,7 @@ class AnswerKey:
             declared.tolerance,
             tuple(declared.allowed),
             [*declared.checks, *examples],
+            is_drawn=name in self.drawn_names,
         )
 
     def _kind(self, name: str) -> Kind:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from treebook.own_numbers import ID
+from treebook_grader.course.drawn import WORKED_ID, id_source
 from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
 from treebook_grader.course.opening import opening
 from treebook_grader.course.prose import Part
@@ -62,11 +64,23 @@ def _cells_of(key: AnswerKey, part: Part, worked: bool) -> Iterator[Cell]:
             yield Cell("markdown", part.text)
 
 
+def _problem(key: AnswerKey, name: str, worked: bool) -> Iterator[Cell]:
+    if name == next(each for each in key.drawn_names if each in key.lesson.exercises):
+        yield Cell("code", id_source(WORKED_ID if worked else ""), ID)
+    yield Cell(
+        "code", f'show_problem("{name}", draw="{key.draw}")  # Keep this cell as it is.', f"{name}_problem"
+    )
+
+
 def _exercise(key: AnswerKey, name: str, worked: bool) -> Iterator[Cell]:
     exercise, reference = key.unsealed[name], key.sources[name]
+    if exercise.is_drawn:
+        yield from _problem(key, name, worked)
     yield Cell("code", reference if worked else stub(exercise, reference), f"{name}_answer")
     # nbgrader reports marks under the id of the cell that carries the points, so that cell takes the name.
     yield Cell("code", f'check("{name}")', name)
+    if worked and exercise.is_drawn:
+        yield Cell("markdown", "\n\n".join(["**Worked answer.**", *key.worked_problems[name].steps]))
     if worked and exercise.kind == "choice":
         others = dict(key.mistakes.explanations[name])
         del others[getattr(key.reference, name)]

@@ -2,12 +2,14 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
+from treebook.own_numbers import ID
 from treebook_grader.errors import UserError
 from treebook_grader.work import Cell
 
@@ -15,6 +17,7 @@ NOTEBOOK_FORMAT = 2
 ANSWER_HEADING = "**Your written answer**"
 ANSWER_PLACEHOLDER = "*Double-click this cell and replace this line with your answer.*"
 
+_ASSIGNED = re.compile(r"^(?:def +)?(\w+) *[=(]", re.MULTILINE)
 _BINDINGS = (
     ast.Import,
     ast.ImportFrom,
@@ -65,7 +68,8 @@ class Edition:
     def prose_above(self, name: str) -> str:
         """What the cell above an exercise says of it: all from its last heading on."""
         ids = [cell.id for cell in self.cells]
-        above = self.cells[ids.index(f"{name}_answer") - 1] if f"{name}_answer" in ids else None
+        earlier = self.cells[: ids.index(f"{name}_answer")] if f"{name}_answer" in ids else ()
+        above = next((cell for cell in reversed(earlier) if cell.id not in (ID, f"{name}_problem")), None)
         if above is None or above.kind != "markdown":
             return ""
         lines = above.source.split("\n")
@@ -86,7 +90,7 @@ class Edition:
 
     @property
     def _given_code(self) -> list[Cell]:
-        answers = {f"{name}_answer" for name in self.points}
+        answers = {ID, *(f"{name}_answer" for name in self.points)}
         return [cell for cell in self.cells if cell.kind == "code" and cell.id not in answers]
 
 
@@ -95,16 +99,19 @@ def read_editions(folders: Iterable[Path]) -> list[Edition]:
 
 
 def nearest(editions: Sequence[Edition], cells: Sequence[Cell]) -> Edition:
-    """The one that differs from these cells in the fewest. The first wins a tie."""
+    """The one of which these cells hold the most, so that deleting cells makes a notebook no other edition.
+
+    Among those it is the one that lacks the fewest, and then the first.
+    """
     digests, ids = {cell.digest for cell in cells}, {cell.id for cell in cells}
+    assigned = {name for cell in cells for name in _ASSIGNED.findall(cell.source)}
 
-    def differences(edition: Edition) -> int:
-        kept = [
-            cell.digest in digests or (cell.id != cell.digest and cell.id in ids) for cell in edition.cells
-        ]
-        return kept.count(False) + len(digests - edition.cell_digests)
+    def likeness(edition: Edition) -> tuple[int, int]:
+        kept = sum(cell.digest in digests or cell.id in ids for cell in edition.cells)
+        traces = kept + len(digests & edition.cell_digests) + len(assigned & edition.points.keys())
+        return traces, -len(edition.cells)
 
-    return min(editions, key=differences)
+    return max(editions, key=likeness)
 
 
 def _read(path: Path) -> Edition:

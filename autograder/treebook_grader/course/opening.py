@@ -13,7 +13,7 @@ import sys
 if sys.version_info < (3, 11):
     raise RuntimeError("These lessons need Python 3.11 or newer, and this is %d.%d." % sys.version_info[:2])
 {finding}
-from treebook import begin, check, hint, ready
+from treebook import begin, check, hint, ready, show_problem
 
 begin("{stem}")"""
 

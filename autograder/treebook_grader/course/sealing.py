@@ -12,6 +12,8 @@ from treebook.checking.code import run_visible
 from treebook.checking.diagnosis import fingerprint
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
+from treebook.own_numbers import QUESTIONS
+from treebook_grader.course.drawn import questions_file
 
 if TYPE_CHECKING:
     from treebook_grader.course.answer_key import AnswerKey
@@ -24,6 +26,7 @@ def facts(key: AnswerKey) -> bytes:
         name: {
             **{fact: getattr(exercise, fact) for fact in ("kind", "points", "hints", "entries", "allowed")},
             "tolerance": exercise.tolerance,
+            **({"is_drawn": True} if exercise.is_drawn else {}),
             "examples": key.examples.get(name, []),
             "sealed": exercise.sealed,
         }
@@ -43,20 +46,38 @@ def sealed_exercises(key: AnswerKey) -> dict[str, Any]:
     return seal_afresh(key)
 
 
+def questions(key: AnswerKey) -> bytes:
+    """The kit's file of drawn questions. The installed one serves if it was drawn in the same way."""
+    built = catalogue.folders().get(topic_of(key.stem))
+    if built and (built / QUESTIONS).is_file():
+        stored = (built / QUESTIONS).read_bytes()
+        wanted = {name: key.draw for name, each in key.lesson.exercises.items() if each.is_drawn}
+        is_same = json.loads((built / catalogue.FACTS).read_bytes())["made_from"] == key.folder.digest
+        if is_same and {name: each["draw"] for name, each in json.loads(stored).items()} == wanted:
+            return stored
+    return questions_file(key)
+
+
 def seal_afresh(key: AnswerKey) -> dict[str, Any]:
     with key.folder.blaming_the_author("mistakes.py"):
         return {name: (_results if one.is_code else _seals)(key, one) for name, one in key.unsealed.items()}
 
 
-def seal_numbers(exercise: Exercise, values: float | Mapping[str, float]) -> dict[str, Any]:
+def seal_numbers(
+    exercise: Exercise, values: float | Mapping[str, float], rounded: Mapping[str, float] | None = None
+) -> dict[str, Any]:
     entries = values if isinstance(values, Mapping) else {exercise.name: values}
     return {
-        entry: seal_number(f"{exercise.name}/{entry}", round(float(value), 8), exercise.tolerance)
+        entry: seal_number(
+            f"{exercise.name}/{entry}", round(float(value), 8), exercise.tolerance, (rounded or {}).get(entry)
+        )
         for entry, value in entries.items()
     }
 
 
 def _seals(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
+    if exercise.is_drawn:
+        return {}
     right = getattr(key.reference, exercise.name)
     if exercise.kind == "choice":
         return {
@@ -70,7 +91,7 @@ def _seals(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
         for mistake in key.mistakes.of(exercise.name)
         for way in mistake.ways
     ]
-    return {"right": seal_numbers(exercise, right), "slips": slips}
+    return {"right": seal_numbers(exercise, right, key.problems.rounded.get(exercise.name)), "slips": slips}
 
 
 def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:

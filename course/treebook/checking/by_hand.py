@@ -12,6 +12,9 @@ from treebook.checking.review import Line, Review
 from treebook.checking.seals import fits, open_text
 from treebook.exercises import Exercise
 
+# Among a table's entries, the key of a dict that stands for one which did not run.
+UNREADABLE = "could not be run"
+_DECIMAL_COMMA = "Python reads a comma as separating two numbers. Write a point."
 _NEARLY = "That is close. Work it through again, keeping four decimals in each step."
 _TRY_AGAIN = "Write each step down, and compare your steps with the formula and the example above."
 
@@ -26,9 +29,12 @@ def review_by_hand(exercise: Exercise, value: Any, sealed: Mapping[str, Any]) ->
     """`value` is plain. No text in the review holds a right value that the student did not give."""
     if is_blank(value):
         return Review()
+    if exercise.is_drawn:
+        # Only the grader knows the answers.
+        return Review(tuple(Line(entry, False, "Not judged yet.") for entry in exercise.entries))
     if exercise.kind == "choice":
         return _review_choice(exercise, value, sealed["options"])
-    given = _entries(exercise, value)
+    given = entries_of(exercise, value)
     if given is None:
         lines = tuple(Line(entry, False, "This is not a table.") for entry in exercise.entries)
         return Review(lines, "not_a_table", 'Keep the braces and the names, as in `{"name": 0.123}`.')
@@ -42,21 +48,21 @@ def review_by_hand(exercise: Exercise, value: Any, sealed: Mapping[str, Any]) ->
 
     wrong = [entry for entry in given if not matches(entry, sealed["right"])]
     lines = tuple(
-        Line(entry, entry not in wrong, _complaint(given[entry]) if entry in wrong else "") for entry in given
+        Line(entry, entry not in wrong, complaint(given[entry]) if entry in wrong else "") for entry in given
     )
     if not wrong:
         return Review(lines)
     if any(_has_decimal_comma(given[entry]) for entry in wrong):
-        return Review(
-            lines, "decimal_comma", "Python reads a comma as separating two numbers. Write a point."
-        )
+        return Review(lines, "decimal_comma", _DECIMAL_COMMA)
 
-    filled = [entry for entry in wrong if not is_blank(given[entry])]
+    filled = [entry for entry in wrong if not (is_blank(given[entry]) or _did_not_run(given[entry]))]
     found = _explain(filled, sealed["slips"], matches)
     advice = [(entries, slip["advice"]) for entries, slip in found]
     if rest := [entry for entry in filled if not any(entry in entries for entries, _ in found)]:
         is_near = all(_is_near(exercise, entry, numbers[entry], sealed["right"][entry]) for entry in rest)
         advice.append((rest, _NEARLY if is_near else _TRY_AGAIN))
+    if mistyped := [entry for entry in wrong if _did_not_run(given[entry])]:
+        advice.append((mistyped, "Mend that line, and run the cell before you hand in."))
     texts = [
         f"For {', '.join(f'`{entry}`' for entry in entries)}: {text}" if len(advice) > 1 else text
         for entries, text in advice
@@ -94,7 +100,7 @@ def as_number(value: Any) -> float | None:
     return None
 
 
-def _entries(exercise: Exercise, value: Any) -> dict[str, Any] | None:
+def entries_of(exercise: Exercise, value: Any) -> dict[str, Any] | None:
     if exercise.kind == "number":
         return {exercise.name: value}
     if isinstance(value, list) and len(value) == len(exercise.entries):
@@ -109,13 +115,23 @@ def _squeeze(key: Any) -> str:
     return "".join(str(key).split()).lower()
 
 
-def _complaint(value: Any) -> str:
+def complaint(value: Any) -> str:
     if is_blank(value):
         return "Not filled in."
+    if _has_decimal_comma(value):
+        return "This has a comma in place of a decimal point."
+    if _did_not_run(value):
+        return f"`{value[UNREADABLE]}` could not be run: {str(value.get('cause')).rstrip('.')}."
     return f"{show(value)} is not {'a number' if as_number(value) is None else 'right'}."
 
 
+def _did_not_run(value: Any) -> bool:
+    return isinstance(value, dict) and UNREADABLE in value
+
+
 def _has_decimal_comma(value: Any) -> bool:
+    if _did_not_run(value):
+        return bool(re.fullmatch(r"-?\d+,\d+", str(value[UNREADABLE])))
     return isinstance(value, list) and len(value) == 2 and all(isinstance(part, int) for part in value)
 
 

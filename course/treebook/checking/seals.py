@@ -9,17 +9,33 @@ import hashlib
 import math
 from typing import Any
 
+# Rounding a result to three decimals is always allowed for.
+_LEAST_ALLOWANCE = 0.00051
 
-def seal_number(salt: str, value: float, tolerance: float) -> dict[str, Any]:
-    """Cut the number line into bands, one of them centred on `value`, and keep that band's hash."""
-    width = 2 * tolerance
-    offset = round((value - tolerance) % width, 9) % width
+
+def allowance(value: float, tolerance: float) -> float:
+    """How far an answer may be from `value`. For a small value it is less, so that 0.004 is not 0.005."""
+    # Halved and not scaled, because a seal shows its width.
+    while tolerance > max(abs(value) / 5, _LEAST_ALLOWANCE):
+        tolerance = max(tolerance / 2, _LEAST_ALLOWANCE)
+    return tolerance
+
+
+def is_close(number: float, value: float, tolerance: float) -> bool:
+    """What a seal of `value` accepts."""
+    is_hundredths = abs(value) >= 0.1 and round(number, 2) == round(number, 9)
+    return abs(number - value) <= max(allowance(value, tolerance), 0.005 * is_hundredths) + 1e-9
+
+
+def seal_number(salt: str, value: float, tolerance: float, rounded: float | None = None) -> dict[str, Any]:
+    """Cut the number line into bands, one of them around `value` and `rounded`, and keep that band's hash."""
+    room, other = allowance(value, tolerance), value if rounded is None else rounded
+    width = round(2 * room + abs(other - value), 9)
+    offset = round((min(value, other) - room) % width, 9) % width
     bands = [_band(salt, value, width, offset)]
     if abs(value) >= 0.1:
         # Two decimals still show that a number this large was worked out rightly.
-        bands += [
-            _digest(salt, rounded) for rounded in sorted({_hundredths(value, -1), _hundredths(value, 1)})
-        ]
+        bands += [_digest(salt, each) for each in sorted({_hundredths(value, -1), _hundredths(value, 1)})]
     return {"width": width, "offset": offset, "hashes": bands}
 
 

@@ -15,6 +15,7 @@ from treebook_grader.running.worker.execution import Execution, Failure, describ
 from treebook_grader.running.worker.libraries import imported_name, libraries_in
 from treebook_grader.running.worker.moments import history_of
 from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.tables import entries_that_run
 
 MOST_PROBLEMS = 20
 _LONGEST_SOURCE = 20_000
@@ -46,6 +47,8 @@ def _answer(run: Execution, name: str) -> dict[str, Any]:
     rank = run.bindings.rank(name, binding) if binding else None
     failure = _failure_to_bind(run, name)
     if failure and (rank is None or rank < Rank.BROKEN):
+        if run.wanted[name] == "table" and (entries := entries_that_run(run, name, failure.statement)):
+            return _report(run, "found", failure.statement, value=entries)
         return _report(run, "broken", failure.statement, problem=_first_cause(run, failure).problem)
     if binding is None or (binding.statement.names.has_star and rank is Rank.INCIDENTAL):
         return _report(run, "absent")

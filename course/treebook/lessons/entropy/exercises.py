@@ -11,7 +11,7 @@ exercises = Exercises()
 
 exercises.add(
     "surprise_by_hand",
-    points=2,
+    points=0.5,
     hints=(
         "An event of probability p is as surprising as one out of 1/p equally likely messages.",
         "One of n equally likely messages carries log2(n) bits, so an event carries log2(1/p) bits.",
@@ -51,7 +51,7 @@ def likely_event(information_content: Callable) -> None:
 
 exercises.add(
     "coin_entropies",
-    points=3,
+    points=0.75,
     hints=(
         "Entropy is the average surprise, with each outcome counted as often as it happens.",
         "H = P(heads) × I(heads) + P(tails) × I(tails), where I = log2(1/p). A term with p = 0 is 0.",
@@ -138,7 +138,7 @@ def labelled(plot: Callable) -> None:
 
 exercises.add(
     "loaded_die",
-    points=1,
+    points=0.25,
     hints=(
         "Would you rather bet on the fair die or on the loaded one? Entropy measures how hard the bet is.",
         "With n possible outcomes, 0 <= H <= log2(n). Think about when each end is reached.",
@@ -193,3 +193,15 @@ def negative_labels(label_entropy: Callable) -> None:
 def pure(label_entropy: Callable) -> None:
     """With only one label there is no uncertainty."""
     expect(label_entropy(np.array([1, 1, 1])), 0)
+
+
+exercises.add(
+    "own_entropy",
+    points=4.5,
+    hints=(
+        "Turn the three outcomes into probabilities that sum to 1. Everything else comes from those.",
+        "A surprise is log2(1/p), or ln(1/p) / ln(2). Entropy adds up p × surprise over the outcomes.",
+        "Make a table like the weather's, with columns p, surprise and their product. Its middle column answers "
+        "a to c, and its total answers d. For e, reread the recap and the two rainy days.",
+    ),
+)

@@ -1,0 +1,177 @@
+"""Judging the by-hand exercises that need more than their seals: drawn problems, and working carried forward."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from treebook.checking.review import Review
+from treebook.checking.seals import is_close
+from treebook.exercises import Exercise
+from treebook.own_numbers import ID, batch_of, clean_id
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.drawn import Drawn, problem_for, whole_batch
+from treebook_grader.judging.carrying import Marked, mark_drawn, numbers_in, review_carried
+from treebook_grader.results import CheckResult, ExerciseResult, LessonResult, OwnNumbers
+from treebook_grader.work import Cell
+
+_TYPED_ID = re.compile(rf"""^[ \t]*{ID}[ \t]*(?::[ \w]+)?=[ \t]*("[^"\n]*"|'[^'\n]*'|\d+\b)""", re.MULTILINE)
+_DRAW = re.compile(r"""\bdraw *= *["']([0-9a-f]{4}-[0-9a-f]{3})["']""")
+# A student may have tried several ids, but cannot have worked the problems of many.
+_MOST_IDS = 3
+_COMPARE = "Compare your steps with the working."
+
+
+def with_own_numbers(
+    result: LessonResult, key: AnswerKey, cells: Sequence[Cell], values: Mapping[str, Any]
+) -> LessonResult:
+    """`values` holds the plain value of each by-hand answer that was found, by name."""
+    paper = Paper(key, cells)
+    exercises = tuple(paper.judged(each, values) for each in result.exercises)
+    result = replace(result, exercises=exercises, own_numbers=paper.record(exercises))
+    doubts = [each.doubt for each in exercises if each.doubt]
+    is_newly_doubted = doubts and result.status == "graded"
+    return replace(result, status="needs_review", reason=doubts[0]) if is_newly_doubted else result
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A notebook, with what its text says of the problems that it showed."""
+
+    key: AnswerKey
+    cells: Sequence[Cell]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The last one typed comes first."""
+        typed = [clean_id(_literal(text)) for cell in self.cells for text in _TYPED_ID.findall(cell.source)]
+        return list(dict.fromkeys(filter(None, reversed(typed))))[:_MOST_IDS]
+
+    @cached_property
+    def draw(self) -> str:
+        return next(iter(_draws_in(self.cells)), "")
+
+    @cached_property
+    def recorded(self) -> list[str]:
+        return [draw for edition in self.key.recorded for draw in _draws_in(edition.cells)]
+
+    def judged(self, result: ExerciseResult, values: Mapping[str, Any]) -> ExerciseResult:
+        exercise = self.key.lesson.exercises[result.name]
+        if exercise.is_drawn:
+            result = replace(result, flags=(*result.flags, *["no id was typed"] * (not self.ids)))
+            is_answered = result.attempted and result.name in values
+            return self._drawn(result, exercise, values[result.name]) if is_answered else result
+        if exercise.is_code or result.name not in values or result.score == result.max_score:
+            return result
+        review = review_carried(self.key, exercise, values)
+        return max(result, _scored(result, exercise, review), key=lambda each: each.score)
+
+    def record(self, results: Sequence[ExerciseResult]) -> OwnNumbers | None:
+        todays, handed_out = batch_of(self.key.draw), tuple(map(batch_of, self.recorded))
+        if drawn := tuple(name for name, each in self.key.lesson.exercises.items() if each.is_drawn):
+            handed_out += (todays,) * bool(self.key.settings.seed)
+            return OwnNumbers(
+                batch_of(self.draw) or todays, todays, handed_out, drawn, next(iter(self.ids), "")
+            )
+        today = self.key.today.lesson.exercises
+        if self.key.edition.format > 1 or not any(each.is_drawn for each in today.values()):
+            return None
+        gained = [
+            each.name
+            for each in results
+            if each.score and each.name in today and each.max_score > today[each.name].points
+        ]
+        return OwnNumbers("", todays, handed_out, tuple(gained))
+
+    def _drawn(self, result: ExerciseResult, exercise: Exercise, value: Any) -> ExerciseResult:
+        draws = list(dict.fromkeys(filter(None, [self.draw, self.key.draw, *self.recorded])))
+        own = [problem_for(self.key, exercise.name, id, draw) for draw in draws for id in self.ids]
+        numbers = numbers_in(exercise, value)
+        marks = {problem: mark_drawn(problem, exercise, value) for problem in own[:1]}
+        explained = marks[own[0]].explained if own else 0
+        problem, doubt = next(iter(own), None), ""
+
+        def better(others: Sequence[Drawn]) -> Drawn | None:
+            marks.update(
+                {each: mark_drawn(each, exercise, value) for each in others if _meets(each, numbers)}
+            )
+            best = max(others, key=lambda each: marks[each].explained if each in marks else 0, default=None)
+            return best if best in marks and _convinces(marks[best], explained, len(numbers)) else None
+
+        if numbers and 2 * explained <= len(numbers):
+            if found := better(own[1:]):
+                problem = found
+            elif found := better(
+                [p for draw in draws[:2] for p in whole_batch(self.key, exercise.name, draw)]
+            ):
+                problem, doubt = found, self._whose()
+            else:
+                doubt = self._why_unknown()
+        if problem is None:
+            return replace(result, score=0, observation="No id was typed.", advice="", checks=(), doubt=doubt)
+        scored = _scored(result, exercise, marks[problem].review)
+        advice = scored.advice or _COMPARE * (not marks[problem].review.passed)
+        return replace(scored, advice=advice, working=problem.worked, doubt=result.doubt or doubt)
+
+    def _whose(self) -> str:
+        not_own = f"not the one for the id `{self.ids[0]}`" if self.ids else "but the notebook has no id"
+        return (
+            f"These answers fit the problem that is shown with them, {not_own}. The score is for that problem. "
+            "Either the id was changed after the work was done, or the answers are another student's."
+        )
+
+    def _why_unknown(self) -> str:
+        """Why answers that fit no problem may still be right, or "" if they are simply wrong."""
+        if not self.ids:
+            return "The notebook has no id, so it is not known which problem was worked."
+        if not self.draw:
+            return "The cell that showed the problem is gone, so it is not known which problem was worked."
+        if self.draw.partition("-")[2] != self.key.draw.partition("-")[2]:
+            return "The lesson's problems have been edited since this notebook was handed out."
+        return ""
+
+
+def _meets(problem: Drawn, numbers: Mapping[str, float]) -> bool:
+    """A quick test that rules out nearly every problem: one number is right, or is a known slip's."""
+    return any(
+        is_close(numbers[part.name], value, part.tolerance)
+        for part in problem.sheet.parts
+        if part.name in numbers
+        for value in [part.value, *(wrong for _, wrong in part.slips)]
+    )
+
+
+def _convinces(other: Marked, explained: int, given: int) -> bool:
+    """Among hundreds of problems, some fit a wrong number or two by chance."""
+    is_whole = other.explained == given and given == len(other.review.lines)
+    return other.explained > explained and (is_whole or other.explained >= max(3, given - 1, explained + 2))
+
+
+def _scored(result: ExerciseResult, exercise: Exercise, review: Review) -> ExerciseResult:
+    is_table = exercise.kind == "table"
+    remarks: dict[str, list[str]] = {}
+    for line in review.lines:
+        if line.observation:
+            remarks.setdefault(line.observation, []).append(f"`{line.label}`")
+    return replace(
+        result,
+        score=round(result.max_score * review.share_passed, 2),
+        mistake=review.mistake,
+        observation=" ".join(f"{', '.join(labels)}: " * is_table + text for text, labels in remarks.items()),
+        advice=review.advice,
+        checks=tuple(CheckResult(line.label, line.passed, hidden=False) for line in review.lines if is_table),
+    )
+
+
+def _draws_in(cells: Sequence[Cell]) -> list[str]:
+    return [draw for cell in cells for draw in _DRAW.findall(cell.source)]
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (SyntaxError, ValueError):
+        # A number with a zero in front, or a stray backslash.
+        return text.strip("\"'")

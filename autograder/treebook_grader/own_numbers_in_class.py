@@ -1,0 +1,115 @@
+"""What only the whole class shows about own numbers: whose id was typed, and which notebook was handed out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from treebook.own_numbers import clean_id
+from treebook_grader.results import Grade, OwnNumbers, Student
+
+# What the course says that it handed out counts as one more notebook, and breaks a tie.
+_COURSES_VOTE = 1.5
+# In a class of this size, ids that mostly match nobody are of a kind that the download does not hold.
+_LEAST_TO_TELL = 5
+_MOST_NAMED = 3
+
+
+class ClassNumbers:
+    """Made from all of a class's grades, of which it keeps little. It then adds to each what the class shows."""
+
+    def __init__(self, grades: Iterable[Grade], only_todays: bool = False) -> None:
+        """`only_todays` is for a route that itself made the only notebook which the class was given."""
+        self._only_todays = only_todays
+        self._batches: dict[str, Counter[str]] = defaultdict(Counter)
+        self._typists: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._owners: dict[str, set[str]] = defaultdict(set)
+        is_own = []
+        for grade in grades:
+            for name in _names_of([grade.receipt.student]):
+                self._owners[name].add(grade.receipt.student.id)
+            if (numbers := grade.result.own_numbers) and not grade.handed_in_by:
+                self._batches[grade.result.lesson][numbers.batch] += 1
+                if numbers.typed_id:
+                    self._typists[grade.result.lesson, numbers.typed_id].append(grade.receipt.student.id)
+                    is_own.append(_is_own(numbers.typed_id, grade))
+        self._can_tell = len(is_own) < _LEAST_TO_TELL or 2 * sum(is_own) >= len(is_own)
+
+    @property
+    def notes(self) -> list[str]:
+        note = (
+            "Most of the ids that students typed match nothing that is known of them, so only missing and shared "
+            "ids are flagged. Give a roster that holds those ids to have the rest checked."
+        )
+        return [] if self._can_tell else [note]
+
+    def checked(self, grade: Grade) -> Grade:
+        result = grade.result
+        if not (numbers := result.own_numbers):
+            return grade
+        flags, doubt = tuple(self._flags(grade, numbers)), self._doubt(result.lesson, numbers)
+        exercises = tuple(
+            replace(each, flags=(*each.flags, *flags), doubt=each.doubt or doubt * bool(each.score))
+            if each.name in numbers.exercises
+            else each
+            for each in result.exercises
+        )
+        result = replace(result, exercises=exercises)
+        if doubt and result.status == "graded" and any(each.doubt for each in exercises):
+            result = replace(result, status="needs_review", reason=doubt)
+        return replace(grade, result=result)
+
+    def _flags(self, grade: Grade, numbers: OwnNumbers) -> Iterator[str]:
+        if not (typed := numbers.typed_id):
+            return
+        team = {student.id for student in (grade.receipt.student, *grade.partners)}
+        if others := [id for id in self._typists[grade.result.lesson, typed] if id not in team]:
+            yield f"the id {typed} was also typed by {_some(others)}"
+        if _is_own(typed, grade):
+            return
+        if owners := sorted(self._owners.get(_bare(typed), ())):
+            yield f"the id {typed} is that of {_some(owners)}"
+        elif self._can_tell:
+            yield f"the id {typed} is not one that this student is known by"
+
+    def _doubt(self, lesson: str, numbers: OwnNumbers) -> str:
+        if numbers.batch in numbers.handed_out:
+            return ""
+        counts = self._batches[lesson]
+        vouched = {*numbers.handed_out, *[numbers.todays_batch] * self._only_todays} - {numbers.batch}
+        rivals = [
+            counts[batch] + _COURSES_VOTE * (batch in vouched) for batch in {*counts, *vouched} if batch
+        ]
+        if max(rivals, default=0) <= counts[numbers.batch]:
+            return ""
+        if numbers.batch:
+            return (
+                "This notebook's problem was drawn with another seed than the class's. The score is for the "
+                "problem that it showed. It may come from another year's handout."
+            )
+        return (
+            "This is the lesson's earlier notebook, which has no problem on own numbers and gives more points to "
+            "the fixed by-hand exercises. The class was handed the newer one."
+        )
+
+
+def _is_own(typed: str, grade: Grade) -> bool:
+    return _bare(typed) in _names_of([grade.receipt.student, *grade.partners])
+
+
+def _names_of(students: Sequence[Student]) -> set[str]:
+    """Their ids, their names either way round, and their email addresses with and without the domain."""
+    texts = [text for student in students for text in (student.id, student.name, *student.aliases)]
+    texts += [text.partition("@")[0] for text in texts]
+    texts += [" ".join(reversed(student.name.split(","))) for student in students]
+    return {_bare(clean_id(text)) for text in texts} - {""}
+
+
+def _bare(id: str) -> str:
+    """Spreadsheets drop the zeros in front of a number, and systems differ over dots and dashes."""
+    return re.sub(r"[\W_]", "", id).lstrip("0")
+
+
+def _some(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - _MOST_NAMED} more" * (len(ids) > _MOST_NAMED)
+    return ", ".join(ids[:_MOST_NAMED]) + more

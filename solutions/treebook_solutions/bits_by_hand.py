@@ -1,0 +1,59 @@
+"""What the lessons' by-hand problems share: entropy with its working, and the slips that a logarithm invites."""
+
+from collections.abc import Sequence
+from math import log2
+
+from treebook.problems import Slip, figures
+
+NATS = Slip("nats", "This is in nats: it used ln. For bits, divide by ln 2 = 0.6931.")
+BASE_TEN = Slip(
+    "base_ten", "This used the base-10 logarithm, a calculator's `log` key. For bits, divide by 0.3010."
+)
+SIGN = Slip(
+    "sign", "The sign is the wrong way round. The logarithm of a probability is never positive: negate it."
+)
+ONE_TERM = Slip("one_side", "That is the term of one outcome only. Add a term for each of them.")
+UNWEIGHTED = Slip(
+    "unweighted", "The groups were not weighted. Multiply each one by its share of the rows, then add."
+)
+REVERSED = Slip("gain_reversed", "A gain is what there was before the split minus what is left after it.")
+
+Slips = dict[Slip, float | list[float]]
+
+
+def logarithm_slips(bits: float) -> Slips:
+    return {NATS: bits * 0.693147, BASE_TEN: bits * 0.301030, SIGN: -bits}
+
+
+def terms(counts: Sequence[int]) -> list[float]:
+    shares = [count / sum(counts) for count in counts if count]
+    return [share * -log2(share) for share in shares]
+
+
+def bits(counts: Sequence[int]) -> float:
+    return sum(terms(counts))
+
+
+def bits_working(counts: Sequence[int]) -> str:
+    total, present = sum(counts), [count for count in counts if count]
+    formula = " + ".join(f"{count}/{total} × log2({total}/{count})" for count in present)
+    return (
+        f"{formula} = {' + '.join(map(figures, terms(counts)))}" if present[1:] else "The group is pure, so H"
+    )
+
+
+def entropy_of(counts: Sequence[int]) -> tuple[float, str, Slips]:
+    """The value, the working and the slips of a part that asks for an entropy."""
+    return bits(counts), bits_working(counts), logarithm_slips(bits(counts))
+
+
+def weighted(sizes: Sequence[int], values: Sequence[float]) -> tuple[float, str, Slips]:
+    """The same for a part that asks for the groups' values, each weighted by its share of the rows."""
+    total, pairs = sum(sizes), list(zip(sizes, values, strict=True))
+    working = " + ".join(f"{size}/{total} × {figures(value)}" for size, value in pairs)
+    slips: Slips = {UNWEIGHTED: [sum(values), sum(values) / len(values)]}
+    return sum(size / total * value for size, value in pairs), working, slips
+
+
+def gain(before: float, after: float) -> tuple[float, str, Slips]:
+    return before - after, f"{figures(before)} - {figures(after)}", {REVERSED: after - before}
