@@ -27,7 +27,8 @@ def styles(lesson):
 
 
 def each_exercise(*kinds):
-    chosen = [exercise for exercise in EXERCISES if not kinds or exercise.kind in kinds]
+    """Without the drawn ones, which the kit cannot judge."""
+    chosen = [each for each in EXERCISES if (not kinds or each.kind in kinds) and not each.is_drawn]
     return pytest.mark.parametrize("exercise", chosen, ids=lambda each: f"{each.lesson}-{each.name}")
 
 

@@ -1,0 +1,197 @@
+"""Problems on a student's own numbers: what the handout shows, and how the answers are judged."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from course_cases import COURSE
+
+from treebook import own_numbers
+from treebook.notebook import verdict
+from treebook_grader.building.handout import record
+from treebook_grader.building.sample import completed
+from treebook_grader.course.drawn import problem_for
+from treebook_grader.course.loading import Course
+from treebook_grader.judging.carrying import follow
+from treebook_grader.judging.own_numbers import with_own_numbers
+from treebook_grader.own_numbers_in_class import ClassNumbers
+from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
+from treebook_grader.work import Cell
+
+STEM, NAME = "01_entropy", "own_entropy"
+KEY, SEEDED = COURSE[STEM], COURSE.with_settings(seed=7302946158)[STEM]
+POINTS = KEY.lesson.exercises[NAME].points
+OLD = next(each for each in KEY.editions.values() if each.edition.format == 1)
+
+
+def cells_of(id, key=KEY, without=()):
+    cells = [Cell(cell.cell_type, cell.source, cell.id) for cell in completed(key, id=id).cells]
+    return [cell for cell in cells if cell.id not in without]
+
+
+def answers(id, key=KEY):
+    return {part: round(value, 3) for part, value in problem_for(key, NAME, id).answers.items()}
+
+
+def judged(cells, values, key=KEY):
+    """Every exercise but the drawn one arrives with full marks."""
+    key = key.for_notebook(cells)
+    results = [
+        ExerciseResult(name, each.points * (not each.is_drawn), each.points)
+        for name, each in key.lesson.exercises.items()
+    ]
+    result = LessonResult(STEM, "graded", key.lesson.max_score, exercises=tuple(results))
+    return with_own_numbers(result, key, cells, {NAME: values})
+
+
+def own(result):
+    return next(each for each in result.exercises if each.name == NAME)
+
+
+def as_a_class(results, **options):
+    grades = [Grade(Receipt(Student(id)), result) for id, result in results.items()]
+    seen = ClassNumbers(grades, **options)
+    return {grade.receipt.student.id: seen.checked(grade).result for grade in grades}
+
+
+def honest(*ids, key=KEY, grader=KEY):
+    return {id: judged(cells_of(id, key), answers(id, key), grader) for id in ids}
+
+
+def shown(monkeypatch, id):
+    pages = []
+    monkeypatch.setattr("IPython.display.display", lambda page, raw=False: pages.append(page))
+    exec(
+        f"show_problem({NAME!r}, {KEY.draw!r})", {"show_problem": own_numbers.show_problem, "student_id": id}
+    )
+    return pages[-1]["text/markdown"] if isinstance(pages[-1], dict) else repr(pages[-1])
+
+
+@pytest.mark.parametrize(
+    ("typed", "id"), [("ann", "ann"), (" A nn\u200b", "ann"), (4101, "4101"), ("Żo", "żo")]
+)
+def test_the_kit_shows_the_problem_that_the_grader_judges(typed, id, monkeypatch):
+    assert shown(monkeypatch, typed).endswith(problem_for(KEY, NAME, id).question)
+
+
+@pytest.mark.parametrize("typed", ["", " ", ..., None])
+def test_without_an_id_the_kit_asks_for_one(typed, monkeypatch):
+    assert "Type your id" in shown(monkeypatch, typed)
+
+
+def test_check_says_the_same_of_right_and_wrong_numbers():
+    exercise = KEY.lesson.exercises[NAME]
+    right, wrong, partly = (
+        repr(verdict(exercise, {"student_id": "ann", NAME: values}))
+        for values in (answers("ann"), answers("bo"), {**answers("ann"), "c": ...})
+    )
+    assert right == wrong and "every part has a number" in right and "Not filled in" in partly
+
+
+def test_the_handout_holds_neither_answers_nor_the_seed():
+    files = {name.rpartition("/")[2]: content for name, content in SEEDED.kit_files.items()}
+    assert "problems.py" not in files and json.loads(files["lesson.json"])["exercises"][NAME]["sealed"] == {}
+    assert b"7302946158" not in b"".join(files.values()) + SEEDED.edition.as_json().encode()
+    assert files["questions.json"] != KEY.kit_files["treebook/lessons/entropy/questions.json"]
+    assert answers("ann") != answers("ann", SEEDED)
+
+
+def test_a_slip_is_named_and_costs_once():
+    problem = problem_for(KEY, NAME, "ann")
+    slip = {"a": problem.answers["a"] * 0.693147}
+    result = own(judged(cells_of("ann"), {n: p.value for n, p in follow(problem.solve, slip).items()} | slip))
+    assert (result.score, result.mistake, result.doubt) == (round(POINTS * 0.8, 2), "nats", "")
+    assert "follows rightly" in result.observation and problem.steps[0] in result.working
+
+
+@pytest.mark.parametrize("number", [0, 1, -3, 1e300, float("nan")])
+def test_one_number_everywhere_earns_nothing(number):
+    result = own(judged(cells_of("ann"), dict.fromkeys("abcde", number)))
+    assert (result.score, result.doubt) == (0, "")
+
+
+def test_a_lost_seed_costs_nothing():
+    results = as_a_class(honest("ann", "bo", key=SEEDED))
+    assert [(each.status, own(each).score, own(each).flags) for each in results.values()] == 2 * [
+        ("graded", POINTS, ())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cells", "worked", "score"),
+    [
+        pytest.param(cells_of("bo"), answers("ann"), POINTS, id="id changed"),
+        pytest.param(cells_of(""), answers("ann"), POINTS, id="id emptied"),
+        pytest.param(cells_of("", without=["student_id"]), dict.fromkeys("abcde", 7), 0, id="no id, no fit"),
+        pytest.param(
+            cells_of("ann", without=[f"{NAME}_problem"]), answers("ann", SEEDED), None, id="no draw"
+        ),
+    ],
+)
+def test_work_on_an_unknown_problem_goes_to_a_person(cells, worked, score):
+    result = judged(cells, worked)
+    assert result.status == "needs_review" and own(result).doubt and score in (None, own(result).score)
+
+
+def test_an_earlier_id_in_the_notebook_is_tried():
+    result = judged([Cell("code", "student_id = 'ann'"), *cells_of("bo")], answers("ann"))
+    assert (result.status, own(result).score) == ("graded", POINTS)
+
+
+def test_missing_shared_and_foreign_ids_are_flagged():
+    results = as_a_class(
+        {
+            **honest("ann", "0042"),
+            "bo": honest("ann")["ann"],
+            "cy": honest("cyy")["cyy"],
+            "di": judged(cells_of(""), dict.fromkeys("abcde", ...)),
+        }
+    )
+    assert {id: own(result).flags for id, result in results.items()} == {
+        "ann": ("the id ann was also typed by bo",),
+        "0042": (),
+        "bo": ("the id ann was also typed by ann", "the id ann is that of ann"),
+        "cy": ("the id cyy is not one that this student is known by",),
+        "di": ("no id was typed",),
+    }
+    assert own(results["cy"]).score == POINTS
+
+
+def test_a_notebook_of_another_year_goes_to_a_person():
+    results = as_a_class(honest("ann", key=SEEDED, grader=SEEDED) | honest("bo", grader=SEEDED))
+    assert [each.status for each in results.values()] == ["graded", "needs_review"]
+
+
+@pytest.mark.parametrize("kinds", [("code",), ("markdown",), ("code", "markdown")])
+def test_stripping_a_new_notebook_does_not_make_it_an_old_one(kinds):
+    new_only = ("treebook_begin", "student_id", NAME, f"{NAME}_problem", f"{NAME}_answer")
+    for key, cells in ((KEY, cells_of("ann", without=new_only)), (OLD, OLD.edition.cells)):
+        kept = [
+            replace(cell, id="") for cell in cells if cell.kind in kinds and "own numbers" not in cell.source
+        ]
+        assert KEY.for_notebook(kept).edition.format == key.edition.format
+
+
+def test_an_old_notebook_stands_only_in_a_class_that_was_handed_it(tmp_path):
+    def statuses(results, **options):
+        return [each.status for each in as_a_class(results, **options).values()]
+
+    old = judged(OLD.edition.cells, None)
+    assert old.max_score == KEY.lesson.max_score and NAME not in [each.name for each in old.exercises]
+    assert statuses({"x": old, "y": old, **honest("ann")}) == ["graded"] * 3
+    assert statuses({"x": old, **honest("ann", "bo")}) == ["needs_review", "graded", "graded"]
+    assert statuses({"x": old}, only_todays=True) == ["needs_review"]
+    record(Course(root=tmp_path), KEY)
+    old = judged(OLD.edition.cells, None, Course(root=tmp_path)[STEM])
+    assert statuses({"x": old}) == ["needs_review"] and statuses({"x": old, "y": old}) == ["graded"] * 2
+
+
+def test_it_can_be_skipped_or_given_other_points():
+    skipped = COURSE.with_settings(skip=(NAME,))[STEM]
+    assert not any(
+        "student_id" in cell.source or "own numbers" in cell.source for cell in skipped.edition.cells
+    )
+    assert not any(name.endswith("questions.json") for name in skipped.kit_files)
+    assert (
+        own(judged(cells_of("ann"), answers("ann"), COURSE.with_settings(points={NAME: 9})[STEM])).score == 9
+    )

@@ -1,0 +1,47 @@
+"""A table that does not run is read entry by entry."""
+
+import pytest
+
+from treebook.checking.by_hand import as_number
+from treebook_grader.running.worker.tables import read_entries
+
+TABLE = 'bits = {{\n    "H(Y)": 1,  # fair\n    {}\n    "it\'s 1/4, or so": (1 +\n        half),\n}}\nprint("x": 3)'
+
+
+def read(source):
+    return {key: as_number(value) for key, value in read_entries("bits", source, {"half": 0.5}).items()}
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ('"a: b": log2(3),', None),
+        ('"a: b": 0,881,', None),
+        ('"a: b": 0,071,', None),
+        ('"a: b": 1 / 0,', None),
+        ('"a: b": 0.88 bits,', None),
+        ('"a: b": (1 + 2,', None),
+        ('"a: b": 1 + 2),', None),
+        ('"a: b": ,', None),
+        ('"a: b": 3 × 2,', None),
+        ('"a: b: 0.5,', None),
+        ('"a: b": 0.881', 0.881),
+        ('"a: b": 0.881,,', 0.881),
+        ('"a: b" = 0.881,', 0.881),
+        ('"a: b" 0.881;', 0.881),
+    ],
+)
+def test_a_slip_costs_at_most_its_entry(line, value):
+    entries = read(TABLE.format(line))
+    assert (entries["H(Y)"], entries.get("a: b"), entries["it's 1/4, or so"]) == (1, value, 1.5)
+    assert "x" not in entries
+
+
+def test_entries_may_share_a_line():
+    assert read('bits = {"a": 1, "b": 0,5, "c": 3 "d": 4}') == {"a": 1, "b": None, "c": 3, "d": 4}
+    assert read('bits = {"a": 1, "b": oops, "c": 3}') == {"a": 1, "b": None, "c": 3}
+
+
+@pytest.mark.parametrize("source", ["bits = table()", 'bits = {"a": oops}', "bits = {"])
+def test_with_no_entry_to_save_the_error_stands(source):
+    assert read_entries("bits", source, {}) is None
