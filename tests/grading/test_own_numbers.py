@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 
 import pytest
-from course_cases import COURSE
 
+from course_cases import COURSE
 from treebook import own_numbers
 from treebook.notebook import verdict
 from treebook_grader.building.handout import record

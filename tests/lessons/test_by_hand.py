@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treebook.checking.seals import fits, open_text, seal_number, seal_text
+from treebook.checking.seals import allowance, fits, open_text, seal_number, seal_text
 from treebook.notebook import find, hint, review, verdict
 
 COINS = find("coin_entropies", {})
@@ -49,7 +49,7 @@ def test_a_choice_is_one_letter(typed, right):
 @given(st.floats(-1e6, 1e6), st.floats(-0.999, 0.999), st.floats(5, 1e6))
 def test_a_seal_accepts_what_is_near_and_nothing_far(value, near, far):
     seal = seal_number("salt", value, 0.0015)
-    assert fits("salt", value + near * 0.0015, seal)
+    assert fits("salt", value + near * allowance(value, 0.0015), seal)
     assert not fits("salt", value + far * 0.0015, seal) and not fits("salt", value - far * 0.0015, seal)
 
 

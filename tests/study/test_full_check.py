@@ -3,6 +3,7 @@ import pytest
 
 from course_cases import each_lesson, key
 from treebook.notebook import find
+from treebook_grader.course.drawn import WORKED_ID
 from treebook_grader.study import full_check
 from treebook_grader.study.full_checks import full_verdict
 from treebook_solutions import entropy as reference
@@ -19,7 +20,7 @@ def notebook(source):
 @each_lesson
 def test_the_reference_gets_every_point(lesson):
     for exercise in lesson.exercises.values():
-        panel = full_verdict(exercise, vars(key(lesson.stem).reference))
+        panel = full_verdict(exercise, {**vars(key(lesson.stem).reference), "student_id": WORKED_ID})
         assert panel.mood == "right"
         assert f"{exercise.points:g} of {exercise.points:g} point" in repr(panel)
 
@@ -53,7 +54,7 @@ def test_a_faulty_helper_is_named():
     [
         ("entropy", {}, "not attempted"),
         ("entropy", {"entropy": 0.5}, "another name"),
-        ("coin_entropies", {"coin_entropies": {**reference.coin_entropies, "fair coin": 3}}, "2 of 3 points"),
+        ("coin_entropies", {"coin_entropies": {**reference.coin_entropies, "fair coin": 3}}, "0.5 of 0.75 points"),
     ],
 )
 def test_answers_without_hidden_tests_to_run(name, namespace, words):

@@ -97,6 +97,13 @@ def test_problems_are_fresh_and_a_seed_repeats_one(kind):
     assert repr(practice(kind, problems[0].seed)) == repr(problems[0])
 
 
+def test_the_printed_call_judges_the_problem_just_shown(capsys):
+    earlier, question = practice("coin"), repr(practice("coin"))
+    call = re.search(r"```python\n(.*)", question)[1].replace("...", str(solve_coin(question)["entropy"]))
+    exec(call, {"practice": practice, "problem": earlier})
+    assert "1 of 1 right" in capsys.readouterr().out
+
+
 def test_answers_may_be_checked_a_few_at_a_time():
     problem = practice("table", 1)
     panel = problem.verdict(entropy=solve_table(repr(problem))["entropy"], gain=...)
@@ -109,9 +116,9 @@ def test_answers_may_be_checked_a_few_at_a_time():
         ((), {}, "Not attempted"),
         ((...,), {}, "Not attempted"),
         (("many",), {}, "not a number"),
-        ((0.1, 0.2), {}, "problem.check(entropy=...)"),
+        ((0.1, 0.2), {}, 'practice("coin", 1).check(entropy=...)'),
         ((0.1,), {"entropy": 0.2}, "once"),
-        ((), {"bits": 0.2}, "problem.check(entropy=...)"),
+        ((), {"bits": 0.2}, 'practice("coin", 1).check(entropy=...)'),
     ],
 )
 def test_an_odd_answer_is_explained(in_order, by_name, words, capsys):
@@ -128,7 +135,9 @@ def test_a_boosting_problem_shows_one_figure_and_leaves_none_open(monkeypatch):
     assert plt.get_fignums() == figures
 
 
-@pytest.mark.parametrize(("kind", "seed", "words"), [("dice", None, "'coin', 'table'"), ("coin", -1, "seed")])
+@pytest.mark.parametrize(
+    ("kind", "seed", "words"), [("dice", None, "'coin', .*'table'"), ("coin", -1, "seed")]
+)
 def test_bad_arguments_are_explained(kind, seed, words):
     with pytest.raises(ValueError, match=words):
         practice(kind, seed)

@@ -51,7 +51,7 @@ class AnswerKey:
     def parts(self) -> list[Part]:
         parts = read_parts(self.folder, self.settings.lessons)
         for part in parts:
-            is_drawn = part.role == "exercise" and part.text in self._names_with_forms
+            is_drawn = part.role == "exercise" and part.text in self.names_with_forms
             if is_drawn and part.text in self.definitions:
                 problem = f"{part.text} is drawn in {drawn.PROBLEMS}, which has its answers. Remove this one."
                 raise self.folder.error(ANSWERS, self.definitions[part.text].lineno, problem)
@@ -87,7 +87,7 @@ class AnswerKey:
     @property
     def drawn_names(self) -> list[str]:
         """Of its exercises on the student's own numbers."""
-        return [name for name in self.names if name in self._names_with_forms]
+        return [name for name in self.names if name in self.names_with_forms]
 
     @cached_property
     def draw(self) -> str:
@@ -338,10 +338,10 @@ class AnswerKey:
         return getattr(module, name) if module else kind()
 
     @cached_property
-    def _names_with_forms(self) -> set[str]:
+    def names_with_forms(self) -> list[str]:
         """Finding these imports nothing."""
         texts = [self.folder.text(name) for name in self.folder.files if name.startswith("problems")]
-        return set(re.findall(r"""problems\.form\(\s*["'](\w+)""", "".join(texts)))
+        return sorted(set(re.findall(r"""problems\.form\(\s*["'](\w+)""", "".join(texts))))
 
     @property
     def _usual_points(self) -> dict[str, float]:

@@ -14,8 +14,9 @@ from treebook.checking.review import Line
 from treebook.exercises import Exercise
 from treebook.notebook import find, lesson_of, review, verdict
 from treebook.panels import Panel
-from treebook_grader.course.loading import Course
 from treebook_grader.judging.scoring import run_hidden, share_earned
+from treebook_grader.study.learner import learners_course
+from treebook_grader.study.own_problems import by_hand_verdict
 
 
 def full_check(name: str, seed: int = 0) -> None:
@@ -29,11 +30,11 @@ def full_check(name: str, seed: int = 0) -> None:
 def full_verdict(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) -> Panel:
     seen = review(exercise, namespace)
     stuck = f'Stuck? Run `hint("{exercise.name}")`, or as a last resort `solution("{exercise.name}")`.'
-    if not (exercise.is_code and seen.lines and callable(namespace[exercise.name])):
-        score = _score(exercise, seen.share_passed)
-        return replace(
-            verdict(exercise, namespace), footer=f"{score}." if seen.passed else f"{score}. {stuck}"
-        )
+    if not exercise.is_code:
+        share, panel = by_hand_verdict(learners_course()[exercise.lesson], exercise, namespace)
+        return replace(panel, footer=f"{_score(exercise, share)}." + f" {stuck}" * (share < 1))
+    if not (seen.lines and callable(namespace[exercise.name])):
+        return replace(verdict(exercise, namespace), footer=f"{_score(exercise, 0)}. {stuck}")
 
     visible, hidden = _outcomes(exercise, namespace, seed)
     share = share_earned(visible, hidden)
@@ -58,7 +59,9 @@ def _outcomes(
     exercise: Exercise, namespace: Mapping[str, Any], seed: int
 ) -> tuple[list[Outcome], list[Outcome]]:
     function = local(namespace[exercise.name], draws=exercise.kind == "plot")
-    return run_visible(exercise, function), run_hidden(Course()[exercise.lesson], exercise, function, seed)
+    return run_visible(exercise, function), run_hidden(
+        learners_course()[exercise.lesson], exercise, function, seed
+    )
 
 
 def _lines(kind: str, outcomes: list[Outcome]) -> list[Line]:

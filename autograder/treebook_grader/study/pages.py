@@ -17,11 +17,3 @@ class Page:
 
 def code_block(source: str) -> str:
     return f"```python\n{source}\n```"
-
-
-def table(heading: Sequence[object], rows: Sequence[Sequence[object]]) -> str:
-    """A Markdown table whose columns also line up as plain text."""
-    cells = [[str(cell) for cell in row] for row in [heading, *rows]]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)

@@ -11,10 +11,12 @@ from IPython.display import display
 
 from treebook.exercises import Exercise
 from treebook.notebook import find
+from treebook.problems import table
 from treebook_grader.course.answer_key import AnswerKey, rounded
 from treebook_grader.course.prose import Part
 from treebook_grader.study.learner import learners_course
-from treebook_grader.study.pages import Page, code_block, table
+from treebook_grader.study.own_problems import shown_problem
+from treebook_grader.study.pages import Page, code_block
 
 
 def solution(name: str) -> None:
@@ -33,6 +35,9 @@ def worked_solution(name: Any, namespace: Mapping[str, Any] | None = None) -> Pa
         return _model_answer(written[name])
     exercise = find(name, namespace or {})
     staff = course[exercise.lesson]
+    if exercise.is_drawn:
+        problem = shown_problem(staff, exercise, namespace or {})
+        return Page([f"**Solution to `{exercise.name}`**", problem.worked])
     return Page([f"**Solution to `{exercise.name}`**", *_answer(staff, exercise), *_prose(staff, exercise)])
 
 

@@ -1,27 +1,30 @@
-"""Fresh by-hand problems. Each kind is a module whose `draw(rng)` makes one."""
+"""Fresh by-hand problems, from the forms in each lesson's problems.py."""
 
 import secrets
+from numbers import Integral
 
-import numpy as np
-
-from treebook_grader.study.problems import boosting, coin, table
+from treebook.exercises import topic_of
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.drawn import numbered
+from treebook_grader.study.learner import learners_course
 from treebook_grader.study.problems.problem import Problem
 
-KINDS = {"coin": coin.draw, "table": table.draw, "boosting": boosting.draw}
 
-
-def practice(kind: str, seed: int | None = None) -> Problem:
-    """A new "coin", "table" or "boosting" problem, with `.check(...)` and `.steps()`. A seed repeats one."""
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise ValueError(
-            f"There are no problems of kind {kind!r}. Choose from {', '.join(map(repr, KINDS))}."
-        )
+def practice(kind: str = "", seed: int | None = None) -> Problem:
+    """A new problem, with `.check(...)` and `.steps()`. A lesson's name is a kind. A seed repeats a problem."""
+    kinds = _kinds()
+    if not isinstance(kind, str) or (chosen := topic_of(kind)) not in kinds:
+        listed = ", ".join(repr(each) for each, (key, _) in kinds.items() if each not in key.drawn_names)
+        raise ValueError(f"There are no problems of kind {kind!r}. " * bool(kind) + f"Choose from {listed}.")
     if seed is None:
         seed = secrets.randbelow(1_000_000)
-    if not isinstance(seed, int | np.integer) or seed < 0:
+    if not isinstance(seed, Integral) or seed < 0:
         raise ValueError("The seed is a whole number, 0 or more.")
-    rng = np.random.default_rng(seed)
-    while True:
-        problem = Problem(kind, int(seed), KINDS[kind](rng))
-        if problem.tells_slips_apart():
-            return problem
+    return Problem(chosen, int(seed), numbered(*kinds[chosen], "practice", int(seed)))
+
+
+def _kinds() -> dict[str, tuple[AnswerKey, str]]:
+    course = learners_course()
+    keys = [course[stem] for stem in course.folders]
+    by_lesson = {topic_of(key.stem): (key, key.drawn_names[0]) for key in keys if key.drawn_names}
+    return {name: (key, name) for key in keys for name in key.names_with_forms} | by_lesson

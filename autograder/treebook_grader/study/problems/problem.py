@@ -1,52 +1,25 @@
-"""What all practice problems share: showing the question, checking an answer, and showing the working."""
+"""A practice problem: showing the question, checking an answer, and showing the working."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
 from typing import Any
 
 from IPython.display import Image, display
 
-from treebook.checking.by_hand import review_by_hand
 from treebook.checking.plain import plain
-from treebook.checking.review import Review
 from treebook.exercises import Exercise
 from treebook.panels import Mood, Panel
-from treebook_grader.course.sealing import seal_numbers
+from treebook_grader.course.drawn import Drawn
+from treebook_grader.judging.carrying import mark_drawn
 from treebook_grader.study.pages import Page, code_block
-
-# Allows for rounding every step to three decimals.
-TOLERANCE = 0.005
-
-
-@dataclass(frozen=True)
-class Slip:
-    """`values` holds what a learner who makes the slip gets, for the entries that it touches."""
-
-    id: str
-    advice: str
-    values: Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Task:
-    """`question` and `steps` are paragraphs of Markdown, without TeX so that they also read as plain text."""
-
-    question: Sequence[str]
-    answers: Mapping[str, float]
-    slips: Sequence[Slip]
-    steps: Sequence[str]
-    # Makes one pyplot figure.
-    figure: Callable[[], object] | None = None
 
 
 class Problem:
     """Put it on a cell's last line to see the question."""
 
-    def __init__(self, kind: str, seed: int, task: Task) -> None:
-        self.kind, self.seed, self._task = kind, seed, task
-        self._exercise = Exercise("", kind, "table", 0, ("", "", ""), tuple(task.answers), TOLERANCE)
+    def __init__(self, kind: str, seed: int, drawn: Drawn) -> None:
+        self.kind, self.seed, self._drawn = kind, seed, drawn
+        self._exercise = Exercise("", kind, "table", 0, entries=tuple(drawn.answers))
 
     def check(self, *in_order: Any, **by_name: Any) -> None:
         """Check your answers, or those that you have so far. Give them by name, or in the order asked."""
@@ -54,7 +27,7 @@ class Problem:
 
     def steps(self) -> None:
         """Show the problem worked step by step."""
-        display(Page([f"**Step {number}.** {step}" for number, step in enumerate(self._task.steps, start=1)]))
+        display(Page(self._drawn.steps))
 
     def verdict(self, *in_order: Any, **by_name: Any) -> Panel:
         entries = self._exercise.entries
@@ -63,7 +36,7 @@ class Problem:
         unused = {entry.lower() for entry in entries} - given.keys()
         if len(in_order) > len(entries) or not named.keys() <= unused:
             return Panel("waiting", f"Give each answer once, as in `{self._call}`.")
-        result = self._review({**given, **named})
+        result = mark_drawn(self._drawn, self._exercise, plain({**given, **named})).review
         if not result.lines:
             return Panel(
                 "waiting", f"Not attempted. Put your numbers in place of the dots in `{self._call}`."
@@ -73,49 +46,34 @@ class Problem:
             return Panel(
                 "right", heading, result.lines, footer=f'For another, run `practice("{self.kind}")`.'
             )
-        mood: Mood = "wrong" if result.advice else "waiting"
-        return Panel(mood, heading, result.lines, result.advice, "Stuck? `.steps()` shows the working.")
-
-    def tells_slips_apart(self) -> bool:
-        """With some numbers, a slip gives the right answer or another slip's, and could not be named."""
-        answers = self._task.answers
-        return all(self._review({**answers, **slip.values}).mistake == slip.id for slip in self._task.slips)
+        filled = sum(value is not ... for value in {**given, **named}.values())
+        mood: Mood = "wrong" if filled > sum(line.passed for line in result.lines) else "waiting"
+        return Panel(
+            mood, heading, result.lines, result.advice, f"Stuck? `{self._name}.steps()` shows the working."
+        )
 
     def __repr__(self) -> str:
         return repr(self._page)
 
     def _ipython_display_(self) -> None:
         display(self._page)
-        if self._task.figure:
-            display(Image(_as_png(self._task.figure), alt="The problem's points and stump"))
+        if figure := self._drawn.sheet.figure:
+            display(Image(_as_png(figure), alt="A picture of the problem's numbers"))
+
+    @property
+    def _name(self) -> str:
+        """A variable might still hold an earlier problem, but this call always gives this one."""
+        return f'practice("{self.kind}", {self.seed})'
 
     @property
     def _call(self) -> str:
-        return f"problem.check({', '.join(f'{entry}=...' for entry in self._exercise.entries)})"
+        return f"{self._name}.check({', '.join(f'{entry}=...' for entry in self._exercise.entries)})"
 
     @property
     def _page(self) -> Page:
         title = f"**Practice: {self.kind}, seed {self.seed}**"
-        return Page(
-            [
-                title,
-                *self._task.question,
-                "Keep three decimals or more, and then run:",
-                code_block(self._call),
-            ]
-        )
-
-    @cached_property
-    def _sealed(self) -> dict[str, Any]:
-        """In the form of a lesson's by-hand exercise, so that the two are judged alike."""
-        slips = [
-            {"id": slip.id, "advice": slip.advice, "values": seal_numbers(self._exercise, slip.values)}
-            for slip in self._task.slips
-        ]
-        return {"right": seal_numbers(self._exercise, self._task.answers), "slips": slips}
-
-    def _review(self, answers: Mapping[str, Any]) -> Review:
-        return review_by_hand(self._exercise, plain(answers), self._sealed)
+        closing = "Keep three decimals or more, and then run:"
+        return Page([title, self._drawn.question, closing, code_block(self._call)])
 
 
 def _as_png(figure: Callable[[], object]) -> bytes:
