@@ -61,6 +61,7 @@ class ClassNumbers:
 
     def _flags(self, grade: Grade, numbers: OwnNumbers) -> Iterator[str]:
         if not (typed := numbers.typed_id):
+            yield from ["no id was typed"] * bool(numbers.batch)
             return
         team = {student.id for student in (grade.receipt.student, *grade.partners)}
         if others := [id for id in self._typists[grade.result.lesson, typed] if id not in team]:

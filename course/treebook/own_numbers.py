@@ -36,7 +36,11 @@ def show_problem(name: str, draw: str = "") -> None:
     if not (id := clean_id(namespace.get(ID))):
         display(Panel("waiting", "Your problem depends on your id.", advice=f"{NO_ID} Then run this one."))
         return
-    stored = questions(exercise)
+    try:
+        stored = questions(exercise)
+    except FileNotFoundError:
+        display(Panel("waiting", f"The `treebook` folder lacks {QUESTIONS}. Get the whole handout again."))
+        return
     if draw and batch_of(draw) != batch_of(stored["draw"]):
         display(Panel("waiting", _OTHER_HANDOUT))
     pattern, *numbers = stored["problems"][place(stored["draw"], name, id, len(stored["problems"]))].split(

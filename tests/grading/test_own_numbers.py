@@ -13,7 +13,7 @@ from treebook_grader.building.sample import completed
 from treebook_grader.course.drawn import problem_for
 from treebook_grader.course.loading import Course
 from treebook_grader.judging.carrying import follow
-from treebook_grader.judging.own_numbers import with_own_numbers
+from treebook_grader.judging.own_numbers import Paper
 from treebook_grader.own_numbers_in_class import ClassNumbers
 from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
 from treebook_grader.work import Cell
@@ -36,12 +36,15 @@ def answers(id, key=KEY):
 def judged(cells, values, key=KEY):
     """Every exercise but the drawn one arrives with full marks."""
     key = key.for_notebook(cells)
-    results = [
-        ExerciseResult(name, each.points * (not each.is_drawn), each.points)
+    paper = Paper(key, cells)
+    results = tuple(
+        paper.judged(ExerciseResult(name, each.points * (not each.is_drawn), each.points), {NAME: values})
         for name, each in key.lesson.exercises.items()
-    ]
-    result = LessonResult(STEM, "graded", key.lesson.max_score, exercises=tuple(results))
-    return with_own_numbers(result, key, cells, {NAME: values})
+    )
+    status = "needs_review" if any(each.doubt for each in results) else "graded"
+    return LessonResult(
+        STEM, status, key.lesson.max_score, exercises=results, own_numbers=paper.record(results)
+    )
 
 
 def own(result):

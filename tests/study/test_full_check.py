@@ -54,7 +54,11 @@ def test_a_faulty_helper_is_named():
     [
         ("entropy", {}, "not attempted"),
         ("entropy", {"entropy": 0.5}, "another name"),
-        ("coin_entropies", {"coin_entropies": {**reference.coin_entropies, "fair coin": 3}}, "0.5 of 0.75 points"),
+        (
+            "coin_entropies",
+            {"coin_entropies": {**reference.coin_entropies, "fair coin": 3}},
+            "0.5 of 0.75 points",
+        ),
     ],
 )
 def test_answers_without_hidden_tests_to_run(name, namespace, words):

@@ -297,10 +297,15 @@ class AnswerKey:
     @cached_property
     def kit_files(self) -> dict[str, bytes]:
         """What its notebook needs beside the kit, by path from the notebook's folder."""
+        if not any(exercise.is_drawn for exercise in self.lesson.exercises.values()):
+            return self.checking_files
+        return self.checking_files | {f"{self._kit_folder}/{QUESTIONS}": drawn.questions_file(self)}
+
+    @cached_property
+    def checking_files(self) -> dict[str, bytes]:
+        """Those without the drawn questions, which take a moment to draw and which grading never shows."""
         files = {**self.folder.student_files, "lesson.json": sealing.facts(self)}
-        if any(exercise.is_drawn for exercise in self.lesson.exercises.values()):
-            files[QUESTIONS] = sealing.questions(self)
-        return {f"treebook/lessons/{topic_of(self.stem)}/{name}": content for name, content in files.items()}
+        return {f"{self._kit_folder}/{name}": content for name, content in files.items()}
 
     def text_of(self, role: str) -> str:
         return next((part.text for part in self.parts if part.role == role), "")
@@ -342,6 +347,10 @@ class AnswerKey:
         """Finding these imports nothing."""
         texts = [self.folder.text(name) for name in self.folder.files if name.startswith("problems")]
         return sorted(set(re.findall(r"""problems\.form\(\s*["'](\w+)""", "".join(texts))))
+
+    @property
+    def _kit_folder(self) -> str:
+        return f"treebook/lessons/{topic_of(self.stem)}"
 
     @property
     def _usual_points(self) -> dict[str, float]:

@@ -12,8 +12,6 @@ from treebook.checking.code import run_visible
 from treebook.checking.diagnosis import fingerprint
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
-from treebook.own_numbers import QUESTIONS
-from treebook_grader.course.drawn import questions_file
 
 if TYPE_CHECKING:
     from treebook_grader.course.answer_key import AnswerKey
@@ -44,18 +42,6 @@ def sealed_exercises(key: AnswerKey) -> dict[str, Any]:
         if stored["made_from"] == key.folder.digest and list(stored["exercises"]) == key.names:
             return {name: known["sealed"] for name, known in stored["exercises"].items()}
     return seal_afresh(key)
-
-
-def questions(key: AnswerKey) -> bytes:
-    """The kit's file of drawn questions. The installed one serves if it was drawn in the same way."""
-    built = catalogue.folders().get(topic_of(key.stem))
-    if built and (built / QUESTIONS).is_file():
-        stored = (built / QUESTIONS).read_bytes()
-        wanted = {name: key.draw for name, each in key.lesson.exercises.items() if each.is_drawn}
-        is_same = json.loads((built / catalogue.FACTS).read_bytes())["made_from"] == key.folder.digest
-        if is_same and {name: each["draw"] for name, each in json.loads(stored).items()} == wanted:
-            return stored
-    return questions_file(key)
 
 
 def seal_afresh(key: AnswerKey) -> dict[str, Any]:

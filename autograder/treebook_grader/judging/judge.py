@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
-from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.loading import Course
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.doubts import doubt_about
 from treebook_grader.judging.lending import SecondChances
 from treebook_grader.judging.looks import Look, better_of
+from treebook_grader.judging.own_numbers import Paper
 from treebook_grader.judging.sources import open_work
 from treebook_grader.judging.written import written_answer
 from treebook_grader.results import ExerciseResult, LessonResult
@@ -22,11 +22,11 @@ from treebook_grader.work import Work
 def judge(work: Work, runner: Runner, course: Course) -> LessonResult:
     """Raises MachineFault when this machine cannot grade it now."""
     key = course[work.lesson].for_notebook(work.cells)
-    lesson = key.lesson
+    lesson, paper = key.lesson, Paper(key, work.cells)
     try:
         with open_work(work, key, runner) as session, SecondChances(key, runner) as chances:
             problems = tuple(map(verdicts.describe, session.problems))
-            exercises = tuple(_results(key, session, chances, work.python))
+            exercises = tuple(_results(paper, session, chances, work.python))
     except OverBudget as error:
         return LessonResult(lesson.stem, "needs_review", lesson.max_score, reason=str(error))
     reason = _reason_for_review(exercises)
@@ -39,13 +39,15 @@ def judge(work: Work, runner: Runner, course: Course) -> LessonResult:
         problems,
         written_answer(work, key) if lesson.written_points else None,
         key.edition.digest,
+        own_numbers=paper.record(exercises),
     )
 
 
-def _results(
-    key: AnswerKey, session: Session, chances: SecondChances, python: str
-) -> Iterator[ExerciseResult]:
-    at_end = [Look(key, exercise, session, key.settings.seed) for exercise in key.lesson.exercises.values()]
+def _results(paper: Paper, session: Session, chances: SecondChances, python: str) -> Iterator[ExerciseResult]:
+    key = paper.key
+    at_end = [
+        Look(key, exercise, session, key.settings.seed, paper) for exercise in key.lesson.exercises.values()
+    ]
     attempts = [look.attempt for look in at_end if look.attempt]
     # What the visible checks see is shown, so all of them run before the worker meets a hidden input.
     for attempt in attempts:
@@ -64,7 +66,7 @@ def _results(
             chances.give(looks)
             result = better_of(last, checked)
         if result.score < result.max_score:
-            result = replace(result, doubt=doubt_about(looks, python, key.settings.limits))
+            result = replace(result, doubt=result.doubt or doubt_about(looks, python, key.settings.limits))
         yield result
 
 

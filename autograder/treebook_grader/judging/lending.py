@@ -91,7 +91,7 @@ class SecondChances(ExitStack):
         adapters = "".join(_TAKE_ANY_SEQUENCE.format(name=name) for name in names)
         cells = [opening(self._key), Source("reference", self._key.module_text), Source("adapters", adapters)]
         return self.enter_context(
-            self._runner.open(cells, dict.fromkeys(names, "function"), files=self._key.kit_files)
+            self._runner.open(cells, dict.fromkeys(names, "function"), files=self._key.checking_files)
         )
 
 

@@ -6,6 +6,7 @@ from treebook.exercises import Exercise
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.judging import verdicts
 from treebook_grader.judging.attempts import Attempt
+from treebook_grader.judging.own_numbers import Paper
 from treebook_grader.results import ExerciseResult
 from treebook_grader.running.answers import Answer
 from treebook_grader.running.session import Session
@@ -19,6 +20,8 @@ class Look:
     exercise: Exercise
     session: Session
     seed: int
+    # Without it, by-hand answers are held against their seals alone, and drawn ones are not judged.
+    paper: Paper | None = None
     # Only for a function or a plot that was found. It has not been run yet.
     attempt: Attempt | None = field(init=False, default=None)
 
@@ -29,7 +32,9 @@ class Look:
         elif exercise.is_code:
             self.attempt = Attempt(self.key, exercise, self.session, self.seed)
         else:
-            self._result = verdicts.by_hand(exercise, exercise.points, answer)
+            found = {name: each.value for name, each in self.session.answers.items() if each.state == "found"}
+            result = verdicts.by_hand(exercise, exercise.points, answer)
+            self._result = self.paper.judged(result, found) if self.paper else result
 
     @property
     def answer(self) -> Answer:
@@ -54,7 +59,9 @@ class Look:
     def at_check(self) -> "Look | None":
         """None if nothing below the check can have changed it. The caller closes the new look's session."""
         step = self.answer.checked_at
-        return Look(self.key, self.exercise, self.session.until(step), self.seed) if step else None
+        return (
+            Look(self.key, self.exercise, self.session.until(step), self.seed, self.paper) if step else None
+        )
 
 
 def better_of(at_end: Look, at_check: Look | None) -> ExerciseResult:

@@ -14,7 +14,7 @@ from treebook.own_numbers import ID, batch_of, clean_id
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.drawn import Drawn, problem_for, whole_batch
 from treebook_grader.judging.carrying import Marked, mark_drawn, numbers_in, review_carried
-from treebook_grader.results import CheckResult, ExerciseResult, LessonResult, OwnNumbers
+from treebook_grader.results import CheckResult, ExerciseResult, OwnNumbers
 from treebook_grader.work import Cell
 
 _TYPED_ID = re.compile(rf"""^[ \t]*{ID}[ \t]*(?::[ \w]+)?=[ \t]*("[^"\n]*"|'[^'\n]*'|\d+\b)""", re.MULTILINE)
@@ -22,18 +22,6 @@ _DRAW = re.compile(r"""\bdraw *= *["']([0-9a-f]{4}-[0-9a-f]{3})["']""")
 # A student may have tried several ids, but cannot have worked the problems of many.
 _MOST_IDS = 3
 _COMPARE = "Compare your steps with the working."
-
-
-def with_own_numbers(
-    result: LessonResult, key: AnswerKey, cells: Sequence[Cell], values: Mapping[str, Any]
-) -> LessonResult:
-    """`values` holds the plain value of each by-hand answer that was found, by name."""
-    paper = Paper(key, cells)
-    exercises = tuple(paper.judged(each, values) for each in result.exercises)
-    result = replace(result, exercises=exercises, own_numbers=paper.record(exercises))
-    doubts = [each.doubt for each in exercises if each.doubt]
-    is_newly_doubted = doubts and result.status == "graded"
-    return replace(result, status="needs_review", reason=doubts[0]) if is_newly_doubted else result
 
 
 @dataclass(frozen=True)
@@ -58,12 +46,11 @@ class Paper:
         return [draw for edition in self.key.recorded for draw in _draws_in(edition.cells)]
 
     def judged(self, result: ExerciseResult, values: Mapping[str, Any]) -> ExerciseResult:
+        """`result` is by the seals alone. `values` holds each by-hand answer that was found, by name."""
         exercise = self.key.lesson.exercises[result.name]
         if exercise.is_drawn:
-            result = replace(result, flags=(*result.flags, *["no id was typed"] * (not self.ids)))
-            is_answered = result.attempted and result.name in values
-            return self._drawn(result, exercise, values[result.name]) if is_answered else result
-        if exercise.is_code or result.name not in values or result.score == result.max_score:
+            return self._drawn(result, exercise, values[result.name]) if result.attempted else result
+        if result.score == result.max_score:
             return result
         review = review_carried(self.key, exercise, values)
         return max(result, _scored(result, exercise, review), key=lambda each: each.score)
@@ -113,7 +100,7 @@ class Paper:
             return replace(result, score=0, observation="No id was typed.", advice="", checks=(), doubt=doubt)
         scored = _scored(result, exercise, marks[problem].review)
         advice = scored.advice or _COMPARE * (not marks[problem].review.passed)
-        return replace(scored, advice=advice, working=problem.worked, doubt=result.doubt or doubt)
+        return replace(scored, advice=advice, working=problem.worked, doubt=doubt)
 
     def _whose(self) -> str:
         not_own = f"not the one for the id `{self.ids[0]}`" if self.ids else "but the notebook has no id"

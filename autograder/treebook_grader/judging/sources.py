@@ -18,7 +18,7 @@ def open_work(work: Work, key: AnswerKey, runner: Runner) -> Session:
     wanted = {name: exercise.kind for name, exercise in key.lesson.exercises.items()}
     # The student's copy of the kit must never take the place of ours.
     own = {path: content for path, content in work.files.items() if not path.lower().startswith("treebook/")}
-    return runner.open(sources_of(work, key), wanted, key.records, own | key.kit_files)
+    return runner.open(sources_of(work, key), wanted, key.records, own | key.checking_files)
 
 
 def sources_of(work: Work, key: AnswerKey) -> list[Source]:
@@ -55,6 +55,7 @@ def opening(key: AnswerKey) -> Source:
     """It binds the names that the handed-out cell does, with our kit."""
     return Source(
         "a given cell",
-        f'import sys\nfrom pathlib import Path\nfrom treebook import begin, check, hint, ready\nbegin("{key.stem}")',
+        "import sys\nfrom pathlib import Path\nfrom treebook import begin, check, hint, ready, show_problem\n"
+        f'begin("{key.stem}")',
         "given",
     )

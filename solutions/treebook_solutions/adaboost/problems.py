@@ -55,7 +55,9 @@ def ask_weight(
     sheet: Sheet, asks: str, old: float, is_wrong: bool, alpha: float, z: float, name: str = ""
 ) -> float:
     factor = exp(alpha if is_wrong else -alpha)
-    working = f"It is {'wrong' if is_wrong else 'right'}, so {figures(old)} × {figures(factor)} / {figures(z)}"
+    working = (
+        f"It is {'wrong' if is_wrong else 'right'}, so {figures(old)} × {figures(factor)} / {figures(z)}"
+    )
     slips = {NOT_NORMALISED: old * factor, BACKWARDS: old / factor / z}
     return sheet.part(asks, old * factor / z, working, {**slips}, tolerance=0.002, name=name)
 
