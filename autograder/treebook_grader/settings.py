@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, ValidationError, field_validator
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
+from treebook_grader.policy.rules import Late, Policy
 
 DEFAULT_FILE = Path("treebook.toml")
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Settings(Policy):
     # None is all of them.
     lessons: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     seed: NonNegativeInt = 0
@@ -26,10 +25,10 @@ class Settings(BaseModel):
     skip: tuple[str, ...] = ()
     # Markdown for the top of every notebook.
     header: str = ""
-    points: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = {}
+    points: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(default_factory=dict)
     limits: Limits = Limits()
     # The title of each lesson's column in the LMS's grade file.
-    columns: dict[str, str] = {}
+    columns: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("points", mode="before")
     @classmethod
@@ -44,7 +43,7 @@ class Settings(BaseModel):
     @property
     def named_lessons(self) -> list[str]:
         """Every stem that these settings mention."""
-        return [*(self.lessons or ()), *self.columns]
+        return [*(self.lessons or ()), *self.columns, *self.policy_lessons]
 
     def points_of(self, stem: str, name: str, usual: float) -> float:
         return self.points.get(f"{stem}.{name}", self.points.get(name, usual))
@@ -72,11 +71,19 @@ def read_settings(given: Path | None) -> Settings:
 
 
 def _explain(error: Any) -> str:
-    place = ".".join(map(str, error["loc"]))
+    # Pydantic also names which of a key's types it was trying, with brackets in that name.
+    path = [str(part) for part in error["loc"] if "[" not in str(part)]
+    place = ".".join(path)
     if error["type"] == "extra_forbidden":
-        return unknown(
-            "key", place, [*Settings.model_fields, *(f"limits.{key}" for key in Limits.model_fields)]
-        )
+        if len(path) > 1 and path[-1] in Settings.model_fields:
+            return f"{path[-1]} must stand above the first heading in square brackets."
+        tables = {"limits": Limits.model_fields, "late": Late.model_fields}
+        inner = [f"{table}.{key}" for table, keys in tables.items() for key in keys]
+        return unknown("key", place, [*Settings.model_fields, *inner])
+    if misplaced := [part for part in path[1:] if part in ("timezone", "dropped")]:
+        return f"{misplaced[0]} must stand above the first heading in square brackets."
+    if error["type"] == "value_error":
+        return f"{place} {error['ctx']['error']}, not {error['input']!r}."
     return f"{place}: {error['msg'].replace('tuple', 'list').lower()}, not {error['input']!r}."
 
 

@@ -1,10 +1,40 @@
-"""Whose scores moved since the last run, and why."""
+"""Whose scores moved since the reports were last written, and why."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from treebook_grader.batch.store import Entry, Store
 from treebook_grader.results import Grade
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What the reports said of one row."""
+
+    student: str
+    lesson: str
+    score: float | None
+    final_score: float | None
+    days_late: int
+    share_lost: float
+    work_digest: str
+    fingerprint: str
+    # By exercise or written question: what counted, and what a person gave.
+    scores: dict[str, float]
+    by_hand: dict[str, float]
+
+    @classmethod
+    def of(cls, grade: Grade, work_digest: str, fingerprint: str) -> "Shown":
+        automatic = {each.name: each.score for each in grade.result.exercises}
+        if (written := grade.result.written) and grade.written_score is not None:
+            automatic[written.name] = grade.written_score
+        return cls(
+            *(grade.receipt.student.id, grade.result.lesson, grade.score, grade.final_score),
+            *((grade.lateness.days, grade.lateness.share_lost) if grade.lateness else (0, 0)),
+            work_digest,
+            fingerprint,
+            automatic | grade.marks.scores,
+            grade.marks.scores,
+        )
 
 
 @dataclass(frozen=True)
@@ -16,22 +46,32 @@ class Change:
     why: str
 
 
-def changes(store: Store, earlier: Sequence[Entry], later: Sequence[Entry]) -> Iterator[Change]:
-    known = {(entry.receipt.student.id, entry.lesson): entry for entry in earlier}
+def changes(earlier: Sequence[Shown], later: Sequence[Shown]) -> Iterator[Change]:
+    """Final scores where both runs have one. A written answer's first mark moves nothing."""
+    known = {(each.student, each.lesson): each for each in earlier}
     for new in later:
-        old = known.get((new.receipt.student.id, new.lesson))
-        if old is None or (old.fingerprint, old.result) == (new.fingerprint, new.result):
+        old = known.get((new.student, new.lesson))
+        if old is None or not old.work_digest:
             continue
-        if old.result is None and not store.has(old.fingerprint):
-            continue
-        before, after = (Grade(entry.receipt, store.result_of(entry)) for entry in (old, new))
-        scores = {exercise.name: exercise.score for exercise in before.result.exercises}
-        moved = tuple(
-            each.name for each in after.result.exercises if scores and scores.get(each.name) != each.score
-        )
-        if moved or before.score != after.score:
-            cause = "tests or settings changed" if old.work_digest == new.work_digest else "new submission"
-            if old.fingerprint == new.fingerprint:
-                cause = "tried again"
-            why = f"{cause}: {', '.join(moved)}" if moved else cause
-            yield Change(new.receipt.student.id, new.lesson, before.score, after.score, why)
+        moved = [name for name, score in new.scores.items() if old.scores.get(name, score) != score]
+        is_final = old.final_score is not None and (new.final_score is not None or old.score == new.score)
+        before, after = (old.final_score, new.final_score) if is_final else (old.score, new.score)
+        if before != after or moved:
+            yield Change(new.student, new.lesson, before, after, _why(old, new, moved))
+
+
+def _why(old: Shown, new: Shown, moved: Sequence[str]) -> str:
+    if not new.work_digest:
+        return "no longer counted"
+    if old.work_digest != new.work_digest:
+        cause = "new submission"
+    elif old.fingerprint != new.fingerprint and (moved or old.score != new.score):
+        cause = "tests or settings changed"
+    elif old.by_hand != new.by_hand:
+        cause = "marked by hand"
+    elif moved or old.score != new.score:
+        cause = "tried again"
+    else:
+        return "waits for an answer from you" if new.final_score is None else "late penalty changed"
+    causes = [f"{cause}: {', '.join(moved)}" if moved else cause]
+    return "; ".join(causes + ["late penalty changed"] * (old.share_lost != new.share_lost))

@@ -1,50 +1,34 @@
-"""The output folder: results kept for the next run, and files that appear whole or not at all."""
+"""The output folder: results and work kept for the next run, and files that appear whole or not at all."""
 
 import json
 import shutil
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
+from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from typing import Any, TextIO, TypeVar, cast
 
 from pydantic import TypeAdapter
 
 from treebook_grader import files
-from treebook_grader.course.loading import Course
+from treebook_grader.batch.records import Entry, Index
 from treebook_grader.errors import UserError
-from treebook_grader.results import RESULTS_FORMAT, LessonResult, LessonSheet, Receipt
-from treebook_grader.settings import Settings
+from treebook_grader.results import RESULTS_FORMAT, LessonResult
+from treebook_grader.work import Work
+
+__all__ = ["INDEX", "OWN_NAMES", "Entry", "Index", "Store"]
 
 Record = TypeVar("Record")
 
-
-@dataclass(frozen=True)
-class Entry:
-    """One student's lesson. A result that may be reused is in its own file, named by `fingerprint`."""
-
-    receipt: Receipt
-    lesson: str
-    work_digest: str = ""
-    fingerprint: str = ""
-    result: LessonResult | None = None
-
-
-@dataclass(frozen=True)
-class Index:
-    """What the last finished run graded, and all else that is needed to write its reports again."""
-
-    entries: list[Entry] = field(default_factory=list)
-    settings: dict[str, Any] = field(default_factory=dict)
-    # The file name of the copy of the roster, under results/roster/.
-    roster: str = ""
-    made_up: bool = False
-    # The nbgrader course whose submissions these are, and whose gradebook holds their hand marks.
-    course: str = ""
-    had_settings_file: bool = False
-    # By stem, for each lesson among the entries.
-    sheets: dict[str, LessonSheet] = field(default_factory=dict)
+INDEX = "results/index.json"
+OWN_NAMES = (
+    *(".partial", "results", "feedback", "marking", "marks", "upload", "edited"),
+    *("grades.csv", "exercises.csv", "similar.csv", "similar.html", "report.html"),
+)
 
 
 class Store:
@@ -52,6 +36,8 @@ class Store:
         self.folder = folder
         self.results = folder / "results"
         self.scratch = folder / ".partial"
+        # What the instructor should be told of tables that were set aside.
+        self.notices: list[str] = []
 
     @contextmanager
     def opened(self) -> Iterator["Store"]:
@@ -71,81 +57,143 @@ class Store:
                 if is_new and {path.name for path in self.folder.iterdir()} <= {files.LOCK}:
                     shutil.rmtree(self.folder, ignore_errors=True)
 
-    @contextmanager
-    def writing(self, path: Path) -> Iterator[TextIO]:
-        with (
-            files.replacing(path, self.scratch) as draft,
-            draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-        ):
-            yield file
-
     def write(self, path: Path, content: str | bytes) -> None:
         files.write(path, content, self.scratch)
 
+    @contextmanager
+    def table(self, path: Path) -> Iterator[TextIO]:
+        draft = self.scratch / f"table-{path.name}"
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            yield file
+        self.place(draft, path)
+
     def place(self, draft: Path, path: Path) -> None:
+        """For a file that people may edit. If they have, their version is kept."""
+        if path.suffix != ".zip":
+            self._set_aside(path, _digest(draft))
         with files.replacing(path, self.scratch) as moved:
             draft.replace(moved)
 
+    def _set_aside(self, path: Path, next_digest: str = "") -> None:
+        name = path.relative_to(self.folder).as_posix()
+        ours, found = self.recall("tables", dict[str, list[str]]) or {}, _digest(path)
+        if found and found not in (next_digest, *ours.get(name, ())):
+            copies = (self.folder / "edited" / f"{path.stem}-{number}{path.suffix}" for number in count(1))
+            copy = next(each for each in copies if _digest(each) in ("", found))
+            self.write(copy, path.read_bytes())
+            self.notices.append(
+                f"{path} {'was edited' if name in ours else 'may have been edited'}, and edits to it are not "
+                f"read. That version is kept as {copy}. To change a score, use `treebook mark`."
+            )
+        # Both, in case the run is killed before the new one is in place.
+        self.remember("tables", ours | {name: [found, next_digest]})
+
     def keep_only(self, paths: Sequence[Path]) -> None:
         """Remove the pages and upload files that an earlier run wrote and this one did not. Others' files stay."""
-        listing = self.results / "written.json"
         current = [path.relative_to(self.folder).as_posix() for path in paths]
-        with suppress(FileNotFoundError, ValueError):
-            for stale in set(self._load(listing, list[str])) - set(current):
-                if ".." not in Path(stale).parts and stale.startswith(("feedback/", "upload/")):
-                    (self.folder / stale).unlink(missing_ok=True)
-                    with suppress(OSError):
-                        (self.folder / stale).parent.rmdir()
-        self._save(listing, current)
+        for stale in set(self.recall("written", list[str]) or ()) - set(current):
+            if ".." not in Path(stale).parts and stale.startswith(("feedback/", "upload/", "students/")):
+                if stale.startswith("upload/") and not stale.endswith(".zip"):
+                    self._set_aside(self.folder / stale)
+                (self.folder / stale).unlink(missing_ok=True)
+                with suppress(OSError):
+                    (self.folder / stale).parent.rmdir()
+        self.remember("written", current)
 
     def keep_roster(self, roster: Path) -> str:
         """Copy the roster in, so that the upload file can be written again after marking."""
-        self.place(
-            Path(shutil.copyfile(roster, self.scratch / "roster")), self.results / "roster" / roster.name
-        )
+        self.write(self.results / "roster" / roster.name, roster.read_bytes())
         return roster.name
 
-    def has(self, fingerprint: str) -> bool:
+    def roster(self, index: Index) -> Path:
+        return self.results / "roster" / index.roster
+
+    def keep_work(self, digest: str, work: Work) -> None:
+        """So that it can be graded again when the download is long gone."""
+        own_files = {name: b64encode(content).decode() for name, content in work.files.items()}
+        self._save(self._work_path(digest), {**vars(work), "files": own_files})
+
+    def has_work(self, digest: str) -> bool:
+        path = self._work_path(digest)
+        return path.exists() and path.stat().st_size > 0
+
+    def forget_work(self, digest: str) -> None:
+        self._work_path(digest).unlink(missing_ok=True)
+
+    def work_of(self, entry: Entry) -> Work | None:
+        """None for a submission that had nothing to grade, and for one of format 1."""
         try:
-            self.load(fingerprint)
-        except (OSError, ValueError):
-            # After a power cut a file can be there and empty.
-            return False
-        return True
+            work = self._load(self._work_path(entry.work_digest), Work)
+        except (FileNotFoundError, ValueError):
+            return None
+        own_files = {name: b64decode(content) for name, content in work.files.items()}
+        return replace(work, lesson=entry.lesson, files=own_files)
+
+    def _work_path(self, digest: str) -> Path:
+        return self.results / "work" / f"{digest}.json"
+
+    def has(self, fingerprint: str) -> bool:
+        return self.recall(fingerprint, LessonResult) is not None
 
     def save(self, fingerprint: str, result: LessonResult) -> None:
-        self._save(self.results / f"{fingerprint}.json", result)
+        self.remember(fingerprint, result)
 
     def load(self, fingerprint: str) -> LessonResult:
         return self._load(self.results / f"{fingerprint}.json", LessonResult)
 
     def result_of(self, entry: Entry) -> LessonResult:
-        return entry.result or self.load(entry.fingerprint)
+        if result := entry.result or self.recall(entry.fingerprint, LessonResult):
+            return result
+        reason = "Its stored result is lost. Run `treebook grade` on this folder again."
+        return LessonResult(entry.lesson, "needs_review", reason=reason)
 
     def save_index(self, index: Index) -> None:
-        self._save(self.results / "index.json", index)
+        self._save(self.folder / INDEX, index, durable=True)
 
     def load_index(self) -> Index:
         """Empty when no run has finished here."""
         try:
-            index = self._load(self.results / "index.json", Index)
-        except (FileNotFoundError, ValueError):
+            index = self._load(self.folder / INDEX, Index)
+        except (FileNotFoundError, NotADirectoryError):
             return Index()
-        # Format 1 kept no sheets, and had only the supplied lessons.
-        supplied = Course(Settings.model_validate(index.settings))
-        lacking = {entry.lesson for entry in index.entries} - {"", *index.sheets}
-        return replace(index, sheets={**index.sheets, **{stem: supplied[stem].sheet for stem in lacking}})
+        except ValueError:
+            raise UserError(
+                f"{self.folder / INDEX} is damaged. Restore it, or delete it and grade every download again. "
+                "Your marks are not in it."
+            ) from None
+        if index.entries and not index.received:
+            from treebook_grader.batch.format_1 import upgraded
 
-    def _save(self, path: Path, record: Any) -> None:
-        self.write(path, json.dumps({"format": RESULTS_FORMAT, "data": record}, default=vars))
+            return upgraded(index, self.result_of)
+        return index
+
+    def remember(self, name: str, record: Any) -> None:
+        self._save(self.results / f"{name}.json", record)
+
+    def recall(self, name: str, kind: type[Record]) -> Record | None:
+        try:
+            return self._load(self.results / f"{name}.json", kind)
+        except (FileNotFoundError, ValueError):
+            # After a power cut a file can be there and empty.
+            return None
+
+    def _save(self, path: Path, record: Any, durable: bool = False) -> None:
+        text = json.dumps({"format": RESULTS_FORMAT, "data": record}, default=vars)
+        files.write(path, text, self.scratch, durable)
 
     def _load(self, path: Path, kind: type[Record]) -> Record:
-        stored = json.loads(path.read_bytes())
-        if stored["format"] > RESULTS_FORMAT:
-            raise UserError(
-                f"{self.folder} was written by a newer treebook. Upgrade, or choose another folder."
-            )
-        return _adapter(cast(Any, kind)).validate_python(stored["data"])
+        match json.loads(path.read_bytes()):
+            case {"format": int(format), "data": data} if format <= RESULTS_FORMAT:
+                return cast(Record, _adapter(cast(Any, kind)).validate_python(data))
+            case {"format": int(format)} if format > RESULTS_FORMAT:
+                raise UserError(
+                    f"{self.folder} was written by a newer treebook. Upgrade, or choose another folder."
+                )
+        raise ValueError(f"{path} is not a stored record.")
+
+
+def _digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
 @cache

@@ -1,41 +1,60 @@
-"""What the commands that write reports say when they finish."""
+"""What the commands that write reports say when they finish. It fits a screen or two, whatever the class."""
 
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from treebook_grader.batch.changes import Change
 from treebook_grader.reports.pages import number
 from treebook_grader.reports.publish import Published
-from treebook_grader.reports.tables import console_table, printable
+from treebook_grader.reports.tables import console_table, lesson_table, printable
+from treebook_grader.wording import counted
 
-LONGEST_LIST = 300
+LONGEST_TABLE = 50
+LONGEST_LIST = 12
 
 
-def print_results(published: Published, out: Path, changes: Sequence[Change] = ()) -> None:
-    click.echo(console_table(published.grades[:LONGEST_LIST]))
-    if len(published.grades) > LONGEST_LIST:
-        click.echo(f"... and {len(published.grades) - LONGEST_LIST} more rows.")
+def print_results(published: Published, out: Path) -> None:
+    grades = published.grades
+    if len(grades) <= LONGEST_TABLE:
+        click.echo(console_table(grades))
+    else:
+        click.echo(lesson_table(grades))
+        review = [grade for grade in grades if grade.result.status == "needs_review"]
+        print_list("To review", [f"{one.receipt.student.id}: {one.result.reason}" for one in review])
     moved = [
         f"{change.student} {change.lesson}: {number(change.before) or 'none'} -> {number(change.after) or 'none'}"
         f" ({change.why})"
-        for change in changes
+        for change in published.changes
     ]
-    for heading, lines in (("Scores that moved", moved), ("The roster and the upload file", published.notes)):
-        if lines:
-            click.echo("\n  ".join([f"\n{heading}:", *map(printable, lines[:LONGEST_LIST])]))
-    counts = published.summary.statuses
+    print_list("Scores that moved", moved)
+    print_list("Deadlines, partners and excuses", published.policy_notes)
+    print_list("The roster and the upload file", published.notes)
+    print_list("Edited files", published.notices)
+    counts = Counter(grade.result.status for grade in grades)
+    excused = f", {counts['excused']} excused" if counts["excused"] else ""
     click.echo(
-        f"\n{counts['graded']} graded, {counts['needs_review']} to review, {counts['missing']} missing."
+        f"\n{counts['graded']} graded, {counts['needs_review']} to review, {counts['missing']} missing{excused}."
     )
     click.echo(f"Grades:        {out / 'grades.csv'} and {out / 'exercises.csv'}")
     click.echo(f"Feedback:      {out / 'feedback'}")
     click.echo(f"Class report:  {out / 'report.html'}")
-    for path in published.uploads:
+    if published.similar_pairs:
+        click.echo(f"Similar work:  {out / 'similar.html'} ({counted(published.similar_pairs, 'pair')})")
+    for path in sorted(published.uploads, key=lambda path: path.suffix == ".zip"):
         click.echo(f"To upload:     {path}")
-    if waiting := published.summary.unmarked:
-        click.echo(
-            f"Written answers that await a mark: {waiting}. To mark them: treebook mark {shlex.quote(str(out))}"
-        )
+    for step in published.steps:
+        click.echo(f"               {step}")
+    own = [grade for grade in grades if grade.result.status == "graded" and not grade.handed_in_by]
+    if waiting := sum(grade.earned is None for grade in own):
+        verb = "awaits" if waiting == 1 else "await"
+        click.echo(f"{waiting} {verb} a mark: treebook mark {shlex.quote(str(out))}")
+
+
+def print_list(heading: str, lines: Sequence[str], most: int = LONGEST_LIST) -> None:
+    if len(lines) > most:
+        lines = [*lines[: most - 1], f"... and {len(lines) - most + 1} more, which report.html lists."]
+    if lines:
+        click.echo("\n  ".join([f"\n{heading}:", *map(printable, lines)]))

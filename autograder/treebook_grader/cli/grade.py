@@ -3,37 +3,32 @@
 import gc
 import os
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from treebook_grader.cli._options import PATH, settings_option
 from treebook_grader.errors import UserError
-from treebook_grader.outside.nbgrader_route.assignments import course_among, settings_path
+from treebook_grader.outside.nbgrader_route.assignments import course_among, is_our_course, settings_path
 
-if TYPE_CHECKING:
-    from treebook_grader.batch.jobs import Grader
-
-
-@dataclass(frozen=True)
-class _Request:
-    paths: tuple[Path, ...]
-    out: Path
-    roster: Path | None
-    settings_file: Path | None
-    course: Path | None
-    workers: int | None
-    scheduler: str | None
-    sample: bool
+SAMPLE = "sample-class"
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=PATH)
-@click.option("--out", type=PATH, default="graded", show_default=True, help="Where the results go.")
+@click.option(
+    "--out", type=PATH, default="graded", show_default=True, help="The assignment's folder, for the results."
+)
 @click.option("--roster", type=PATH, help="The LMS's exported grade file, or a plain list of the class.")
 @settings_option
+@click.option("--student", metavar="ID", default="", help="Whose the file is, if its name does not say.")
+@click.option(
+    "--lesson",
+    "lessons",
+    metavar="STEM",
+    multiple=True,
+    help="Each of the assignment's lessons.  [default: what the class handed in]",
+)
 @click.option(
     "--workers", type=click.IntRange(min=1), help="Notebooks graded at once.  [default: one per core]"
 )
@@ -41,92 +36,86 @@ class _Request:
 @click.option(
     "--unconfined", is_flag=True, help="Run the notebooks with your own rights. Only for code you trust."
 )
+@click.option("--change-course", is_flag=True, help="Rescore a folder that another course's lessons graded.")
 @click.option("--sample", is_flag=True, help="Generate a made-up class in OUT/sample-class and grade that.")
 def command(
     paths: tuple[Path, ...],
     out: Path,
     roster: Path | None,
     settings_file: Path | None,
+    student: str,
+    lessons: tuple[str, ...],
     workers: int | None,
     scheduler: str | None,
     unconfined: bool,
+    change_course: bool,
     sample: bool,
 ) -> None:
     """Grade notebooks, folders of them, or a zip downloaded from an LMS.
 
-    Run it again at any time: it resumes, and grades only what has changed.
+    The --out folder is one assignment, and each run adds to it. Only what has changed is graded again.
+    With no PATHS, the work that the folder holds is brought up to date with the tests and settings.
     """
-    if sample == bool(paths):
-        raise UserError("Name the notebooks, folders or zips to grade, or else use --sample.")
     # The tests use tiny arrays, and numpy's threads would rule out forking the grading processes.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
     from treebook_grader.batch.jobs import Conditions, Grader
+    from treebook_grader.batch.store import INDEX, Store
     from treebook_grader.course.loading import load_course
     from treebook_grader.settings import find_settings
 
-    if course := course_among(paths):
+    if (sample and paths) or not (sample or paths or (out / INDEX).exists()):
+        raise UserError("Name the notebooks, folders or zips to grade, or else use --sample.")
+    if student and not paths:
+        raise UserError("--student says whose a file is. Name the file too.")
+    if course := course_among(paths) or _earlier_course(out):
         settings_file = settings_file or settings_path(course)
         click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
     settings_file = find_settings(settings_file)
-    lessons = load_course(settings_file)
+    taught = load_course(settings_file)
     click.echo(f"Settings: {settings_file or 'the defaults, as there is no treebook.toml here'}")
-    if sample:
-        from treebook_grader.building.sample import write_sample_class
-
-        click.echo("The sample class is made up: generated from the reference answers and typical mistakes.")
-        paths = (write_sample_class(out / "sample-class", lessons),)
+    paths = (out / SAMPLE,) if sample else paths
     private = tuple(path.resolve() for path in (*paths, course, out, roster, settings_file) if path)
-    conditions = Conditions(lessons, "none" if unconfined else "sandbox", private, trusted=sample)
+    conditions = Conditions(taught, "none" if unconfined else "sandbox", private, trusted=sample)
     with closing(Grader(conditions)) as grader:
         is_one_notebook = len(paths) == 1 and paths[0].suffix == ".ipynb"
-        if (is_one_notebook or workers == 1) and not scheduler:
+        if (is_one_notebook or workers == 1) and not (scheduler or sample):
             grader.start()
-        request = _Request(paths, out, roster, settings_file, course, workers, scheduler, sample)
+        from treebook_grader.batch.grading import Means
+        from treebook_grader.batch.updating import Request, starting_point, update
+        from treebook_grader.cli._printing import print_results
+        from treebook_grader.reports.publish import publish, remember_shown
+        from treebook_grader.reports.tables import printable
+
+        made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)
+        request = Request(paths, roster, settings_file, course, student, lessons, made_up, change_course)
         try:
-            _grade_and_report(request, grader)
+            with Store(out).opened() as store:
+                earlier = starting_point(store, made_up, bool(paths))
+                if sample:
+                    from treebook_grader.building.sample import write_sample_class
+
+                    click.echo(
+                        "The sample class is made up: generated from the reference answers and typical mistakes."
+                    )
+                    write_sample_class(out / SAMPLE, taught)
+                index, notes = update(
+                    store, earlier, request, Means(grader, workers, scheduler, progress=True)
+                )
+                remember_shown(store, earlier)
+                store.save_index(index)
+                for note in notes:
+                    click.echo(printable(note))
+                published = publish(store, index)
         except KeyboardInterrupt:
             raise UserError("Stopped. The same command carries on from here.") from None
+    print_results(published, out)
     # Python would otherwise spend half a second collecting the libraries' objects on its way out.
     gc.freeze()
 
 
-def _grade_and_report(request: _Request, grader: "Grader") -> None:
-    from treebook_grader.batch.changes import changes
-    from treebook_grader.batch.grading import grade_paths
-    from treebook_grader.batch.store import Index, Store
-    from treebook_grader.cli._printing import print_results
-    from treebook_grader.gradebooks.roster import read_roster
-    from treebook_grader.reports.publish import publish
+def _earlier_course(out: Path) -> Path | None:
+    """A file that is added to an nbgrader course's results still has that course's settings and marks."""
+    from treebook_grader.batch.store import Store
 
-    if request.roster:
-        # A roster that cannot be read should say so before the grading, not after it.
-        read_roster(request.roster)
-    with Store(request.out).opened() as store:
-        earlier = store.load_index()
-        if earlier.had_settings_file and not request.settings_file:
-            raise UserError(
-                f"{request.out} was graded with a settings file, and there is none here. "
-                "Name it with --settings, or name an empty file for the defaults."
-            )
-        graded = grade_paths(request.paths, store, grader, request.workers, request.scheduler, progress=True)
-        if graded.reused:
-            click.echo(f"{graded.reused} of {len(graded.entries)} were unchanged, and not graded again.")
-        if earlier.roster and not request.roster:
-            click.echo(f"Roster: the copy of {earlier.roster} from the last run. --roster replaces it.")
-        moved = list(changes(store, earlier.entries, graded.entries))
-        index = Index(
-            graded.entries,
-            grader.conditions.course.settings.model_dump(mode="json"),
-            roster=store.keep_roster(request.roster) if request.roster else earlier.roster,
-            made_up=request.sample,
-            course=str(request.course or ""),
-            had_settings_file=request.settings_file is not None,
-            sheets={
-                each.lesson: grader.conditions.course[each.lesson].sheet
-                for each in graded.entries
-                if each.lesson
-            },
-        )
-        published = publish(store, index, moved)
-        store.save_index(index)
-    print_results(published, request.out, moved)
+    course = Store(out).load_index().course
+    return Path(course) if course and is_our_course(Path(course)) else None

@@ -1,4 +1,4 @@
-"""Writing every report of an output folder from its stored results, hand marks and roster."""
+"""Writing every report of an output folder from its stored results, hand marks, roster and policy."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -6,22 +6,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from treebook_grader.batch.changes import Change
-from treebook_grader.batch.store import Entry, Index, Store
+from treebook_grader.batch.changes import Change, Shown, changes
+from treebook_grader.batch.store import Index, Store
 from treebook_grader.copying.comparison import Comparison
 from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
-from treebook_grader.gradebooks.matching import Matching, match
-from treebook_grader.gradebooks.roster import read_roster
-from treebook_grader.gradebooks.upload import write_upload
+from treebook_grader.gradebooks.matching import Matching
+from treebook_grader.gradebooks.upload import MOODLE_ORDER, write_upload
 from treebook_grader.intake.filenames import safe_names
-from treebook_grader.marking.marks import read_marks
+from treebook_grader.marking.marks import Marks, read_marks
+from treebook_grader.policy.classlist import ClassList, Row
+from treebook_grader.policy.lateness import late_notes, lateness
+from treebook_grader.policy.weeks import Weeks
 from treebook_grader.reports.pages import feedback_page, report_page
 from treebook_grader.reports.similar import similar_page, similar_rows
 from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.reports.tables import EXERCISE_COLUMNS, GRADE_COLUMNS, exercise_rows, grade_row
-from treebook_grader.results import Grade, LessonResult, Receipt, Student
+from treebook_grader.results import Grade
 from treebook_grader.settings import Settings
+from treebook_grader.wording import some
 
 
 @dataclass(frozen=True)
@@ -29,94 +32,134 @@ class Published:
     # Without the exercises' text, which is on the feedback pages.
     grades: list[Grade]
     summary: ClassSummary
+    changes: list[Change]
+    similar_pairs: int
     uploads: list[Path]
+    # The order in which to upload them.
+    steps: Sequence[str]
+    # On the roster and the upload, on late work, and on tables that someone had edited.
     notes: list[str]
+    policy_notes: list[str]
+    notices: list[str]
 
 
-def publish(store: Store, index: Index, changes: Sequence[Change] = ()) -> Published:
+def publish(store: Store, index: Index) -> Published:
     settings = Settings.model_validate(index.settings)
-    entries, matching = list(index.entries), None
-    if index.roster:
-        students = {entry.receipt.student.id: entry.receipt.student for entry in entries}
-        matching = match(read_roster(store.results / "roster" / index.roster), list(students.values()))
-        entries = [replace(entry, receipt=matching.complete(entry.receipt)) for entry in entries]
-        entries += _missing(tuple(entries), matching, index)
-    entries.sort(key=lambda entry: (entry.receipt.student.id, entry.lesson))
-    folders = safe_names(entry.receipt.student.id for entry in entries)
+    people = ClassList(store, index, settings)
+    weeks = Weeks(store, people)
+    folders = safe_names(row.student.id for row in people.rows)
 
     def page(grade: Grade) -> Path:
         name = f"{grade.result.lesson or 'unrecognised'}.html"
         return store.folder / "feedback" / folders[grade.receipt.student.id] / name
 
-    summary, comparison, grades = ClassSummary(index.sheets), Comparison(), []
+    summary, comparison, grades, paged = ClassSummary(index.sheets), Comparison(), [], []
     with (
-        store.writing(store.folder / "grades.csv") as one,
-        store.writing(store.folder / "exercises.csv") as other,
+        store.table(store.folder / "grades.csv") as one,
+        store.table(store.folder / "exercises.csv") as other,
     ):
         grade_table, exercise_table = csv.writer(one), csv.writer(other)
         grade_table.writerow(GRADE_COLUMNS)
         exercise_table.writerow(EXERCISE_COLUMNS)
-        for grade in full_grades(store, entries, index):
+        for row, grade in zip(people.rows, grades_of(weeks), strict=True):
+            grades.append(_without_text(grade))
             link = ""
-            if grade.result.status != "missing":
+            if row.has_work:
                 store.write(
-                    page(grade), feedback_page(grade, index.sheets.get(grade.result.lesson), index.made_up)
+                    page(grade), feedback_page(grade, index.sheets.get(row.entry.lesson), index.made_up)
                 )
                 link = quote(page(grade).relative_to(store.folder).as_posix())
+                paged.append(grades[-1])
             grade_table.writerow(grade_row(grade))
             exercise_table.writerows(exercise_rows(grade))
             summary.add(grade, link)
             comparison.add(grade)
-            grades.append(_without_text(grade))
 
     drafts = store.scratch / "upload"
     drafts.mkdir(exist_ok=True)
-    notes = _write_upload(matching, grades, drafts, settings) if matching else []
-    write_feedback_zip(grades, page, drafts)
+    notes, steps = _write_upload(people.matching, grades, drafts, settings)
+    write_feedback_zip(paged, page, drafts)
     uploads = [store.folder / "upload" / draft.name for draft in sorted(drafts.iterdir())]
     for upload in uploads:
         store.place(drafts / upload.name, upload)
-    pages = [page(grade) for grade in grades if grade.result.status != "missing"]
-    store.keep_only([*pages, *uploads])
+    store.keep_only([*map(page, paged), *uploads])
 
-    pairs = comparison.pairs()
-    with store.writing(store.folder / "similar.csv") as table:
+    earlier, shown = last_shown(store), shown_of(people.rows, grades)
+    moved, pairs = list(changes(earlier, shown)), comparison.pairs()
+    policy_notes = [*late_notes(grades, settings), *people.notes]
+    with store.table(store.folder / "similar.csv") as table:
         csv.writer(table).writerows(similar_rows(pairs))
     store.write(store.folder / "similar.html", similar_page(pairs, index.made_up))
-    store.write(store.folder / "report.html", report_page(summary, notes, changes, pairs, index.made_up))
-    return Published(grades, summary, uploads, notes)
+    all_notes = [*store.notices, *policy_notes, *notes]
+    store.write(store.folder / "report.html", report_page(summary, all_notes, moved, pairs, index.made_up))
+    store.remember("shown", shown)
+    if settings.late.slip_days and _delays(earlier) != _delays(shown) and (later := weeks.later_folders()):
+        policy_notes.append(
+            f"Slip days in {some(later)} depend on this. `treebook term` brings every week up to date."
+        )
+    return Published(grades, summary, moved, len(pairs), uploads, steps, notes, policy_notes, store.notices)
 
 
-def full_grades(store: Store, entries: Sequence[Entry], index: Index) -> Iterator[Grade]:
-    marks = read_marks(store, index)
-    for entry in entries:
-        yield marks.grade(entry, store.result_of(entry))
+def full_grades(store: Store, index: Index, marks: Marks | None = None) -> Iterator[Grade]:
+    """Every row of grades.csv, with all its text."""
+    return grades_of(Weeks(store, ClassList(store, index, Settings.model_validate(index.settings))), marks)
 
 
-def _write_upload(matching: Matching, grades: list[Grade], folder: Path, settings: Settings) -> list[str]:
-    """Returns what the instructor should know. An unclear gradebook does not hold up the other reports."""
-    if not matching.people:
-        return [f"No upload file was written. No submission matches anyone in {matching.roster.path.name}."]
-    try:
-        return write_upload(matching.roster, matching, grades, folder, settings.columns).notes
-    except UserError as error:
-        return [f"No upload file was written. {error}", *matching.notes]
+def grades_of(weeks: Weeks, marks: Marks | None = None) -> Iterator[Grade]:
+    """One for each of the class list's rows, in their order."""
+    store, people = weeks.store, weeks.people
+    marks = marks or read_marks(store, people.index)
+    for row in people.rows:
+        entry, result = row.entry, store.result_of(row.entry)
+        if not row.has_work:
+            yield Grade(entry.receipt, result)
+            continue
+        grade = marks.grade(entry, result, [partner.id for partner in row.partners])
+        yield replace(
+            grade, lateness=lateness(row, weeks), partners=row.partners, handed_in_by=row.handed_in_by
+        )
 
 
-def _missing(entries: Sequence[Entry], matching: Matching, index: Index) -> Iterator[Entry]:
-    """The lessons that are due are those that anyone in this batch handed in."""
-    due = sorted(
-        {entry.lesson for entry in entries if entry.lesson in (index.settings.get("lessons") or index.sheets)}
+def shown_of(rows: Sequence[Row], grades: Sequence[Grade]) -> list[Shown]:
+    return [
+        Shown.of(grade, row.entry.work_digest, row.entry.fingerprint)
+        for row, grade in zip(rows, grades, strict=True)
+    ]
+
+
+def last_shown(store: Store) -> list[Shown]:
+    return store.recall("shown", list[Shown]) or []
+
+
+def remember_shown(store: Store, index: Index) -> None:
+    """Format 1 kept no record of what its reports said, so that is worked out before anything changes."""
+    if index.entries and not last_shown(store):
+        people = ClassList(store, index, Settings.model_validate(index.settings))
+        store.remember("shown", shown_of(people.rows, list(grades_of(Weeks(store, people)))))
+
+
+def _delays(shown: Sequence[Shown]) -> dict[tuple[str, str], int] | None:
+    return (
+        {(each.student, each.lesson): each.days_late for each in shown if each.days_late} if shown else None
     )
-    handed_in = {(entry.receipt.student.id, entry.lesson) for entry in entries}
-    strangers = {student.id for student, _ in matching.unmatched}
-    known: dict[str, Student] = {entry.receipt.student.id: entry.receipt.student for entry in entries}
-    for student in [*matching.missing, *(each for each in known.values() if each.id not in strangers)]:
-        # A file that could not be recognised may well be the lesson in question.
-        for stem in due if (student.id, "") not in handed_in else ():
-            if (student.id, stem) not in handed_in:
-                result = LessonResult(stem, "missing", index.sheets[stem].max_score)
-                yield Entry(Receipt(student), stem, result=result)
+
+
+def _write_upload(
+    matching: Matching | None, grades: list[Grade], folder: Path, settings: Settings
+) -> tuple[list[str], Sequence[str]]:
+    """Returns the notes and the steps. An unclear gradebook does not hold up the other reports."""
+    steps = MOODLE_ORDER if any(grade.receipt.student.lms == "moodle" for grade in grades) else ()
+    if matching is None:
+        return [], steps
+    if not matching.people:
+        return [
+            f"No upload file was written. No submission matches anyone in {matching.roster.path.name}."
+        ], []
+    try:
+        upload = write_upload(matching.roster, matching, grades, folder, settings.columns)
+    except UserError as error:
+        return [f"No upload file was written. {error}", *matching.notes], steps
+    return upload.notes, upload.steps or steps
 
 
 def _without_text(grade: Grade) -> Grade:
@@ -124,7 +167,7 @@ def _without_text(grade: Grade) -> Grade:
     exercises = tuple(
         replace(each, observation="", advice="", code="", checks=()) for each in result.exercises
     )
-    written = result.written and replace(result.written, text=result.written.text[:1])
+    written = result.written and replace(result.written, text=result.written.text[:1], attachments={})
     return replace(
         grade, result=replace(result, exercises=exercises, problems=(), written=written, traces=None)
     )

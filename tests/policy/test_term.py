@@ -1,0 +1,210 @@
+"""Late work, partners, excuses and totals, through the commands."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from classroom import rows
+from folders import (
+    CANVAS,
+    ONE,
+    THREE,
+    canvas_download,
+    column,
+    download,
+    judged,  # noqa: F401
+    notebook,
+    plain_class,
+    put,
+    run,
+)
+
+DUE = f"[due]\n{ONE} = 2030-03-04T23:59:00\n{THREE} = 2030-03-11T23:59:00\n"
+LATE = "[late]\nper_day = 0.1\n"
+
+
+def settings(*parts, top=""):
+    put("treebook.toml", "\n".join([f'written = false\ntimezone = "UTC"\n{top}', *parts]))
+
+
+def timed_class(folder, stem=ONE, **times):
+    """As Blackboard names its files. A time is a day of March and an hour."""
+    for student, (day, hour) in times.items():
+        put(f"{folder}/HW_{student}_attempt_2030-03-{day:02}-{hour:02}-00-00_hw.ipynb", notebook(1, stem))
+
+
+def uploaded(out="graded"):
+    found = rows(Path(out) / "upload/upload-canvas.csv")
+    return {row["ID"]: row["HW (55)"] for row in found if row["ID"] and row["HW (55)"]}
+
+
+def test_a_penalty_follows_the_settings_and_never_causes_grading(judged):  # noqa: F811
+    timed_class("class", ann=(4, 23), bo=(5, 0), cy=(7, 12))
+    settings(DUE)
+    run("grade class")
+    assert set(column("final_score").values()) == {"18"} and column("days_late")["cy"] == "3"
+    for _ in range(2):
+        settings(DUE, LATE)
+        printed = run("grade class")
+        assert column("final_score") == {"ann": "18", "bo": "16.2", "cy": "12.6"}
+    assert "23:59 UTC" in printed and "moved" not in printed
+    assert column("penalty")["cy"] == "5.4" and column("score")["cy"] == "18"
+    assert "3 days late" in Path(f"graded/feedback/cy/{ONE}.html").read_text()
+    settings(DUE, LATE, f"[extensions.cy]\n{ONE} = 2030-03-07\n[extensions.c.y]\n{ONE} = 2030-03-07")
+    printed = run("grade")
+    assert "12.6 -> 18 (late penalty changed)" in printed and "names c.y" in printed
+    assert column("late") == {"ann": "no", "bo": "yes", "cy": "no"} and len(judged) == 1
+
+
+def test_the_time_zone_places_the_deadline():
+    put(f"submitted/ann/hw/{ONE}.ipynb")
+    put("submitted/ann/hw/timestamp.txt", "2030-03-05 03:00:00.000000 UTC")
+    for zone, score in (("America/New_York", "18"), ("Europe/Berlin", "16.2")):
+        put("treebook.toml", f'written = false\ntimezone = "{zone}"\n{DUE}{LATE}')
+        assert zone in run("grade submitted")
+        assert column("final_score") == {"ann": score}
+
+
+def test_late_work_with_no_time_is_asked_about_and_a_file_of_times_settles_it():
+    settings(DUE, LATE)
+    canvas_download(ann=1, bo=1, late=["bo"])
+    assert "No final score in 01_entropy for 42" in run(
+        f"grade submissions.zip --roster {put('e.csv', CANVAS)}"
+    )
+    assert column("final_score")["42"] == "" and uploaded() == {"41": "18.00"}
+    settings(DUE, LATE, 'times = "times.csv"')
+    put("times.csv", f"student;lesson;submitted_at\nbo;{ONE};03/06/2030 09:00")
+    assert "Row 2 of" in run("grade", ok=False)
+    put("times.csv", f"student;lesson;submitted_at\nbo;{ONE};2030-03-06 09:00")
+    run("grade")
+    assert uploaded() == {"41": "18.00", "42": "14.40"}
+
+
+def test_slip_days_go_to_the_earlier_week_whichever_is_graded_first():
+    settings(DUE, LATE, "slip_days = 2")
+    timed_class("a", ann=(5, 12), bo=(4, 12), cy=(9, 12))
+    timed_class("b", THREE, ann=(13, 12), bo=(13, 12), cy=(11, 12))
+    assert f"no results of {ONE} were found" in run("grade b --out week2")
+    assert [who for who, score in column("final_score", "week2").items() if score] == ["cy"]
+    assert "week2 depend on this" in run("grade a --out week1")
+    run("grade --out week2")
+    alone = column("final_score", "week2")
+    assert column("slip_days", "week2") == {"ann": "1", "bo": "2", "cy": ""}
+    run("term week2 week1")
+    assert column(THREE, "term", "term.csv") == alone
+    assert column(ONE, "term", "term.csv") == {"ann": "18", "bo": "18", "cy": "12.6"}
+
+    settings(DUE, LATE, "slip_days = 2", f"[extensions.ann]\n{ONE} = 2030-03-06")
+    assert "1 score moved in week2" in run("term week1 week2")
+    assert column("final_score", "week2") == column(THREE, "term", "term.csv") != alone
+
+
+def test_folders_that_disagree_or_lie_far_away_count_once_they_are_named():
+    settings(DUE, LATE, "slip_days = 1")
+    timed_class("a", ann=(5, 12))
+    timed_class("trial", ann=(4, 12))
+    timed_class("b", THREE, ann=(12, 12))
+    run("grade a --out week1")
+    run("grade trial")
+    assert "graded and week1 disagree" in run("grade b --out week2")
+    assert f"ann has {ONE} in week1 and again in graded" in run("term week1 graded", ok=False)
+    shutil.move("week1", "../elsewhere")
+    run("term ../elsewhere week2")
+    run("grade b --out week2")
+    assert (column("slip_days", "week2"), column("late", "week2")) == ({"ann": "0"}, {"ann": "yes"})
+
+
+def test_an_untimed_earlier_week_holds_up_a_later_penalty():
+    settings(DUE, LATE, "slip_days = 2", f"[late.times.41]\n{THREE} = 2030-03-12T09:00:00")
+    for stem, out in ((ONE, "week1"), (THREE, "week2")):
+        canvas_download(stem, ann=1, late=["ann"])
+        printed = run(f"grade submissions.zip --out {out}")
+    assert f"their {ONE} was late and has no time" in printed
+    run("term week1 week2")
+    assert column("total", "term", "term.csv") == {"41": ""}
+
+
+@pytest.mark.parametrize("teams", ['[["ann", 42]]', '"groups.csv"'])
+def test_partners_share_one_submission(teams):
+    put(
+        "groups.csv",
+        "name,canvas_user_id,user_id,login_id,group_name\nAnn,41,,ann,Heron\nBo,42,,bo,Heron\nCy,43,,cy,",
+    )
+    settings(f"[partners]\n{ONE} = {teams}")
+    canvas_download(ann=0.5, cy=1)
+    run(f"grade submissions.zip --roster {put('e.csv', CANVAS)}")
+    assert uploaded() == {"41": "9.00", "42": "9.00", "43": "18.00"}
+    assert column("partners") == {"41": "42", "42": "41", "43": ""}
+    assert Path(f"graded/feedback/42/{ONE}.html").exists()
+
+
+def test_partners_who_hand_in_different_work_are_asked_about():
+    settings(f'[partners]\n{ONE} = [["ann", "bo", "cy"]]')
+    plain_class("class", ann=1, bo=0.5)
+    run("grade class")
+    assert set(column("status").values()) == {"needs_review"}
+    run("grade class/bo/work.ipynb")
+    assert column("final_score") == {"ann": "9", "bo": "9", "cy": "9"}
+
+
+def test_the_total_leaves_out_the_excused_and_dropped_and_counts_missing_work_as_0():
+    settings(f'[excused]\n{THREE} = ["bo"]', top='dropped = ["di"]')
+    put("roster.csv", "id,name\nann,=Ann\nbo,Bo\ncy,Cy\ndi,Di\neve,Eve")
+    plain_class("a", ann=1, bo=0.5, cy=1, di=1)
+    put("a/eve.ipynb", "{")
+    plain_class("b", THREE, ann=0, di=1)
+    run("grade a --roster roster.csv --out week1")
+    assert "1 excused" in run("grade b --roster roster.csv --out week2")
+    assert "di" not in column("status", "week1") and not Path("week1/feedback/di").exists()
+    run("term week1 week2 --out term")
+    table = {row["student"]: row for row in rows(Path("term/term.csv"))}
+    assert {who: row["total"] for who, row in table.items()} == {
+        "ann": "18",
+        "bo": "9",
+        "cy": "18",
+        "eve": "",
+    }
+    assert table["bo"]["percent"] == "50" and table["cy"]["max_total"] == table["ann"]["max_total"]
+    assert table["ann"]["name"] == "'=Ann" and table["cy"]["notes"] == f"{THREE}: missing."
+    assert "excused" in Path("term/students/bo.html").read_text()
+    assert "holds an assignment" in run("term week1 --out week2", ok=False)
+
+
+def test_moodles_students_are_followed_though_their_numbers_change():
+    settings()
+    for stem, out, first in ((ONE, "week1", 7301), (THREE, "week2", 7401)):
+        names = (
+            f"{name}_{at}_assignsubmission_file/hw.ipynb" for at, name in enumerate(["Ann Q", "Bo F"], first)
+        )
+        download({name: notebook(1, stem) for name in names})
+        run(f"grade submissions.zip --out {out}")
+    run("term week1 week2")
+    assert list(column("percent", "term", "term.csv").values()) == ["100", "100"]
+
+
+def test_a_large_class_gets_a_short_account():
+    put("treebook.toml", DUE + LATE)
+    put("e.csv", "Student,ID,Section,HW (55)\n" + "".join(f"S{n},{n},A,\n" for n in range(100, 170)))
+    download({f"s_LATE_{n}_880{n}_hw.ipynb": notebook() for n in range(100, 160)})
+    printed = run("grade submissions.zip --roster e.csv")
+    assert len(printed.splitlines()) < 30 and printed.count("60 await a mark") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[late]\nper_day = 10", "late.per_day: input should be less than or equal to 1"),
+        ("[late]\nslipdays = 1", "The nearest known one is 'late.slip_days'"),
+        ('[late]\ntimezone = "UTC"', "timezone must stand above"),
+        ('[due]\ntimezone = "UTC"', "timezone must stand above"),
+        ('timezone = "Berlin"', "timezone should be a zone's name"),
+        (f"[extensions.ann]\n{ONE} = 3", f"extensions.ann.{ONE} should be a date and time"),
+        ("[due]\n1_entropy = 2030-03-04", "unknown lesson '1_entropy'"),
+        (f'[partners]\n{ONE} = ["ann", "bo"]', "should be a valid list"),
+        ('[late]\ntimes = "nowhere.csv"', "nowhere.csv: No such file"),
+    ],
+)
+def test_a_fault_in_the_policy_is_named(text, cause):
+    put("treebook.toml", text)
+    assert cause in run(f"grade {put('ann.ipynb')}", ok=False)
