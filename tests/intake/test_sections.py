@@ -1,6 +1,6 @@
 import pytest
 
-from intake.intake_samples import ENTROPY, handout, notebook, summary, under
+from intake.intake_samples import ENTROPY, cells, handout, notebook, saved, summary, under
 
 
 def owners(submissions):
@@ -42,6 +42,7 @@ def test_an_instructors_own_folders_are_not_students(from_folder):
         "lessons/orbits/answers.py": "def entropy(probabilities):\n    return 1",
         "handed-out/orbits/1.json": '{"cells": []}',
         "build/solutions/orbits.ipynb": notebook(),
+        "alone/01_entropy.ipynb": saved([("code", "# treebook: " + "A" * 300_000), *cells(answered=0)]),
         "graded/.lock": "",
         "graded/results/index.json": "",
     }

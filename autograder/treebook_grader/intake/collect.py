@@ -10,6 +10,7 @@ from os.path import commonprefix
 from pathlib import Path
 
 from treebook_grader.course.loading import HANDED_OUT
+from treebook_grader.course.opening import is_opening
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.intake.entries import DiskEntry, Unreadable, inside, is_kit, printable
@@ -20,6 +21,8 @@ from treebook_grader.intake.student_work import Found, work_by_lesson
 from treebook_grader.limits import Limits
 from treebook_grader.results import Receipt, Student
 from treebook_grader.work import Work
+
+LONGEST_PLAIN_OPENING = 10_000
 
 
 @dataclass(frozen=True)
@@ -89,10 +92,13 @@ def _is_the_instructors_handout(found: Found) -> bool:
     if not found.is_untouched or entry.path is None or found.handin.student.lms:
         return False
     parent = entry.path.parent
-    is_at_home = parent == Path.cwd() or any(
-        (parent / name).exists() for name in ("treebook.toml", HANDED_OUT)
-    )
-    return "handout" in entry.name.lower() or (is_at_home and any(map(is_kit, inside(entry))))
+    is_at_home = any((parent / name).exists() for name in ("treebook.toml", HANDED_OUT))
+    if any(map(is_kit, inside(entry))):
+        is_at_home |= parent == Path.cwd()
+    else:  # A standalone handout is notebooks alone, each with the kit packed in its first cell.
+        cells = found.work.cells if found.work and entry.is_folder else ()
+        is_at_home &= any(is_opening(cell) and len(cell.source) > LONGEST_PLAIN_OPENING for cell in cells)
+    return is_at_home or "handout" in entry.name.lower()
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:
