@@ -138,7 +138,8 @@ def _is_header(cell: Cell, given: _HandedOut) -> bool:
 def _in_its_place(cell: Cell, given: _HandedOut) -> str:
     """Here a line of the lesson may be the student's quotation, so only whole cells and the prompts are taken out."""
     text = cell.source
-    if cell.id == given.ids[1] or _POINTS.search(text):
+    is_answer_cell = cell.id == given.ids[0] or ANSWER_HEADING in text
+    if _POINTS.search(text) or not (is_answer_cell or given.question_lines.isdisjoint(_lines(text))):
         text = _own_lines(text, given)
     for whole in given.texts:
         text = text.replace(whole, "")

@@ -34,6 +34,8 @@ def _form(value: Any, records: dict[str, Any]) -> Any:
         records[name] = _common([records.get(name, own), own])
         return None
     match value:
+        case None:
+            return ""
         case bool():
             return None
         case int() | np.integer():
@@ -54,7 +56,7 @@ def _form(value: Any, records: dict[str, Any]) -> Any:
 
 
 def _common(forms: list[Any]) -> Any:
-    """An empty container says nothing of what it holds, which "" stands for."""
+    """ "" stands for what says nothing: None, or the contents of an empty container."""
 
     def shared(one: Any, other: Any) -> Any:
         match one, other:
@@ -70,6 +72,8 @@ def _common(forms: list[Any]) -> Any:
 
 
 def _conform(value: Any, form: Any, records: Mapping[str, Any]) -> Any:
+    if value is None:
+        return None
     if is_record(value):
         kind = record_type(value)
         if kind.__name__ not in records or len(records[kind.__name__][1]) != len(fields(kind)):

@@ -10,6 +10,7 @@ import json
 import linecache
 import os
 import pdb
+import shlex
 import signal
 import sys
 import warnings
@@ -21,7 +22,6 @@ from typing import Any, NoReturn
 import IPython.display
 import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.process import arg_split
 from traitlets.config import Config
 
 import treebook
@@ -56,7 +56,7 @@ class _Shell(InteractiveShell):
         if magic_name == "pylab":
             exec("from pylab import *", self.user_ns)
         elif magic_name == "run":
-            self._run_file(arg_split(line))
+            self._run_file(shlex.split(line, posix=False))
 
     def _run_file(self, words: list[str]) -> None:
         name = next(word for word in words if not word.startswith("-")).strip("'\"").replace("\\", "/")

@@ -38,7 +38,7 @@ def imported_name(value: Any) -> list[str]:
 
 def _imports(node: ast.AST) -> dict[str, str]:
     """What each name that is imported anywhere in `node` stands for."""
-    found = {}
+    found: dict[str, str] = {}
     for part in ast.walk(node):
         if isinstance(part, ast.ImportFrom):
             found |= {alias.asname or alias.name: f"{part.module}.{alias.name}" for alias in part.names}
