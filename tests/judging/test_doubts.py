@@ -80,7 +80,9 @@ def test_the_students_own_slips_are_graded(answers, grade, cells_of):
 
 @OLDEST
 def test_newer_syntax_in_the_students_own_file_is_in_doubt_too(grade, cells_of):
-    result = grade(cells_of(answers=answer("from mytools import *")), files={"mytools.py": b"type Bits = float"})
+    result = grade(
+        cells_of(answers=answer("from mytools import *")), files={"mytools.py": b"type Bits = float"}
+    )
     assert "newer Python" in by_name(result)[NAME].doubt
 
 

@@ -18,7 +18,7 @@ from treebook.checking.calls import Crash
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
 from treebook_grader.running import canaries
-from treebook_grader.running.launching import CannotStart, FreshProcesses
+from treebook_grader.running.launching import FreshProcesses
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 from treebook_grader.running.runner import Runner
 
@@ -181,8 +181,7 @@ def test_the_environment_is_not_passed_on_and_a_dead_server_is_replaced(sandbox,
     server, worker, child = session.call("f")
     psutil.Process(server).kill()
     assert gone([server, worker])
-    with pytest.raises(CannotStart):
-        session.call("f")
+    assert session.call("f")[0] != server
     assert gone([child])
     assert run(ATTEMPT).call("f", "os.getenv('CANARY')") is None
 

@@ -76,10 +76,11 @@ class SecondChances(ExitStack):
 
     def _run(self, own: Attempt, borrowed: tuple[str, ...], shields: dict[str, Shield]) -> Attempt:
         attempt = Attempt(own.key, own.exercise, own.session, own.seed, borrowed, shields)
-        # The visible checks must meet a worker that has seen no hidden input.
-        attempt.session.restart()
         if borrowed:
             attempt.session.borrow(borrowed, self._lender)
+        else:
+            # What its visible checks see is shown, so they need a worker that has met no hidden input.
+            attempt.session.restart()
         attempt.run()
         if borrowed:
             attempt.session.borrow((), self._lender)
