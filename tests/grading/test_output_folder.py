@@ -298,3 +298,9 @@ def test_a_forks_folder_of_format_1_opens_but_is_not_rescored():
     assert "10_neighbours, which this lacks" in run("grade", ok=False)
     run("term graded")
     assert column("score") == {"made-up": "14"}
+
+
+def test_a_download_and_a_resubmission_named_together_stay_one_student(canvas):
+    run(f"grade {put('ann.ipynb')}")
+    run("grade ann.ipynb submissions.zip")
+    assert column("score") == {"41": "18", "42": "18", "43": ""}

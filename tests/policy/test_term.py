@@ -208,3 +208,21 @@ def test_a_large_class_gets_a_short_account():
 def test_a_fault_in_the_policy_is_named(text, cause):
     put("treebook.toml", text)
     assert cause in run(f"grade {put('ann.ipynb')}", ok=False)
+
+
+def test_a_deadline_that_was_deleted_does_not_hand_its_slip_days_back():
+    settings(DUE, LATE, "slip_days = 1")
+    timed_class("a", ann=(5, 12))
+    timed_class("b", THREE, ann=(12, 12))
+    run("grade a --out week1")
+    settings(f"[due]\n{THREE} = 2030-03-11", LATE, "slip_days = 1")
+    assert "a deadline that [due] lacks" in run("grade b --out week2")
+
+
+def test_a_stray_notebook_is_no_lesson_of_the_term():
+    settings()
+    plain_class("a", ann=1, bo=1)
+    plain_class("a", THREE, cy=1)
+    run("grade a")
+    assert "left out" in run("term graded")
+    assert column("percent", "term", "term.csv") == {"ann": "100", "bo": "100", "cy": ""}

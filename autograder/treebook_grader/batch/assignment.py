@@ -41,7 +41,9 @@ class Assignment:
         before, new = self._main(self.earlier.entries), main_lessons(incoming, self.earlier.lessons)
         if self.is_nbgrader or not before:
             return
-        if self.named:
+        if self.named and new == main_lessons(self.earlier.received, self.earlier.lessons):
+            fits = True
+        elif self.named:
             fits = bool(before.intersection(self.named)) and not (new and new.isdisjoint(self.named))
         elif not new:
             fits = any(entry.lesson for entry in after) or len(after) == 1

@@ -2,12 +2,14 @@
 
 import difflib
 import re
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
-from treebook_grader.batch.records import Entry, Place
+from treebook_grader.batch.records import Entry
 from treebook_grader.errors import UserError
 from treebook_grader.policy.people import People
 from treebook_grader.results import Student
@@ -38,46 +40,50 @@ class Owners:
         student = self.people.students[found] if found else Student(name)
         if self.earlier and not found:
             self.notes.append(f"{name} is new to this folder. To put a wrong id right, give the file again.")
-            return [_as(student, entry) for entry in entries]
         return [replace(_as(student, entry), is_assigned=True) for entry in entries]
 
     def recognise(self, entries: Sequence[Entry]) -> list[Entry]:
         """The entries under the ids that their students already have here."""
         if not self.earlier:
             return list(entries)
-        by_source, known = defaultdict(list), {}
+        by_path = defaultdict(list)
         for entry in entries:
-            by_source[entry.source].append(entry)
-        by_file = {
-            (path, each.receipt.file): each.receipt.student
-            for each in self.earlier
-            if each.source and not each.is_assigned
-            for path in each.source.paths(self.out)
-        }
-        for source, own in by_source.items():
-            assert source
-            path, ids = Path(source.absolute), {entry.receipt.student.id for entry in own}
+            assert entry.source
+            by_path[Path(entry.source.absolute)].append(entry)
+        guesses, strangers = [], []
+        for path, own in by_path.items():
             owner = self._of_path(path, own)
             for entry in own:
-                student = entry.receipt.student
-                before = by_file.get((path, entry.receipt.file))
-                is_namesake = before and (before.id in student.aliases or student.id in before.aliases)
-                known[source, student.id] = owner or (before if is_namesake else self._by_id(student))
-            if len(ids) == 1 and path.is_file() and not known[source, own[0].receipt.student.id]:
-                self._say_unknown(own[0])
-        # Two of this run's students stay two, unless each came as a file of their own.
-        claims = Counter(
-            (known[each.source, each.receipt.student.id] or each.receipt.student).id + "/" + each.lesson
-            for each in entries
-        )
-        renamed = []
-        for entry in entries:
-            found = known[entry.source, entry.receipt.student.id]
-            is_free = found and claims[f"{found.id}/{entry.lesson}"] == 1
+                student, before = entry.receipt.student, self._files.get(path / entry.receipt.file)
+                if before and _is_again(before, entry, path):
+                    guesses.append(
+                        (replace(entry, is_assigned=before.is_assigned), before.receipt.student, True)
+                    )
+                    continue
+                found = owner or self._by_id(student)
+                guesses.append((entry, found, False))
+                if not (found or student.lms) and len(own) == 1 and path.is_file():
+                    strangers.append(entry)
+        # Two of this run's students stay two, unless they are known to be one.
+        claims = Counter(((found or each.receipt.student).id, each.lesson) for each, found, _ in guesses)
+        renamed, taken = [], []
+        for entry, found, is_sure in guesses:
+            is_free = found and (is_sure or claims[found.id, entry.lesson] == 1)
             renamed.append(_as(found, entry) if found and is_free else entry)
-            if is_free and found and found.id != entry.receipt.student.id:
-                self.notes.append(f"Took {entry.receipt.file} as the work of {found.id}.")
+            if (now := renamed[-1].receipt.student.id) != entry.receipt.student.id:
+                taken.append(f"{entry.receipt.file} as the work of {now}")
+        self.notes += [f"Took {some(taken, 3)}."] if taken else []
+        self.notes += [self._unknown(strangers)] if strangers else []
         return renamed
+
+    @cached_property
+    def _files(self) -> dict[Path, Entry]:
+        return {
+            path / each.receipt.file: each
+            for each in self.earlier
+            if each.source
+            for path in each.source.paths(self.out)
+        }
 
     def _by_id(self, student: Student) -> Student | None:
         """Two systems' numbers can coincide by chance, so only a plain name is looked up in another's."""
@@ -95,9 +101,8 @@ class Owners:
         students = [entry.receipt.student for entry in entries]
         if any(each.lms for each in students) or len({each.lesson for each in entries}) < len(entries):
             return None
-        for each in self.earlier:
-            if each.source and path in _inner_paths(each.source, each.receipt.file, self.out):
-                return each.receipt.student
+        if before := self._files.get(path):
+            return before.receipt.student
         lessons = {entry.lesson for entry in entries}
         if any(self._known(each.id) for each in students if each.id not in lessons):
             return None
@@ -119,19 +124,22 @@ class Owners:
         found.discard(None)
         return found.pop() if len(found) == 1 else None
 
-    def _say_unknown(self, entry: Entry) -> None:
-        student = entry.receipt.student
-        if student.lms:
-            return
-        alike = [self.people.find(student.id), *difflib.get_close_matches(student.id, self.people.students)]
-        self.notes.append(
-            f"{entry.receipt.file} does not name anyone here, and is listed as a new student, {student.id}. "
-            f"If it is a resubmission, give it again with --student {next(filter(None, alike), 'ID')}."
+    def _unknown(self, entries: Sequence[Entry]) -> str:
+        first = entries[0].receipt.student.id
+        alike = [self.people.find(first), *difflib.get_close_matches(first, self.people.students)]
+        example = next(filter(None, alike), "") if len(entries) == 1 else ""
+        return (
+            f"Listed as new: {some(each.receipt.student.id for each in entries)}. If that is a resubmission, "
+            f"give the file again with --student ID{f', as in --student {shlex.quote(example)}' if example else ''}."
         )
 
 
-def _inner_paths(source: Place, file: str, out: Path) -> list[Path]:
-    return [path / file for path in source.paths(out)]
+def _is_again(before: Entry, entry: Entry, path: Path) -> bool:
+    """Whether a file that was read from this very place before is still that student's."""
+    if before.work_digest == entry.work_digest and (before.is_assigned or path.name == entry.receipt.file):
+        return True
+    old, new = before.receipt.student, entry.receipt.student
+    return not before.is_assigned and (old.id in new.aliases or new.id in (old.id, *old.aliases))
 
 
 def _as(student: Student, entry: Entry) -> Entry:

@@ -31,11 +31,13 @@ def merged(
     gone = {source for source in sources if source is None or not source.find(out)}
     again = {source for source in sources if source and any(map(source.is_same, places))}
     # A file that was once given alone, and has now been read with the rest of its folder.
+    folders = {Path(place.absolute) for place in places}
     inside = {
         source
         for source in sources
-        if source and any(path.is_relative_to(each.absolute) for path in source.paths(out) for each in places)
+        if source and any(not folders.isdisjoint(path.parents) for path in source.paths(out))
     }
+    digests = {entry.work_digest for entry in incoming}
     from_again = {entry.receipt.student.id for entry in earlier if entry.source in again}
 
     def is_replaced(entry: Entry) -> bool:
@@ -44,7 +46,7 @@ def merged(
             return True
         if entry.source in again:
             # Every student's resubmission may well be saved under one name.
-            return student in students or not (entry.is_assigned and is_alone)
+            return student in students or entry.work_digest in digests or not (entry.is_assigned and is_alone)
         is_read_again = entry.source not in gone or student in from_again
         return entry.source in inside and is_read_again and not entry.is_assigned
 
@@ -79,6 +81,8 @@ def _is_same_work(old: Entry, new: Entry) -> bool:
 
 
 def _is_older_download(entry: Entry, other: Entry) -> bool:
+    if entry.is_assigned:
+        return False
     try:
         times = [datetime.fromisoformat(each.receipt.submitted_at) for each in (entry, other)]
         return times[0] < times[1]
@@ -94,6 +98,10 @@ def _in_place_of(current: dict[tuple[str, str], Entry], entry: Entry) -> Entry:
     if old is None or receipt.return_name or receipt.submitted_at or receipt.late is not None:
         return entry
     before = old.receipt
+    if before.submitted_at or before.late:
+        receipt = replace(
+            receipt, notes=(*receipt.notes, "It keeps the time of the submission that it replaces.")
+        )
     receipt = replace(
         receipt, return_name=before.return_name, submitted_at=before.submitted_at, late=before.late
     )

@@ -69,15 +69,21 @@ class Store:
 
     def place(self, draft: Path, path: Path) -> None:
         """For a file that people may edit. If they have, their version is kept."""
-        if path.suffix != ".zip":
-            self._set_aside(path, _digest(draft))
-        with files.replacing(path, self.scratch) as moved:
-            draft.replace(moved)
+        name, digest = path.relative_to(self.folder).as_posix(), _digest(draft)
+        ours = self.recall("tables", dict[str, list[str]]) or {}
+        if _digest(path) != digest:
+            self._set_aside(path)
+            # Both, in case the run is killed before the new one is in place.
+            self.remember("tables", ours | {name: [*ours.get(name, ()), digest]})
+            with files.replacing(path, self.scratch) as moved:
+                draft.replace(moved)
+        if ours.get(name) != [digest]:
+            self.remember("tables", ours | {name: [digest]})
 
-    def _set_aside(self, path: Path, next_digest: str = "") -> None:
+    def _set_aside(self, path: Path) -> None:
         name = path.relative_to(self.folder).as_posix()
         ours, found = self.recall("tables", dict[str, list[str]]) or {}, _digest(path)
-        if found and found not in (next_digest, *ours.get(name, ())):
+        if found and found not in ours.get(name, ()) and path.suffix != ".zip":
             copies = (self.folder / "edited" / f"{path.stem}-{number}{path.suffix}" for number in count(1))
             copy = next(each for each in copies if _digest(each) in ("", found))
             self.write(copy, path.read_bytes())
@@ -85,15 +91,13 @@ class Store:
                 f"{path} {'was edited' if name in ours else 'may have been edited'}, and edits to it are not "
                 f"read. That version is kept as {copy}. To change a score, use `treebook mark`."
             )
-        # Both, in case the run is killed before the new one is in place.
-        self.remember("tables", ours | {name: [found, next_digest]})
 
     def keep_only(self, paths: Sequence[Path]) -> None:
         """Remove the pages and upload files that an earlier run wrote and this one did not. Others' files stay."""
         current = [path.relative_to(self.folder).as_posix() for path in paths]
         for stale in set(self.recall("written", list[str]) or ()) - set(current):
             if ".." not in Path(stale).parts and stale.startswith(("feedback/", "upload/", "students/")):
-                if stale.startswith("upload/") and not stale.endswith(".zip"):
+                if stale.startswith("upload/"):
                     self._set_aside(self.folder / stale)
                 (self.folder / stale).unlink(missing_ok=True)
                 with suppress(OSError):

@@ -128,7 +128,10 @@ def _what_happened(
         each for each in incoming if digests.get((each.receipt.student.id, each.lesson)) != each.work_digest
     ]
     if outdone:
-        yield f"A later submission still counts for {some(sorted(ids(outdone)))}."
+        yield (
+            f"A later submission still counts for {some(sorted(ids(outdone)))}. "
+            "To undo that, give the older file with --student."
+        )
     if others := sorted({entry.lesson for entry in counting} - {"", *index.lessons}):
         options = " ".join(f"--lesson {stem}" for stem in sorted([*index.lessons, others[0]]))
         yield f"Not part of this assignment: {some(others)}. To make it so, add {options}."

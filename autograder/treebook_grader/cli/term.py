@@ -1,5 +1,6 @@
 """treebook term"""
 
+import os
 from pathlib import Path
 
 import click
@@ -19,28 +20,27 @@ def command(folders: tuple[Path, ...], out: Path, settings_file: Path | None) ->
     """
     from treebook_grader.batch.store import INDEX, Store
     from treebook_grader.cli._printing import print_list
-    from treebook_grader.policy.lists import stored_policy
     from treebook_grader.reports.term import publish_term
-    from treebook_grader.settings import find_settings, read_settings
+    from treebook_grader.settings import find_settings
     from treebook_grader.wording import counted, some
 
     if (out / INDEX).exists():
         raise UserError(f"{out} holds an assignment. Give the term a folder of its own, as in --out term.")
-    folders = tuple({folder.resolve(): folder for folder in folders}.values())
-    settings_file = find_settings(settings_file)
-    for folder in folders:
+    weeks = {}
+    for folder in {folder.resolve(): folder for folder in folders}.values():
         index = Store(folder).load_index()
         if not index.entries:
             raise UserError(f"{folder} holds no results. Name the --out folders of `treebook grade`.")
-        settings_file = settings_file or (index.settings_file and index.settings_file.find(folder))
-        if index.had_settings_file and not settings_file:
+        own = index.settings_file and index.settings_file.find(folder)
+        weeks[folder] = find_settings(settings_file or own)
+        if index.had_settings_file and not weeks[folder]:
             raise UserError(
                 f"{folder} was graded with a settings file, and there is none here. Name it with --settings."
             )
-    click.echo(f"Settings: {settings_file or 'the defaults, as there is no treebook.toml here'}")
-    policy = stored_policy(read_settings(settings_file), settings_file.parent if settings_file else Path())
-    published = publish_term(folders, out, policy)
-    print_list("Late work, and the weeks' folders", published.notes, most=40)
+    used = some(dict.fromkeys(os.path.relpath(file) for file in weeks.values() if file))
+    click.echo(f"Settings: {used or 'the defaults, as there is no treebook.toml here'}")
+    published = publish_term(weeks, out)
+    print_list("Late work, and the weeks' folders", published.notes, most=len(published.notes))
     records = published.records
     click.echo(f"\n{counted(len(records), 'student')}.")
     if missing := [each.student.id for each in records if each.stems("missing")]:

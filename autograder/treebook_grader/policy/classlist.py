@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from treebook_grader.batch.assignment import main_lessons
 from treebook_grader.batch.store import Entry, Index, Store
 from treebook_grader.gradebooks.matching import Matching, match
 from treebook_grader.gradebooks.roster import read_roster
@@ -48,13 +49,19 @@ class ClassList:
             students = {entry.receipt.student.id: entry.receipt.student for entry in entries}
             self.matching = match(read_roster(store.roster(index)), list(students.values()))
             entries = [self._completed(entry, self.matching) for entry in entries]
+        # Without a roster a folder is graded as it comes, and may hold a stray notebook of another week.
+        is_decided = index.roster or index.named_lessons or index.course
+        main = index.lessons if is_decided else main_lessons(entries)
+        self.lessons = [stem for stem in index.lessons if stem in main]
         self.people = People((entry.receipt.student for entry in entries), self.matching)
         self._rows = {(entry.receipt.student.id, entry.lesson): Row(entry) for entry in entries}
         for stem in index.lessons:
             self._share(stem)
             self._add_missing(stem)
             for student in self._named(policy.excused.get(stem, ()), f"[excused] {stem}"):
-                self._rows[student.id, stem] = self._without_work(student, stem, "excused")
+                # The rest of a group keep their one row. The term knows its members apart.
+                if len(self.people.members[student.id]) == 1:
+                    self._rows[student.id, stem] = self._without_work(student, stem, "excused")
         self._drop()
         for stem in index.lessons:
             self._time(stem)
@@ -96,13 +103,15 @@ class ClassList:
         assert not isinstance(teams, str)
         named = [self._named(team, f"[partners] {stem}") for team in teams]
         places = Counter(one.id for team in named for one in team)
-        groups = defaultdict(list)
+        groups, idle = defaultdict(list), []
         for (id, lesson), row in self._rows.items():
             if lesson == stem and row.entry.receipt.group and id not in places:
                 groups[row.entry.receipt.group, row.entry.work_digest].append(row.student)
         for team in [*named, *groups.values()]:
             handed_in = [self._rows[one.id, stem].entry for one in team if (one.id, stem) in self._rows]
             unread = [self._rows[one.id, ""].entry for one in team if (one.id, "") in self._rows]
+            if not (handed_in or unread or self.matching):
+                idle += [one.id for one in team]
             if len(team) < 2 or not (handed_in or unread):
                 continue
             shared = self._teams_work(handed_in or unread, stem)
@@ -110,6 +119,10 @@ class ClassList:
                 shared = self._for_review(shared, stem, f"[partners] has {some(doubled)} in several teams.")
             for student in team:
                 self._credit(student, team, shared, stem)
+        if idle:
+            self.notes.append(
+                f"[partners] {stem}: no work was found for {some(idle)}. A --roster checks ids."
+            )
 
     def _teams_work(self, entries: Sequence[Entry], stem: str) -> Entry:
         """Of different notebooks, the one that came last. Of copies of that, the one that came first."""
@@ -161,7 +174,7 @@ class ClassList:
     def _time(self, stem: str) -> None:
         policy = self.policy
         if stem not in policy.due:
-            if policy.late.per_day:
+            if policy.late.per_day and stem in self.lessons:
                 self.notes.append(f"{stem} has no deadline under [due], so it has no late penalty.")
             return
         assert not isinstance(policy.late.times, str)

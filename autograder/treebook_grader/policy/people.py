@@ -19,6 +19,10 @@ class Member:
     # What only this person is known by, their own id first.
     keys: tuple[str, ...]
 
+    def is_among(self, names: Iterable[str]) -> bool:
+        own = squash(self.student.name)
+        return any(_key(name) in self.keys or (own and squash(name) == own) for name in names)
+
     @property
     def is_traceable(self) -> bool:
         """Moodle's numbers and Canvas's anonymous ones are new for every assignment."""

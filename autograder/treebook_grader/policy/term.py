@@ -24,6 +24,8 @@ class Standing:
     # Why it is pending, for staff.
     why: str = ""
     folder: str = ""
+    # Whether all that came was a file of another lesson, or of none.
+    is_stand_in: bool = False
 
 
 @dataclass
@@ -64,24 +66,33 @@ class Term:
     _unplaced: dict[str, str] = field(default_factory=dict)
 
     def add(self, folder: str, people: ClassList, grades: Sequence[Grade]) -> None:
-        sheets = {stem: people.index.sheets[stem] for stem in people.index.lessons}
-        self.sheets |= sheets
+        sheets = {stem: people.index.sheets[stem] for stem in people.lessons}
+        self.sheets = dict(sorted((self.sheets | sheets).items()))
         matching = people.matching
         unmatched = (
             {student.id for student, _ in matching.unmatched} | matching.unconfirmed if matching else ()
         )
-        # A file in which no lesson was recognised stands for whichever its student lacks.
-        for grade in sorted(grades, key=lambda each: not each.result.lesson):
-            for member in people.people.members[grade.receipt.student.id]:
+        # A file of no lesson, or of another, stands for whichever its student lacks.
+        for grade in sorted(grades, key=lambda each: each.result.lesson not in sheets):
+            members = people.people.members[grade.receipt.student.id]
+            for member in members:
+                if len(members) > 1 and member.is_among(people.policy.dropped):
+                    continue
                 record = self._record(member)
                 if grade.receipt.student.id in unmatched or not member.is_traceable:
                     record.is_unmatched = grade.receipt.student.id in unmatched
                     self._unplaced |= dict.fromkeys(sheets, folder)
                 if (stem := grade.result.lesson) in sheets:
-                    self._enter(record, stem, _standing(grade, sheets[stem], folder))
+                    standing = _standing(grade, sheets[stem], folder)
+                    if len(members) > 1 and member.is_among(people.policy.excused.get(stem, ())):
+                        standing = Standing("excused", standing.out_of, folder=folder)
+                    self._enter(record, stem, standing)
                     continue
-                for stem, sheet in sheets.items():
-                    record.lessons.setdefault(stem, _standing(grade, sheet, folder))
+                why = f"handed in {stem} in its place" if stem else "needs review"
+                for lacking, sheet in sheets.items():
+                    record.lessons.setdefault(
+                        lacking, Standing("pending", _worth(sheet), why=why, is_stand_in=True)
+                    )
 
     def records(self) -> list[Record]:
         for record in self._records:
@@ -106,7 +117,7 @@ class Term:
         old = record.lessons.get(stem)
         if old and standing.state in ("missing", "excused"):
             return
-        if old and old.state != "missing":
+        if old and old.state != "missing" and not old.is_stand_in:
             raise UserError(
                 f"{record.student.id} has {stem} in {old.folder} and again in {standing.folder}. "
                 "Name only the folder that counts, or grade all of that lesson's work into one."

@@ -1,5 +1,6 @@
 """How one assignment learns what the earlier ones cost in slip days: by reading their folders."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from treebook_grader.batch.store import INDEX, Index, Store
 from treebook_grader.errors import UserError
 from treebook_grader.policy.classlist import ClassList, Row
 from treebook_grader.policy.people import Member
+from treebook_grader.settings import Settings
 from treebook_grader.wording import some
 
 
@@ -24,17 +26,20 @@ class Delay:
 
 class Week:
     def __init__(self, store: Store, people: ClassList, is_named: bool) -> None:
-        self.name, self.lessons, self.is_named = store.folder.name, people.index.lessons, is_named
+        self.name, self.lessons, self.is_named = os.path.relpath(store.folder), people.lessons, is_named
+        # As they were when the folder was last written.
+        self.deadlines = Settings.model_validate(people.index.settings).due
+        self._known = {key for each in people.people.members.values() for one in each for key in one.keys}
         self._rows: dict[tuple[str, str], Row] = {}
         self._late: dict[str, list[Member]] = defaultdict(list)
-        for row in people.rows:
+        for row in filter(lambda each: each.has_work, people.rows):
             for member in people.people.members[row.student.id]:
                 self._rows |= {(key, row.entry.lesson): row for key in member.keys}
                 if row.days_late != 0:
                     self._late[row.entry.lesson].append(member)
 
     def delay(self, member: Member, stem: str) -> Delay | None:
-        """None for someone who has no row here."""
+        """None for someone who has no work here."""
         for lesson in (stem, ""):
             for key in member.keys:
                 if row := self._rows.get((key, lesson)):
@@ -45,7 +50,7 @@ class Week:
 
     def may_hide(self, member: Member, stem: str) -> bool:
         """Whether they could be one of those who were late here, under another kind of id."""
-        return any(
+        return self._known.isdisjoint(member.keys) and any(
             other.student.lms != member.student.lms or not (other.is_traceable and member.is_traceable)
             for other in self._late[stem]
         )
@@ -59,10 +64,19 @@ class Weeks:
 
     def before(self, stem: str) -> list[str]:
         """By the class's deadlines, so that an extension does not change the order."""
-        order = sorted(self.policy.due, key=lambda each: (self.policy.local(self.policy.due[each]), each))
+        due = {
+            each: week.deadlines[each]
+            for week in self._others
+            for each in week.lessons
+            if each in week.deadlines
+        }
+        due |= self.policy.due
+        order = sorted(due, key=lambda each: (self.policy.local(due[each]), each))
         return order[: order.index(stem)]
 
     def delay(self, member: Member, stem: str) -> Delay:
+        if stem not in self.policy.due:
+            return Delay(None, f"{stem} was graded with a deadline that [due] lacks. Put it back there.")
         if stem in self._own.lessons:
             weeks = [self._own]
         else:
@@ -111,7 +125,7 @@ class Weeks:
         if index.made_up or not own_file:
             return False
         if their_file := theirs and theirs.find(store.folder):
-            return their_file == own_file
+            return their_file.parent == own_file.parent
         return store.folder.is_relative_to(own_file.parent)
 
 

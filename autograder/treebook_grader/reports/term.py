@@ -1,7 +1,8 @@
 """Bringing the assignments' folders up to date with each other, and writing the term's table and pages."""
 
 import csv
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,18 @@ from treebook_grader.batch.store import Store
 from treebook_grader.intake.filenames import safe_names
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.policy.lateness import late_notes
+from treebook_grader.policy.lists import stored_policy
+from treebook_grader.policy.rules import Late
 from treebook_grader.policy.term import Record, Term
 from treebook_grader.policy.weeks import Weeks
 from treebook_grader.reports.pages import number, templates
 from treebook_grader.reports.publish import grades_of, last_shown, publish, remember_shown, shown_of
 from treebook_grader.reports.tables import as_text
 from treebook_grader.results import RESULTS_FORMAT
-from treebook_grader.settings import Settings
+from treebook_grader.settings import Settings, read_settings
 from treebook_grader.wording import counted, some
+
+TOTAL_COLUMNS = ("total", "max_total", "percent", "slip_days", "notes", "format")
 
 
 @dataclass(frozen=True)
@@ -27,54 +32,63 @@ class PublishedTerm:
     notes: list[str]
 
 
-def publish_term(folders: Sequence[Path], out: Path, policy: dict[str, Any]) -> PublishedTerm:
-    """`policy` replaces that of each folder, whose reports are written again if they no longer agree."""
-    term, notes, made_up = Term(), [], False
-    for folder in folders:
+def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> PublishedTerm:
+    """`weeks` gives each folder's settings file. A folder's reports are written again if they no longer agree."""
+    policies = {
+        file: stored_policy(read_settings(file), file.parent if file else Path())
+        for file in set(weeks.values())
+    }
+    term, notes, late, made_up = Term(), [], Late(), False
+    # First in all of them, since each one's slip days depend on the others.
+    changed = [folder for folder, file in weeks.items() if _set_policy(folder, weeks, policies[file])]
+    for folder in weeks:
         with Store(folder).opened() as store:
-            earlier = store.load_index()
-            remember_shown(store, earlier)
-            others = tuple(Place.of(each, folder) for each in folders if each != folder)
-            index = replace(earlier, settings=earlier.settings | policy, term=others)
-            settings = Settings.model_validate(index.settings)
-            people = ClassList(store, index, settings)
+            index = store.load_index()
+            people = ClassList(store, index, Settings.model_validate(index.settings))
             grades = list(grades_of(Weeks(store, people)))
             term.add(str(folder), people, grades)
-            if index != earlier:
-                store.save_index(index)
-            is_current = (
-                shown_of(people.rows, grades) == last_shown(store) and (folder / "grades.csv").exists()
-            )
-            is_current &= settings == Settings.model_validate(earlier.settings)
+            is_current = folder not in changed and shown_of(people.rows, grades) == last_shown(store)
             if not is_current and (moved := publish(store, index).changes):
                 who = some(dict.fromkeys(change.student for change in moved))
                 notes.append(f"{counted(len(moved), 'score')} moved in {folder}, for {who}. Upload it again.")
-            notes += [*late_notes(grades, settings), *people.notes, *store.notices]
-            made_up |= index.made_up
+        if strays := sorted(set(index.lessons) - set(people.lessons)):
+            options = " ".join(f"--lesson {stem}" for stem in index.lessons)
+            notes.append(
+                f"Few in {folder} handed in {some(strays)}, so it is left out. "
+                f"To count it: treebook grade --out {shlex.quote(str(folder))} {options}"
+            )
+        notes += [*late_notes(grades, people.policy), *people.notes, *store.notices]
+        late, made_up = people.policy.late, made_up or index.made_up
     records = term.records()
     with Store(out).opened() as store:
-        with store.table(out / "term.csv") as file:
-            header = [
-                "student",
-                "name",
-                *term.sheets,
-                "total",
-                "max_total",
-                "percent",
-                "slip_days",
-                "notes",
-                "format",
-            ]
-            csv.writer(file).writerows([header, *map(_row, records)])
+        with store.table(out / "term.csv") as table:
+            csv.writer(table).writerows(
+                [["student", "name", *term.sheets, *TOTAL_COLUMNS], *map(_row, records)]
+            )
         names = safe_names(record.student.id for record in records)
         pages = [out / "students" / f"{names[record.student.id]}.html" for record in records]
         template = templates().get_template("term.html")
         for record, page in zip(records, pages, strict=True):
-            store.write(
-                page, template.render(record=record, sheets=term.sheets, late=settings.late, made_up=made_up)
-            )
+            store.write(page, template.render(record=record, sheets=term.sheets, late=late, made_up=made_up))
         store.keep_only(pages)
     return PublishedTerm(records, [*notes, *store.notices])
+
+
+def _set_policy(folder: Path, weeks: Mapping[Path, Path | None], policy: dict[str, Any]) -> bool:
+    """Also records which folders make up the term. Returns whether the policy is new to this one."""
+    with Store(folder).opened() as store:
+        earlier, file = store.load_index(), weeks[folder]
+        remember_shown(store, earlier)
+        index = replace(
+            earlier,
+            settings=earlier.settings | policy,
+            term=tuple(Place.of(each, folder) for each in weeks if each != folder),
+            had_settings_file=file is not None,
+            settings_file=file and Place.of(file, folder),
+        )
+        if index != earlier:
+            store.save_index(index)
+    return index.settings != earlier.settings
 
 
 def _row(record: Record) -> list[str]:
