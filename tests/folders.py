@@ -16,6 +16,8 @@ from classroom import rows
 from course_cases import completed
 from treebook_grader.batch import jobs
 from treebook_grader.cli import main
+from treebook_grader.course.loading import Course
+from treebook_grader.intake.recognise import signatures
 from treebook_grader.results import ExerciseResult, LessonResult, WrittenAnswer
 
 ONE, TWO, THREE = "01_entropy", "02_huffman", "03_conditional_entropy"
@@ -28,6 +30,11 @@ CANVAS = (
 @cache
 def _cells(stem):
     return json.loads(json.dumps(completed(stem)))
+
+
+@cache
+def _signatures():
+    return signatures(Course())
 
 
 def notebook(share=1, stem=ONE):
@@ -106,6 +113,7 @@ def judged(tmp_path, monkeypatch):
 
     monkeypatch.setattr(jobs.Grader, "do", do)
     monkeypatch.setattr(jobs.Grader, "start", lambda grader: None)
+    monkeypatch.setattr("treebook_grader.batch.grading.signatures", lambda course: _signatures())
     monkeypatch.setattr("gc.freeze", lambda: None)
     (tmp_path / "course").mkdir()
     monkeypatch.chdir(tmp_path / "course")
