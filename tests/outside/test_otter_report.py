@@ -143,7 +143,7 @@ def test_a_doubt_does_not_give_away_a_hidden_outcome(grade):
     bad = grade(
         completed(STEM, {"entropy": key(STEM).sources["entropy"].replace("    possible =", hidden_only)})
     )
-    assert bad["extra_data"]["treebook"]["status"] == "needs_review" and "mytools" in for_staff(bad)
+    assert bad["extra_data"]["treebook"]["status"] == "needs_review" and "In doubt" in for_staff(bad)
     assert before_publication(bad) == before_publication(grade(completed(STEM)))
 
 
