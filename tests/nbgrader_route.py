@@ -22,6 +22,8 @@ _PROCESSES.set_forkserver_preload(
         "nbgrader.apps.nbgraderapp",
         "treebook_grader.building.handout",
         "treebook_grader.batch.grading",
+        "treebook_grader.judging.judge",
+        "treebook_grader.outside.nbgrader_route.hook",
     ]
 )
 

@@ -1,16 +1,20 @@
 """Drives a class through the real `otter run`, on a zip made by `treebook gradescope`."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from treebook_grader.cli import main
+from treebook_grader.files import write
+from treebook_grader.outside.otter_route.assignment import Assignment
+from treebook_grader.outside.otter_route.grading import reports
+from treebook_grader.running.runner import Runner
 
 # Importing Otter takes seconds, so one process runs its command line for several students.
 _OTTER = """
@@ -20,7 +24,6 @@ from otter.cli import cli
 for arguments in json.loads(sys.argv[1]):
     cli(arguments, standalone_mode=False)
 """
-_AT_ONCE = 2
 
 
 @dataclass
@@ -31,19 +34,30 @@ class Outcome:
     results: dict[str, Path]
 
 
-def through_otter(folder, submissions, stem):
-    """`submissions` has a folder per student, whose files for this lesson have `stem` in their names."""
-    autograder = build(folder, stem)
-    commands, results = [], {}
-    for student in sorted(each for each in submissions.iterdir() if any(each.glob(f"*{stem}*"))):
-        place = folder / "students" / student.name
-        files = {f"work/{path.name}": path.read_bytes() for path in student.glob(f"*{stem}*")}
-        # In a folder, since Otter stops by itself at a loose notebook that it cannot read.
-        commands.append(otter_run(autograder, zipped(place / "work.zip", files), place))
-        results[student.name] = place / "results.json"
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        for done in pool.map(otter, [commands[n::_AT_ONCE] for n in range(_AT_ONCE)]):
-            assert done.returncode == 0, done.stdout + done.stderr
+def through_otter(folder, submissions, stem, really):
+    """`submissions` has a folder per student, whose files for this lesson have `stem` in their names.
+
+    `otter run` takes seconds for each, so only those in `really` go through it. The zip's grading of the others
+    is done in this process.
+    """
+    autograder, source = build(folder, stem), folder / "source"
+    shutil.unpack_archive(autograder, source)
+    assignment = Assignment.read(source)
+    course, commands, results = assignment.course_in(source), [], {}
+    with Runner(assignment.settings.limits) as runner:
+        for student in sorted(each for each in submissions.iterdir() if any(each.glob(f"*{stem}*"))):
+            place = folder / "students" / student.name
+            results[student.name] = place / "results.json"
+            if student.name in really:
+                # In a folder, since Otter stops by itself at a loose notebook that it cannot read.
+                files = {f"work/{path.name}": path.read_bytes() for path in student.glob(f"*{stem}*")}
+                commands.append(otter_run(autograder, zipped(place / "work.zip", files), place))
+            else:
+                *_, report = reports(assignment, course, student, runner)
+                write(results[student.name], json.dumps(report))
+    assert len(commands) == len(really)
+    done = otter(commands)
+    assert done.returncode == 0, done.stdout + done.stderr
     scores = {
         (student, name): score
         for student, path in results.items()

@@ -215,7 +215,9 @@ def test_validate_works_from_the_released_kit_alone(week, tmp_path):
         answers = {cell.id: cell.source for cell in completed(STEM, changes).cells}
         # The cells that only draw take most of the time, and validate ignores their outcome.
         notebook.cells = [
-            cell for cell in notebook.cells if cell.metadata.get("nbgrader") or "import" in cell.source
+            cell
+            for cell in notebook.cells
+            if cell.metadata.get("nbgrader") or re.search("import|student_id", cell.source)
         ]
         for cell in notebook.cells:
             cell.source = answers[cell.id]
@@ -229,5 +231,7 @@ def test_validate_works_from_the_released_kit_alone(week, tmp_path):
     assert {"entropy", "information_content"} <= set(failed)
     assert SLIP.advice in " ".join(printed.split())
     noisy = key(STEM).sources["entropy"].replace("    return", "    np.log2(0.0)\n    return")
-    assert "Success!" in failures({"entropy": noisy})[1]
+    [drawn] = key(STEM).drawn_names
+    guess = dict.fromkeys(key(STEM).lesson.exercises[drawn].entries, 123.0)
+    assert "Success!" in failures({"entropy": noisy, drawn: f"{drawn} = {guess}"})[1]
     assert (work / "kit-was-imported").exists()

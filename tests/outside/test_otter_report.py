@@ -25,8 +25,10 @@ WHOLE = json.dumps(completed(STEM))
 
 @pytest.fixture(scope="module")
 def grade(tmp_path_factory):
-    def grade(notebook=None, files=None):
-        folder = tmp_path_factory.mktemp("upload")
+    def grade(notebook=None, files=None, users=()):
+        folder = tmp_path_factory.mktemp("upload") / "submission"
+        folder.mkdir()
+        folder.with_name("submission_metadata.json").write_text(json.dumps({"users": users}))
         if notebook:
             hand_in(folder / "work.ipynb", notebook)
         for name, content in (files or {}).items():
@@ -155,3 +157,15 @@ def test_a_zip_holds_no_other_lessons_answers_tests_or_checks():
     assert not [name for name in names if "forest" in name or "/study/" in name]
     forest = packages(COURSE, "09_forest_regression")
     assert {"staff/treebook_solutions/forest_cases.py", "kit/treebook/forest_checks.py"} <= set(forest)
+
+
+def test_own_numbers_are_judged_only_after_publication_and_a_strangers_id_is_flagged(grade):
+    [name] = key(STEM).drawn_names
+    guess = dict.fromkeys(key(STEM).lesson.exercises[name].entries, 123.0)
+    users = [{"email": "ada@example.org", "name": "Ada"}]
+    right = grade(completed(STEM, id="ada"), users=users)
+    wrong = grade(completed(STEM, {name: f"{name} = {guess}"}, id="bo"), users=users)
+    assert scores_in(wrong)[name] == 0 < scores_in(right)[name]
+    assert before_publication(wrong) == before_publication(right)
+    assert "the id bo is not" in for_staff(wrong) and not for_staff(right)
+    assert "Type your id" in str(before_publication(grade(completed(STEM, id=""))))

@@ -76,7 +76,7 @@ def test_nbgrader_gives_the_same_scores_and_advice(submissions, direct, tmp_path
 
 def test_otter_gives_the_same_scores_and_advice(submissions, direct, tmp_path):
     scores, used_nats = scores_and_advice(direct)
-    outcome = through_otter(tmp_path, submissions, STEM)
+    outcome = through_otter(tmp_path, submissions, STEM, really={"made-up-crash", "made-up-cut-off-file"})
     assert outcome.scores == scores
     assert all("in nats" in str(json.loads(outcome.results[each].read_bytes())) for each in used_nats)
     assert_nothing_leaks(outcome.results)

@@ -64,17 +64,21 @@ class TreebookAutograde(Autograde):
         self._for_review: list[str] = []
         try:
             course = lessons_of(Path(self.coursedir.root), self._ours.values())
-            self._grader = Grader(
+            grader = Grader(
                 Conditions(course, "none" if self.unconfined else "sandbox", self._private_paths())
             )
             with (
-                closing(self._grader),
+                closing(grader),
                 Gradebook(self.coursedir.db_url, self.coursedir.course_id) as self._gradebook,
             ):
-                self._grader.start()
+                grader.start()
+                # Only now, so that the workers' libraries load while ours do.
+                from treebook_grader.outside.nbgrader_route.folders import FolderGrader
+
+                self._folders = FolderGrader(grader, self._gradebook.students)
                 self._keys = {name: self._released(course, each) for name, each in self._ours.items()}
                 # Before --force removes anything.
-                self._grader.proven_runner()
+                grader.proven_runner()
                 for name, key in self._keys.items():
                     set_points(self._gradebook, self._ours[name], key.lesson.points, key.written_name)
                 super().convert_notebooks()
@@ -115,11 +119,9 @@ class TreebookAutograde(Autograde):
         if not (assignment := self._ours.get(name)):
             super().convert_single_notebook(notebook_filename)
             return
-        from treebook_grader.outside.nbgrader_route.folders import grade_folder
-
         key = self._keys[name]
         self.log.info("Autograding %s with treebook", Path(notebook_filename).parent)
-        result, notes = grade_folder(Path(notebook_filename).parent, key, self._grader)
+        result, notes = self._folders.grade(Path(notebook_filename).parent, student, key)
         if result.status != "graded":
             self._for_review.append(f"{student} needs review in {name}, and has no score. {result.reason}")
         submitted = self._gradebook.find_submission_notebook(assignment.notebook, name, student)

@@ -1,22 +1,40 @@
 """Grading what one student submitted for one assignment, by the same rules as `treebook grade`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.intake.student_work import find_work
-from treebook_grader.results import ExerciseResult, LessonResult
+from treebook_grader.own_numbers_in_class import ClassNumbers
+from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
 
 
-def grade_folder(folder: Path, released: AnswerKey, grader: Grader) -> tuple[LessonResult, tuple[str, ...]]:
-    """The result, and notes on the files that were passed over."""
-    found = find_work(folder, released.stem, grader.conditions.course)
-    if found.work is None:
-        return LessonResult(
-            released.stem, "needs_review", released.lesson.max_score, found.problem
-        ), found.notes
-    return _as_released(grader.do(Job("", found.work)).result, released), found.notes
+class FolderGrader:
+    def __init__(self, grader: Grader, students: Iterable[Any]) -> None:
+        """`students` are nbgrader's records. Each submission is graded alone, so only their ids are compared."""
+        self._grader = grader
+        self._students = {each.id: _student(each) for each in students}
+        nothing = LessonResult("", "missing")
+        self._numbers = ClassNumbers(Grade(Receipt(each), nothing) for each in self._students.values())
+
+    def grade(self, folder: Path, student: str, released: AnswerKey) -> tuple[LessonResult, tuple[str, ...]]:
+        """The result, and notes on the files that were passed over."""
+        found = find_work(folder, released.stem, self._grader.conditions.course)
+        if found.work is None:
+            return LessonResult(
+                released.stem, "needs_review", released.lesson.max_score, found.problem
+            ), found.notes
+        receipt = Receipt(self._students.get(student) or Student(student))
+        grade = self._numbers.checked(Grade(receipt, self._grader.do(Job("", found.work)).result))
+        return _as_released(grade.result, released), found.notes
+
+
+def _student(record: Any) -> Student:
+    name = ", ".join(filter(None, [record.last_name, record.first_name]))
+    return Student(record.id, name, aliases=tuple(filter(None, [record.email, record.lms_user_id])))
 
 
 def _as_released(result: LessonResult, released: AnswerKey) -> LessonResult:

@@ -1,11 +1,12 @@
 """What a course's nbgrader_config.py calls."""
 
+import nbgrader.api
 from nbgrader.apps import api, autogradeapp, exportapp, generateassignmentapp, generatefeedbackapp
+from nbgrader.dbutil import ALEMBIC_DIR
 
 from treebook_grader.outside.nbgrader_route.autograding import TreebookAutograde
 from treebook_grader.outside.nbgrader_route.exporting import choose_exporter
 from treebook_grader.outside.nbgrader_route.feedback import TreebookFeedback
-from treebook_grader.outside.nbgrader_route.recording import put_alembic_on_path
 from treebook_grader.outside.nbgrader_route.releasing import TreebookAssignment
 
 
@@ -19,4 +20,11 @@ def install() -> None:
     api.Autograde = autogradeapp.Autograde = TreebookAutograde
     api.GenerateFeedback = generatefeedbackapp.GenerateFeedback = TreebookFeedback
     exportapp.ExportApp.init_plugin = choose_exporter
-    put_alembic_on_path()
+    nbgrader.api.get_alembic_version = _gradebook_version
+
+
+def _gradebook_version() -> str | None:
+    """For a new gradebook nbgrader runs `alembic`, which takes seconds and fails unless our environment is active."""
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()

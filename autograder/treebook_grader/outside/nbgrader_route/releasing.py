@@ -48,7 +48,7 @@ class TreebookAssignment(GenerateAssignment):
             super().convert_single_notebook(notebook_filename)
             return
         from treebook_grader.building.handout import record
-        from treebook_grader.building.kit import data_files, kit_files
+        from treebook_grader.building.kit import data_files, imports_in, kit_files
         from treebook_grader.building.notebooks import as_text
 
         notebook, course, key = self._released[notebook_filename]
@@ -61,8 +61,9 @@ class TreebookAssignment(GenerateAssignment):
                 gradebook.update_or_create_notebook(notebook_name, name, kernelspec=json.dumps(NO_KERNEL))
 
         record(course, key)
-        files = kit_files([key]) | data_files()
-        files["treebook/validating.py"] = Path(__file__).with_name("validating.py").read_bytes()
+        validating = Path(__file__).with_name("validating.py").read_bytes()
+        files = kit_files([key], imports_in(validating)) | data_files()
+        files["treebook/validating.py"] = validating
         files["treebook/__init__.py"] += b"\nfrom treebook.validating import check\n"
         files[f"{notebook_name}.ipynb"] = as_text(notebook).encode()
         write_all(Path(self._format_dest(name, ".")), files)

@@ -101,7 +101,7 @@ def _verdict(exercise: ExerciseResult) -> str:
     score = f"Automatic score: {exercise.score:g} of {exercise.max_score:g}."
     lines = [score, exercise.doubt and f"In doubt: {exercise.doubt}", exercise.observation, advice]
     # Without the escape character, nothing here can be taken for a terminal's colour codes.
-    return "\n".join(filter(None, [*lines, *failed])).replace("\x1b", "")
+    return "\n".join(filter(None, [*lines, *failed, exercise.working])).replace("\x1b", "")
 
 
 def _for_staff(text: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from contextlib import redirect_stderr
 from IPython.display import display
 
 from treebook.notebook import find, verdict
+from treebook.own_numbers import form_lines
 
 
 def check(name: str) -> None:
@@ -19,8 +20,11 @@ def check(name: str) -> None:
         return
     # nbgrader fails a cell for anything on stderr, be it only a right answer's warning.
     with redirect_stderr(io.StringIO()):
-        panel = verdict(find(name, namespace), namespace)
-    if panel.mood != "right":
+        exercise = find(name, namespace)
+        panel = verdict(exercise, namespace)
+    # Of own numbers only the form can be checked.
+    is_complete = exercise.is_drawn and panel.mood != "wrong" and form_lines(exercise, namespace)
+    if panel.mood != "right" and not is_complete:
         # It also cuts off lines of more than about 80 characters.
         lines = [textwrap.fill(line, 80) for line in repr(panel).splitlines()]
         print(*lines, sep="\n", file=sys.stderr)

@@ -9,6 +9,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.intake.student_work import find_work
 from treebook_grader.judging.judge import judge
 from treebook_grader.outside.otter_route.assignment import Assignment
+from treebook_grader.outside.otter_route.own_numbers import METADATA, with_id_checked
 from treebook_grader.outside.otter_route.preview import Preview, preview
 from treebook_grader.outside.otter_route.report import UNFINISHED, Json, report
 from treebook_grader.results import LessonResult
@@ -44,7 +45,7 @@ def reports(assignment: Assignment, course: Course, submission: Path, runner: Ru
         if runner.disk_filled():
             yield held(key, _stopped("the autograder's disk is full"), seen, notes)
         elif result.exercises:
-            yield report(result, seen, notes)
+            yield report(with_id_checked(result, submission.parent / METADATA), seen, notes)
         else:
             yield held(key, _stopped(result.reason), seen, notes)
 

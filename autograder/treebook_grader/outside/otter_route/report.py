@@ -55,10 +55,14 @@ def report(result: LessonResult, seen: Preview, notes: Sequence[str] = ()) -> Js
 
 
 def _reason_to_show_at_once(result: LessonResult, seen: Preview) -> str:
-    """A doubt about an exercise that passes its visible checks would tell that it lost hidden points."""
+    """A doubt about an exercise that passes its visible checks would tell that it lost hidden points.
+
+    One about own numbers would tell whether they are right.
+    """
     if not result.exercises:
         return result.reason
     failing = {each.name for each in seen.exercises if not each.passed}
+    failing -= set(result.own_numbers.exercises if result.own_numbers else ())
     return " ".join(
         dict.fromkeys(each.doubt for each in result.exercises if each.name in failing and each.doubt)
     )
@@ -96,7 +100,7 @@ def _scored(exercise: ExerciseResult) -> Json:
     return _test(
         exercise.name,
         "after_published",
-        [*said, "", *checks] if said or checks else ["Right."],
+        [*([*said, "", *checks] if said or checks else ["Right."]), "", exercise.working],
         is_full,
         score=exercise.score,
         max_score=exercise.max_score,
