@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from html import unescape
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 import nh3
 from latex2mathml.converter import convert_to_element
@@ -108,7 +109,21 @@ def _formula(source: str, is_block: bool) -> str:
     for node in tree.iter():
         # The library's own serialiser would let the tags in \text{...} through.
         node.text = node.text and unescape(node.text)
+    for row in list(tree.iter("mrow")):
+        _space_functions(row)
     return tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+def _space_functions(row: Element) -> None:
+    """Browsers would set "0 log 0" as "0log0"."""
+    for at, (left, right) in reversed(list(enumerate(pairwise(row), 1))):
+        if "mo" not in (left.tag, right.tag) and (_is_function(left) or _is_function(right)):
+            row.insert(at, Element("mspace", width="0.17em"))
+
+
+def _is_function(node: Element) -> bool:
+    name = node[0] if node.tag in ("msub", "msup", "msubsup") and len(node) else node
+    return name.tag == "mi" and len(name.text or "") > 1
 
 
 def _picture(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:

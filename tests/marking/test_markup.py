@@ -25,6 +25,7 @@ class Parsed(HTMLParser):
 def test_maths_and_tables_are_drawn():
     html = to_html("$\\log_2 n$\n\n$$\\frac{1}{2}$$\n\n| a | b |\n|---|---|\n| 1 | 2 |")
     assert {"msub", "mfrac", "table"} <= {tag for tag, _ in Parsed(html).tags}
+    assert [to_html(text).count("<mspace") for text in ("$0 \\log_2 p$", "$-\\log(p)$")] == [2, 0]
     assert to_inline_html("*a*") == "<em>a</em>"
 
 

@@ -1,48 +1,157 @@
 """treebook mark"""
 
+import getpass
+import shlex
+import webbrowser
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
 
 import click
 
 from treebook_grader.cli._options import PATH
 from treebook_grader.errors import UserError
 
+if TYPE_CHECKING:
+    from treebook_grader.batch.store import Store
+    from treebook_grader.marking.desk import Desk
+    from treebook_grader.marking.pile import Pile
+    from treebook_grader.reports.publish import Published
+
+LONGEST_LIST = 20
+
 
 @click.command()
 @click.argument("out", type=PATH, default="graded")
+@click.argument("returned", metavar="[FILES]...", type=PATH, nargs=-1)
+@click.option("--split", metavar="NAMES", help="Write a page for each of these markers, as in ana,bo,cy.")
+@click.option("--merge", is_flag=True, help="Take in the FILES that markers sent back.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8890, show_default=True, help="The first port to try."
 )
-@click.option("--browser/--no-browser", default=True, help="Whether to open formgrader in a browser.")
-def command(out: Path, port: int, browser: bool) -> None:
-    """Mark written answers and override scores in nbgrader's formgrader.
+@click.option("--browser/--no-browser", default=True, help="Whether to open the page in a browser.")
+def command(
+    out: Path, returned: tuple[Path, ...], split: str | None, merge: bool, port: int, browser: bool
+) -> None:
+    """Mark written answers, and override or comment on any exercise, one question at a time.
 
     OUT is the folder that `treebook grade` wrote. Press Ctrl-C to finish: its reports are then written again.
     """
     from treebook_grader.batch.store import Store
 
     store = Store(out.resolve())
+    if out.is_file():
+        raise UserError(f"{out} is a file. Name the folder first, as in: treebook mark week1 --merge {out}")
     index = store.load_index()
     if not index.entries:
         raise UserError(f"{out} holds no results. Run `treebook grade` first, and name its --out folder.")
-    from treebook_grader.cli._printing import print_results
-    from treebook_grader.outside.nbgrader_route.formgrader import ignore_machine_config, serve
-    from treebook_grader.outside.nbgrader_route.marking import refresh_marking
+    if merge and not returned:
+        raise UserError("--merge needs the files that the markers sent back.")
+    if split is not None and returned:
+        raise UserError(
+            "Give --split its names with commas and no spaces, and take files in with a separate command."
+        )
+    if index.course and (split is not None or returned):
+        raise UserError(f"{out} is from an nbgrader course, whose marks are given in its formgrader.")
+    if split is not None:
+        _split(store, out, [name.strip() for name in split.split(",") if name.strip()])
+    elif returned:
+        _merge(store, out, returned)
+    else:
+        if index.course:
+            from treebook_grader.outside.nbgrader_route.formgrader import serve
+
+            serve(Path(index.course), port, browser, _announce_formgrader)
+        else:
+            _serve(store, port, browser)
+        _finish(store, out)
+
+
+def desk_of(store: "Store") -> "Desk":
+    from treebook_grader.marking.desk import Desk
+
+    return Desk(store, lambda: _pile(store), lambda: _publish(store))
+
+
+def _serve(store: "Store", port: int, browser: bool) -> None:
+    from treebook_grader.marking.server import serving, wait_until_stopped
+
+    desk = desk_of(store)
+    # Whatever is wrong with the folder is said here, and not in a browser.
+    desk.pile()
+    desk.folder.records()
+    marker = "instructor"
+    with suppress(KeyError, OSError):
+        marker = getpass.getuser()
+    with serving(desk, port, marker) as server:
+
+        def announce() -> None:
+            click.echo(f"Mark at {server.address}")
+            click.echo("Each mark is saved as you give it. Press Ctrl-C here when you have finished.")
+            if browser:
+                Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+
+        wait_until_stopped(announce)
+
+
+def _split(store: "Store", out: Path, markers: list[str]) -> None:
+    from treebook_grader.marking.marks import open_folder
+    from treebook_grader.marking.sharing import split
+
+    for share in split(_pile(store), open_folder(store), markers):
+        page = out / share.page.relative_to(store.folder)
+        click.echo(f"{share.marker}: {page}  ({share.awaiting} of {share.papers} submissions await a mark)")
+    click.echo(
+        "\nSend each marker their page. It holds students' work and the model answers, so keep it among staff."
+    )
+    click.echo(
+        'They open it in a browser, mark, press "Download my marks" and send that file back. Then run:'
+    )
+    click.echo(f"  treebook mark {shlex.quote(str(out))} --merge FILE...")
+
+
+def _merge(store: "Store", out: Path, returned: tuple[Path, ...]) -> None:
+    from treebook_grader.marking.ledger import Ledger
+    from treebook_grader.marking.marks import open_folder
+    from treebook_grader.marking.sharing import conflicts, merge, read_file
+    from treebook_grader.reports.tables import printable
+
+    pile, folder = _pile(store), open_folder(store)
+    notes = merge([(str(path), read_file(path)) for path in returned], pile, folder)
+    _finish(store, out)
+    click.echo("\n".join(["", *map(printable, notes)]))
+    if found := conflicts(pile, Ledger(folder.records())):
+        more = [f"... and {len(found) - LONGEST_LIST} more."] * (len(found) > LONGEST_LIST)
+        click.echo("\n  ".join([f"\nConflicts: {len(found)}", *map(printable, found[:LONGEST_LIST]), *more]))
+        click.echo(f"These scores are held back. To settle them: treebook mark {shlex.quote(str(out))}")
+
+
+def _pile(store: "Store") -> "Pile":
+    from treebook_grader.marking.ledger import Ledger
+    from treebook_grader.marking.marks import Marks, read_marks
+    from treebook_grader.marking.pile import pile_of
+    from treebook_grader.reports.publish import full_grades
+
+    index = store.load_index()
+    unmarked = full_grades(store, index, Marks(Ledger(), index.sheets))
+    return pile_of(unmarked, index, read_marks(store, index))
+
+
+def _publish(store: "Store") -> "Published":
     from treebook_grader.reports.publish import publish
 
-    if index.course:
-        # Its marks have one home, which is that course's own gradebook.
-        course = Path(index.course)
-    else:
-        ignore_machine_config()
-        course = refresh_marking(store, index)
-    serve(course, port, browser, _announce)
     with store.opened():
         # A `treebook grade` may have finished in the meantime.
-        published = publish(store, store.load_index())
-    print_results(published, out)
+        return publish(store, store.load_index())
 
 
-def _announce(address: str) -> None:
+def _finish(store: "Store", out: Path) -> None:
+    from treebook_grader.cli._printing import print_results
+
+    print_results(_publish(store), out)
+
+
+def _announce_formgrader(address: str) -> None:
     click.echo(f"Formgrader is at {address}")
     click.echo("A mark is saved when you leave its box. Press Ctrl-C here when you have finished.")

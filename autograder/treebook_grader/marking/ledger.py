@@ -17,6 +17,7 @@ class Ledger:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.records = {record.id: record for record in records}
         self._marks: dict[tuple[str, str, str], list[Mark]] = defaultdict(list)
+        self._questions: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._items: dict[str, list[Item]] = defaultdict(list)
         for record in self.records.values():
             if isinstance(record, Item):
@@ -24,11 +25,15 @@ class Ledger:
             else:
                 for student in record.students:
                     self._marks[student, record.lesson, record.question].append(record)
+                    self._questions[student, record.lesson][record.question] = None
 
     def marks(self, team: Sequence[str], lesson: str, question: str) -> list[Mark]:
         """Those that nothing replaces, oldest first. Partners' marks count whichever of them handed in."""
         found = {mark.id: mark for each in team for mark in self._marks.get((each, lesson, question), ())}
         return _latest(list(found.values()))
+
+    def questions(self, team: Sequence[str], lesson: str) -> list[str]:
+        return list({name: None for each in team for name in self._questions.get((each, lesson), ())})
 
     def item(self, item: str) -> list[Item]:
         """The versions that nothing replaces, oldest first."""
@@ -81,7 +86,7 @@ def append(path: Path, lines: str) -> None:
     """The file is replaced whole, so that a killed process leaves no half line."""
     before = path.read_bytes() if path.exists() else b""
     gap = b"\n" if before and not before.endswith(b"\n") else b""
-    files.write(path, before + gap + lines.encode(errors="replace"), durable=True)
+    files.write(path, before + gap + lines.encode(errors="backslashreplace"), durable=True)
 
 
 def file_name(marker: str) -> str:

@@ -9,7 +9,7 @@ from treebook_grader.batch.store import Entry, Index, Store
 from treebook_grader.marking.gradebook import GRADEBOOK, MARKER, marks_in
 from treebook_grader.marking.ledger import Ledger, MarksFolder
 from treebook_grader.marking.outcomes import WHY_HELD, Outcome, cents, outcome
-from treebook_grader.marking.parts import Part, parts_of
+from treebook_grader.marking.parts import UNREAD, Part, parts_of
 from treebook_grader.marking.records import WHOLE
 from treebook_grader.marking.seen import remember
 from treebook_grader.results import (
@@ -33,14 +33,32 @@ class Marks:
 
     def grade(self, entry: Entry, result: LessonResult, team: Sequence[str] = ()) -> Grade:
         """`team` has the ids of any partners who share the entry. Work that needed review is graded once scored."""
-        parts = parts_of(result, self.sheets.get(entry.lesson), entry.work_digest)
         ids, marks = [entry.receipt.student.id, *team], HandMarks()
+        parts = self.parts(result, ids, entry.work_digest)
         for part in parts:
             found = outcome(self.ledger, self.ledger.marks(ids, entry.lesson, part.name), part)
             marks = self._with(marks, part, found)
         if result.status == "needs_review":
             result = _after_review(result, parts, marks)
         return Grade(entry.receipt, result, marks)
+
+    def parts(self, result: LessonResult, team: Sequence[str], work_digest: str) -> list[Part]:
+        """Unread work that was scored whole keeps the exercises of that time, if the lesson has others now."""
+        sheet = self.sheets.get(result.lesson)
+        if sheet and not result.exercises:
+            scored = {
+                name: mark.out_of
+                for name in self.ledger.questions(team, result.lesson)
+                for mark in self.ledger.marks(team, result.lesson, name)
+                if name != sheet.written_name and mark.answer.startswith(UNREAD) and mark.points is not None
+            }
+            if (
+                scored
+                and scored.keys() != sheet.points.keys()
+                and cents(sum(scored.values())) == sheet.max_score
+            ):
+                sheet = replace(sheet, points=scored)
+        return parts_of(result, sheet, work_digest)
 
     def _with(self, marks: HandMarks, part: Part, found: Outcome) -> HandMarks:
         name, mark = part.name, found.mark

@@ -32,7 +32,7 @@ class _Record(BaseModel):
 
     def fields(self) -> dict[str, Any]:
         """Who, when and what come first, for someone who reads the file."""
-        given = self.model_dump(mode="json")
+        given = self.model_dump()
         first = ("at", "by", "kind", "lesson", "question", "students", "gave", "text", "points")
         return {name: given[name] for name in first if name in given} | given
 
@@ -57,7 +57,7 @@ class Mark(_Record):
     gave: str = ""
     points: float | None = None
     items: tuple[str, ...] = ()
-    extra: float = 0
+    extra: float = 0.0
     # What the marker saw: the digest of the answer, and its automatic score.
     answer: str
     automatic: float | None = None

@@ -1,6 +1,5 @@
 """Serving nbgrader's formgrader, and nothing else, to this machine until the instructor stops it."""
 
-import os
 import secrets
 import signal
 from collections.abc import Callable
@@ -38,8 +37,3 @@ def serve(course: Path, port: int, browser: bool, announce: Callable[[str], None
             signal.signal(number, lambda *_: server.stop(from_signal=True))
         server.io_loop.add_callback(announce, f"http://127.0.0.1:{server.port}{FIRST_PAGE}?token={token}")
         server.start()
-
-
-def ignore_machine_config() -> None:
-    """The instructor's own nbgrader set-up names another course, database or exchange."""
-    os.environ["JUPYTER_NO_CONFIG"] = "1"

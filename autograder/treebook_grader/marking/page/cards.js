@@ -1,0 +1,134 @@
+// The order of work. A card is one part of the papers that are marked together.
+
+const { session, work: firstWork } = JSON.parse(document.getElementById("data").textContent);
+const WHOLE = "";
+const REVIEW = "review";
+const HELD = "held";
+
+const state = {
+  work: null,
+  ledger: null,
+  // HTML for the texts of rubric items.
+  markup: new Map(),
+  // REVIEW, HELD or the key of a question. Finding a student puts it aside.
+  view: "",
+  find: "",
+  filter: "all",
+  // Its papers stay the same while it is open, whatever happens to their marks.
+  card: null,
+  // The cards that other markers have open.
+  taken: new Set(),
+};
+
+function load(work, ownRecords) {
+  for (const paper of work.papers) paper.parts = paper.parts.map((at) => work.parts[at]);
+  work.parts.forEach((part, at) => (part.at = at));
+  // An order that says nothing about who is who.
+  const shuffled = (paper) => [...paper.team[0]].reduce((hash, char) => Math.imul(hash ^ char.codePointAt(0), 2654435761) >>> 0, 7);
+  work.papers.sort((a, b) => compare(a.lesson, b.lesson) || shuffled(a) - shuffled(b));
+  work.papers.forEach((paper, at) => (paper.number = at + 1));
+  work.answers = { ...state.work?.answers, ...work.answers };
+  state.work = work;
+  state.ledger = new Ledger([...work.records, ...work.seeds, ...ownRecords]);
+  for (const [text, html] of work.markup) state.markup.set(text, html);
+}
+
+const marksOf = (paper, part) => state.ledger.marks(paper.team, paper.lesson, part.name);
+const outcomeOf = (paper, part) => outcome(state.ledger, marksOf(paper, part), part);
+const questionOf = (paper, part) => keyOf(paper.lesson, part.name);
+const placeOf = ({ papers, part }) => keyOf(papers[0].team[0], papers[0].lesson, part.name);
+const exercisesOf = (paper) => paper.parts.filter((part) => part.name !== WHOLE && !part.written);
+const cardOf = (paper, part) => ({ papers: [paper], part, found: outcomeOf(paper, part) });
+
+function isToDo(paper, part, found = outcomeOf(paper, part)) {
+  if (found.hold) return true;
+  if (part.name !== WHOLE) return part.needsScore && found.score === null;
+  if (!paper.review) return false;
+  return exercisesOf(paper).length ? exercisesOf(paper).some((each) => isToDo(paper, each)) : !found.mark;
+}
+
+const needsMarker = (card) => isToDo(card.papers[0], card.part, card.found);
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+function papersFound() {
+  const words = plain(state.find).split(/[\s,]+/).filter(Boolean);
+  const exact = state.work.papers.filter((paper) => paper.team.includes(state.find) || `#${paper.number}` === state.find);
+  const matches = (paper) => words.every((word) => plain([...paper.team, ...paper.names].join(" ")).includes(word));
+  return exact.length ? exact : state.work.papers.filter(matches);
+}
+
+function cardsOfView(view = state.view) {
+  const each = (papers, wanted) => papers.flatMap((paper) => paper.parts.filter((part) => wanted(paper, part)).map((part) => cardOf(paper, part)));
+  if (state.find) return each(papersFound(), () => true);
+  if (view === REVIEW) return each(state.work.papers, (paper, part) => paper.review && (part.name === WHOLE || (part.needsScore && (part.unread || !part.written))));
+  if (view === HELD) return grouped(each(state.work.papers, (paper, part) => outcomeOf(paper, part).hold));
+  const [lesson, name] = JSON.parse(view);
+  const cards = grouped(each(state.work.papers, (paper, part) => paper.lesson === lesson && part.name === name && !part.unread));
+  const rank = ({ part }) => (part.blank ? 2 : part.needsScore ? -1 : part.automatic / (part.outOf || 1));
+  return cards.sort((a, b) => rank(a) - rank(b));
+}
+
+// Identical answers with the same mark so far. Work that was not attempted has nothing in common.
+function grouped(cards) {
+  const groups = new Map();
+  for (const card of cards) {
+    const { part, found, papers } = card;
+    const marks = [found.mark, ...found.rivals].filter(Boolean).map((mark) => [substance(mark, part), mark.answer, mark.automatic, mark.unconfirmed]);
+    const key = part.blank || part.unread ? placeOf(card) : keyOf(papers[0].lesson, part.at, marks);
+    if (groups.has(key)) groups.get(key).papers.push(...papers);
+    else groups.set(key, card);
+  }
+  return [...groups.values()];
+}
+
+function passesFilter(card) {
+  if (state.filter === "all") return true;
+  if (state.filter === "todo") return needsMarker(card);
+  if (state.filter === "marked") return Boolean(card.found.mark);
+  return Boolean(card.found.mark?.items.includes(state.filter));
+}
+
+function indexIn(cards, card) {
+  const [{ team, lesson }] = card?.papers ?? [{}];
+  const isSame = (paper) => paper.lesson === lesson && paper.team[0] === team[0];
+  return card ? cards.findIndex((each) => each.part.name === card.part.name && each.papers.some(isSame)) : -1;
+}
+
+// The other cards of the view, going round from the open one.
+function onward(step = 1) {
+  const cards = cardsOfView();
+  const at = indexIn(cards, state.card);
+  const others = at < 0 ? cards : [...cards.slice(at + 1), ...cards.slice(0, at)];
+  return (step > 0 ? others : others.reverse()).filter(passesFilter);
+}
+
+// A mark that another student has for the very same written answer, as when this one came in later.
+function markOfTwin({ papers, part, found }) {
+  if (!part.written || part.blank || part.unread || found.mark || found.hold) return null;
+  const twins = state.work.papers.filter((paper) => paper.lesson === papers[0].lesson && paper.parts.includes(part));
+  const marked = twins.map((paper) => outcomeOf(paper, part)).filter((each) => each.given !== null && !each.hold);
+  return new Set(marked.map((each) => each.given)).size === 1 ? marked[0] : null;
+}
+
+// Each thing that the menu offers, with how many answers in it need a marker.
+function views() {
+  const found = new Map();
+  const count = (key, fields, isWaiting) => {
+    if (!found.has(key)) found.set(key, { key, waiting: 0, ...fields });
+    found.get(key).waiting += isWaiting ? 1 : 0;
+  };
+  for (const paper of state.work.papers) {
+    for (const part of paper.parts) {
+      const result = outcomeOf(paper, part);
+      if (result.hold) count(HELD, { label: "Conflicts and changed answers" }, true);
+      if (part.name === WHOLE && paper.review)
+        count(REVIEW, { label: "Submissions that need review" }, isToDo(paper, part, result) || paper.parts.some((each) => each.unread && isToDo(paper, each)));
+      if (!part.unread) count(questionOf(paper, part), { label: titleOf(part), lesson: paper.lesson }, isToDo(paper, part, result));
+    }
+  }
+  if (state.view === HELD) count(HELD, { label: "Conflicts and changed answers" }, false);
+  const rank = (view) => (view.key === HELD ? 0 : view.key === REVIEW ? 2 : 1);
+  return [...found.values()].sort((a, b) => rank(a) - rank(b));
+}
+
+const titleOf = (part) => (part.name === WHOLE ? "Whole submission" : part.written ? "Written question" : part.name);

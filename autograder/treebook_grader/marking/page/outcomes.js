@@ -1,0 +1,94 @@
+// What marks come to. This follows ledger.py and outcomes.py, and a test compares the two.
+
+const cents = (points) => Math.floor(points * 100 + 0.5 + 1e-6) / 100;
+const scaled = (record, points, outOf) => (record.out_of ? (points * outOf) / record.out_of : points);
+const worthOf = (item, outOf) => scaled(item, item.points, outOf);
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const keyOf = (...things) => JSON.stringify(things);
+const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
+const isBlank = (mark) => mark.points === null && !(mark.items.length || mark.extra || mark.comment);
+const isAnswer = (part, digest) => digest === part.digest || (digest === "unread" && part.unread);
+
+function file(map, key, value) {
+  if (!map.has(key)) map.set(key, []);
+  map.get(key).push(value);
+}
+
+class Ledger {
+  records = new Map();
+  byStudent = new Map();
+  byItem = new Map();
+
+  constructor(records) {
+    // Items keep their keys while a page is open, so only these first ones are sorted.
+    const place = (record) => record.place ?? 0;
+    [...records].sort((a, b) => place(a) - place(b)).forEach((record) => this.add(record));
+  }
+
+  add(record) {
+    if (this.records.has(record.id)) return;
+    this.records.set(record.id, record);
+    if (record.kind === "item") file(this.byItem, record.item, record);
+    else for (const id of record.students) file(this.byStudent, keyOf(id, record.lesson, record.question), record);
+  }
+
+  marks(team, lesson, question) {
+    return latest([...new Set(team.flatMap((id) => this.byStudent.get(keyOf(id, lesson, question)) ?? []))]);
+  }
+
+  item(item) {
+    return latest(this.byItem.get(item) ?? []);
+  }
+
+  // The latest versions of each of a question's items.
+  rubric(lesson, question) {
+    const ofQuestion = ([first]) => first.lesson === lesson && first.question === question;
+    return [...this.byItem.values()].filter(ofQuestion).map(latest);
+  }
+}
+
+function latest(versions) {
+  if (versions.length < 2) return versions;
+  const replaced = new Set(versions.flatMap((each) => each.replaces));
+  return versions.filter((each) => !replaced.has(each.id)).sort((a, b) => compare(a.at, b.at) || compare(a.id, b.id));
+}
+
+function substance(mark, part) {
+  const points = mark.points === null ? null : cents(scaled(mark, mark.points, part.outOf));
+  return keyOf(points, [...new Set(mark.items)].sort(), mark.extra, mark.comment);
+}
+
+// The score before extra credit, or null if the mark gives none.
+function givenBy(mark, fromItems, part) {
+  if (mark.points !== null) return cents(scaled(mark, mark.points, part.outOf) + fromItems);
+  if (mark.items.length && (cents(fromItems) || part.needsScore))
+    return cents(scaled(mark, mark.automatic ?? 0, part.outOf) + fromItems);
+  return null;
+}
+
+function outcome(ledger, marks, part) {
+  const nothing = { mark: null, rivals: [], given: null, score: null, hold: "", overtaken: false };
+  marks = marks.filter((mark) => !isBlank(mark));
+  const current = marks.filter((mark) => isAnswer(part, mark.answer));
+  if (current.length) marks = current;
+  if (!marks.length) return nothing;
+  if (new Set(marks.map((mark) => substance(mark, part))).size > 1) return { ...nothing, hold: "conflict", rivals: marks };
+  const mark = marks.at(-1);
+  const worth = mark.items.map((item) => ledger.item(item).map((each) => worthOf(each, part.outOf)));
+  if (worth.some((points) => new Set(points.map(cents)).size !== 1)) return { ...nothing, mark, hold: "item" };
+  let given = givenBy(mark, sum(worth.map((points) => points.at(-1))), part);
+  let hold = "";
+  let overtaken = false;
+  if (given !== null && !(0 <= given && given <= cents(part.outOf))) return { ...nothing, mark, given, hold: "range" };
+  if (mark.unconfirmed || !isAnswer(part, mark.answer)) {
+    hold = given !== null || mark.extra ? "changed" : "";
+  } else if (given !== null && mark.automatic !== null && part.automatic !== null) {
+    const then = cents(scaled(mark, mark.automatic, part.outOf));
+    const now = cents(part.automatic);
+    const hasMoved = Math.abs(now - then) > 0.015;
+    if (hasMoved && then <= given && given < now && !part.needsScore) [given, overtaken] = [null, true];
+    else if (hasMoved && given !== now && (given < then || given < now)) hold = "regraded";
+  }
+  const base = given ?? (mark.extra && !part.needsScore ? part.automatic : null);
+  return { ...nothing, mark, given, score: base === null ? null : cents(base + mark.extra), hold, overtaken };
+}

@@ -1,0 +1,68 @@
+"""The first rubric items of a written question, from list items such as "- Half the points: says why"."""
+
+import re
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from treebook_grader.marking.records import Item, content_id
+from treebook_grader.results import LessonSheet
+
+# In place of a marker's name.
+RUBRIC = "rubric"
+
+_SHARES = {
+    **{"all": 1, "full": 1, "no": 0, "half": 1 / 2, "a third": 1 / 3, "two thirds": 2 / 3},
+    **{"a quarter": 1 / 4, "three quarters": 3 / 4},
+}
+_NUMBER = r"[-+−]?\d*[.,]?\d+"
+_ITEM = re.compile(
+    rf"""[*_]* (?: (?P<share>{"|".join(map(re.escape, _SHARES))}) (?:\ of)? (?:\ the)? \ (?:points|marks)
+                 | (?P<percent>{_NUMBER}) \ ?% (?:\ of\ the\ (?:points|marks))?
+                 | (?P<points>{_NUMBER}) \ (?:point|pt|mark)s? )
+        [*_]* : [*_]* \s+ (?P<text>.+)""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Rubric:
+    # Markdown: the model answer and all else that is not an item.
+    prose: str
+    items: list[Item]
+
+
+def read_rubric(sheet: LessonSheet) -> Rubric:
+    lines, items = sheet.rubric.split("\n"), []
+    tokens = MarkdownIt().parse(sheet.rubric)
+    for at, token in enumerate(tokens):
+        if token.type != "inline" or at < 2 or tokens[at - 2].type != "list_item_open" or not token.map:
+            continue
+        if found := _ITEM.fullmatch(" ".join(token.content.split())):
+            items.append(_item(found, sheet, len(items)))
+            start, end = token.map
+            lines[start:end] = [""] * (end - start)
+    prose = re.sub(r"(?im)^[*_# ]*rubric[*_.: ]*\s*\Z", "", "\n".join(lines)) if items else sheet.rubric
+    return Rubric(prose.strip(), items)
+
+
+def _item(found: re.Match[str], sheet: LessonSheet, place: int) -> Item:
+    out_of, text = sheet.written_points, found["text"]
+    if found["share"]:
+        points = _SHARES[found["share"].lower()] * out_of
+    else:
+        number = float((found["percent"] or found["points"]).replace(",", ".").replace("−", "-"))
+        points = number * out_of / 100 if found["percent"] else number
+    name = f"{RUBRIC}-{content_id(sheet.stem, place, text)[:8]}"
+    return Item(
+        id=content_id(name, points, out_of),
+        at="",
+        by=RUBRIC,
+        lesson=sheet.stem,
+        question=sheet.written_name,
+        item=name,
+        text=text[0].upper() + text[1:],
+        points=points,
+        out_of=out_of,
+        place=place,
+    )

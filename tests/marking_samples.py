@@ -1,0 +1,94 @@
+"""Output folders of made-up results, written without grading anything, and marks for them."""
+
+from dataclasses import replace
+from itertools import count
+
+from classroom import rows
+from treebook_grader.batch.store import Entry, Index, Store
+from treebook_grader.marking.ledger import MarksFolder
+from treebook_grader.marking.parts import parts_of
+from treebook_grader.marking.records import Item, Mark
+from treebook_grader.reports.publish import publish
+from treebook_grader.results import ExerciseResult, LessonResult, LessonSheet, Receipt, Student, WrittenAnswer
+
+STEM, WRITTEN = "01_entropy", "entropy_written"
+RUBRIC = """**Model answer.** No: the ceiling is $\\log_2 n$.
+
+**Rubric.**
+
+- Half the points: says that the shares matter.
+- Half the points: gives an example.
+"""
+SHEET = LessonSheet(
+    STEM, "Entropy", {"surprise": 2, "entropy": 4}, WRITTEN, 2, "Do more labels mean more?", RUBRIC, {}
+)
+UNREADABLE = LessonResult(STEM, "needs_review", 6, "The file was cut short.")
+_serial = count()
+
+
+def result(text="An answer.", entropy=4, code="def entropy(ps): ...", doubt="", out_of=2, **pictures):
+    exercises = (
+        ExerciseResult("surprise", 2, 2, code="surprise = 3"),
+        ExerciseResult("entropy", entropy, 4, code=code, advice="Use `log2`." * (entropy < 4), doubt=doubt),
+    )
+    written = WrittenAnswer(WRITTEN, out_of, text, pictures)
+    return LessonResult(STEM, "needs_review" if doubt else "graded", 6, doubt, exercises, written=written)
+
+
+def grade(out, results, **more):
+    """Stands in for `treebook grade`."""
+    entries = [
+        Entry(Receipt(Student(id, f"{id.title()} Made-up"), f"{id}.ipynb"), each.lesson, result=each)
+        for id, each in results.items()
+    ]
+    with Store(out).opened() as store:
+        store.save_index(Index(entries, sheets={STEM: SHEET}, received=entries, lessons=(STEM,), **more))
+    return out
+
+
+def published(out):
+    with Store(out).opened() as store:
+        publish(store, store.load_index())
+    return {row["student"]: row for row in rows(out / "grades.csv")}
+
+
+def written_scores(out):
+    return {student: row["written_score"] for student, row in published(out).items()}
+
+
+def feedback(out, student):
+    published(out)
+    return (out / "feedback" / student / f"{STEM}.html").read_text(encoding="utf-8")
+
+
+def _common(question, by, replaces):
+    serial = next(_serial)
+    ids = tuple(each.id for each in replaces)
+    return {
+        "id": f"r{serial}",
+        "at": f"{serial:06}",
+        "by": by,
+        "lesson": STEM,
+        "question": question,
+        "replaces": ids,
+    }
+
+
+def mark(seen, question=WRITTEN, student="ada", by="ana", replaces=(), **fields):
+    """A mark given while looking at the result `seen`."""
+    part = next(each for each in parts_of(seen, SHEET) if each.name == question)
+    against = {"answer": part.digest, "automatic": part.automatic, "out_of": part.out_of}
+    return Mark(students=(student,), **_common(question, by, replaces), **against | fields)
+
+
+def item(name, points, by="ana", replaces=(), question=WRITTEN, **fields):
+    fields = {"text": f"Item {name}", "out_of": 2} | fields
+    return Item(item=name, points=points, **_common(question, by, replaces), **fields)
+
+
+def save(out, *records):
+    MarksFolder(out).add(records)
+
+
+def with_rubric(text, points=2):
+    return replace(SHEET, rubric=text, written_points=points)
