@@ -71,7 +71,7 @@ class ExerciseResult:
 
     @property
     def message(self) -> str:
-        return " ".join(filter(None, [self.observation, self.advice]))
+        return ("\n" if "\n" in self.observation else " ").join(filter(None, [self.observation, self.advice]))
 
 
 @dataclass(frozen=True)

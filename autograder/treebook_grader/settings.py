@@ -26,6 +26,8 @@ class Settings(Policy):
     # Markdown for the top of every notebook.
     header: str = ""
     points: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(default_factory=dict)
+    # The least share of its points that an answer earns if it is one small edit from right, or only rounded.
+    near_miss_share: Annotated[float, Field(ge=0, lt=1)] = 0.5
     limits: Limits = Limits()
     # The title of each lesson's column in the LMS's grade file.
     columns: dict[str, str] = Field(default_factory=dict)

@@ -16,6 +16,7 @@ from treebook.checking.review import Line, Review
 from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise, Lesson
 from treebook.own_numbers import form_verdict
 from treebook.panels import Panel
+from treebook.reviewing import review_answer
 
 
 def check(name: str) -> None:
@@ -70,25 +71,17 @@ def lesson_of(exercise: Exercise, namespace: Mapping[str, Any]) -> Lesson:
     return next(lesson for lesson in candidates(namespace) if lesson.stem == exercise.lesson)
 
 
-def review(exercise: Exercise, namespace: Mapping[str, Any]) -> Review:
-    answer, known = namespace.get(exercise.name), exercise.sealed
-    if not exercise.is_code:
-        return review_by_hand(exercise, plain(answer), known)
-    if answer is None or is_stub(answer):
-        return Review()
-    if not callable(answer):
-        line = Line(f"`{exercise.name}` is a function.", False, f"It is now of type {type(answer).__name__}.")
-        return Review(
-            (line,), "name_reused", "Give that variable another name, and run the `def` cell again."
-        )
-    outcomes = run_visible(exercise, local(answer, draws=exercise.kind == "plot"))
-    return review_code(exercise, outcomes, known["mistakes"])
+def review(exercise: Exercise, namespace: Mapping[str, Any], searches: bool = False) -> Review:
+    """With `searches`, it also looks for the faulty line, which can take two seconds."""
+    if exercise.is_code:
+        return review_answer(exercise, namespace, lesson_of(exercise, namespace) if searches else None)
+    return review_by_hand(exercise, plain(namespace.get(exercise.name)), exercise.sealed)
 
 
 def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
     if exercise.is_drawn:
         return form_verdict(exercise, namespace)
-    result = review(exercise, namespace)
+    result = review(exercise, namespace, searches=True)
     name, footer = f"`{exercise.name}`", _points(exercise)
     stuck = f'Stuck? Run `hint("{exercise.name}")`. {footer}'
     if not result.lines:
@@ -102,22 +95,7 @@ def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
         lines = result.lines
     if result.passed:
         return Panel("right", heading, lines, result.advice, footer)
-    # If the fault may be a helper's, advice about this function would mislead.
-    blame = helpers_fault(exercise, namespace) if exercise.is_code else ""
-    return Panel("wrong", heading, lines, blame or result.advice, stuck)
-
-
-def helpers_fault(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
-    """Advice about an earlier exercise that this one calls, or "" if none of those is at fault."""
-    used = names_used(namespace[exercise.name]) - {exercise.name}
-    exercises = lesson_of(exercise, namespace).exercises.values()
-    helpers = [each for each in exercises if each.kind == "function" and each.name in used]
-    if failing := " and ".join(f"`{each.name}`" for each in helpers if not review(each, namespace).passed):
-        return f"It calls {failing}, whose own check does not pass yet. Mend that first, then check again."
-    for each in helpers:
-        if changes_its_input(each, namespace[each.name]):
-            return f"It calls `{each.name}`, which changes what it is given. Make that work on a copy."
-    return ""
+    return Panel("wrong", heading, lines, result.advice, stuck)
 
 
 def _points(exercise: Exercise) -> str:

@@ -277,7 +277,13 @@ class AnswerKey:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with the folder, the points and the editions, but not with any other lesson."""
-        facts = (self.folder.digest, self.lesson.points, sorted(self.editions), len(self.recorded))
+        facts = (
+            self.folder.digest,
+            self.lesson.points,
+            self.settings.near_miss_share,
+            sorted(self.editions),
+            len(self.recorded),
+        )
         return sha256(repr(facts).encode()).hexdigest()[:16]
 
     @property

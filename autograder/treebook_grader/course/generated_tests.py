@@ -60,7 +60,7 @@ def _small_calls(name: str, answer: Callable[..., Any], generators: Generators) 
         generator, sizes = generators[draw % len(generators)]
         # The hidden tests' streams are named otherwise, so that no seed makes them draw these.
         arguments = _arguments(generator, stream(0, f"{name}/visible", generator, draw), min(sizes))
-        yield as_code(arguments), as_code(_steady(plain(answer(*copy.deepcopy(arguments)))))
+        yield as_code(arguments), as_code(steady(plain(answer(*copy.deepcopy(arguments)))))
 
 
 def _comparison(
@@ -91,10 +91,10 @@ def _arguments(generator: Inputs, rng: np.random.Generator, size: int) -> tuple[
     return drawn if type(drawn) is tuple else (drawn,)
 
 
-def _steady(value: Any) -> Any:
+def steady(value: Any) -> Any:
     """Rounded, so that the generated files are the same on every machine."""
     if isinstance(value, list):
-        return [_steady(item) for item in value]
+        return [steady(item) for item in value]
     if isinstance(value, dict):
-        return {key: _steady(item) for key, item in value.items()}
+        return {key: steady(item) for key, item in value.items()}
     return float(f"{value:.10g}") if isinstance(value, float) else value

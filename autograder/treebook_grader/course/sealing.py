@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import ast
 import json
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from treebook import catalogue
+from treebook.authoring import Mistake
+from treebook.checking.helpers import promised_form
+from treebook.tutor.syntax import called
 from treebook.checking.calls import local
 from treebook.checking.code import run_visible
-from treebook.checking.diagnosis import fingerprint
+from treebook.checking.literals import as_code
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
+from treebook.tutor.listed import fingerprint
+from treebook.tutor.probes import response, short_hash
+from treebook.tutor.search import differing_words
+from treebook_grader.course.probing import draw_probes, wanted_results
 
 if TYPE_CHECKING:
     from treebook_grader.course.answer_key import AnswerKey
@@ -81,15 +90,55 @@ def _seals(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
 
 
 def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
-    known = []
+    known, probes = [], draw_probes(key, exercise)
     for mistake in key.mistakes.of(exercise.name):
         for way in mistake.ways:
-            wrong = key.define(exercise.name, key.wrong_source(exercise.name, way))
-            results = fingerprint(run_visible(exercise, local(wrong, draws=exercise.kind == "plot")))
+            source = key.wrong_source(exercise.name, way)
+            wrong = local(key.define(exercise.name, source), draws=exercise.kind == "plot")
+            results = fingerprint(run_visible(exercise, wrong))
             if not results:
                 problem = (
                     f"No visible check of {exercise.name} catches {mistake.id}. Add one in exercises.py."
                 )
                 raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
-            known.append({"id": mistake.id, "advice": mistake.advice, "results": results})
-    return {"mistakes": known}
+            words = [] if callable(way) else differing_words(_bare(key.sources[exercise.name]), _bare(source))
+            known.append(
+                {
+                    "id": mistake.id,
+                    "advice": mistake.advice,
+                    "results": results,
+                    "quotes": " ".join(_quotes(key, mistake)),
+                    "probes": " ".join(response(wrong, probe.arguments) for probe in probes),
+                    "words": " ".join(sorted(map(short_hash, words))),
+                }
+            )
+    return {
+        "parameters": key.parameters[exercise.name],
+        # The functions that are the lesson's, or other exercises, and so are not to blame in this one.
+        "settled": [name for name, node in key.definitions.items() if _is_handed_out(key, name, node)],
+        "probes": [
+            [seal_text(exercise.name, as_code(each.arguments)), each.right, each.is_exact] for each in probes
+        ],
+        "wanted": wanted_results(key, exercise),
+        "form": promised_form(exercise, getattr(key.reference, exercise.name)) if exercise.kind == "function" else None,
+        "mistakes": known,
+    }
+
+
+def _is_handed_out(key: AnswerKey, name: str, node: ast.stmt) -> bool:
+    return not isinstance(node, ast.Assign | ast.AnnAssign) and any(
+        part.text == name for part in key.parts if part.role in ("exercise", "given")
+    )
+
+
+def _quotes(key: AnswerKey, mistake: Mistake) -> list[str]:
+    """The library functions that the advice names and that the wrong code calls."""
+    trees = [ast.parse(key.wrong_source(mistake.exercise, way)) for way in mistake.ways]
+    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", mistake.advice)))) - key.definitions.keys()
+    by_way = [named & {called(node) for node in ast.walk(tree)} for tree in trees]
+    # If one way calls none of them, the advice is not about them.
+    return sorted(set().union(*by_way)) if all(by_way) else []
+
+
+def _bare(source: str) -> str:
+    return ast.unparse(ast.parse(source))

@@ -1,23 +1,28 @@
 """One function exercise's run through its checks and tests, in a worker."""
 
 import pickle
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from treebook.checking.calls import local
 from treebook.checking.code import run_visible
-from treebook.checking.outcomes import Outcome, describe_call, run_check
+from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
+from treebook.tutor.advice import Findings
+from treebook.tutor.examination import Brief, failed_calls
+from treebook.tutor.listed import resembled
+from treebook.tutor.probes import misses, probes_of
 from treebook_grader.course.answer_key import AnswerKey
-from treebook_grader.course.generated_tests import stream
+from treebook_grader.judging.examples import find_example
 from treebook_grader.judging.scoring import run_hidden, share_earned
+from treebook_grader.judging.tutoring import BUDGET, PAIRS_BUDGET, Inquiry
 from treebook_grader.running.answers import Stopped
+from treebook_grader.running.replies import search_findings
 from treebook_grader.running.session import Session
 
 # A stopped call can cost the whole time limit, so only a function that has shown that it can finish gets more.
 MOST_STOPS = 4
-EXAMPLE_DRAWS = 6
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,12 @@ class Attempt:
     # The earlier exercises whose reference answers stand in for the student's.
     borrowed: tuple[str, ...] = ()
     shields: dict[str, Shield] = field(default_factory=dict)
+    lender: Session | None = None
     visible: list[Outcome] = field(default_factory=list)
     hidden: list[Outcome] = field(default_factory=list)
     stops: list[Stopped] = field(default_factory=list)
     _has_finished: bool = False
     _drawings: dict[bytes, Any] = field(default_factory=dict)
-    _asked: list[tuple[Any, ...]] = field(default_factory=list)
 
     @property
     def share(self) -> float:
@@ -54,61 +59,84 @@ class Attempt:
         self.run_hidden()
 
     def run_visible(self) -> None:
-        self.visible = run_visible(self.exercise, self._call)
+        self.visible = run_visible(self.exercise, self.call)
 
     def run_hidden(self) -> None:
-        self.hidden = run_hidden(self.key, self.exercise, self._call, self.seed)
+        self.hidden = run_hidden(self.key, self.exercise, self.call, self.seed)
+
+    def inquiry(self) -> Inquiry:
+        """Once it has lost points."""
+        source = self.session.answers[self.exercise.name].source
+        return Inquiry(
+            self.key, self.exercise, self.seed, self.visible, self.hidden, self.call, source, self.investigate
+        )
+
+    def investigate(self, brief: Brief, is_right: Callable[[Callable[..., Any]], bool]) -> Findings:
+        name = self.exercise.name
+
+        def judged(version: Callable[..., Any]) -> bool:
+            return is_right(self._remembering(version, {}))
+
+        with self._borrowing():
+            claimed = self.session.investigate(name, brief, self._shields, judged)
+        return search_findings(claimed, self.session.answers[name].source)
 
     def find_example(self) -> Outcome | None:
         """A small input, not a hidden one, on which a failed hidden test fails again."""
-        if self.exercise.kind == "plot" and not any(self._asked):
+        if self.exercise.kind == "plot" and not any(each.arguments for each in self.hidden):
             return None
-        secret = {describe_call(self.exercise, arguments) for arguments in self._asked}
-        secret |= _hidden_calls(self.key, self.exercise, self.seed)
         # A worker that has seen the hidden inputs could hand them back as its result.
         self.session.restart()
         self._drawings.clear()
-        for test, outcome in zip(self.key.tests[self.exercise.name], self.hidden, strict=True):
-            if outcome.passed:
-                continue
-            draws = (stream(self.seed, self.exercise.name, test, n + 1) for n in range(EXAMPLE_DRAWS))
-            again = [run_check(self.exercise, test, self._call, draw) for draw in draws]
-            if examples := [each for each in again if each.call and each.call not in secret]:
-                return min(examples, key=lambda example: len(example.call))
-        return None
+        return find_example(self.key, self.exercise, self.seed, self.hidden, self.call)
 
-    def _call(self, *arguments: Any) -> Any:
-        self._asked.append(arguments)
-        if self.exercise.kind != "plot":
-            return self._ask(arguments)
-        # Figures are slow to make, and several checks look at the same one.
-        call = pickle.dumps(arguments)
-        if call not in self._drawings:
-            self._drawings[call] = self._ask(arguments)
-        return self._drawings[call]
+    def call(self, *arguments: Any) -> Any:
+        return self._remembering(self._ask, self._drawings)(*arguments)
 
-    def _ask(self, arguments: tuple[Any, ...]) -> Any:
+    def _remembering(self, function: Callable[..., Any], drawings: dict[bytes, Any]) -> Callable[..., Any]:
+        """Figures are slow to make, and several checks look at the same one."""
+
+        def draw(*arguments: Any) -> Any:
+            if (call := pickle.dumps(arguments)) not in drawings:
+                drawings[call] = function(*arguments)
+            return drawings[call]
+
+        return draw if self.exercise.kind == "plot" else function
+
+    def _ask(self, *arguments: Any) -> Any:
         if len(self.stops) >= (MOST_STOPS if self._has_finished else 1):
             raise self.stops[-1]
-        shields = {name: (one.form, one.copies, one.needs_shields) for name, one in self.shields.items()}
         try:
-            result = self.session.call(self.exercise.name, *arguments, shields=shields)
+            with self._borrowing():
+                result = self.session.call(self.exercise.name, *arguments, shields=self._shields)
         except Stopped as stop:
             self.stops.append(stop)
             raise
         self._has_finished = True
         return result
 
+    @contextmanager
+    def _borrowing(self) -> Iterator[None]:
+        if self.lender:
+            self.session.borrow(self.borrowed, self.lender)
+        try:
+            yield
+        finally:
+            if self.lender:
+                self.session.borrow((), self.lender)
 
-@cache
-def _hidden_calls(key: AnswerKey, exercise: Exercise, seed: int) -> frozenset[str]:
-    """The calls that the hidden tests make of a right answer, which include those after a failure."""
-    right = local(getattr(key.reference, exercise.name), draws=exercise.kind == "plot")
-    calls = set()
+    @property
+    def _shields(self) -> dict[str, Any]:
+        return {name: (one.form, one.copies, one.needs_shields) for name, one in self.shields.items()}
 
-    def noted(*arguments: Any) -> Any:
-        calls.add(describe_call(exercise, arguments))
-        return right(*arguments)
 
-    run_hidden(key, exercise, noted, seed)
-    return frozenset(calls)
+def without_hidden_tests(attempt: Attempt) -> Findings:
+    """What `check` finds in the notebook, for an attempt that has run its visible checks alone."""
+    exercise, visible = attempt.exercise, attempt.visible
+    if all(each.passed for each in visible):
+        return Findings()
+    probes, source = probes_of(exercise, attempt.key.records), attempt.session.answers[exercise.name].source
+    resembling = resembled(visible, exercise.sealed["mistakes"], probes, attempt.call, source)
+    brief = Brief(failed_calls(visible), [], BUDGET, PAIRS_BUDGET)
+    found = attempt.investigate(brief, lambda version: not misses(version, probes))
+    return replace(found, resembling=resembling)

@@ -31,7 +31,7 @@ def _doubts(look: Look, python: str, chosen: Limits) -> Iterator[str]:
             if isinstance(outcome.crash, Lacking) and (cause := _cause(outcome.crash.lack, python)):
                 # Code that has met a hidden input or a reference result could put it in its error.
                 may_show = at < len(attempt.visible) and not attempt.borrowed
-                yield f"{cause} {outcome.event}" if may_show else cause
+                yield f"{cause} {outcome.summary}" if may_show else cause
     room = look.session.limits.memory_mb
     if look.session.ran_out_of_memory and room < chosen.memory_mb:
         yield f"It ran out of memory, and this machine has room for {room} MB of the {chosen.memory_mb} MB allowed."

@@ -75,15 +75,12 @@ class SecondChances(ExitStack):
         return best
 
     def _run(self, own: Attempt, borrowed: tuple[str, ...], shields: dict[str, Shield]) -> Attempt:
-        attempt = Attempt(own.key, own.exercise, own.session, own.seed, borrowed, shields)
-        if borrowed:
-            attempt.session.borrow(borrowed, self._lender)
-        else:
+        lender = self._lender if borrowed else None
+        attempt = Attempt(own.key, own.exercise, own.session, own.seed, borrowed, shields, lender)
+        if not borrowed:
             # What its visible checks see is shown, so they need a worker that has met no hidden input.
             attempt.session.restart()
         attempt.run()
-        if borrowed:
-            attempt.session.borrow((), self._lender)
         return attempt
 
     @cached_property

@@ -74,7 +74,12 @@ def better_of(at_end: Look, at_check: Look | None) -> ExerciseResult:
         since = f" in {answer.changed_in}" if answer.changed_in else ""
         note = f"This was graded as it stands at the end of the notebook: it was changed{since}, below its check."
     result = counts.result()
-    return replace(result, observation=f"{result.observation} {note}".strip())
+    # The tests may see no difference between a slip at the check and a wreck at the end.
+    if at_check and counts is at_end and at_check.answer.source != answer.source:
+        earlier = at_check.result()
+        result, note = (earlier, changed_since(answer)) if earlier.score > result.score else (result, note)
+    note = f"\n{note}" if note and "\n" in result.observation else f" {note}"
+    return replace(result, observation=f"{result.observation}{note}".strip())
 
 
 def changed_since(at_end: Answer) -> str:

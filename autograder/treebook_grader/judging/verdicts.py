@@ -3,12 +3,17 @@
 Text that the student's code produced is shown only if that code had seen no hidden input and no reference result.
 """
 
+from dataclasses import replace
+
 from treebook.checking.by_hand import review_by_hand
-from treebook.checking.code import review_code
+from treebook.checking.code import clearest
 from treebook.checking.helpers import quirks
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
+from treebook.tutor.examples import without_result
+from treebook.tutor.probes import with_wanted
 from treebook_grader.judging.attempts import Attempt
+from treebook_grader.judging.tutoring import NEAR_MISS
 from treebook_grader.results import CheckResult, ExerciseResult
 from treebook_grader.running.answers import Answer, Problem, Stopped
 
@@ -55,22 +60,31 @@ def by_hand(exercise: Exercise, points: float, answer: Answer) -> ExerciseResult
 
 def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
     exercise = attempt.exercise
-    review = review_code(exercise, attempt.visible, exercise.sealed["mistakes"])
-    observations, advice = _help_given(attempt), review.advice
-    if attempt.share < 1:
-        observations.insert(0, _what_went_wrong(attempt))
-        advice = advice or _general_advice(attempt)
     outcomes = [*((each, False) for each in attempt.visible), *((each, True) for each in attempt.hidden)]
-    return ExerciseResult(
+    result = ExerciseResult(
         exercise.name,
         round(points * attempt.share, 2),
         points,
-        mistake=review.mistake or ("did_not_finish" if attempt.stops else ""),
-        observation=" ".join(observations),
-        advice=advice,
+        observation=" ".join(_help_given(attempt)),
         code=answer.source[:LONGEST_CODE],
         checks=tuple(CheckResult(each.label, each.passed, hidden) for each, hidden in outcomes),
         flags=tuple(f"uses {name}" for name in answer.libraries if not _is_allowed(name, exercise)),
+    )
+    if attempt.share == 1:
+        return result
+    inquiry = attempt.inquiry()
+    score = inquiry.score(points, attempt.share)
+    observation, example = _what_went_wrong(attempt)
+    advice = inquiry.advice(example, is_discreet=bool(attempt.borrowed))
+    notes = [observation, result.observation, NEAR_MISS * (score > result.score)]
+    observation = ("\n" if "\n" in observation else " ").join(filter(None, notes))
+    return replace(
+        result,
+        score=score,
+        mistake=advice.mistake,
+        observation=observation,
+        advice=advice.text,
+        line=inquiry.line,
     )
 
 
@@ -87,29 +101,25 @@ def _help_given(attempt: Attempt) -> list[str]:
     return notes
 
 
-def _what_went_wrong(attempt: Attempt) -> str:
-    failed = next(outcome for outcome in [*attempt.visible, *attempt.hidden] if not outcome.passed)
-    is_visible = any(failed is outcome for outcome in attempt.visible)
+def _what_went_wrong(attempt: Attempt) -> tuple[str, Outcome | None]:
+    """In words, and the example if it took a new one."""
+    visible = clearest(attempt.visible)
+    failed = visible or next(outcome for outcome in attempt.hidden if not outcome.passed)
     if isinstance(failed.crash, Stopped):
-        call = failed.call if is_visible else attempt.exercise.name
-        return f"`{call}` did not finish. {failed.crash.message}"
-    if attempt.borrowed:
-        return _broken_property(failed, f"It fails on `{failed.call}`." if is_visible else "")
-    if is_visible:
-        return _broken_property(failed, failed.observation)
-    example = attempt.find_example()
-    return _broken_property(example or failed, example.event if example else "")
+        call = failed.call if visible and len(failed.call) in range(1, 300) else attempt.exercise.name
+        return f"`{call}` did not finish. {failed.crash.message}", None
+    if visible:
+        visible = with_wanted(visible, attempt.key.records)
+        return _broken_property(
+            failed, without_result(visible) if attempt.borrowed else visible.observation
+        ), None
+    example = None if attempt.borrowed else attempt.find_example()
+    return _broken_property(example or failed, example.observation if example else ""), example
 
 
 def _broken_property(outcome: Outcome, evidence: str) -> str:
-    return f"{evidence} What should hold: {outcome.label}".strip()
-
-
-def _general_advice(attempt: Attempt) -> str:
-    if attempt.stops:
-        return "Look for a loop or a recursion that never ends, or for an array that is far too large."
-    name = attempt.exercise.name
-    return f'Work such a case by hand, and follow it through your code. `hint("{name}", 3)` has an outline.'
+    said = f"What should hold: {outcome.label}"
+    return f"{said}\n{evidence}" if "\n" in evidence else f"{evidence} {said}".strip()
 
 
 def _is_allowed(name: str, exercise: Exercise) -> bool:

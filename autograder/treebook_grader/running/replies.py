@@ -10,6 +10,9 @@ from typing import Any, get_args
 
 from treebook.checking.calls import Crash
 from treebook.checking.drawing import Drawing
+from treebook.tutor.advice import Findings
+from treebook.tutor.edits import KINDS
+from treebook.tutor.search import Fault, Place
 from treebook_grader.running import wire
 from treebook_grader.running.answers import Answer, Kind, Lack, Lacking, Problem, State
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
@@ -45,6 +48,27 @@ def crash(payload: bytes) -> Crash:
             raised.lack = lack
             return raised
     raise wire.Garbled
+
+
+def search_findings(claimed: Any, source: str) -> Findings:
+    """A worker has seen hidden inputs by now, so only text from the answer's own `source` is believed."""
+    lines, words = {line.strip() for line in source.split("\n")}, set(re.findall(r"\w+", source))
+
+    def place(claim: Any) -> Place | None:
+        match claim:
+            case [str(line), str(kind), str(function), list(changed)] if kind in KINDS:
+                is_own = line in lines and (function in words or function == "<lambda>")
+                return Place(
+                    line[:_LONGEST_TEXT] * is_own, kind, function * is_own, tuple(map(str, changed[:50]))
+                )
+        return None
+
+    match claimed:
+        case [list(places), list(rivals), bool(keeps_state), int() | None as changed]:
+            mends, others = (tuple(filter(None, map(place, each[:2]))) for each in (places, rivals))
+            fault = Fault(mends, tuple(each for each in others if each.line)) if mends else None
+            return Findings((), fault, keeps_state, changed)
+    return Findings()
 
 
 def _answer(claimed: Any) -> Answer:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from treebook.checking.calls import Crash
+from treebook.tutor.examination import Brief
 from treebook_grader.running import replies, wire
 from treebook_grader.running.answers import Answer, Kind, OverBudget, Problem, Source, Stopped
 from treebook_grader.running.launching import CannotStart, Launcher, MachineFault, worth_preloading
@@ -28,6 +29,8 @@ T = TypeVar("T")
 
 _MOST_STOPPED_STATEMENTS = 25
 _SECONDS_TO_START = 120
+# Backstops, far beyond what a search's budget of work allows.
+_SEARCH_SECONDS, _MOST_OFFERS = 60, 500
 # How long to wait before each new try, when the machine has failed a worker.
 _PAUSES = (0, 0.1, 0.5)
 
@@ -135,17 +138,73 @@ class Session:
     def _call(
         self, name: str, arguments: tuple[Any, ...], borrowed: list[str], shields: Mapping[str, Any]
     ) -> Any:
-        kind, worker = self._wanted[name], self._ready_worker(self._budget)
+        self._ready_worker(self._budget)
         self._calls_to_this_worker += 1
-        allowance = Allowance(self.limits.call_cpu_seconds, self.limits.wall_seconds, self._budget)
+        order = ("call", name, arguments, borrowed, dict(shields))
+        return self._exchange(order, borrowed, self._budget, self._wanted[name])
+
+    def investigate(
+        self,
+        name: str,
+        brief: Brief,
+        shields: Mapping[str, Any],
+        is_right: Callable[[Callable[..., Any]], bool],
+    ) -> Any:
+        """What the worker claims to have found, or None. `is_right` is given each edited version that it offers.
+
+        The search has an allowance of its own, so that it can never cost a submission its grade.
+        """
+        borrowed = [other for other in self._borrowed if other != name]
+        if not self._seen.issubset(borrowed):
+            self.restart()
+        budget = Budget(_SEARCH_SECONDS)
+        verdicts: list[bool] = []
+
+        def version(*arguments: Any) -> Any:
+            if self._worker is None:
+                raise garbled()
+            return self._exchange(arguments, borrowed, budget, self._wanted[name])
+
+        def search() -> Any:
+            self._ready_worker(budget)
+            self._calls_to_this_worker += 1
+            reply = self._exchange(("investigate", name, brief, borrowed, dict(shields)), borrowed, budget)
+            for number in range(_MOST_OFFERS):
+                if reply is not True:
+                    return reply
+                # After an edit has ended a worker, the next worker offers the same ones again.
+                if number == len(verdicts):
+                    verdicts.append(is_right(version))
+                if self._worker is None:
+                    return True
+                reply = self._exchange(verdicts[number], borrowed, budget)
+            self.restart()
+            return None
+
         try:
-            worker.send(("call", name, arguments, borrowed, dict(shields)))
+            return next((reply for _ in range(2) if (reply := self._persist(search)) is not True), None)
+        except (Crash, OverBudget):
+            self.restart()
+            return None
+
+    def _exchange(self, order: Any, borrowed: list[str], budget: Budget, kind: Kind | None = None) -> Any:
+        """Without a `kind`, it is a search that is asked, which gives signs of life as it goes."""
+        worker = self._worker
+        assert worker
+        allow = partial(Allowance, self.limits.call_cpu_seconds, self.limits.wall_seconds, budget)
+        allowance = allow()
+        try:
+            worker.send(order)
             tag, payload = worker.receive(allowance)
-            while tag is Tag.BORROW:
-                worker.send(self._relay(payload, borrowed, allowance))
+            while tag is Tag.BORROW or (tag is Tag.STEP and not kind):
+                if tag is Tag.BORROW:
+                    worker.send(self._relay(payload, borrowed, allowance))
+                else:
+                    worker.look(allowance)
+                    allowance = allow()
                 tag, payload = worker.receive(allowance)
             if tag is Tag.RESULT:
-                return self._read(replies.result, payload, kind, self._records)
+                return self._read(replies.result, payload, kind or "function", self._records)
             crash = self._crash(tag, payload)
         except BaseException:
             self.restart()

@@ -1,22 +1,35 @@
 """Running an exercise's hidden tests on the answer in the learner's own kernel."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from IPython.display import display
+from treebook.reviewing import helpers_fault
 
 from treebook.checking.calls import local
-from treebook.checking.code import names_used, run_visible
+from treebook.checking.code import clearest, lines_of, names_used, run_visible
+from treebook.checking.helpers import blame
 from treebook.checking.outcomes import Outcome
 from treebook.checking.review import Line
+from treebook.checking.stubs import is_stub
 from treebook.exercises import Exercise
 from treebook.notebook import find, lesson_of, review, verdict
 from treebook.panels import Panel
+from treebook.tutor.advice import Findings
+from treebook.tutor.examination import Brief, bounded, investigate
+from treebook.tutor.probes import with_wanted
+from treebook.tutor.program import Program
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.judging.examples import made_clear
 from treebook_grader.judging.scoring import run_hidden, share_earned
+from treebook_grader.judging.tutoring import NEAR_MISS, Inquiry
 from treebook_grader.study.learner import learners_course
 from treebook_grader.study.own_problems import by_hand_verdict
+
+# For one call of an edited answer by a hidden test. The grader would allow it a few seconds.
+_WORK_OF_A_CALL = 10_000_000
 
 
 def full_check(name: str, seed: int = 0) -> None:
@@ -28,56 +41,76 @@ def full_check(name: str, seed: int = 0) -> None:
 
 
 def full_verdict(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) -> Panel:
-    seen = review(exercise, namespace)
-    stuck = f'Stuck? Run `hint("{exercise.name}")`, or as a last resort `solution("{exercise.name}")`.'
+    name, answer = exercise.name, namespace.get(exercise.name)
+    stuck = f'Stuck? Run `hint("{name}")`, or as a last resort `solution("{name}")`.'
+    key = learners_course()[exercise.lesson]
     if not exercise.is_code:
-        share, panel = by_hand_verdict(learners_course()[exercise.lesson], exercise, namespace)
-        return replace(panel, footer=f"{_score(exercise, share)}." + f" {stuck}" * (share < 1))
-    if not (seen.lines and callable(namespace[exercise.name])):
-        return replace(verdict(exercise, namespace), footer=f"{_score(exercise, 0)}. {stuck}")
+        share, panel = by_hand_verdict(key, exercise, namespace)
+        score = round(exercise.points * share, 2)
+        return replace(panel, footer=f"{_points(exercise, score)}." + f" {stuck}" * (share < 1))
+    if not callable(answer) or is_stub(answer):
+        return replace(verdict(exercise, namespace), footer=f"{_points(exercise, 0)}. {stuck}")
 
-    visible, hidden = _outcomes(exercise, namespace, seed)
-    share = share_earned(visible, hidden)
-    heading = f"`{exercise.name}`: {_score(exercise, share)}."
-    lines = (*_lines("Visible", visible), *_lines("Hidden", hidden))
-    if all(line.passed for line in lines):
-        return Panel("right", heading, lines)
-    advice = (
-        seen.advice or "Try the failing call in a cell of your own, and compare each step with the docstring."
-    )
-    if helpers := _faulty_helpers(exercise, namespace, seed):
-        advice = (
-            f"It calls {helpers}, whose own `full_check` does not pass yet. Mend that first. The grader would "
-            "put a correct one in its place, so `progress()` may give this exercise more points."
+    visible, hidden = _outcomes(key, exercise, namespace, seed)
+    if (share := share_earned(visible, hidden)) == 1:
+        return Panel("right", f"`{name}`: {_points(exercise, exercise.points)}.", _lines(visible, hidden))
+    function, score = local(answer, draws=exercise.kind == "plot"), round(exercise.points * share, 2)
+    visible, example = [with_wanted(each, namespace) for each in visible], clearest(hidden)
+    if not (advice := _helpers_fault(key, exercise, namespace, seed)):
+        inquiry = _inquiry(key, exercise, answer, visible, hidden, seed)
+        clear = made_clear(key, example, function, seed) if example and not clearest(visible) else example
+        hidden = [clear if clear and each is example else each for each in hidden]
+        advice, score = (
+            inquiry.advice(None if clearest(visible) else clear).text,
+            inquiry.score(exercise.points, share),
         )
-    if not share and any(outcome.passed for outcome in visible):
+        stuck = f"{NEAR_MISS} {stuck}" if score > round(exercise.points * share, 2) else stuck
+    if not score and any(outcome.passed for outcome in visible):
         stuck = f"Visible checks count only once a hidden test passes. {stuck}"
-    return Panel("wrong", heading, lines, advice, stuck)
+    return Panel("wrong", f"`{name}`: {_points(exercise, score)}.", _lines(visible, hidden), advice, stuck)
+
+
+def _inquiry(
+    key: AnswerKey, exercise: Exercise, answer: Any, visible: list[Outcome], hidden: list[Outcome], seed: int
+) -> Inquiry:
+    draws = exercise.kind == "plot"
+
+    def investigator(brief: Brief, is_right: Callable[[Callable[..., Any]], bool]) -> Findings:
+        with Program(answer, draws) as program:
+            return investigate(
+                exercise, program, brief, lambda each: is_right(bounded(program, each, _WORK_OF_A_CALL))
+            )
+
+    return Inquiry(
+        key, exercise, seed, visible, hidden, local(answer, draws), Program(answer).text, investigator
+    )
 
 
 def _outcomes(
-    exercise: Exercise, namespace: Mapping[str, Any], seed: int
+    key: AnswerKey, exercise: Exercise, namespace: Mapping[str, Any], seed: int
 ) -> tuple[list[Outcome], list[Outcome]]:
     function = local(namespace[exercise.name], draws=exercise.kind == "plot")
-    return run_visible(exercise, function), run_hidden(
-        learners_course()[exercise.lesson], exercise, function, seed
-    )
+    return run_visible(exercise, function), run_hidden(key, exercise, function, seed)
 
 
-def _lines(kind: str, outcomes: list[Outcome]) -> list[Line]:
-    return [Line(f"{kind}: {outcome.label}", outcome.passed, outcome.observation) for outcome in outcomes]
+def _lines(visible: list[Outcome], hidden: list[Outcome]) -> tuple[Line, ...]:
+    return (*lines_of(visible, "Visible: "), *lines_of(hidden, "Hidden: ", in_full=not clearest(visible)))
 
 
-def _score(exercise: Exercise, share: float) -> str:
-    return f"{round(exercise.points * share, 2):g} of {exercise.points:g} point{'s' * (exercise.points != 1)}"
+def _points(exercise: Exercise, score: float) -> str:
+    return f"{score:g} of {exercise.points:g} point{'s' * (exercise.points != 1)}"
 
 
-def _faulty_helpers(exercise: Exercise, namespace: Mapping[str, Any], seed: int) -> str:
-    used = names_used(namespace[exercise.name]) - {exercise.name}
-    return " and ".join(
-        f"`{name}`"
-        for name, other in lesson_of(exercise, namespace).exercises.items()
-        if other.kind == "function"
-        and name in used
-        and (not callable(namespace.get(name)) or share_earned(*_outcomes(other, namespace, seed)) < 1)
+def _helpers_fault(key: AnswerKey, exercise: Exercise, namespace: Mapping[str, Any], seed: int) -> str:
+    def passes(other: Exercise) -> bool:
+        return (
+            callable(namespace.get(other.name)) and share_earned(*_outcomes(key, other, namespace, seed)) == 1
+        )
+
+    lesson, used = lesson_of(exercise, namespace), names_used(namespace[exercise.name])
+    advice = blame(exercise, lesson, used, passes, "`full_check`")
+    if not advice and not review(exercise, namespace).passed:
+        advice = helpers_fault(exercise, namespace, lesson)
+    return (
+        advice and f"{advice} The grader allows for that, so `progress()` may give this exercise more points."
     )

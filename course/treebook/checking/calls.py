@@ -2,7 +2,9 @@
 
 import contextlib
 import copy
+import inspect
 import io
+import re
 import traceback
 import warnings
 from collections.abc import Callable
@@ -19,13 +21,22 @@ class Crash(Exception):
         super().__init__(error, message, line)
         self.error, self.message, self.line = error, message, line
 
+    @property
+    def gist(self) -> str:
+        """Enough to tell one cause from another, without the numbers that differ from call to call."""
+        return f"{self.error}: {re.sub(r'[0-9]+', '0', self.message)[:50]}"
 
-def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool) -> Any:
-    """The plain result of one call; for a plot exercise, the Drawing. Raises Crash."""
+
+def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool, home: Any = None) -> Any:
+    """The plain result of one call; for a plot exercise, the Drawing. Raises Crash.
+
+    `home` is the globals of the student's code, where `function` only leads to that code.
+    """
     try:
         return plain(capture(function, *arguments) if draws else function(*arguments))
     except (Exception, SystemExit) as error:
-        raise Crash(type(error).__name__, str(error)[:300], _own_line(error, function)) from None
+        home = home or getattr(inspect.unwrap(function), "__globals__", None)
+        raise Crash(type(error).__name__, str(error)[:300], _own_line(error, home)) from None
 
 
 def local(function: Callable[..., Any], draws: bool = False) -> Callable[..., Any]:
@@ -38,8 +49,7 @@ def local(function: Callable[..., Any], draws: bool = False) -> Callable[..., An
     return call
 
 
-def _own_line(error: BaseException, function: Callable[..., Any]) -> str:
+def _own_line(error: BaseException, namespace: Any) -> str:
     """The deepest line of the traceback that is the student's, not a library's."""
-    namespace = getattr(function, "__globals__", None)
     own = [place for place in traceback.walk_tb(error.__traceback__) if place[0].f_globals is namespace]
     return (traceback.StackSummary.extract(iter(own[-1:]))[0].line or "") if own else ""

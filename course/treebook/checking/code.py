@@ -2,26 +2,48 @@
 
 import dis
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import CodeType
 from typing import Any
 
 from treebook.checking.calls import local
-from treebook.checking.diagnosis import diagnose
+from treebook.checking.literals import replayable
 from treebook.checking.outcomes import Outcome, run_check
 from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
 from treebook.exercises import Exercise
+from treebook.tutor.advice import Findings, advise
+from treebook.tutor.probes import with_wanted
 
 
 def run_visible(exercise: Exercise, function: Callable[..., Any]) -> list[Outcome]:
-    return [run_check(exercise, check, function) for check in exercise.checks]
+    return [run_check(exercise, check, function, prepare=replayable) for check in exercise.checks]
 
 
-def review_code(exercise: Exercise, outcomes: Sequence[Outcome], known: Sequence[dict[str, Any]]) -> Review:
-    lines = tuple(Line(outcome.label, outcome.passed, outcome.observation) for outcome in outcomes)
-    advice = diagnose(exercise, outcomes, known)
-    return Review(lines, advice.mistake, advice.text) if advice else Review(lines)
+def review_code(
+    exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings, names: Mapping[str, Any]
+) -> Review:
+    """`names` holds the lesson's records."""
+    lines = lines_of([with_wanted(outcome, names) for outcome in outcomes])
+    if all(line.passed for line in lines):
+        return Review(lines)
+    advice = advise(exercise, outcomes, findings)
+    return Review(lines, advice.mistake, advice.text, findings.fault.line if findings.fault else "")
+
+
+def lines_of(outcomes: Sequence[Outcome], prefix: str = "", in_full: bool = True) -> tuple[Line, ...]:
+    """Only one failure is shown with its tables and trees."""
+    fullest = clearest(outcomes) if in_full else None
+    return tuple(
+        Line(prefix + each.label, each.passed, each.observation if each is fullest else each.summary)
+        for each in outcomes
+    )
+
+
+def clearest(outcomes: Sequence[Outcome]) -> Outcome | None:
+    """The first failure, unless a later one is far smaller."""
+    failed = [each for each in outcomes if not each.passed]
+    return min(failed, key=lambda each: len(each.call) // 300 if each.call else 100, default=None)
 
 
 def changes_its_input(exercise: Exercise, function: Callable[..., Any]) -> bool:
@@ -36,15 +58,6 @@ def changes_its_input(exercise: Exercise, function: Callable[..., Any]) -> bool:
 
     run_visible(exercise, local(watched))
     return any(changed)
-
-
-def is_stub(function: Callable[..., Any]) -> bool:
-    """Whether the function does nothing but raise NotImplementedError."""
-    if not inspect.isfunction(function):
-        return False
-    steps = {step.opname for step in dis.get_instructions(function)}
-    only_raises = function.__code__.co_names == ("NotImplementedError",)
-    return only_raises and not any("FAST" in step for step in steps)
 
 
 def names_used(function: Callable[..., Any]) -> set[str]:

@@ -31,25 +31,70 @@ class Drawing:
 
 def capture(plot: Callable[..., Any], *arguments: Any) -> Drawing:
     """Call `plot(ax, *arguments)` and report what it drew, on `ax` or on a figure of its own."""
-    import matplotlib.pyplot as plt
+    with Easel() as easel:
+        return easel.capture(plot, *arguments)
 
-    before = set(plt.get_fignums())
-    # Either call would throw the figure away before it has been read.
-    paused = {"show": plt.show, "close": plt.close}
-    vars(plt).update(dict.fromkeys(paused, lambda *_, **__: None))
-    try:
-        with plt.ioff():
-            plot(plt.figure().add_subplot(), *arguments)
-        axes = [ax for number in plt.get_fignums() if number not in before for ax in plt.figure(number).axes]
-        return Drawing(
-            series=[series for ax in axes for series in _series(ax)],
-            x_label=" ".join(ax.get_xlabel() for ax in axes).strip(),
-            y_label=" ".join(ax.get_ylabel() for ax in axes).strip(),
-        )
-    finally:
-        vars(plt).update(paused)
-        for number in set(plt.get_fignums()) - before:
+
+class Easel:
+    """One figure for any number of plots, since making a figure takes far longer than drawing on it."""
+
+    def __enter__(self) -> Easel:
+        import matplotlib.pyplot as plt
+
+        self._before = set(plt.get_fignums())
+        self._current = plt.gcf() if self._before else None
+        self._ax: Axes | None = None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        import matplotlib.pyplot as plt
+
+        for number in set(plt.get_fignums()) - self._before:
             plt.close(number)
+        if self._current:
+            plt.figure(self._current)
+
+    def capture(self, plot: Callable[..., Any], *arguments: Any) -> Drawing:
+        import matplotlib.pyplot as plt
+
+        # Either call would throw the figure away before it has been read.
+        paused = {"show": plt.show, "close": plt.close}
+        try:
+            with plt.ioff():
+                ax = self._blank_axes()
+                vars(plt).update(dict.fromkeys(paused, lambda *_, **__: None))
+                plot(ax, *arguments)
+            axes = [ax for n in plt.get_fignums() if n not in self._before for ax in plt.figure(n).axes]
+            return Drawing(
+                series=[series for ax in axes for series in _series(ax)],
+                x_label=" ".join(ax.get_xlabel() for ax in axes).strip(),
+                y_label=" ".join(ax.get_ylabel() for ax in axes).strip(),
+            )
+        finally:
+            vars(plt).update(paused)
+
+    def _blank_axes(self) -> Axes:
+        import matplotlib.pyplot as plt
+
+        ax = self._ax
+        # Text on an axis, or further axes, cannot simply be wiped off.
+        if ax and (ax.figure.axes != [ax] or ax.xaxis.have_units() or ax.yaxis.have_units()):
+            ax = None
+        # Nor can `ax.set_xlabel = "p"`.
+        if ax and any(hasattr(type(ax), name) for name in vars(ax) if name.startswith("set_")):
+            ax = None
+        for number in set(plt.get_fignums()) - self._before - {ax and getattr(ax.figure, "number", None)}:
+            plt.close(number)
+        if ax is None:
+            ax = self._ax = plt.figure().add_subplot()
+            return ax
+        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
+            artist.remove()
+        ax.containers.clear()
+        ax.set_xlabel("")
+        ax.set_ylabel("")
+        plt.sca(ax)
+        return ax
 
 
 def _series(ax: Axes) -> Iterator[Series]:

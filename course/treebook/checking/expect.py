@@ -1,16 +1,21 @@
 """The words that checks are written in."""
 
 import math
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeGuard
 
 import numpy as np
 
 from treebook.checking.drawing import Drawing, Series
-from treebook.checking.plain import is_record, parts_of, plain
+from treebook.checking.plain import Opaque, is_record, parts_of, plain
 
 # Wide enough for the small constants that people add to keep a logarithm finite.
 TOLERANCE = 1e-5
 _THE_RESULT = object()
+_MOST_SHOWN = 24
+# Whoever runs a check may ask here to be told of each comparison that it makes.
+WATCHER: ContextVar[Callable[[Any, Any, str], None] | None] = ContextVar("watcher", default=None)
 
 
 class Failure(Exception):
@@ -24,24 +29,31 @@ class Failure(Exception):
         return result if self._seen is _THE_RESULT else plain(self._seen)
 
 
-class Rounded(Failure):
-    """The answer is the right one, cut short."""
-
-
 def expect(got: Any, wanted: Any, what: str = "") -> None:
     """Fail unless the two agree. `what` names `got` when it is not the whole result, as in "Z"."""
+    if watch := WATCHER.get():
+        watch(got, wanted, what)
     got, wanted = plain(got), plain(wanted)
     if not close(got, wanted):
         subject = f"{what} is {show(got)}, but it" if what else "It"
-        kind = Rounded if any(close(got, _rounded(wanted, places)) for places in (2, 3, 4)) else Failure
-        raise kind(f"{subject} should be {show(wanted)}.", got)
+        raise Failure(f"{subject} should be {show(wanted)}.{_unseen_difference(got, wanted)}", got)
 
 
-def _rounded(value: Any, places: int) -> Any:
+def _unseen_difference(got: Any, wanted: Any) -> str:
+    """Long lists are shown cut short, and may look the same."""
+    if not (isinstance(got, list) and isinstance(wanted, list) and max(len(got), len(wanted)) > _MOST_SHOWN):
+        return ""
+    if len(got) != len(wanted):
+        return f" It has {len(got)} entries and should have {len(wanted)}."
+    at = next(at for at, item in enumerate(got) if not close(item, wanted[at]))
+    return f" Entry {at} is {show(got[at])} and should be {show(wanted[at])}."
+
+
+def rounded(value: Any, places: int) -> Any:
     if isinstance(value, dict):
-        return {key: _rounded(item, places) for key, item in value.items()}
+        return {key: rounded(item, places) for key, item in value.items()}
     if isinstance(value, list):
-        return [_rounded(item, places) for item in value]
+        return [rounded(item, places) for item in value]
     return round(value, places) if isinstance(value, float) else value
 
 
@@ -95,7 +107,9 @@ def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value + 0.0:.6g}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join([*map(_text, value[:24]), *["..."] * (len(value) > 24)]) + "]"
+        return (
+            "[" + ", ".join([*map(_text, value[:_MOST_SHOWN]), *["..."] * (len(value) > _MOST_SHOWN)]) + "]"
+        )
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, np.ndarray):
@@ -110,4 +124,6 @@ def _text(value: Any) -> str:
         return f"pd.Series({_text(value.to_dict())})"
     if isinstance(value, Drawing):
         return "a plot" if value.series else "an empty plot"
+    if is_record(value) and not isinstance(value, Opaque):
+        return f"{type(value).__name__}({', '.join(map(_text, parts_of(value)))})"
     return repr(value)

@@ -3,16 +3,32 @@
 import json
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from treebook.checking.calls import Crash
-from treebook.checking.drawing import Drawing
-from treebook.checking.expect import Failure, Rounded, show
+from treebook.checking.expect import WATCHER, Failure, show
+from treebook.checking.literals import as_code
+from treebook.checking.plain import plain
 from treebook.exercises import Exercise, label
+from treebook.tutor import examples
+from treebook.tutor.meter import size
 
 # What a check raises when it unpacks, indexes or does sums with a result of the wrong form.
 _WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
+_LONGEST_CALL, _MOST_ENTRIES = 4000, 6000
+UNKNOWN: Any = object()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One `expect`. `what` is empty when `got` is the whole result."""
+
+    arguments: tuple[Any, ...]
+    got: Any
+    wanted: Any
+    what: str
 
 
 @dataclass(frozen=True)
@@ -21,68 +37,102 @@ class Outcome:
 
     label: str
     passed: bool
-    call: str = ""
+    exercise: Exercise | None = None
+    arguments: tuple[Any, ...] | None = None
     result: Any = None
     crash: Crash | None = None
     problem: str = ""
-    # JSON data, to be compared with what known mistakes give.
-    seen: Any = None
-    only_rounded: bool = False
+    # The fact by which a known mistake is recognised.
+    fact: Any = None
+    comparisons: tuple[Comparison, ...] = ()
+    # A right result of that call, where one is known.
+    wanted: Any = UNKNOWN
 
     @property
-    def event(self) -> str:
-        """The call and what came of it."""
-        if self.crash is None:
-            verb = "drew" if isinstance(self.result, Drawing) else "returned"
-            return f"`{self.call}` {verb} {show(self.result)}." if self.call else ""
-        message = f": {self.crash.message.rstrip('.')}" if self.crash.message else ""
-        line = f", at the line `{self.crash.line}`" if self.crash.line else ""
-        return f"`{self.call}` ended in {self.crash.error}{message}{line}."
+    def seen(self) -> Any:
+        """`fact` as JSON data."""
+        return _as_json(self.fact)
+
+    @cached_property
+    def call(self) -> str:
+        """Code that makes the call again. Empty if there was none, or if it is too long to print."""
+        return (
+            describe_call(self.exercise, self.arguments)
+            if self.exercise and self.arguments is not None
+            else ""
+        )
 
     @property
     def observation(self) -> str:
-        # After a table or a tree, the complaint would be lost at the end of a long line.
-        if len(self.event) > 200 and not self.problem.startswith(("It should", "That is")):
-            return f"{self.problem}\n{self.event}".strip()
-        return f"{self.event} {self.problem}".strip()
+        return "" if self.passed else examples.in_full(self)
+
+    @property
+    def summary(self) -> str:
+        """Without tables and trees."""
+        return "" if self.passed else examples.in_brief(self)
+
+    @property
+    def has_wanted(self) -> bool:
+        return self.wanted is not UNKNOWN
 
 
 def run_check(
-    exercise: Exercise, check: Callable[..., None], function: Callable[..., Any], *extra: Any
+    exercise: Exercise,
+    check: Callable[..., None],
+    function: Callable[..., Any],
+    *extra: Any,
+    prepare: Callable[[Any], Any] | None = None,
 ) -> Outcome:
-    """Run `check(function, *extra)`. `function` returns plain values or raises Crash."""
+    """Run `check(function, *extra)`. `function` returns plain values or raises Crash.
+
+    `prepare` may put something else in the place of each argument.
+    """
     arguments: tuple[Any, ...] | None = None
     result: Any = None
+    right: Any = UNKNOWN
+    comparisons: list[Comparison] = []
 
     def watched(*given: Any) -> Any:
-        nonlocal arguments, result
-        arguments, result = given, None
-        result = function(*given)
+        nonlocal arguments, result, right
+        arguments, result, right = tuple(map(prepare, given)) if prepare else given, None, UNKNOWN
+        result = function(*arguments)
         return result
 
-    def failed(problem: str, seen: Any, crash: Crash | None = None) -> Outcome:
-        call = "" if arguments is None else describe_call(exercise, arguments)
-        return Outcome(label(check), False, call, result, crash, problem, _as_json(seen))
+    def compared(got: Any, wanted: Any, what: str) -> None:
+        nonlocal right
+        is_whole = got is result and not what
+        right = wanted if is_whole else right
+        comparisons.append(Comparison(arguments or (), got, wanted, "" if is_whole else what or "It"))
 
+    def failed(problem: str, fact: Any, crash: Crash | None = None) -> Outcome:
+        wanted = right if right is UNKNOWN else plain(right)
+        return Outcome(
+            label(check), False, exercise, arguments, result, crash, problem, fact, (*comparisons,), wanted
+        )
+
+    watching = WATCHER.set(compared)
     try:
         with warnings.catch_warnings(action="ignore"):
             check(watched, *extra)
     except Crash as crash:
-        return failed("", {"raised": crash.error}, crash)
+        return failed("", {"raised": crash.gist}, crash)
     except Failure as failure:
-        return replace(
-            failed(failure.problem, failure.seen(result)), only_rounded=isinstance(failure, Rounded)
-        )
+        return failed(failure.problem, failure.seen(result))
     except _WRONG_FORM:
         if arguments is None:
             raise
         return failed("That is not the form of result that the docstring describes.", result)
-    return Outcome(label(check), True)
+    finally:
+        WATCHER.reset(watching)
+    return Outcome(label(check), True, exercise, arguments, result, comparisons=(*comparisons,))
 
 
 def describe_call(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
-    shown = [*["ax"] * (exercise.kind == "plot"), *(show(argument, room=900) for argument in arguments)]
-    return f"{exercise.name}({', '.join(shown)})"
+    if size(arguments, _MOST_ENTRIES) > _MOST_ENTRIES:
+        return ""
+    shown = [*["plt.gca()"] * (exercise.kind == "plot"), *map(as_code, arguments)]
+    call = f"{exercise.name}({', '.join(shown)})"
+    return call if len(call) <= _LONGEST_CALL else ""
 
 
 def _as_json(seen: Any) -> Any:

@@ -17,6 +17,8 @@ class Review:
     lines: tuple[Line, ...] = ()
     mistake: str = ""
     advice: str = ""
+    # The student's own line on which the fault lies, or "".
+    line: str = ""
 
     @property
     def passed(self) -> bool:
@@ -29,3 +31,11 @@ class Review:
     @property
     def first_failure(self) -> Line | None:
         return next((line for line in self.lines if not line.passed), None)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`mistake` is the id under which reports count it, or ""."""
+
+    mistake: str
+    text: str

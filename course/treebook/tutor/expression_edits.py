@@ -370,7 +370,7 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
     if role == "slice" and is_name and is_many:
         yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
     if role == "iter":
-        yield from ((2.4, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
+        yield from ((2.1, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
         yield 2.2, "missing", call("range", call("len", node) if is_many else node)
     if is_name and scope.may_be(node, "dict") and role in ("iter", "args"):
         yield from ((1.6, "missing", call(member(node, each))) for each in ("items", "values"))
@@ -378,7 +378,7 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
     is_whole |= role == "elt" or (role == "args" and called(parent) == "append")
     is_operand = isinstance(parent, ast.BinOp | ast.Compare)
     if is_name and not is_number and (is_whole or role == "args"):
-        yield 1.2 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
+        yield 0.7 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
     if (is_name or isinstance(node, ast.Subscript)) and (is_operand or is_whole or role == "args"):
         if not (is_name and scope.sorts.get(getattr(node, "id", "")) == "number"):
             yield 2.7, "missing", call("len", node)
@@ -386,6 +386,15 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
             for counter in scope.counters:
                 if scope.variables.get(counter, 0) <= node.lineno and scope.may_be(load(counter), "number"):
                     yield 2.6, "index", ast.Subscript(node, load(counter), ast.Load())
+        if is_name and scope.may_be(node, "dict"):
+            for key in scope.counters:
+                yield 2.2, "index", ast.Subscript(node, load(key), ast.Load())
+        if getattr(node, "id", "") in scope.counters:
+            for name in scope.variables:
+                if scope.sorts.get(name, "dict") in ("dict", "list", "array") and name not in scope.counters:
+                    yield 1.5 if name in scope.unread else 2.8, "index", ast.Subscript(load(name), node, ast.Load())
+        for field in scope.sorts.get(getattr(node, "id", ""), "").partition("record of ")[2].split():
+            yield 2, "missing", member(node, field)
         if is_name and scope.may_be(node, "matrix"):
             yield 2.2, "missing", member(node, "T")
     if is_name and scope.may_be(node, "list") and (is_operand or role == "args"):
@@ -403,15 +412,15 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
     shy = 0.3 * is_name
     if is_whole or called(parent) == "exp":
         yield 1.9 + shy, "sign", ast.UnaryOp(ast.USub(), node)
-    if is_whole or role == "args":
+    late = 0.3 * (not isinstance(parent, ast.Return) and not is_operand)
+    if is_whole or role == "args" or (is_operand and role == "right"):
         for name in scope.unread:
             for op in (ast.Mult(), ast.Div()):
-                yield 2.4 + shy, "missing", ast.BinOp(node, op, load(name))
+                yield 2.4 + 0.4 * isinstance(op, ast.Div) + late, "missing", ast.BinOp(node, op, load(name))
     if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
         yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
         yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
     if is_whole:
-        late = 0.3 * (not isinstance(parent, ast.Return))
         yield 3.2, "type", call("int", node)
         yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
         for each in ("sum", "sqrt", "abs"):

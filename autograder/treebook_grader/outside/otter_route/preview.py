@@ -11,6 +11,7 @@ from treebook.checking.code import review_code
 from treebook.checking.helpers import blame
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.judging import verdicts
+from treebook_grader.judging.attempts import without_hidden_tests
 from treebook_grader.judging.looks import Look
 from treebook_grader.judging.sources import open_work
 from treebook_grader.running.runner import Runner
@@ -53,7 +54,7 @@ def _checked(look: Look, earlier: Mapping[str, Checked]) -> Checked:
     if look.attempt is None:
         return Checked(exercise.name, look.share == 1, (look.result().message or "Right.",))
     look.attempt.run_visible()
-    review = review_code(exercise, look.attempt.visible, exercise.sealed["mistakes"])
+    review = review_code(exercise, look.attempt.visible, without_hidden_tests(look.attempt), look.key.records)
     lines = [f"{tick(line.passed)} {line.label}" for line in review.lines]
     if failure := review.first_failure:
         lines += ["", f"What went wrong: {failure.observation}"]

@@ -16,10 +16,11 @@ import numpy as np
 
 from treebook.checking.calls import Crash, invoke
 from treebook.checking.helpers import replacing, shielded
+from treebook.tutor.examination import Brief
 from treebook_grader.running import wire
 from treebook_grader.running.answers import Kind, Source
 from treebook_grader.running.wire import Tag
-from treebook_grader.running.worker import borrowing, kernel, lacks, pools, seeding
+from treebook_grader.running.worker import borrowing, kernel, lacks, pools, seeding, tutoring
 from treebook_grader.running.worker.execution import Execution
 from treebook_grader.running.worker.findings import findings, why_undefined
 
@@ -133,6 +134,19 @@ class Worker:
         # A function with `global entropy` in it can overwrite an answer as it runs.
         self._run.namespace.update({key: one for key, one in self._functions.items() if callable(one)})
         self.send(*reply)
+
+    def investigate(
+        self, name: str, brief: Brief, borrowed: Sequence[str], shields: Mapping[str, Any]
+    ) -> None:
+        try:
+            with self._standing_in(borrowed, shields), kernel.students_turn():
+                found = tutoring.search(self, name, self._functions[name], self._run.namespace, brief)
+        except Exception as error:
+            if isinstance(error, MemoryError) or lacks.is_machines_fault(error):
+                raise
+            # The student's code can break whatever the search relies on. That costs it only the search.
+            found = None
+        self.send(Tag.RESULT, wire.encode(found))
 
     def lend(self, name: str, lent: Sequence[str], request: bytes) -> None:
         self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))

@@ -1,0 +1,90 @@
+"""Choosing the probes that go into the kit: small inputs like the hidden ones, and never the same."""
+
+from __future__ import annotations
+
+import contextlib
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from treebook.checking.calls import local
+from treebook.checking.literals import as_code, from_code, replayable
+from treebook.checking.outcomes import describe_call, run_check
+from treebook.checking.code import run_visible
+from treebook.checking.seals import seal_text
+from treebook.exercises import Exercise
+from treebook.tutor.meter import size
+from treebook.tutor.probes import Probe, response, short_hash
+from treebook_grader.course.generated_tests import steady, stream
+
+if TYPE_CHECKING:
+    from treebook.authoring import HiddenTest
+    from treebook_grader.course.answer_key import AnswerKey
+
+_MOST_PROBES, _LONGEST, _MOST_ENTRIES = 12, 700, 1500
+
+
+class _Enough(Exception):
+    """Ends a test that has come to its large inputs."""
+
+
+def draw_probes(key: AnswerKey, exercise: Exercise) -> list[Probe]:
+    """None for plots, which are slow."""
+    if exercise.kind == "plot":
+        return []
+    by_test = []
+    for test in key.tests[exercise.name]:
+        # An input that two streams share is one that every seed's hidden tests would hold.
+        first, second = (_calls(key, exercise, test, draw) for draw in (0, 1))
+        by_test.append([(code, is_exact) for code, is_exact in first.items() if code not in second])
+    in_turn = [call for calls in zip_longest(*by_test) for call in calls if call]
+    answer, probes = local(getattr(key.reference, exercise.name)), []
+    for code, is_exact in list(dict(in_turn).items())[:_MOST_PROBES]:
+        arguments = from_code(code, key.records)
+        probes.append(Probe(arguments, response(answer, arguments), is_exact))
+    return probes
+
+
+def wanted_results(key: AnswerKey, exercise: Exercise) -> dict[str, str]:
+    """The answer's result for each visible call that is not random, as `probes.with_wanted` reads them."""
+    answer, results = local(getattr(key.reference, exercise.name)), {}
+
+    def noted(*arguments: Any) -> Any:
+        result, call = answer(*arguments), describe_call(exercise, arguments)
+        code = as_code(steady(result))
+        if call and not Probe(arguments, "", False).is_random and len(code) <= 2 * _LONGEST and _reads(code, key):
+            results[short_hash(call, 8)] = seal_text(exercise.name, code)
+        return result
+
+    if exercise.kind == "function":
+        run_visible(exercise, noted)
+    return dict(list(results.items())[: 3 * _MOST_PROBES])
+
+
+def _calls(key: AnswerKey, exercise: Exercise, test: HiddenTest, draw: int) -> dict[str, bool]:
+    """The small calls that a test makes, as code, and whether it allows each only one result."""
+    answer, made = local(getattr(key.reference, exercise.name)), []
+
+    def noted(*arguments: Any) -> Any:
+        if size(arguments) > _MOST_ENTRIES or len(made) > _MOST_PROBES:
+            raise _Enough
+        made.append(arguments)
+        return answer(*arguments)
+
+    def shortened(function: Any, rng: np.random.Generator) -> None:
+        with contextlib.suppress(_Enough):
+            test(function, rng)
+
+    outcome = run_check(exercise, shortened, noted, stream(0, f"{exercise.name}/probe", test, draw), prepare=replayable)
+    exact = {as_code(each.arguments) for each in outcome.comparisons if not each.what}
+    return {code: code in exact for code in map(as_code, made) if len(code) <= _LONGEST and _reads(code, key)}
+
+
+def _reads(code: str, key: AnswerKey) -> bool:
+    """An argument such as a function cannot be written down."""
+    try:
+        from_code(code, key.records)
+    except (NameError, SyntaxError, TypeError):
+        return False
+    return True

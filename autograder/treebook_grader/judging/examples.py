@@ -1,0 +1,105 @@
+"""An input that may be shown, on which an answer fails a hidden test again."""
+
+import pickle
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from treebook.checking.calls import Crash, local
+from treebook.checking.code import run_visible
+from treebook.checking.literals import replayable
+from treebook.checking.outcomes import Outcome, describe_call, run_check
+from treebook.exercises import Exercise
+from treebook.tutor.meter import size
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.generated_tests import stream
+from treebook_grader.judging.scoring import run_hidden
+from treebook_grader.judging.shrinking import shrunk
+from treebook_grader.running.answers import Stopped
+
+_DRAWS, _DRAWS_WHEN_LARGE, _LARGE = 6, 2, 1000
+_SHORT_ENOUGH = 100
+
+
+@dataclass
+class TestedInputs:
+    """What the tests give a right answer, which includes the calls that come after a wrong one's failure."""
+
+    exercise: Exercise
+    hidden: set[str] = field(default_factory=set)
+    # For each argument, the fewest entries that it ever has.
+    shortest: dict[int, int] = field(default_factory=dict)
+
+    def name_of(self, arguments: tuple[Any, ...]) -> str:
+        return describe_call(self.exercise, arguments) or sha256(pickle.dumps(arguments)).hexdigest()
+
+    def is_hidden(self, arguments: tuple[Any, ...]) -> bool:
+        return self.name_of(arguments) in self.hidden
+
+
+@cache
+def tested_inputs(key: AnswerKey, name: str, seed: int) -> TestedInputs:
+    exercise = key.lesson.exercises[name]
+    right, inputs = _answer(key, exercise), TestedInputs(exercise)
+
+    def noted(*arguments: Any) -> Any:
+        inputs.hidden.add(inputs.name_of(arguments))
+        for at, argument in enumerate(arguments):
+            if hasattr(argument, "__len__") and getattr(argument, "ndim", 1):
+                inputs.shortest[at] = min(len(argument), inputs.shortest.get(at, len(argument)))
+        return right(*arguments)
+
+    run_visible(exercise, noted)
+    inputs.hidden.clear()
+    run_hidden(key, exercise, noted, seed)
+    return inputs
+
+
+def find_example(
+    key: AnswerKey, exercise: Exercise, seed: int, hidden: Sequence[Outcome], function: Callable[..., Any]
+) -> Outcome | None:
+    """`function` must have met no hidden input, or it could hand one back. It meets none here."""
+    inputs, right = tested_inputs(key, exercise.name, seed), _answer(key, exercise)
+
+    def unless_hidden(*arguments: Any) -> Any:
+        return (right if inputs.is_hidden(arguments) else function)(*arguments)
+
+    failed = [pair for pair in zip(key.tests[exercise.name], hidden, strict=True) if not pair[1].passed]
+    for test, outcome in sorted(failed, key=lambda pair: size(pair[1].arguments)):
+        examples = []
+        for draw in range(_DRAWS if size(outcome.arguments) < _LARGE else _DRAWS_WHEN_LARGE):
+            # A printed generator shows its seed, so these draws owe nothing to the course's.
+            rng = stream(0, f"{exercise.name}/example", test, draw)
+            again = run_check(exercise, test, unless_hidden, rng, prepare=replayable)
+            if isinstance(again.crash, Stopped):
+                return again
+            if not again.passed and again.arguments is not None and not inputs.is_hidden(again.arguments):
+                examples.append(again)
+                if 0 < len(again.call) < _SHORT_ENOUGH:
+                    break
+        if examples:
+            return made_clear(key, min(examples, key=lambda each: size(each.arguments)), unless_hidden, seed)
+    return None
+
+
+def made_clear(key: AnswerKey, failed: Outcome, function: Callable[..., Any], seed: int) -> Outcome:
+    """As small as it can be made, and with a right result."""
+    exercise = failed.exercise
+    if exercise is None or exercise.kind == "plot" or failed.arguments is None:
+        return failed
+    right = _answer(key, exercise)
+    failed = shrunk(failed, function, right, tested_inputs(key, exercise.name, seed).shortest)
+    if failed.has_wanted or any(isinstance(each, np.random.Generator) for each in failed.arguments or ()):
+        return failed
+    try:
+        return replace(failed, wanted=right(*failed.arguments or ()))
+    except Crash:
+        return failed
+
+
+def _answer(key: AnswerKey, exercise: Exercise) -> Callable[..., Any]:
+    return local(getattr(key.reference, exercise.name), draws=exercise.kind == "plot")

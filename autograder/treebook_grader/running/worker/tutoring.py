@@ -1,0 +1,54 @@
+"""The worker's side of the search for a faulty line. The grader has the last word on each edit."""
+
+from collections.abc import Callable
+from dataclasses import astuple
+from typing import Any, Protocol
+
+from treebook.catalogue import candidates
+from treebook.checking.calls import Crash
+from treebook.tutor.examination import Brief, investigate
+from treebook.tutor.program import Program
+from treebook.tutor.search import Candidate
+from treebook_grader.running import wire
+from treebook_grader.running.wire import Tag
+
+# The grader allows each stretch of this much work the time of one call.
+_WORK_BETWEEN_SIGNS = 50_000
+
+
+class Line(Protocol):
+    def send(self, tag: Tag, payload: bytes = b"") -> None: ...
+    def receive(self) -> Any: ...
+
+
+def search(
+    line: Line, name: str, function: Callable[..., Any], namespace: dict[str, Any], brief: Brief
+) -> Any:
+    """The findings, as plain values. Each edit that passes the visible checks is first offered as `True`."""
+    exercise = next(lesson.exercises[name] for lesson in candidates(namespace) if name in lesson.exercises)
+    program, last_sign = Program(function, exercise.kind == "plot"), 0.0
+
+    def pulse() -> None:
+        nonlocal last_sign
+        if program.meter.work > last_sign + _WORK_BETWEEN_SIGNS:
+            last_sign = program.meter.work
+            line.send(Tag.STEP)
+
+    def is_right(candidate: Candidate) -> bool:
+        # It is tested just as a handed-in answer is, under the worker's limits alone.
+        version = program.version(candidate.changes, guarded=False)
+        line.send(Tag.RESULT, wire.encode(True))
+        while not isinstance(order := line.receive(), bool):
+            try:
+                reply = Tag.RESULT, wire.encode(version(*order))
+            except (Crash, RecursionError, ValueError):
+                reply = Tag.CRASH, wire.encode(["Error", "", "", ""])
+            line.send(*reply)
+        return order
+
+    program.meter.pulse = pulse
+    with program:
+        found = investigate(exercise, program, brief, is_right)
+    groups = [found.fault.places, found.fault.rivals] if found.fault else [(), ()]
+    places = [[[*astuple(place)[:3], list(place.words)] for place in group] for group in groups]
+    return [*places, found.keeps_state, found.changed_argument]

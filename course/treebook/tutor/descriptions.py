@@ -1,0 +1,241 @@
+"""What wrong results have in common, said in terms that fit any exercise and claim only what was seen."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence, Sized
+from itertools import product
+from typing import Any
+
+from treebook.checking.expect import close, is_number, rounded, show
+from treebook.checking.outcomes import Comparison, Outcome
+from treebook.checking.plain import plain
+from treebook.checking.review import Advice
+
+ROUNDINGS = (1, 2, 3, 4)
+MISSING_RETURN = Advice(
+    "missing_return",
+    "Your function gives back None, which is what Python does when it reaches the end without a `return`. "
+    "Printing a value or storing it in a variable does not hand it back: finish with `return`. If you "
+    "have one, note that a list's `.sort()`, `.reverse()` and `.append()` change it and give back None.",
+)
+ROUNDED = Advice(
+    "rounded",
+    "The result is right, but rounded. Return it in full, because later steps build on it. Round only what "
+    "you print.",
+)
+_TEXT_FOR_NUMBER = Advice(
+    "text_for_number",
+    "Your function returns its number inside a string. Return the number itself, unrounded, and format it "
+    "only where you print it.",
+)
+# An id, a factor and what it points to. A product takes at most one from each list.
+_BASES = [
+    (
+        "nats",
+        math.log(2),
+        "This is in nats, as from the natural logarithm, `np.log`. Bits need base 2: `np.log2`.",
+    ),
+    ("base_ten", math.log10(2), "That is what a base-10 logarithm gives where base 2, `np.log2`, is needed."),
+    ("base_two", 1 / math.log(2), "That is what a base-2 logarithm gives where the natural one is needed."),
+    ("base_ten", 1 / math.log(10), "That is what a base-10 logarithm gives where the natural one is needed."),
+]
+_SIZES = [
+    ("doubled", 2, "Look for a half that is missing, or for something that is counted twice."),
+    ("halved", 0.5, "Look for a half too many, or for a 2 that is missing."),
+    ("per_cent", 100, "That is a percentage, where a share of 1 is asked for."),
+]
+_QUOTING = ("constant", "constant_factor", "constant_offset", "wrong_shape")
+_SIGNS = [("sign", -1, "The sign is the wrong way round.")]
+_RELATIONS: list[tuple[str, Callable[[float], float], str]] = [
+    (
+        "complement",
+        lambda right: 1 - right,
+        "is 1 minus what it should be, so it measures the opposite share",
+    ),
+    ("squared", lambda right: right**2, "is the square of what it should be"),
+    ("square_root", lambda right: right**0.5 if right >= 0 else math.inf, "is the square root of what it should be"),
+    ("reciprocal", lambda right: 1 / right if right else math.inf, "is 1 divided by what it should be"),
+]
+_SCALINGS: list[tuple[str, Callable[[int], float], str]] = [
+    ("sum_for_mean", lambda n: n, "multiplied by the number of entries, as a sum is where a mean is wanted"),
+    ("mean_for_sum", lambda n: 1 / n, "divided by the number of entries, as a mean is where a sum is wanted"),
+    (
+        "n_minus_one",
+        lambda n: n / (n - 1) if n > 1 else 1,
+        "multiplied by n / (n - 1), as if divided by n - 1",
+    ),
+]
+
+
+def gives_nothing(outcomes: Sequence[Outcome]) -> bool:
+    results = [each.result for each in outcomes if each.arguments is not None and not each.crash]
+    return sum(not each.passed for each in outcomes) > 1 - (len(outcomes) == 1) and set(
+        map(type, results)
+    ) == {type(None)}
+
+
+def described(outcomes: Sequence[Outcome], is_discreet: bool = False) -> Advice | None:
+    """The first description that is true of all that the checks compared. A discreet one quotes no result."""
+    results = [each.result for each in outcomes if not each.crash]
+    if results and all(map(_is_numeral, results)):
+        return _TEXT_FOR_NUMBER
+    compared = [
+        Comparison(each.arguments, plain(each.got), plain(each.wanted), each.what)
+        for outcome in outcomes
+        for each in outcome.comparisons
+    ]
+    wrong = [each for each in compared if not close(each.got, each.wanted)]
+    if not wrong or any(each.what != wrong[0].what for each in wrong):
+        return None
+    compared = [each for each in compared if each.what == wrong[0].what]
+    subject = wrong[0].what or "The result"
+    # An unnamed part of the result is something that the student has not seen.
+    found = [] if wrong[0].what == "It" else [*_by_value(subject, compared, wrong), *_by_form(subject, compared, wrong)]
+    return next((each for each in found if not (is_discreet and each.mistake in _QUOTING)), None)
+
+
+def _by_value(subject: str, compared: list[Comparison], wrong: list[Comparison]) -> Iterator[Advice]:
+    def all_are(change: Callable[[Any], Any], among: Sequence[Comparison] = compared) -> bool:
+        return all(close(each.got, change(each.wanted)) for each in among)
+
+    # One decimal can agree by chance.
+    if any(all_are(lambda right, n=n: rounded(right, n)) for n in ROUNDINGS[len(wrong) < 3 :]):  # type: ignore[misc]
+        yield ROUNDED
+    # A result of nan is another fault, and says nothing about this one.
+    sound = [each for each in compared if _same_shape(each) and all(map(math.isfinite, _numbers(each.got)))]
+    pairs = [
+        (each, got, right)
+        for each in sound
+        for got, right in zip(_numbers(each.got), _numbers(each.wanted), strict=True)
+        if math.isfinite(right)
+    ]
+    telling = {round(right, 4) for _, got, right in pairs if abs(right) > 1e-3 and not close(got, right)}
+    # Integers are often labels, between which any relation is chance.
+    telling = {right for right in telling if right % 1} or (telling if len(telling) > 3 else set())
+    if any(not _same_shape(each) for each in compared) or not telling:
+        return
+    where = f"{subject}{', where it is a number,' * (len(sound) < len(compared))}"
+    if all(got == math.trunc(right) for _, got, right in pairs) and _shows_truncation(pairs):
+        yield Advice(
+            "integers_for_floats",
+            f"{subject} has lost its fractions: it holds whole numbers where floats are meant. `//` and `int` drop "
+            "fractions, and so does storing them in an array that was made of integers.",
+        )
+    if len(telling) < 2:
+        return
+
+    def holds(change: Callable[[Comparison, float], float]) -> bool:
+        return all(
+            math.isclose(got, change(each, right), rel_tol=1e-4, abs_tol=2e-5) for each, got, right in pairs
+        )
+
+    for causes in sorted(
+        product([None, *_BASES], [None, *_SIZES], [None, *_SIGNS]), key=lambda c: -c.count(None)
+    ):
+        known = [cause for cause in causes if cause]
+        factor = math.prod(cause[1] for cause in known)
+        if known and holds(lambda _, right, factor=factor: factor * right):  # type: ignore[misc]
+            said = f"{where} is always {factor:.4g} times what it should be."
+            yield Advice(
+                "_and_".join(cause[0] for cause in known), " ".join([said, *(cause[2] for cause in known)])
+            )
+    _, got, right = max(pairs, key=lambda pair: abs(pair[2]))
+    if abs(got) > 1e-3 and holds(lambda _, other: other * got / right):
+        yield Advice("constant_factor", f"{where} is always {got / right:.4g} times what it should be.")
+    if holds(lambda _, other: other + got - right):
+        yield Advice(
+            "constant_offset",
+            f"{where} is always {abs(got - right):.4g} too {'large' if got > right else 'small'}.",
+        )
+    for id, change, words in _RELATIONS:
+        if holds(lambda _, right, change=change: change(right)):  # type: ignore[misc]
+            yield Advice(id, f"{where} {words}.")
+    for (id, scale, words), at in product(_SCALINGS, range(len(wrong[0].arguments))):
+        if holds(lambda each, right, scale=scale, at=at: right * scale(_length(each.arguments[at]))):  # type: ignore[misc]
+            yield Advice(id, f"{where} is the right one {words}.")
+
+
+def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) -> Iterator[Advice]:
+    first = wrong[0]
+    if all(_is_unsummed(each) for each in wrong):
+        yield Advice("not_summed", f"{subject} holds several terms, where their sum is wanted as one number.")
+    if all(_shape(each.got) != _shape(each.wanted) for each in wrong) and first.got is not None:
+        yield Advice(
+            "wrong_shape",
+            f"{subject} has the wrong shape: on one call it is {_shape(first.got)}, and should be "
+            f"{_shape(first.wanted)}. The docstring says what to return.",
+        )
+    if all(each.got is None for each in wrong):
+        yield Advice(
+            "sometimes_none", "On some inputs it gives back None. Check that every path ends in a `return`."
+        )
+    if all(any(number != number for number in _numbers(each.got)) for each in wrong):
+        yield Advice(
+            "not_a_number",
+            f"{subject} holds nan, which numpy gives for 0 / 0, 0 × infinity, the logarithm of a negative number "
+            "and the mean of nothing. Find the first step at which it appears.",
+        )
+    should_vary = any(not close(each.wanted, first.wanted) for each in compared)
+    if len(compared) > 2 and should_vary and all(close(each.got, first.got) for each in compared):
+        yield Advice("constant", f"{subject} was {show(first.got, 80)} on every call, whatever it was given.")
+    sequences = [
+        each for each in wrong if isinstance(each.got, list | str) and type(each.got) is type(each.wanted)
+    ]
+    if len(sequences) < len(wrong) or any(len(each.got) != len(each.wanted) for each in wrong):
+        return
+    if all(close(each.got[::-1], each.wanted) for each in wrong):
+        yield Advice("reversed", f"{subject} is the right one, back to front.")
+    if all(sorted(map(show, each.got)) == sorted(map(show, each.wanted)) for each in wrong):
+        yield Advice("wrong_order", f"{subject} has the right entries in the wrong order.")
+    places = [[at for at, item in enumerate(each.got) if not close(item, each.wanted[at])] for each in wrong]
+    if all(len(each) == 1 for each in places) and len(first.got) > 1 and isinstance(first.got, list):
+        is_last = all(at == len(each.got) - 1 for [at], each in zip(places, wrong, strict=True))
+        which = (
+            "its last entry"
+            if is_last
+            else "its first entry"
+            if all(at == 0 for [at] in places)
+            else "one entry"
+        )
+        yield Advice("one_entry", f"{subject} is right apart from {which}.")
+
+
+def _is_unsummed(each: Comparison) -> bool:
+    return isinstance(each.got, list) and len(each.got) > 1 and close(sum(_numbers(each.got)), each.wanted)
+
+
+def _shows_truncation(pairs: list[tuple[Comparison, float, float]]) -> bool:
+    """A float 0 could have many causes."""
+    return any(got and got != right for _, got, right in pairs) or all(
+        type(got) is int and isinstance(each.got, list) for each, got, _ in pairs
+    )
+
+
+def _numbers(value: Any) -> list[float]:
+    if isinstance(value, dict):
+        value = [value[key] for key in sorted(value, key=repr)]
+    if isinstance(value, list):
+        return [number for item in value for number in _numbers(item)]
+    return [value] if is_number(value) and not abs(value) > 1e300 else [math.inf] * is_number(value)
+
+
+def _same_shape(each: Comparison) -> bool:
+    return _shape(each.got) == _shape(each.wanted) and len(_numbers(each.got)) == len(_numbers(each.wanted))
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, list):
+        widths = {len(item) if isinstance(item, list) else None for item in value}
+        if len(widths) == 1 and None not in widths:
+            return f"a table of {len(value)} by {widths.pop()}"
+        return f"a sequence of length {len(value)}"
+    if isinstance(value, dict):
+        return f"a dictionary of size {len(value)}"
+    return "one number" if is_number(value) else "a string" if isinstance(value, str) else "one object"
+
+
+def _length(argument: Any) -> int:
+    return max(len(argument), 1) if isinstance(argument, Sized) else 1
+
+
+def _is_numeral(result: Any) -> bool:
+    return isinstance(result, str) and "." in result and result.lstrip("-").replace(".", "", 1).isdigit()

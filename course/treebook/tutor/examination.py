@@ -1,0 +1,128 @@
+"""Looking into a wrong answer where it lives: in the student's kernel, or in the grader's worker."""
+
+import math
+from dataclasses import dataclass, replace
+from treebook.checking.expect import close, require
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from treebook.checking.outcomes import Outcome
+from treebook.exercises import Exercise
+from treebook.tutor import habits, listed
+from treebook.tutor.advice import Findings
+from treebook.tutor.probes import Probe, misses, probes_of
+from treebook.tutor.program import Program
+from treebook.tutor.search import Candidate, Fault, Search, Test
+
+# With what comes before and after, `check` stays under 2 s.
+SECONDS = 1.6
+_PROBE_WORK = 150_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What someone who has the hidden tests asks of a search."""
+
+    # Some calls that go wrong, and those of them whose result an edit has to change.
+    calls: Sequence[tuple[Any, ...]]
+    must_change: Sequence[tuple[Any, ...]]
+    budget: float
+    pairs_budget: float
+
+
+def investigate(exercise: Exercise, program: Program, brief: Brief, is_right: Callable[[Candidate], bool]) -> Findings:
+    """Its budget is in work alone, so the result does not depend on the machine."""
+    findings = _habits(program, brief.calls)
+    search = _search_for(exercise, program, [*map(_must_change, brief.must_change)], brief.budget)
+    return replace(findings, fault=search.run(is_right, brief.pairs_budget) if program.answer else None)
+
+
+def examine(
+    exercise: Exercise,
+    function: Callable[..., Any],
+    outcomes: Sequence[Outcome],
+    namespace: Mapping[str, Any],
+    seconds: float | None,
+) -> Findings:
+    """It looks for the faulty line only if it is given `seconds` to do so in."""
+    probes = probes_of(exercise, namespace)
+    with Program(function, exercise.kind == "plot", seconds or SECONDS) as program:
+        findings = _habits(program, failed_calls(outcomes))
+        resembling = listed.resembled(outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text)
+        fault = _search(exercise, program, probes) if seconds and program.answer else None
+    return replace(findings, resembling=resembling, fault=fault)
+
+
+def failed_calls(outcomes: Sequence[Outcome]) -> list[tuple[Any, ...]]:
+    return [each.arguments for each in outcomes if each.arguments and not each.passed][:2]
+
+
+def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
+    if not (program.answer and calls):
+        return Findings()
+    return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
+
+
+def _search_for(exercise: Exercise, program: Program, also: Sequence[Test] = (), budget: float = math.inf) -> Search:
+    return Search(program, [*_tests_of(exercise), *also], exercise.sealed.get("settled", ()), budget)
+
+
+def _must_change(arguments: tuple[Any, ...]) -> Test:
+    """For a call that is known to go wrong. The first version that it meets is the one that does."""
+    first: dict[str, Any] = {}
+
+    def test(function: Callable[..., Any]) -> None:
+        is_first = first.setdefault("version", function) is function
+        result = function(*arguments)
+        if is_first:
+            first["result"] = result
+        require(not is_first and not close(result, first.get("result", ...)), "It goes wrong as before.")
+
+    return test
+
+
+def _tests_of(exercise: Exercise) -> list[Test]:
+    """A plot is drawn once for all the checks that look at it."""
+    if exercise.kind != "plot":
+        return list(exercise.checks)
+    drawn: dict[tuple[Any, str], Any] = {}
+
+    def test_for(check: Test) -> Test:
+        def test(plot: Callable[..., Any]) -> None:
+            def remembered(*arguments: Any) -> Any:
+                if (call := (plot, repr(arguments))) not in drawn:
+                    drawn[call] = plot(*arguments)
+                return drawn[call]
+
+            check(remembered)
+
+        return test
+
+    return [*map(test_for, exercise.checks)]
+
+
+def bounded(program: Program, candidate: Candidate | None = None, work: float = _PROBE_WORK) -> Callable[..., Any]:
+    version = program.version(candidate.changes if candidate else {})
+
+    def call(*arguments: Any) -> Any:
+        program.meter.allow(work)
+        return version(*arguments)
+
+    return call
+
+
+def _search(exercise: Exercise, program: Program, probes: Sequence[Probe]) -> Fault | None:
+    exact = [probe for probe in probes if probe.is_exact]
+    nearly: list[Candidate] = []
+
+    def is_right(candidate: Candidate) -> bool:
+        missed = misses(bounded(program, candidate), exact)
+        # The answer may have a second, narrower flaw, which no visible check shows.
+        if 0 < missed <= len(exact) / 4 and len(candidate.steps) == 1 and candidate.steps[0][1].cost < 2:
+            nearly.append(candidate)
+        return not missed
+
+    fault = _search_for(exercise, program).run(is_right)
+    if nearly and not (fault and len(fault.places) == 1):
+        return Fault(nearly[0].places)
+    return fault

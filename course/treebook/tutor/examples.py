@@ -1,0 +1,119 @@
+"""A failed call in words and pictures: what went in, what came out, and what should have."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from treebook.checking.drawing import Drawing
+from treebook.checking.expect import show
+from treebook.tutor.pictures import MOST_ROWS, fenced, is_tree, outline, table
+
+if TYPE_CHECKING:
+    from treebook.checking.outcomes import Outcome
+
+_LONGEST_IN_A_SENTENCE = 170
+
+
+def in_brief(outcome: Outcome) -> str:
+    if outcome.arguments is None:
+        return outcome.problem
+    subject = f"`{outcome.call}`" if _fits_a_sentence(outcome) else "It"
+    if crash := outcome.crash:
+        message = f": {crash.message.rstrip('.')}" if crash.message else ""
+        line = f", at the line `{crash.line}`" if crash.line else ""
+        wanted = f" It should give {show(outcome.wanted)}." if _has_small_wanted(outcome) else ""
+        return f"{subject} ended in {crash.error}{message}{line}.{wanted}"
+    problem = outcome.problem
+    if is_tree(outcome.result) or (outcome.has_wanted and is_tree(outcome.wanted)):
+        return (
+            "It returned the wrong tree."
+            if problem.startswith("It should be") and outcome.has_wanted
+            else problem
+        )
+    if _has_small_wanted(outcome) and show(outcome.wanted) not in problem:
+        problem += f" A right result is {show(outcome.wanted)}."
+    verb = "drew" if isinstance(outcome.result, Drawing) else "returned"
+    return f"{subject} {verb} {show(outcome.result)}. {problem}".strip()
+
+
+def in_full(outcome: Outcome) -> str:
+    parts = [in_brief(outcome)]
+    has_tree = outcome.has_wanted and is_tree(outcome.wanted)
+    if outcome.arguments is None or (
+        _fits_a_sentence(outcome) and not has_tree and not is_tree(outcome.result)
+    ):
+        return parts[0]
+    parts += _given(outcome)
+    if not outcome.crash and (has_tree or is_tree(outcome.result)):
+        parts += ["It returned:", outline(outcome.result, *[outcome.wanted] * outcome.has_wanted)]
+    if has_tree or (outcome.has_wanted and is_tree(outcome.result)):
+        parts += ["A right result:", outline(outcome.wanted, *[outcome.result] * (not outcome.crash))]
+    return "\n".join([*parts, *_to_try(outcome)])
+
+
+def without_result(outcome: Outcome) -> str:
+    """For a call whose result may not be shown."""
+    wanted = f" It should give {show(outcome.wanted)}." if _has_small_wanted(outcome) else ""
+    if _fits_a_sentence(outcome):
+        return f"It fails on `{outcome.call}`.{wanted}"
+    return "\n".join([f"It fails.{wanted}", *_given(outcome), *_to_try(outcome)])
+
+
+def _to_try(outcome: Outcome) -> list[str]:
+    return ["To try it, paste this into a cell:", fenced("call", outcome.call)] if outcome.call else []
+
+
+def _has_small_wanted(outcome: Outcome) -> bool:
+    return outcome.has_wanted and not is_tree(outcome.wanted)
+
+
+def _fits_a_sentence(outcome: Outcome) -> bool:
+    has_picture = any(isinstance(each, pd.DataFrame) or is_tree(each) for each in outcome.arguments or ())
+    return not has_picture and 0 < len(outcome.call) <= _LONGEST_IN_A_SENTENCE and "`" not in outcome.call
+
+
+def _given(outcome: Outcome) -> list[str]:
+    arguments = outcome.arguments or ()
+    names = outcome.exercise.sealed.get("parameters", []) if outcome.exercise else []
+    names = names[-len(arguments) :] if len(names) >= len(arguments) else []
+    given = dict(zip(names or [f"argument {n + 1}" for n in range(len(arguments))], arguments, strict=False))
+    parts = []
+    for name in list(given):
+        if isinstance(value := given.get(name), pd.DataFrame):
+            columns = {str(column): value[column].tolist() for column in given.pop(name).columns}
+            parts += [f"It was given this `{name}`{_extent(value)}:", table(value.index.tolist(), columns)]
+        elif is_tree(value):
+            parts += [f"It was given this `{name}`:", outline(given.pop(name))]
+        elif isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
+            columns = {f"{name}[:, {n}]": column for n, column in enumerate(given.pop(name).T.tolist())}
+            # With as many rows as columns, there is no telling which of them a vector goes with.
+            beside = [
+                key for key in given if _is_column(given[key], len(value)) and len(value) != len(columns)
+            ]
+            columns |= {key: given.pop(key).tolist() for key in beside}
+            parts += [f"It was given these rows{_extent(value)}:", table(range(len(value)), columns)]
+    if others := [
+        f"`{name}` was {_value(value)}" for name, value in given.items() if _is_worth_showing(value)
+    ]:
+        parts.append(f"{', and '.join(others)}.")
+    return parts
+
+
+def _is_column(value: Any, rows: int) -> bool:
+    return isinstance(value, np.ndarray) and value.shape == (rows,)
+
+
+def _is_worth_showing(value: Any) -> bool:
+    return not isinstance(value, np.random.Generator)
+
+
+def _extent(rows: Any) -> str:
+    return f" ({len(rows):,} rows)" if len(rows) > MOST_ROWS else ""
+
+
+def _value(value: Any) -> str:
+    shown = show(value.tolist() if isinstance(value, np.ndarray) else value, 200)
+    return shown + (f" ({len(value):,} entries)" if "..." in shown and hasattr(value, "__len__") else "")

@@ -1,0 +1,87 @@
+"""Recognising a mistake that the lesson lists, and only where the answer really behaves like it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from treebook.checking.expect import close
+from treebook.checking.outcomes import Outcome
+from treebook.tutor.probes import BROKEN, Probe, response, short_hash
+from treebook.tutor.search import Fault
+
+# An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
+Known = Mapping[str, Any]
+
+
+def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """What each failed check saw, by its label."""
+    return {outcome.label: outcome.seen for outcome in outcomes if not outcome.passed}
+
+
+def resembled(
+    outcomes: Sequence[Outcome],
+    known: Sequence[Known],
+    probes: Sequence[Probe],
+    function: Callable[..., Any],
+    source: str,
+) -> list[tuple[Known, bool]]:
+    """The mistakes that it behaves like, the closest first, each with whether that is beyond coincidence."""
+    seen, words = fingerprint(outcomes), set(re.findall(r"\w+", source))
+    if not seen:
+        return []
+    responses = cache(lambda: [response(function, probe.arguments) for probe in probes])
+    found = []
+    for mistake in sorted(known, key=lambda each: -_likeness(seen, each["results"])):
+        likeness, quoted = _likeness(seen, mistake["results"]), mistake.get("quotes", "").split()
+        # Advice about a function that the student never used is not about their code.
+        if likeness and not (source and quoted and words.isdisjoint(quoted)):
+            agreed = _agreement(probes, responses(), mistake.get("probes", "").split(), likeness == 1)
+            if agreed is not None:
+                fractions = {str(each) for each in mistake["results"].values() if _has_fraction(each)}
+                found.append((mistake, agreed + len(fractions) >= 3))
+    return found
+
+
+def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Known | None:
+    """Where the likeness is slight and a line was found, the two must be about the same thing."""
+    places = [*fault.places, *fault.rivals] if fault else []
+    words = {short_hash(word) for place in places for word in place.words}
+    for mistake, is_certain in resembling:
+        if is_certain or not places or words & set(mistake.get("words", "").split()):
+            return mistake
+    return None
+
+
+def _agreement(
+    probes: Sequence[Probe], ours: Sequence[str], theirs: Sequence[str], is_alone: bool
+) -> int | None:
+    """How many different wrong results the two share, or None if any probe tells them apart."""
+    shared = set()
+    for probe, mine, other in zip(probes, ours, theirs, strict=False):
+        is_broken = mine.startswith(BROKEN)
+        if mine == other:
+            shared |= {mine} if mine != probe.right and not is_broken else set()
+        elif is_broken and not is_alone:
+            continue
+        elif probe.is_exact or is_broken or other.startswith(BROKEN) or (mine == probe.right and not probe.is_random):
+            return None
+    return len(shared)
+
+
+def _likeness(seen: dict[str, Any], theirs: dict[str, Any]) -> float:
+    """1 for the same results, 0 for too little evidence, and in between for this mistake plus another."""
+    if not theirs.keys() <= seen.keys():
+        return 0
+    same = [theirs[label] for label in theirs if close(seen[label], theirs[label])]
+    if len(same) == len(seen):
+        return 1
+    # Many faults raise the same error or give 0 or nan. Few give the same fraction by chance, twice.
+    telling = sum(_has_fraction(result) for result in same)
+    return len(same) / len(seen) if telling >= 2 and 2 * len(same) >= len(theirs) else 0
+
+
+def _has_fraction(result: Any) -> bool:
+    if isinstance(result, list):
+        return any(map(_has_fraction, result))
+    return isinstance(result, float) and not close(result, round(result))

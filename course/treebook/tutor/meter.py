@@ -1,0 +1,258 @@
+"""Counting the work that edited code does, and refusing any single step that could take long.
+
+A unit of work is about a microsecond, but it is counted and not timed, so it is the same on a busy machine.
+"""
+
+import math
+import operator
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from types import FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# The most entries in any value, and the largest number from which a library may make one.
+MOST_ENTRIES, LARGEST_COUNT = 2_000_000, 200_000
+_MOST_BITS = 10_000
+
+_SCALARS = {bool, float, type(None), np.float64, np.int64, np.bool_, np.str_, slice}
+_CONTAINERS = (list, tuple, set, frozenset, deque)
+_TABLES = (pd.DataFrame, pd.Series, pd.Index)
+_WORK = {
+    "builtins": 1,
+    "math": 1,
+    "numpy": 6,
+    "pandas": 220,
+    "scipy": 200,
+    "sklearn": 3000,
+    "matplotlib": 500,
+}
+_OTHER_WORK, _FIGURE_WORK = 25, 20_000
+_FIGURES = {"figure", "subplots", "subplot", "add_subplot", "twinx"}
+# These take a large number as a value, and never as an amount to make.
+_TAKE_ANY_NUMBER = {"int", "float", "min", "max", "abs", "str", "isinstance", "append", "get", "add", "where"}
+_TAKE_ANY_NUMBER |= {
+    "default_rng",
+    "seed",
+    "Random",
+    "RandomState",
+    "heappush",
+    "clip",
+    "log",
+    "log2",
+    "sqrt",
+}
+# The work of these grows with the product of their arguments' sizes, or with the square of one.
+_MULTIPLYING = {
+    "outer",
+    "kron",
+    "meshgrid",
+    "tile",
+    "repeat",
+    "merge",
+    "convolve",
+    "correlate",
+    "cdist",
+    "pow",
+}
+_SQUARING = {"eye", "identity", "tri", "diag", "vander", "get_dummies", "factorial", "comb", "perm", "round"}
+_SKIPPED = {"sleep", "pause", "show", "savefig", "tight_layout", "legend", "grid"}
+_REFUSED = {
+    "os",
+    "posix",
+    "nt",
+    "subprocess",
+    "multiprocessing",
+    "concurrent",
+    "threading",
+    "joblib",
+    "socket",
+}
+_LIBRARIES = {*sys.stdlib_module_names, *_WORK, "treebook", "treebook_grader", "IPython"}
+
+
+class Spent(BaseException):
+    """Not an Exception, so that the code that is being run is unlikely to catch it."""
+
+
+def size(value: Any, room: int = MOST_ENTRIES) -> int:
+    """Roughly how many entries `value` holds, however it nests. The count stops soon after `room`."""
+    kind = type(value)
+    if kind in _SCALARS:
+        return 1
+    if kind is int:
+        return 1 if value.bit_length() < _MOST_BITS else MOST_ENTRIES + 1
+    if isinstance(value, (np.ndarray, *_TABLES)):
+        return int(value.size)
+    if isinstance(value, str | bytes):
+        return len(value) + 1
+    if isinstance(value, dict):
+        value = value.values()
+    elif hasattr(kind, "__dataclass_fields__"):
+        value = getattr(value, "__dict__", {}).values()
+    elif not isinstance(value, _CONTAINERS):
+        return 1
+    if len(value) > 30 and type(next(iter(value))) in (*_SCALARS, int, str):
+        return len(value)
+    total = 1
+    for item in value:
+        # Walking is slow, so nested values count for more and have less room.
+        total += 1 if type(item) in _SCALARS else 10 + size(item, room - total)
+        if total > room:
+            break
+    return total
+
+
+class Meter:
+    """Guarded code calls `step`, `call`, `operate` and `sized`. They raise Spent when the allowance ends."""
+
+    def __init__(self, draws: bool = False, seconds: float = math.inf) -> None:
+        self.work: float = 0
+        # Indexing a table is slow and is not guarded, so steps count for more where there is one.
+        self.stride = 1
+        self.ran_out = False
+        # Called between trials, for whoever has to show that the search is alive.
+        self.pulse: Callable[[], object] = lambda: None
+        self._limit, self._deadline, self._draws = math.inf, time.perf_counter() + seconds, draws
+
+    @property
+    def is_late(self) -> bool:
+        return time.perf_counter() > self._deadline
+
+    def allow(self, work: float) -> None:
+        self._limit, self.ran_out = self.work + work, False
+
+    def step(self, work: float = 0) -> bool:
+        self.work += work or self.stride
+        if self.work > self._limit or time.perf_counter() > self._deadline:
+            self.ran_out = True
+            raise Spent
+        return True
+
+    def sized(self, value: Any) -> Any:
+        if type(value) not in _SCALARS:
+            self._afford(size(value))
+        return value
+
+    def operate(self, name: str, left: Any, right: Any) -> Any:
+        return getattr(operator, name)(left, self.operand(name, left, right))
+
+    def operand(self, name: str, left: Any, right: Any) -> Any:
+        """`right`, if combining it with `left` is quick."""
+        if type(left) in _SCALARS and type(right) in _SCALARS:
+            return right
+        if type(left) is int and type(right) is int:
+            bits = left.bit_length() * abs(right) if name == "pow" else left.bit_length() + right.bit_length()
+            return self._unless(bits + right * (name == "lshift") > _MOST_BITS, right)
+        if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+            self._afford(_broadcast(left, right, name == "matmul"), 2)
+        elif name == "mul" and isinstance(right, int | np.integer) and isinstance(left, list | str | tuple):
+            self._afford(size(left) * int(right))
+        elif name == "mul" and isinstance(left, int | np.integer) and isinstance(right, list | str | tuple):
+            self._afford(size(right) * int(left))
+        else:
+            self._afford(
+                size(left) + size(right), 60 * (isinstance(left, _TABLES) or isinstance(right, _TABLES))
+            )
+        return right
+
+    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        home = getattr(function, "__globals__", None)
+        if function is len or (home is not None and type(home) is not dict):
+            return function(*arguments, **keywords)
+        name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
+        if home is not None:
+            library = home.get("__name__") or ""
+        else:
+            library = (
+                getattr(function, "__module__", None) or type(function if owner is None else owner).__module__
+            )
+        library = library.partition(".")[0]
+        if library in ("time", "matplotlib") and (
+            name in _SKIPPED or (library != "time" and not self._draws)
+        ):
+            return None
+        self._unless(library in _REFUSED or name in ("eval", "exec", "input"), None)
+        given = [*arguments, *keywords.values()]
+        work = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
+        self._afford(sum(map(size, given)), work)
+        if home is not None and library not in _LIBRARIES:
+            return self.sized(self._traced(function, arguments, keywords))
+        if name not in _TAKE_ANY_NUMBER and not hasattr(function, "__dataclass_fields__"):
+            self._foresee(function, name, owner, given)
+        result = function(*arguments, **keywords)
+        if type(result).__module__ == "itertools" or (function is iter and len(arguments) > 1):
+            return self._paced(result)
+        return self.sized(result)
+
+    def _foresee(self, function: Any, name: str, owner: Any, given: list[Any]) -> None:
+        """Refuse a call that would make something huge."""
+        if isinstance(function, np.ufunc):
+            if len(given) > 1 and isinstance(given[0], np.ndarray) and isinstance(given[1], np.ndarray):
+                self._afford(_broadcast(given[0], given[1], False))
+            return
+        counts = [*map(_count, given)]
+        self._unless(max(counts, default=0) > LARGEST_COUNT, None)
+        if name in _MULTIPLYING or name in _SQUARING or name == "prod":
+            extents = [max(count, size(each)) for count, each in zip(counts, given, strict=True)]
+            extents += [size(owner)] * isinstance(owner, (np.ndarray, *_TABLES))
+            if name == "pow" and len(given) > 1:
+                self.operand(name, given[0], given[1])
+            elif name in _MULTIPLYING:
+                self._afford(math.prod(extents))
+            else:
+                self._unless(extents[-1 if name == "round" else 0] > 3000 if extents else False, None)
+        elif name == "bincount" and given:
+            self._afford(int(np.max(given[0], initial=0)) if np.asarray(given[0]).dtype.kind in "iu" else 0)
+        elif name == "arange" and len(given) > 2 and isinstance(given[2], float) and given[2]:
+            self._afford(abs((given[1] - given[0]) / given[2]))
+
+    def _afford(self, entries: float, work: float = 0) -> None:
+        self._unless(entries > MOST_ENTRIES, None)
+        self.step(work + 0.3 + max(entries, 0) / 30)
+
+    def _unless(self, is_too_much: bool, value: Any) -> Any:
+        if is_too_much:
+            raise OverflowError("this step is too large to try")
+        return value
+
+    def _paced(self, items: Iterator[Any]) -> Iterator[Any]:
+        for item in items:
+            self.step(1)
+            yield item
+
+    def _traced(self, function: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
+        """For a function that has no guards of its own, such as one from the student's own module."""
+
+        def trace(frame: FrameType, _event: str, _detail: Any) -> Any:
+            self.step(2)
+            return None if str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES else trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            return function(*arguments, **keywords)
+        finally:
+            sys.settrace(before)
+
+
+def _count(value: Any) -> float:
+    """How many entries `value` would ask for, if it were a length or a shape."""
+    if isinstance(value, int | float | np.integer | np.floating):
+        return abs(value) if -1e300 < value < 1e300 or type(value) is int else 0
+    if type(value) is tuple and all(isinstance(each, int | np.integer) for each in value):
+        return math.prod(abs(int(each)) for each in value[:8]) / 10
+    return 0
+
+
+def _broadcast(left: np.ndarray, right: np.ndarray, is_product: bool) -> int:
+    if left.shape == right.shape and not is_product:
+        return left.size
+    if is_product:
+        return left.size * (right.shape[-1] if right.ndim > 1 else 1)
+    shapes = [(1,) * (8 - array.ndim) + array.shape for array in (left, right)]
+    return math.prod(map(max, *shapes))

@@ -1,0 +1,214 @@
+"""Finding the faulty line: the one on which a small edit makes the answer pass."""
+
+import ast
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import heapify, heappop, heappush
+from itertools import count
+from typing import Any
+
+from treebook.checking.calls import Crash
+from treebook.tutor.edits import Edit, small_edits
+from treebook.tutor.program import Changes, Part, Program
+
+# Given a version of the answer, it raises unless that passes. A visible check is one.
+Test = Callable[[Callable[..., Any]], object]
+
+# A version may do this much more work on a test than the answer did. One that needs more waits its turn.
+_TIGHT, _LEAST_WORK, _LOOSE, _WAIT = 6, 2500, 20, 1.2
+_MOST_WORK = 400_000
+# An edit of another line that is at most this much less likely is a rival.
+_RIVALRY = 0.35
+# Each of two edits must be at least this likely, or together they could make up for anything.
+_LIKELY = 2.2
+
+
+@dataclass(frozen=True)
+class Place:
+    line: str
+    kind: str
+    function: str
+    # The names and operators that the edit takes out or puts in. They would give the answer away.
+    words: tuple[str, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One place for each edit that is needed. `rivals` are other lines where one edit would do as well."""
+
+    places: tuple[Place, ...]
+    rivals: tuple[Place, ...] = ()
+
+    @property
+    def line(self) -> str:
+        """Empty if so many lines would do that to pick one would be a guess."""
+        return self.places[0].line if len(self.rivals) < 2 and all(each.line for each in self.places) else ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    steps: tuple[tuple[Part, Edit], ...] = ()
+
+    @property
+    def changes(self) -> Changes:
+        changes: dict[Part, Any] = {}
+        for part, edit in self.steps:
+            changes[part] = edit.apply(changes.get(part, part.node))
+        return changes
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        changes = self.changes
+        return tuple(
+            Place(
+                part.line(edit.line),
+                edit.kind,
+                part.name,
+                tuple(differing_words(ast.unparse(part.node), ast.unparse(changes[part]))),
+            )
+            for part, edit in self.steps
+        )
+
+
+def differing_words(before: str, after: str) -> list[str]:
+    old, new = (Counter(re.findall(r"\w+|[-+*/@^~%<>=!]+", text)) for text in (before, after))
+    return sorted((old - new) + (new - old))
+
+
+class Search:
+    """`settled` names the functions that are not to be edited. Work beyond `budget` is not begun."""
+
+    def __init__(
+        self, program: Program, tests: Sequence[Test], settled: Collection[str], budget: float = math.inf
+    ) -> None:
+        self._program, self._meter, self._tests = program, program.meter, list(tests)
+        self._settled, self._end = settled, program.meter.work + budget
+        self._limit = math.inf
+        self._work: dict[Test, float] = {}
+        self._failures: dict[Test, str] = {}
+        # Edits after which the answer gets further than it did.
+        self._promising: list[Candidate] = []
+
+    def run(self, is_right: Callable[[Candidate], bool], pairs_budget: float = math.inf) -> Fault | None:
+        """`is_right` has the last word on each candidate that passes the tests. Its work is not counted."""
+
+        def confirmed(candidate: Candidate) -> bool:
+            work = self._meter.work
+            verdict = is_right(candidate)
+            self._meter.work = work
+            return verdict
+
+        singles = self._candidates(Candidate())
+        found: list[Candidate] = []
+        self._limit = math.inf
+        for cost, candidate in self._passing(singles, found):
+            if confirmed(candidate):
+                found.append(candidate)
+                self._limit = min(self._limit, cost + _RIVALRY) if len(found) < 3 else -math.inf
+        if found:
+            return Fault(found[0].places, tuple(each.places[0] for each in found[1:]))
+        self._end = min(self._end, self._meter.work + pairs_budget)
+        likeliest = [candidate for _, candidate in sorted(singles, key=lambda each: each[0])]
+        promising = [each for each in self._promising if each.steps[0][1].cost <= _LIKELY]
+        for self._limit, firsts in [(_LIKELY, promising[:6]), (_LIKELY, likeliest[:4]), (1.6, likeliest[4:40])]:
+            for first in firsts:
+                for _, candidate in self._passing(self._candidates(first) if self._may_go_on() else [], []):
+                    if confirmed(candidate):
+                        return Fault(candidate.places)
+        return None
+
+    def _may_go_on(self) -> bool:
+        self._meter.pulse()
+        return self._meter.work < self._end and not self._meter.is_late and self._program.is_contained
+
+    def _candidates(self, start: Candidate) -> list[tuple[float, Candidate]]:
+        """Each further edit of `start`, with its cost in the light of how `start` fails."""
+        changes = start.changes
+        if not self._observe(changes):
+            return []
+        crashes, outer = set(self._failures.values()), self._program.outer_names()
+        candidates = []
+        for part in self._program.parts:
+            is_answer = part is self._program.answer
+            is_lambda = isinstance(part.node, ast.Lambda)
+            if not is_answer and (part.name in self._settled or not (part.lines_run or is_lambda)):
+                continue
+            node = changes.get(part, part.node)
+            statements = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and each is not node]
+            idle = {each.lineno for each in statements} - part.lines_run
+            edits = small_edits(node, part.sorts, outer)
+            self._meter.work += 12 * len(edits)
+            for edit in edits:
+                cost = edit.cost + 0.1 * (not is_answer) + 1.5 * (edit.line in idle)
+                cost -= 0.3 * (part.line(edit.line) in crashes)
+                candidates.append((cost, Candidate((*start.steps, (part, edit)))))
+        return candidates
+
+    def _observe(self, changes: Changes) -> bool:
+        """Run the tests on a version as it stands, and put first the cheap ones that it fails."""
+        version, self._failures = self._program.version(changes, noted=True), {}
+        allowance: float = _MOST_WORK
+        for test in self._tests:
+            began = self._meter.work
+            failure = self._run(test, version, allowance)
+            self._work[test] = 0 if self._meter.ran_out else self._meter.work - began
+            if failure is not None:
+                self._failures[test] = failure
+            if self._meter.ran_out:
+                allowance = _LEAST_WORK
+            if changes and failure is not None:
+                break
+        self._tests.sort(key=lambda test: (self._work[test] + 300) * (1 if test in self._failures else 30))
+        return bool(self._failures)
+
+    def _passing(
+        self, candidates: list[tuple[float, Candidate]], found: list[Candidate]
+    ) -> Iterator[tuple[float, Candidate]]:
+        """Those that pass every test, cheapest first, up to a limit that may fall as it goes."""
+        order = count()
+        queue = [(cost, next(order), cost, _TIGHT, candidate) for cost, candidate in candidates]
+        heapify(queue)
+        while queue and queue[0][0] <= self._limit and self._may_go_on():
+            turn, _, cost, room, candidate = heappop(queue)
+            if any(_same_line(candidate, each) for each in found):
+                continue
+            if self._passes(candidate, room):
+                yield cost, candidate
+            elif self._meter.ran_out and room == _TIGHT:
+                heappush(queue, (turn + _WAIT, next(order), cost, _TIGHT * _LOOSE, candidate))
+
+    def _passes(self, candidate: Candidate, room: float) -> bool:
+        version = self._program.version(candidate.changes)
+        for done, test in enumerate(self._tests):
+            allowance = room * max(self._work[test], _LEAST_WORK / _TIGHT)
+            has_mended = any(each in self._failures for each in self._tests[:done])
+            failure = self._run(test, version, max(allowance, _MOST_WORK * has_mended))
+            if failure is not None:
+                got_past = self._failures.get(test) and not failure and not self._meter.ran_out
+                if (has_mended or got_past) and len(candidate.steps) == 1:
+                    self._promising.append(candidate)
+                if done > 1 and self._work[test] < 3 * self._work[self._tests[1]] + 300:
+                    self._tests.insert(1, self._tests.pop(done))
+                return False
+        return True
+
+    def _run(self, test: Test, version: Callable[..., Any], allowance: float) -> str | None:
+        """None for a pass, and otherwise the line that crashed, if one did."""
+        self._meter.allow(allowance)
+        self._meter.work += 60
+        self._program.seed()
+        try:
+            test(version)
+        except Crash as crash:
+            return crash.line
+        except Exception:
+            return ""
+        return "" if self._meter.ran_out else None
+
+
+def _same_line(one: Candidate, other: Candidate) -> bool:
+    (part, edit), (other_part, other_edit) = one.steps[0], other.steps[0]
+    return part is other_part and edit.line == other_edit.line
