@@ -91,7 +91,12 @@ def main() -> None:
     parser.add_argument("--grader", action="store_true")
     parser.add_argument("--only", default="")
     options = parser.parse_args()
-    slips = [slip for path in options.files for slip in read(path) if options.only in f"{slip.lesson} {slip.exercise}"]
+    slips = [
+        slip
+        for path in options.files
+        for slip in read(path)
+        if options.only in f"{slip.lesson} {slip.exercise}"
+    ]
     verdicts, seconds = Counter(), []
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(COURSE.settings.limits)) if options.grader else None
@@ -100,9 +105,21 @@ def main() -> None:
             found = in_grader(slip, runner) if runner else in_notebook(slip)
             seconds.append(time.perf_counter() - began)
             line, mistake, share = found or ("", "", None)
-            verdict = "passes" if not found else "no line" if not line else "right" if line in slip.lines else "WRONG"
+            verdict = (
+                "passes"
+                if not found
+                else "no line"
+                if not line
+                else "right"
+                if line in slip.lines
+                else "WRONG"
+            )
             verdicts[verdict] += 1
-            about = [f"{verdict:8}{seconds[-1]:5.2f} s", f"{share:4.0%}" if share is not None else "", slip.exercise]
+            about = [
+                f"{verdict:8}{seconds[-1]:5.2f} s",
+                f"{share:4.0%}" if share is not None else "",
+                slip.exercise,
+            ]
             print(*about, f"[{slip.name}]", mistake, f"-> {line}" * (verdict == "WRONG"), flush=True)
     print(dict(verdicts), f"median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s")
 

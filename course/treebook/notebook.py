@@ -9,8 +9,6 @@ from IPython.display import display
 
 from treebook.catalogue import candidates
 from treebook.checking.by_hand import review_by_hand
-from treebook.checking.calls import local
-from treebook.checking.code import changes_its_input, is_stub, names_used, review_code, run_visible
 from treebook.checking.plain import plain
 from treebook.checking.review import Line, Review
 from treebook.exercises import HINT_STEPS, VISIBLE_SHARE, Exercise, Lesson

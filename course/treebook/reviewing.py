@@ -23,7 +23,9 @@ def review_answer(exercise: Exercise, namespace: Mapping[str, Any], lesson: Less
         return Review()
     if not callable(answer):
         line = Line(f"`{exercise.name}` is a function.", False, f"It is now of type {type(answer).__name__}.")
-        return Review((line,), "name_reused", "Give that variable another name, and run the `def` cell again.")
+        return Review(
+            (line,), "name_reused", "Give that variable another name, and run the `def` cell again."
+        )
     outcomes = visible_outcomes(exercise, namespace)
     # If the fault may be a helper's, advice about this function would mislead.
     is_right = all(outcome.passed for outcome in outcomes)

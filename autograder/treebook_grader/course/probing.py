@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from treebook.checking.calls import local
+from treebook.checking.code import run_visible
 from treebook.checking.literals import as_code, from_code, replayable
 from treebook.checking.outcomes import describe_call, run_check
-from treebook.checking.code import run_visible
 from treebook.checking.seals import seal_text
 from treebook.exercises import Exercise
 from treebook.tutor.meter import size
@@ -53,7 +53,12 @@ def wanted_results(key: AnswerKey, exercise: Exercise) -> dict[str, str]:
     def noted(*arguments: Any) -> Any:
         result, call = answer(*arguments), describe_call(exercise, arguments)
         code = as_code(steady(result))
-        if call and not Probe(arguments, "", False).is_random and len(code) <= 2 * _LONGEST and _reads(code, key):
+        if (
+            call
+            and not Probe(arguments, "", False).is_random
+            and len(code) <= 2 * _LONGEST
+            and _reads(code, key)
+        ):
             results[short_hash(call, 8)] = seal_text(exercise.name, code)
         return result
 
@@ -76,7 +81,9 @@ def _calls(key: AnswerKey, exercise: Exercise, test: HiddenTest, draw: int) -> d
         with contextlib.suppress(_Enough):
             test(function, rng)
 
-    outcome = run_check(exercise, shortened, noted, stream(0, f"{exercise.name}/probe", test, draw), prepare=replayable)
+    outcome = run_check(
+        exercise, shortened, noted, stream(0, f"{exercise.name}/probe", test, draw), prepare=replayable
+    )
     exact = {as_code(each.arguments) for each in outcome.comparisons if not each.what}
     return {code: code in exact for code in map(as_code, made) if len(code) <= _LONGEST and _reads(code, key)}
 

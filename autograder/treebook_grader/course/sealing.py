@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from treebook import catalogue
 from treebook.authoring import Mistake
-from treebook.checking.helpers import promised_form
-from treebook.tutor.syntax import called
 from treebook.checking.calls import local
 from treebook.checking.code import run_visible
+from treebook.checking.helpers import promised_form
 from treebook.checking.literals import as_code
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
 from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
 from treebook.tutor.search import differing_words
+from treebook.tutor.syntax import called
 from treebook_grader.course.probing import draw_probes, wanted_results
 
 if TYPE_CHECKING:
@@ -120,7 +120,9 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
             [seal_text(exercise.name, as_code(each.arguments)), each.right, each.is_exact] for each in probes
         ],
         "wanted": wanted_results(key, exercise),
-        "form": promised_form(exercise, getattr(key.reference, exercise.name)) if exercise.kind == "function" else None,
+        "form": promised_form(exercise, getattr(key.reference, exercise.name))
+        if exercise.kind == "function"
+        else None,
         "mistakes": known,
     }
 
@@ -134,7 +136,9 @@ def _is_handed_out(key: AnswerKey, name: str, node: ast.stmt) -> bool:
 def _quotes(key: AnswerKey, mistake: Mistake) -> list[str]:
     """The library functions that the advice names and that the wrong code calls."""
     trees = [ast.parse(key.wrong_source(mistake.exercise, way)) for way in mistake.ways]
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", mistake.advice)))) - key.definitions.keys()
+    named = (
+        set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", mistake.advice)))) - key.definitions.keys()
+    )
     by_way = [named & {called(node) for node in ast.walk(tree)} for tree in trees]
     # If one way calls none of them, the advice is not about them.
     return sorted(set().union(*by_way)) if all(by_way) else []

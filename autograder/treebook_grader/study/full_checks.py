@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 from IPython.display import display
-from treebook.reviewing import helpers_fault
 
 from treebook.checking.calls import local
 from treebook.checking.code import clearest, lines_of, names_used, run_visible
@@ -17,6 +16,7 @@ from treebook.checking.stubs import is_stub
 from treebook.exercises import Exercise
 from treebook.notebook import find, lesson_of, review, verdict
 from treebook.panels import Panel
+from treebook.reviewing import helpers_fault
 from treebook.tutor.advice import Findings
 from treebook.tutor.examination import Brief, bounded, investigate
 from treebook.tutor.probes import with_wanted

@@ -24,7 +24,9 @@ class Findings:
     is_discreet: bool = False
 
 
-def advise(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings, cause: Advice | None = None) -> Advice:
+def advise(
+    exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings, cause: Advice | None = None
+) -> Advice:
     """The text is empty if there is nothing true to say. `cause` is one that the caller has established."""
     cause, pointer = cause or _cause(exercise, outcomes, findings), _pointer(exercise, findings.fault)
     is_filler = cause is errors.ANY_CRASH and pointer
@@ -45,7 +47,9 @@ def _cause(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings) 
         return errors.CARET
     if mistake := listed.named(findings.resembling, findings.fault):
         return Advice(mistake["id"], mistake["advice"])
-    described = descriptions.described(outcomes, findings.is_discreet) if exercise.kind == "function" else None
+    described = (
+        descriptions.described(outcomes, findings.is_discreet) if exercise.kind == "function" else None
+    )
     if described and not (crashes and described.mistake in ("rounded", "constant")):
         return described
     if meanings:

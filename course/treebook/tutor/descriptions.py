@@ -52,7 +52,11 @@ _RELATIONS: list[tuple[str, Callable[[float], float], str]] = [
         "is 1 minus what it should be, so it measures the opposite share",
     ),
     ("squared", lambda right: right**2, "is the square of what it should be"),
-    ("square_root", lambda right: right**0.5 if right >= 0 else math.inf, "is the square root of what it should be"),
+    (
+        "square_root",
+        lambda right: right**0.5 if right >= 0 else math.inf,
+        "is the square root of what it should be",
+    ),
     ("reciprocal", lambda right: 1 / right if right else math.inf, "is 1 divided by what it should be"),
 ]
 _SCALINGS: list[tuple[str, Callable[[int], float], str]] = [
@@ -89,7 +93,11 @@ def described(outcomes: Sequence[Outcome], is_discreet: bool = False) -> Advice 
     compared = [each for each in compared if each.what == wrong[0].what]
     subject = wrong[0].what or "The result"
     # An unnamed part of the result is something that the student has not seen.
-    found = [] if wrong[0].what == "It" else [*_by_value(subject, compared, wrong), *_by_form(subject, compared, wrong)]
+    found = (
+        []
+        if wrong[0].what == "It"
+        else [*_by_value(subject, compared, wrong), *_by_form(subject, compared, wrong)]
+    )
     return next((each for each in found if not (is_discreet and each.mistake in _QUOTING)), None)
 
 

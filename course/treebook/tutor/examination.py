@@ -1,11 +1,11 @@
 """Looking into a wrong answer where it lives: in the student's kernel, or in the grader's worker."""
 
 import math
-from dataclasses import dataclass, replace
-from treebook.checking.expect import close, require
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from treebook.checking.expect import close, require
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor import habits, listed
@@ -30,7 +30,9 @@ class Brief:
     pairs_budget: float
 
 
-def investigate(exercise: Exercise, program: Program, brief: Brief, is_right: Callable[[Candidate], bool]) -> Findings:
+def investigate(
+    exercise: Exercise, program: Program, brief: Brief, is_right: Callable[[Candidate], bool]
+) -> Findings:
     """Its budget is in work alone, so the result does not depend on the machine."""
     findings = _habits(program, brief.calls)
     search = _search_for(exercise, program, [*map(_must_change, brief.must_change)], brief.budget)
@@ -48,7 +50,9 @@ def examine(
     probes = probes_of(exercise, namespace)
     with Program(function, exercise.kind == "plot", seconds or SECONDS) as program:
         findings = _habits(program, failed_calls(outcomes))
-        resembling = listed.resembled(outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text)
+        resembling = listed.resembled(
+            outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text
+        )
         fault = _search(exercise, program, probes) if seconds and program.answer else None
     return replace(findings, resembling=resembling, fault=fault)
 
@@ -63,7 +67,9 @@ def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
     return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
 
 
-def _search_for(exercise: Exercise, program: Program, also: Sequence[Test] = (), budget: float = math.inf) -> Search:
+def _search_for(
+    exercise: Exercise, program: Program, also: Sequence[Test] = (), budget: float = math.inf
+) -> Search:
     return Search(program, [*_tests_of(exercise), *also], exercise.sealed.get("settled", ()), budget)
 
 
@@ -101,7 +107,9 @@ def _tests_of(exercise: Exercise) -> list[Test]:
     return [*map(test_for, exercise.checks)]
 
 
-def bounded(program: Program, candidate: Candidate | None = None, work: float = _PROBE_WORK) -> Callable[..., Any]:
+def bounded(
+    program: Program, candidate: Candidate | None = None, work: float = _PROBE_WORK
+) -> Callable[..., Any]:
     version = program.version(candidate.changes if candidate else {})
 
     def call(*arguments: Any) -> Any:

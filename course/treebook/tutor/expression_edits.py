@@ -392,7 +392,11 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
         if getattr(node, "id", "") in scope.counters:
             for name in scope.variables:
                 if scope.sorts.get(name, "dict") in ("dict", "list", "array") and name not in scope.counters:
-                    yield 1.5 if name in scope.unread else 2.8, "index", ast.Subscript(load(name), node, ast.Load())
+                    yield (
+                        1.5 if name in scope.unread else 2.8,
+                        "index",
+                        ast.Subscript(load(name), node, ast.Load()),
+                    )
         for field in scope.sorts.get(getattr(node, "id", ""), "").partition("record of ")[2].split():
             yield 2, "missing", member(node, field)
         if is_name and scope.may_be(node, "matrix"):
@@ -421,6 +425,9 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
         yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
         yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
     if is_whole:
+        if isinstance(node, ast.Subscript) or called(node) in ("set", "list"):
+            yield from ((2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort"))
+            yield 2.9, "missing", call("sorted", node)
         yield 3.2, "type", call("int", node)
         yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
         for each in ("sum", "sqrt", "abs"):

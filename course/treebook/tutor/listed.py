@@ -64,7 +64,12 @@ def _agreement(
             shared |= {mine} if mine != probe.right and not is_broken else set()
         elif is_broken and not is_alone:
             continue
-        elif probe.is_exact or is_broken or other.startswith(BROKEN) or (mine == probe.right and not probe.is_random):
+        elif (
+            probe.is_exact
+            or is_broken
+            or other.startswith(BROKEN)
+            or (mine == probe.right and not probe.is_random)
+        ):
             return None
     return len(shared)
 

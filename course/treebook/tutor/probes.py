@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from treebook.checking.outcomes import Outcome
 from treebook.checking.calls import Crash
 from treebook.checking.expect import is_number
 from treebook.checking.literals import from_code
+from treebook.checking.outcomes import Outcome
 from treebook.checking.plain import is_record, parts_of
 from treebook.checking.seals import open_text
 from treebook.exercises import Exercise
@@ -52,7 +52,11 @@ def with_wanted(outcome: Outcome, names: Mapping[str, Any]) -> Outcome:
         return outcome
     code = outcome.exercise.sealed.get("wanted", {}).get(short_hash(outcome.call, 8))
     try:
-        return replace(outcome, wanted=from_code(open_text(outcome.exercise.name, code), names)) if code else outcome
+        return (
+            replace(outcome, wanted=from_code(open_text(outcome.exercise.name, code), names))
+            if code
+            else outcome
+        )
     except (NameError, TypeError):
         return outcome
 
@@ -75,7 +79,9 @@ def digest(result: Any) -> str:
 
 
 def short_hash(text: str, letters: int = 4) -> str:
-    return "".join(chr(97 + byte % 26) for byte in hashlib.sha256(text.encode(errors="replace")).digest()[:letters])
+    return "".join(
+        chr(97 + byte % 26) for byte in hashlib.sha256(text.encode(errors="replace")).digest()[:letters]
+    )
 
 
 def _coarse(value: Any) -> str:

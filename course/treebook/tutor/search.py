@@ -113,7 +113,11 @@ class Search:
         self._end = min(self._end, self._meter.work + pairs_budget)
         likeliest = [candidate for _, candidate in sorted(singles, key=lambda each: each[0])]
         promising = [each for each in self._promising if each.steps[0][1].cost <= _LIKELY]
-        for self._limit, firsts in [(_LIKELY, promising[:6]), (_LIKELY, likeliest[:4]), (1.6, likeliest[4:40])]:
+        for self._limit, firsts in [
+            (_LIKELY, promising[:6]),
+            (_LIKELY, likeliest[:4]),
+            (1.6, likeliest[4:40]),
+        ]:
             for first in firsts:
                 for _, candidate in self._passing(self._candidates(first) if self._may_go_on() else [], []):
                     if confirmed(candidate):
