@@ -64,6 +64,8 @@ class ExerciseResult:
     flags: tuple[str, ...] = ()
     # The student's own line on which the fault lies, or "".
     line: str = ""
+    # The part of `advice` that is not about that line, and so fits everyone who made the mistake.
+    cause: str = ""
     # Why the points that it lost may not be the student's fault. A person must then give the score.
     doubt: str = ""
     # Markdown: the problem on the student's own numbers, and its working.

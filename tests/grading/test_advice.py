@@ -8,13 +8,17 @@ import pytest
 from classroom import by_name, mistaken, short_of_full_marks
 from course_cases import completed, key
 from treebook.notebook import find, verdict
-from treebook_grader.judging.attempts import _hidden_calls
+from treebook_grader.judging import examples
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.results import Grade, Receipt, Student
 
 STEM = "01_entropy"
 KEY = key(STEM)
 RIGHT = "float(sum(-p * np.log2(p) for p in probabilities if p))"
+
+
+def hidden_calls(seed=0):
+    return examples.tested_inputs(KEY, "entropy", seed).hidden
 
 
 def page(result):
@@ -60,10 +64,11 @@ def test_an_unknown_mistake_gets_an_example_that_is_not_a_hidden_input(grade_not
     exercise = by_name(grade_notebook(completed(STEM, {"entropy": short})))["entropy"]
     assert 0 < exercise.score < exercise.max_score and not exercise.mistake
     call = re.match(
-        r"`(entropy\(np.array\(\[.*\]\)\))` returned [\d.]+\. What should hold: Every", exercise.message
+        r"`(entropy\(np.array\(\[.*\]\)\))` returned [\d.]+\. It should be [\d.]+\. What should",
+        exercise.message,
     )
-    assert call[1] not in _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 0)
-    assert "should be" not in exercise.message
+    assert call[1] not in hidden_calls()
+    assert len(eval(call[1], {"np": np, "entropy": list})) == 5
 
 
 @pytest.mark.parametrize(
@@ -81,7 +86,7 @@ def entropy(probabilities):
     result = grade_notebook(completed(STEM, {"entropy": spy}))
     shown = re.findall(r"saw(\[[\d., ]+\])", repr(result))
     assert shown
-    hidden = _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 0)
+    hidden = hidden_calls()
     assert not [each for each in shown if f"entropy(np.array({each}))" in hidden]
 
 
@@ -113,9 +118,7 @@ def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, g
 def test_points_and_seed_come_from_the_settings(grade_notebook):
     result = grade_notebook(completed(STEM), points={"entropy": 10}, seed=5, written=False)
     assert (by_name(result)["entropy"].score, result.max_score, result.written) == (10, 24, None)
-    assert _hidden_calls(key("01_entropy"), KEY.lesson.exercises["entropy"], 5) != _hidden_calls(
-        KEY, KEY.lesson.exercises["entropy"], 0
-    )
+    assert hidden_calls(5) != hidden_calls()
 
 
 def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(grade_notebook):
@@ -131,7 +134,7 @@ def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(gra
     assert "`entropy` changes what it is given" in by_name(result)["label_entropy"].observation
     namespace = {"np": np}
     exec("\n".join(changes.values()), namespace)
-    assert "`entropy`, which changes what it is given" in verdict(find("label_entropy", {}), namespace).advice
+    assert "`entropy` changes what it is given" in verdict(find("label_entropy", {}), namespace).advice
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,9 @@ def test_another_seed_gives_other_inputs():
     assert len(panels) == 2
 
 
-def test_a_known_mistake_keeps_its_advice():
+def test_a_slip_keeps_its_advice_and_earns_what_the_grader_would_give():
     panel = full_verdict(find("information_content", {}), {"information_content": lambda p: -np.log(p)})
-    assert "0 of 2 points" in panel.heading and "nats" in panel.advice
+    assert "1 of 2 points" in panel.heading and "nats" in panel.advice
 
 
 def test_a_faulty_helper_is_named():

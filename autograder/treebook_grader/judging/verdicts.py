@@ -84,6 +84,7 @@ def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
         mistake=advice.mistake,
         observation=observation,
         advice=advice.text,
+        cause=advice.cause,
         line=inquiry.line,
     )
 

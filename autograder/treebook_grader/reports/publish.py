@@ -165,7 +165,7 @@ def _write_upload(
 def _without_text(grade: Grade) -> Grade:
     result = grade.result
     exercises = tuple(
-        replace(each, observation="", advice="", code="", checks=()) for each in result.exercises
+        replace(each, observation="", advice="", cause="", code="", checks=()) for each in result.exercises
     )
     written = result.written and replace(result.written, text=result.written.text[:1], attachments={})
     return replace(

@@ -94,7 +94,7 @@ class LessonSummary:
                 )
                 mistake.rows[row.student.id] = row
                 mistake.exercises[exercise.name] += 1
-                mistake.advice[exercise.name][exercise.advice or exercise.observation] += 1
+                mistake.advice[exercise.name][exercise.cause or exercise.advice or exercise.observation] += 1
             if row.score is not None:
                 tally, score = self.exercises[exercise.name], grade.score_of(exercise)
                 tally.max_score = exercise.max_score

@@ -38,4 +38,10 @@ class Advice:
     """`mistake` is the id under which reports count it, or ""."""
 
     mistake: str
-    text: str
+    # What is true of anyone who makes this mistake, and then where this student has made it.
+    cause: str
+    pointer: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.cause, self.pointer]))

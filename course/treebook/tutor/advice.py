@@ -30,7 +30,7 @@ def advise(
     """The text is empty if there is nothing true to say. `cause` is one that the caller has established."""
     cause, pointer = cause or _cause(exercise, outcomes, findings), _pointer(exercise, findings.fault)
     is_filler = cause is errors.ANY_CRASH and pointer
-    return Advice(cause.mistake, "\n".join(filter(None, ["" if is_filler else cause.text, pointer])))
+    return Advice(cause.mistake, "" if is_filler else cause.text, pointer)
 
 
 def _cause(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings) -> Advice:

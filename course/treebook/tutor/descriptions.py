@@ -7,7 +7,7 @@ from typing import Any
 
 from treebook.checking.expect import close, is_number, rounded, show
 from treebook.checking.outcomes import Comparison, Outcome
-from treebook.checking.plain import plain
+from treebook.checking.plain import is_record, plain
 from treebook.checking.review import Advice
 
 ROUNDINGS = (1, 2, 3, 4)
@@ -238,7 +238,9 @@ def _shape(value: Any) -> str:
         return f"a sequence of length {len(value)}"
     if isinstance(value, dict):
         return f"a dictionary of size {len(value)}"
-    return "one number" if is_number(value) else "a string" if isinstance(value, str) else "one object"
+    if is_record(value):
+        return f"a `{getattr(value, 'type_name', type(value).__name__)}`"
+    return "one number" if is_number(value) else "a string" if isinstance(value, str) else repr(value)
 
 
 def _length(argument: Any) -> int:

@@ -48,7 +48,7 @@ def examine(
 ) -> Findings:
     """It looks for the faulty line only if it is given `seconds` to do so in."""
     probes = probes_of(exercise, namespace)
-    with Program(function, exercise.kind == "plot", seconds or SECONDS) as program:
+    with Program(function, exercise.kind == "plot", seconds or math.inf) as program:
         findings = _habits(program, failed_calls(outcomes))
         resembling = listed.resembled(
             outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text

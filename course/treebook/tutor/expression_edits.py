@@ -426,7 +426,9 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
         yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
     if is_whole:
         if isinstance(node, ast.Subscript) or called(node) in ("set", "list"):
-            yield from ((2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort"))
+            yield from (
+                (2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort")
+            )
             yield 2.9, "missing", call("sorted", node)
         yield 3.2, "type", call("int", node)
         yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())

@@ -20,7 +20,6 @@ NOT_UNPACKED = (
 TWO_CLASSES = (
     "It assumes that the labels are 0 and 1. Count every distinct label that occurs, whatever it is."
 )
-ROUNDED = "The result is rounded. Return it in full: a gain is often a small difference of two entropies."
 TIES_DROPPED = (
     "Equal numbers are counted only once, as happens in a `set` or as a dictionary's keys. Labels or groups that "
     "tie are still separate: keep a term for each."
@@ -76,12 +75,6 @@ mistakes.add(
     "bincount",
     "`np.bincount` can only count integers from 0 up. `np.unique` with `return_counts=True` counts anything.",
     {COUNTING: "counts = np.bincount(y[x == value])"},
-)
-mistakes.add(
-    "group_entropy",
-    "sign",
-    "The sign is the wrong way round. scipy has already applied the formula's minus sign.",
-    {"return scipy": "return -scipy"},
 )
 mistakes.add("group_entropy", "ties_dropped", TIES_DROPPED, {"entropy(counts": "entropy(list(set(counts))"})
 
@@ -144,24 +137,11 @@ mistakes.add(
 )
 mistakes.add(
     "conditional_entropy",
-    "not_summed",
-    "It returns one term per group. The conditional entropy is a single number: their sum.",
-    {"np.sum": ""},
-)
-mistakes.add(
-    "conditional_entropy",
-    "sign",
-    "The sign is the wrong way round. Each group's entropy is already positive, so add the terms.",
-    {"np.sum": "-np.sum"},
-)
-mistakes.add(
-    "conditional_entropy",
     "gain_for_entropy",
     "This is how much entropy x removes. The exercise asks how much is left, so there is nothing to subtract.",
     {TOTAL: f"scipy.stats.entropy(np.unique(y, return_counts=True)[1], base=2) - {TOTAL}"},
 )
 mistakes.add("conditional_entropy", "ties_dropped", TIES_DROPPED, {TOTAL: f"sum(set({WEIGHTS} * entropies))"})
-mistakes.add("conditional_entropy", "rounded", ROUNDED, *({TOTAL: f"round({TOTAL}, {n})"} for n in (2, 3)))
 
 BEFORE, LEFT = "scipy.stats.entropy(counts, base=2)", "conditional_entropy(y, x)"
 mistakes.add(
@@ -209,12 +189,6 @@ mistakes.add(
     "two_classes",
     TWO_CLASSES,
     {"entropy(counts": "entropy([np.sum(y == 0), np.sum(y == 1)]"},
-)
-mistakes.add(
-    "mutual_information",
-    "rounded",
-    ROUNDED,
-    *({f"{BEFORE} - {LEFT}": f"round({BEFORE} - {LEFT}, {n})"} for n in (2, 3)),
 )
 mistakes.add(
     "mutual_information", "ties_dropped", TIES_DROPPED, {"entropy(counts": "entropy(list(set(counts))"}

@@ -4,7 +4,6 @@ import numpy as np
 
 from .mistakes_descent import mistakes
 
-NATS = "This is in nats, as most libraries report it. The exercise asks for bits: use `np.log2`, or divide by ln 2."
 SIGN = "The sign is the wrong way round. The logarithm of a probability is never positive, and a cost never negative."
 SWAPPED = (
     "The two distributions have changed places. The true one gives the weights, and the predicted one goes "
@@ -70,8 +69,6 @@ def smoothed(true: np.ndarray, predicted: np.ndarray) -> float:
 
 
 TERMS = "true[happens] * np.log2(predicted[happens])"
-mistakes.add("cross_entropy", "nats", NATS, {"np.log2": "np.log"})
-mistakes.add("cross_entropy", "sign", SIGN, {"-np.sum": "np.sum"}, {"-np.sum": "np.sum", "np.inf": "-np.inf"})
 mistakes.add(
     "cross_entropy",
     "swapped",
@@ -144,7 +141,6 @@ mistakes.explain(
 )
 
 EXCESS = "cross_entropy(true, predicted) - cross_entropy(true, true)"
-mistakes.add("kl_divergence", "nats", NATS, {EXCESS: f"({EXCESS}) * np.log(2)"})
 mistakes.add(
     "kl_divergence",
     "sign",
@@ -186,14 +182,6 @@ mistakes.add(
 )
 
 for loss in ("logistic_loss", "softmax_loss"):
-    mistakes.add(loss, "nats", NATS, {"np.log2": "np.log"})
-    mistakes.add(loss, "sign", SIGN, {"-np.mean": "np.mean"})
-    mistakes.add(
-        loss,
-        "sum_for_mean",
-        "This is the total over the rows, which grows with the data. Divide it by the number of rows.",
-        {"np.mean": "np.sum"},
-    )
     mistakes.add(
         loss,
         "not_averaged",

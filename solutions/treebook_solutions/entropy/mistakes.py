@@ -34,9 +34,6 @@ mistakes.add(
     {CARDS: 0.15625, QUARTER: 0.5, TENTH: 0.3322},
 )
 
-mistakes.add("information_content", "nats", NATS, {"np.log2": "np.log"})
-mistakes.add("information_content", "base_ten", BASE_TEN, {"np.log2": "np.log10"})
-mistakes.add("information_content", "sign", SIGN, {"-np.log2": "np.log2"})
 mistakes.add(
     "information_content",
     "weighted",
@@ -76,8 +73,6 @@ def loop_over_zeros(probabilities: np.ndarray) -> float:
 
 
 mistakes.add("entropy", "nats", NATS, {"np.log2": "np.log"})
-mistakes.add("entropy", "base_ten", BASE_TEN, {"np.log2": "np.log10"})
-mistakes.add("entropy", "sign", SIGN, {"-np.sum": "np.sum"})
 mistakes.add(
     "entropy",
     "log_of_zero",
@@ -121,26 +116,11 @@ mistakes.add(
 )
 mistakes.add(
     "entropy",
-    "not_summed",
-    "It returns one term per outcome. The entropy is a single number: their sum.",
-    {"np.sum": ""},
-)
-mistakes.add(
-    "entropy",
     "one_term",
     "Only one outcome's term comes back. In a loop, add to the total with `+=`, and `return` after the loop, "
     "not inside it.",
     {"-np.sum(possible * np.log2(possible))": "-possible[0] * np.log2(possible[0])"},
     {"-np.sum(possible * np.log2(possible))": "-possible[-1] * np.log2(possible[-1])"},
-)
-mistakes.add(
-    "entropy",
-    "rounded",
-    "The result is rounded. Return it in full, because later calculations subtract entropies that are close.",
-    *(
-        {"-np.sum(possible * np.log2(possible))": f"round(-possible @ np.log2(possible), {n})"}
-        for n in (2, 3)
-    ),
 )
 
 mistakes.add("plot_coin_entropy", "nats", NATS, {"1 - p]))": "1 - p])) * np.log(2)"})
@@ -189,8 +169,6 @@ mistakes.explain(
 )
 
 COUNTING = "_, counts = np.unique(labels, return_counts=True)"
-mistakes.add("label_entropy", "nats", NATS, {"/ len(labels))": "/ len(labels)) * np.log(2)"})
-mistakes.add("label_entropy", "sign", SIGN, {"return entropy": "return -entropy"})
 mistakes.add(
     "label_entropy",
     "two_classes",

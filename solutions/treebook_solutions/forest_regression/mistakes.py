@@ -182,7 +182,6 @@ mistakes.add(
     "Rows that only one tree missed are left out. One tree is enough to predict a row.",
     {"voters > 0": "voters > 1"},
 )
-mistakes.add("out_of_bag_error", "squared", SQUARED, {SCORE: f"{SCORE} ** 2"})
 
 SHUFFLE = "shuffled[:, column] = rng.permutation(X[:, column])"
 mistakes.add(

@@ -5,7 +5,7 @@ from typing import Any
 from treebook.records import Leaf
 
 from .answers import information_gain
-from .mistakes_by_hand import NATS, PLAIN_MEAN, PLAIN_SUM, REMAINING, SIGN, mistakes
+from .mistakes_by_hand import PLAIN_MEAN, PLAIN_SUM, REMAINING, SIGN, mistakes
 
 
 def stops_at_first_question(tree: Any, row: dict) -> Any:
@@ -86,7 +86,6 @@ mistakes.add(
 WEIGHT = "len(group) / len(labels) * "
 RESULT = "column_entropy(labels) - remaining"
 COLUMNS = "values, labels = "
-mistakes.add("information_gain", "nats", NATS, {RESULT: f"({RESULT}) * np.log(2)"})
 mistakes.add("information_gain", "remaining", REMAINING, {RESULT: "remaining"})
 mistakes.add("information_gain", "sign", SIGN, {RESULT: f"-({RESULT})"})
 mistakes.add("information_gain", "unweighted", PLAIN_SUM, {WEIGHT: ""})

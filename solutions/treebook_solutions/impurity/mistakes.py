@@ -1,6 +1,6 @@
 """The known mistakes in the code of 05_impurity, added to those made by hand."""
 
-from .mistakes_by_hand import ACCURACY, HALF_GINI, PER_CENT, PURITY, mistakes
+from .mistakes_by_hand import ACCURACY, HALF_GINI, PURITY, mistakes
 
 __all__ = ["mistakes"]
 
@@ -10,12 +10,10 @@ BINCOUNT = (
     "`np.bincount` can only count integers from 0 up. `np.unique` with `return_counts=True` counts anything."
 )
 TWO_CLASSES = "It assumes that there are two labels. Count every distinct label that occurs, whatever it is."
-ROUNDED = "The result is rounded. Return it in full: a gain is often a small difference of two impurities."
 COUNTING = "_, counts = np.unique(labels, return_counts=True)"
 
 ERROR, GUARD = "1 - counts.max() / len(labels)", "if len(labels) == 0:\n        return 0.0\n    "
 mistakes.add("misclassification_error", "accuracy", ACCURACY, {"1 - counts": "counts"})
-mistakes.add("misclassification_error", "per_cent", PER_CENT, {ERROR: f"100 * ({ERROR})"})
 mistakes.add(
     "misclassification_error",
     "count_for_share",
@@ -49,9 +47,6 @@ mistakes.add(
 )
 mistakes.add("misclassification_error", "empty_node", EMPTY, {GUARD: ""})
 mistakes.add("misclassification_error", "bincount", BINCOUNT, {COUNTING: "counts = np.bincount(labels)"})
-mistakes.add(
-    "misclassification_error", "rounded", ROUNDED, *({ERROR: f"round({ERROR}, {n})"} for n in (2, 3))
-)
 
 GINI = "np.sum(shares * (1 - shares))"
 
@@ -63,7 +58,6 @@ def guarded(formula: str) -> dict[str, str]:
 
 mistakes.add("gini", "purity", PURITY, {GINI: "np.sum(shares**2)"})
 mistakes.add("gini", "half", HALF_GINI, {GINI: f"{GINI} / 2"}, guarded("np.prod(shares)"))
-mistakes.add("gini", "per_cent", PER_CENT, {GINI: f"100 * {GINI}"})
 mistakes.add(
     "gini",
     "not_squared",
@@ -102,7 +96,6 @@ mistakes.add(
     "gini", "empty_node", EMPTY, {GINI: "1 - np.sum(shares**2)"}, {GINI: f"{GINI} + 0 / len(labels)"}
 )
 mistakes.add("gini", "bincount", BINCOUNT, {COUNTING: "counts = np.bincount(labels)"})
-mistakes.add("gini", "rounded", ROUNDED, *({GINI: f"round({GINI}, {n})"} for n in (2, 3)))
 
 mistakes.add("node_impurity", "nats", NATS, {", base=2": ""})
 mistakes.add(
@@ -239,7 +232,6 @@ mistakes.add(
     {WEIGHT: "1 / (len(parent) / len(child))"},
     {WEIGHT: "np.mean(child == child) * len(child) / len(parent)"},
 )
-mistakes.add("split_gain", "rounded", ROUNDED, *({GAIN: f"round({GAIN}, {n})"} for n in (2, 3)))
 
 DOT_HEIGHT = "np.average(heights, weights=sizes)"
 mistakes.add(

@@ -67,12 +67,6 @@ mistakes.add(
 )
 mistakes.add(
     "share_of",
-    "per_cent",
-    "That is a percentage. A share runs from 0 to 1, so do not multiply by 100.",
-    {SHARE: f"100 * {SHARE}"},
-)
-mistakes.add(
-    "share_of",
     "length_of_mask",
     "A mask has an entry, True or False, for every label, so its `len` is the whole array's. Sum it to count.",
     {"np.sum": "len"},
@@ -85,28 +79,9 @@ mistakes.add(
     {"len(labels)": "len(label)"},
     {"len(labels)": "len(set(labels))"},
 )
-mistakes.add(
-    "share_of",
-    "list_method",
-    "Something was asked for that an array does not have. Lists have `.count`, but arrays do not: use a mask "
-    "or a loop.",
-    {"np.sum(labels == label)": "labels.count(label)"},
-)
-mistakes.add(
-    "share_of",
-    "rounded",
-    "The share is rounded. Return numbers in full, and round them only to print them.",
-    *({SHARE: f"round({SHARE}, {decimals})"} for decimals in (2, 3)),
-)
 
 mistakes.add(
     "plot_squares", "doubled", "`x * 2` doubles. A power is written with two stars.", {"x**2": "x * 2"}
-)
-mistakes.add(
-    "plot_squares",
-    "caret",
-    "Python could not do that arithmetic. If you wrote `^`, that is not a power in Python: use `**`.",
-    {"x**2": "x ^ 2"},
 )
 mistakes.add(
     "plot_squares",
