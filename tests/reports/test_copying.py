@@ -138,7 +138,8 @@ def test_partners_are_no_pair_but_whoever_copies_them_is():
 
 def test_a_ring_is_shown_once_and_its_text_stays_text():
     cells = reference("<script>alert(1)</script> " * 9, **ODD)
-    pairs = compare(traced(KEY, student, cells) for student in ("=a", "b", "c", "d", "e"))
+    ring = [traced(KEY, student, cells) for student in ("=a", "b", "c", "d", "e")]
+    pairs = compare([*ring, traced(KEY, "f", HONEST["s0000"])])
     header, first, *_ = similar_rows(pairs)
     assert header == ("student_a", "student_b", "lesson", "evidence") and first[:3] == ("'=a", "b", STEM)
     assert [(len(ring.students), ring.pairs, len(ring.shown)) for ring in rings(pairs)] == [(5, 10, 4)]
