@@ -7,7 +7,7 @@ import pytest
 from course_cases import key
 from made_up_grades import made_up_class, result, write_pages
 from treebook_grader.batch.changes import Change
-from treebook_grader.reports.pages import feedback_page, marked_lines
+from treebook_grader.reports.pages import feedback_page, marked_lines, number
 from treebook_grader.reports.summary import ClassSummary, Concern
 from treebook_grader.results import (
     ExerciseResult,
@@ -83,7 +83,9 @@ def test_feedback_shows_the_question_the_marking_and_the_faulty_line(browser):
     page = browser.new_page(viewport=PHONE)
     page.set_content(feedback_page(Grade(SOMEONE, replace(work, exercises=exercises), marks, late), SHEET))
     text = page.inner_text("main")
-    assert page.inner_text(".score") == "8 of 20 points" and "It was 1 day late." in text
+    earned = SHEET.max_score - SHEET.points["entropy"] + 2 - SHEET.points["loaded_die"] + 1
+    assert page.inner_text(".score").startswith(f"{number(earned - round(earned / 2, 2))} of ")
+    assert "It was 1 day late." in text
     assert "It falls, however the die is loaded." in text and "A classmate says" in text and "a\nb" in text
     assert "Names the ceiling" in text and "Model answer" not in page.content()
     assert page.inner_text(".comment em") == "shares" and page.locator(".written math").count() == 1

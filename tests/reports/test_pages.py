@@ -18,11 +18,11 @@ def test_the_report_leads_to_feedback_and_students_text_stays_text(browser, tmp_
         STEM, {"entropy": f"def entropy(p):\n    raise ValueError('`</code>{MARKUP}`')"}, MARKUP
     )
     hand_in(tmp_path / "class" / f"=1+1 #{MARKUP}.ipynb", with_cells(hostile, f"raise KeyError('{MARKUP}')"))
-    for name in ("first", "second"):
-        slips = {"entropy": mistaken(STEM, "entropy", "nats")}
-        hand_in(tmp_path / "class" / f"{name}.ipynb", completed(STEM, slips))
+    copied = completed(STEM, {"entropy": mistaken(STEM, "entropy", "nats")})
+    hand_in(tmp_path / "class" / "first.ipynb", copied)
     (tmp_path / "class" / "third.ipynb").write_text("%PDF-1.7")
     treebook("grade", tmp_path / "class", "--out", tmp_path / "out", "--workers", 1)
+    treebook("grade", hand_in(tmp_path / "later" / "second.ipynb", copied), "--out", tmp_path / "out")
     assert rows(tmp_path / "out" / "grades.csv")[0]["student"].startswith("'=1+1")
     (pair,) = rows(tmp_path / "out" / "similar.csv")
     assert (pair["student_a"], pair["student_b"], pair["lesson"]) == ("first", "second", STEM)

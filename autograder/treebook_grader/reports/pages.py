@@ -15,6 +15,7 @@ from markupsafe import Markup
 from treebook.panels import with_code
 from treebook_grader import markup
 from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
+from treebook_grader.wording import counted
 
 if TYPE_CHECKING:
     from treebook_grader.batch.changes import Change
@@ -26,10 +27,6 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @cache
