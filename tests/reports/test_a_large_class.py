@@ -102,6 +102,10 @@ def test_a_submission_that_needs_review_shows_comments_and_no_doubtful_score():
     assert "short of memory" in html and "0 / 4" not in html
 
 
+def test_a_question_is_found_above_the_figure_that_goes_with_it():
+    assert "Exercise: round 0" in key("07_adaboost").sheet.statements["round_0_numbers"]
+
+
 def test_a_line_that_occurs_twice_is_not_guessed_at():
     twice = ExerciseResult("f", 0, 1, code="if a:\n    n += 1\nn += 1", line="n += 1")
     assert not any(is_faulty for _, is_faulty in marked_lines(twice))

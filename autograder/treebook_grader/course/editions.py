@@ -66,11 +66,11 @@ class Edition:
         return next((cell for cell in self.cells if cell.id == id), None)
 
     def prose_above(self, name: str) -> str:
-        """What the cell above an exercise says of it: all from its last heading on."""
+        """What the nearest prose above an exercise says of it: all from its last heading on."""
         ids = [cell.id for cell in self.cells]
         earlier = self.cells[: ids.index(f"{name}_answer")] if f"{name}_answer" in ids else ()
-        above = next((cell for cell in reversed(earlier) if cell.id not in (ID, f"{name}_problem")), None)
-        if above is None or above.kind != "markdown":
+        above = next((cell for cell in reversed(earlier) if cell.kind == "markdown"), None)
+        if above is None:
             return ""
         lines = above.source.split("\n")
         start = max((at for at, line in enumerate(lines) if line.startswith("#")), default=0)
