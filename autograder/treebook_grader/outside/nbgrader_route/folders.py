@@ -28,7 +28,15 @@ class FolderGrader:
                 released.stem, "needs_review", released.lesson.max_score, found.problem
             ), found.notes
         receipt = Receipt(self._students.get(student) or Student(student))
-        grade = self._numbers.checked(Grade(receipt, self._grader.do(Job("", found.work)).result))
+        result = self._grader.do(Job("", found.work)).result
+        if (
+            (numbers := result.own_numbers)
+            and not numbers.batch
+            and result.edition == released.edition.digest
+        ):
+            # It is from before own numbers, but it is what this class was given.
+            result = replace(result, own_numbers=replace(numbers, handed_out=(numbers.batch,)))
+        grade = self._numbers.checked(Grade(receipt, result))
         return _as_released(grade.result, released), found.notes
 
 

@@ -1,8 +1,5 @@
 """Writing results into nbgrader's gradebook, around the marks that are already there."""
 
-import os
-import shutil
-import sysconfig
 from collections.abc import Mapping
 from typing import Any
 
@@ -39,12 +36,6 @@ class Answer(_Base):
     share: Mapped[float | None] = mapped_column(Float)
     # The answer changed after it was marked. Formgrader's Resolve button settles that.
     changed: Mapped[bool] = mapped_column(Boolean)
-
-
-def put_alembic_on_path() -> None:
-    """nbgrader runs `alembic` to make a gradebook, which fails when our environment is not activated."""
-    if not shutil.which("alembic"):
-        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
 
 def set_points(gradebook: Any, assignment: Assignment, points: Mapping[str, float], written: str) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode, from_dict
 
+from treebook import panels
 from treebook_grader.marking.marks import NOT_READ
 from treebook_grader.outside.nbgrader_route.recording import comment_cell
 from treebook_grader.results import ExerciseResult, LessonResult
@@ -97,9 +98,16 @@ def _remarks(
 
 def _verdict(exercise: ExerciseResult) -> str:
     failed = [f"✗ {check.label}" for check in exercise.checks if not check.passed]
-    advice = exercise.advice and f"What to try: {exercise.advice}"
+    advice = exercise.advice and f"What to try: {panels.as_text(exercise.advice)}"
+    line = exercise.line and f"Look at this line: {exercise.line}"
     score = f"Automatic score: {exercise.score:g} of {exercise.max_score:g}."
-    lines = [score, exercise.doubt and f"In doubt: {exercise.doubt}", exercise.observation, advice]
+    lines = [
+        score,
+        exercise.doubt and f"In doubt: {exercise.doubt}",
+        panels.as_text(exercise.observation),
+        line,
+        advice,
+    ]
     # Without the escape character, nothing here can be taken for a terminal's colour codes.
     return "\n".join(filter(None, [*lines, *failed, exercise.working])).replace("\x1b", "")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from treebook.panels import as_text
 from treebook_grader.outside.otter_route.preview import Preview, tick
 from treebook_grader.results import ExerciseResult, LessonResult
 
@@ -94,8 +95,9 @@ def _written(result: LessonResult) -> Iterator[Json]:
 def _scored(exercise: ExerciseResult) -> Json:
     is_full = exercise.score >= exercise.max_score
     went_wrong = "What went wrong: " * (exercise.attempted and not is_full)
-    said = [went_wrong + exercise.observation] * bool(exercise.observation)
-    said += [f"What to try: {exercise.advice}"] * bool(exercise.advice)
+    said = [went_wrong + as_text(exercise.observation)] * bool(exercise.observation)
+    said += [f"Look at this line: {exercise.line}"] * bool(exercise.line)
+    said += [f"What to try: {as_text(exercise.advice)}"] * bool(exercise.advice)
     checks = [f"{tick(each.passed)} {each.label}{' (hidden test)' * each.hidden}" for each in exercise.checks]
     return _test(
         exercise.name,
