@@ -89,8 +89,8 @@ class ClassNumbers:
                 "problem that it showed. It may come from another year's handout."
             )
         return (
-            "This is the lesson's earlier notebook, which has no problem on own numbers and gives more points to "
-            "the fixed by-hand exercises. The class was handed the newer one."
+            "This is the lesson's earlier notebook, which gives more points to the fixed by-hand exercises. "
+            "The class was handed the newer one."
         )
 
 

@@ -91,7 +91,7 @@ class WrittenAnswer:
 class OwnNumbers:
     """What a notebook says of its drawn problems, to be compared across the class."""
 
-    # The batch of problems that it showed, or "" for a notebook from before the lesson had any.
+    # The batch of problems that it showed: "none" if it has none, and "" for a format 1 notebook.
     batch: str
     # The batch that the course draws today, and those that it is known to have handed out.
     todays_batch: str

@@ -12,7 +12,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeVar
 
-__all__ = ["Dice", "Problems", "Sheet", "Slip", "figures", "table"]
+__all__ = ["Dice", "Entry", "Problems", "Sheet", "Slip", "figures", "table"]
 
 # How far a part may be off. It allows for rounding each step to three decimals.
 TOLERANCE = 0.005
@@ -105,8 +105,9 @@ class Sheet:
 
 
 Form = Callable[[Dice, Sheet], None]
-# It is given `entry(exercise, key, value, *other_values)`, which returns the student's number if they slipped.
-Chain = Callable[[Callable[..., float]], None]
+# `entry(exercise, key, value, *other_values)` returns the student's number if they slipped, and else `value`.
+Entry = Callable[..., float]
+Chain = Callable[[Entry], None]
 
 
 class Problems:

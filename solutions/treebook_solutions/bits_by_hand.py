@@ -1,4 +1,4 @@
-"""What the lessons' by-hand problems share: entropy with its working, and the slips that a logarithm invites."""
+"""What the lessons' by-hand problems share: impurities and gains, with their working and their usual slips."""
 
 from collections.abc import Sequence
 from math import log2
@@ -17,6 +17,8 @@ UNWEIGHTED = Slip(
     "unweighted", "The groups were not weighted. Multiply each one by its share of the rows, then add."
 )
 REVERSED = Slip("gain_reversed", "A gain is what there was before the split minus what is left after it.")
+NO_ONE_MINUS = Slip("no_one_minus", "That is the sum of the squared shares. Subtract it from 1.")
+ONE_CLASS = Slip("one_class", "That is p × (1 - p) for one class. Add such a term for every class.")
 
 Slips = dict[Slip, float | list[float]]
 
@@ -57,3 +59,14 @@ def weighted(sizes: Sequence[int], values: Sequence[float]) -> tuple[float, str,
 
 def gain(before: float, after: float) -> tuple[float, str, Slips]:
     return before - after, f"{figures(before)} - {figures(after)}", {REVERSED: after - before}
+
+
+def gini_of(counts: Sequence[int]) -> tuple[float, str, Slips]:
+    total = sum(counts)
+    agreement = sum(count / total * (count / total) for count in counts)
+    working = "1 - " + " - ".join(f"({count}/{total})²" for count in counts)
+    return (
+        1 - agreement,
+        working,
+        {NO_ONE_MINUS: agreement, ONE_CLASS: max(counts) / total * (1 - max(counts) / total)},
+    )

@@ -360,8 +360,10 @@ class AnswerKey:
 
     @property
     def _usual_points(self) -> dict[str, float]:
-        """An edition with other exercises keeps its own points. One with the same ones follows the author."""
-        if self.earlier and self.earlier.points.keys() != self.own_points.keys():
+        """An edition with other exercises keeps its own points. So does format 1. Any other follows the author."""
+        if self.earlier and (
+            self.earlier.format == 1 or self.earlier.points.keys() != self.own_points.keys()
+        ):
             return {name: points for name, points in self.earlier.points.items() if name in self.own_points}
         return self.own_points
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import Any
 
 from treebook.checking.review import Review
@@ -55,22 +56,21 @@ class Paper:
         review = review_carried(self.key, exercise, values)
         return max(result, _scored(result, exercise, review), key=lambda each: each.score)
 
-    def record(self, results: Sequence[ExerciseResult]) -> OwnNumbers | None:
-        todays, handed_out = batch_of(self.key.draw), tuple(map(batch_of, self.recorded))
-        if drawn := tuple(name for name, each in self.key.lesson.exercises.items() if each.is_drawn):
-            handed_out += (todays,) * bool(self.key.settings.seed)
-            return OwnNumbers(
-                batch_of(self.draw) or todays, todays, handed_out, drawn, next(iter(self.ids), "")
-            )
-        today = self.key.today.lesson.exercises
-        if self.key.edition.format > 1 or not any(each.is_drawn for each in today.values()):
-            return None
-        gained = [
-            each.name
-            for each in results
-            if each.score and each.name in today and each.max_score > today[each.name].points
-        ]
-        return OwnNumbers("", todays, handed_out, tuple(gained))
+    def record(self, results: Sequence[ExerciseResult]) -> OwnNumbers:
+        key, today = self.key, self.key.today
+        todays = _batch(today.edition.cells)
+        handed_out = tuple(_batch(edition.cells) for edition in key.recorded if edition.format > 1)
+        if key.edition.format == 1:
+            worth = today.lesson.points
+            gained = [
+                each.name for each in results if each.score and each.max_score > worth.get(each.name, inf)
+            ]
+            return OwnNumbers("", todays, handed_out, tuple(gained))
+        drawn = tuple(name for name, each in key.lesson.exercises.items() if each.is_drawn)
+        # A seed that was set vouches for its batch, but says nothing against a format 1 notebook.
+        handed_out += (todays,) * bool(key.settings.seed)
+        batch = _batch([*self.cells, *key.edition.cells])
+        return OwnNumbers(batch, todays, handed_out, drawn, next(iter(self.ids), ""))
 
     def _drawn(self, result: ExerciseResult, exercise: Exercise, value: Any) -> ExerciseResult:
         draws = list(dict.fromkeys(filter(None, [self.draw, self.key.draw, *self.recorded])))
@@ -154,6 +154,10 @@ def _scored(result: ExerciseResult, exercise: Exercise, review: Review) -> Exerc
 
 def _draws_in(cells: Sequence[Cell]) -> list[str]:
     return [draw for cell in cells for draw in _DRAW.findall(cell.source)]
+
+
+def _batch(cells: Sequence[Cell]) -> str:
+    return next(map(batch_of, _draws_in(cells)), "none")
 
 
 def _literal(text: str) -> Any:

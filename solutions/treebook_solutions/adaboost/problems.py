@@ -1,13 +1,14 @@
-"""The by-hand problems of 07_adaboost."""
+"""The by-hand problems of 07_adaboost: one round from unequal weights, and what comes of it."""
 
-from math import exp, log
+from collections.abc import Iterable
+from math import exp, log, sqrt
 
 import numpy as np
 
-from treebook.problems import Dice, Problems, Sheet, Slip, figures, table
+from treebook.problems import Dice, Entry, Problems, Sheet, Slip, figures, table
 
+from . import answers
 from . import mistakes_by_hand as advice
-from .answers import best_stump
 
 problems = Problems()
 
@@ -18,6 +19,11 @@ ONE_SIDED = Slip("one_sided", advice.ONE_SIDED)
 UNWEIGHTED = Slip(
     "unweighted", "That is the share of the points that are wrong. The error adds up their weights."
 )
+OLD_WEIGHTS = Slip("old_weights", "Those are this round's weights. The next round uses the new ones.")
+WRONG_SIDE = Slip(
+    "wrong_side", "This round's stump was given the wrong vote. See which side the new point is on."
+)
+EQUAL_SAY = Slip("equal_say", "That counts each vote once. Count each one alpha times.")
 LETTERS = "ABCDEFG"
 
 
@@ -70,7 +76,7 @@ def one_round(dice: Dice, sheet: Sheet) -> None:
     X, y = np.column_stack([sorted(across), up]).astype(float), np.array(dice.shuffled([1, -1] * 4)[:7])
     weights = {point: share / 100 for point, share in zip(LETTERS, dice.split(100, 7, least=7), strict=True)}
     # Whole numbers, so that a tie between stumps falls the same way on every machine.
-    stump = best_stump(X, y, np.array([round(100 * weight) for weight in weights.values()]))
+    stump = answers.best_stump(X, y, np.array([round(100 * weight) for weight in weights.values()]))
     missed = [point for point, is_wrong in zip(LETTERS, stump.predict(X) != y, strict=True) if is_wrong]
     sheet.require(len(missed) == 2)
     asked = sorted([dice.choice(missed), dice.choice([point for point in LETTERS if point not in missed])])
@@ -86,3 +92,108 @@ def one_round(dice: Dice, sheet: Sheet) -> None:
     z = ask_z(sheet, "", error, alpha, "Z")
     for point in asked:
         ask_weight(sheet, "", weights[point], point in missed, alpha, z, point)
+
+
+def six_weights(dice: Dice) -> dict[str, float]:
+    return {point: share / 100 for point, share in zip("ABCDEF", dice.split(100, 6, least=7), strict=True)}
+
+
+def signed(numbers: Iterable[int]) -> list[str]:
+    return [f"{number:+d}" for number in numbers]
+
+
+def ask_round(sheet: Sheet, weights: dict[str, float], missed: list[str]) -> tuple[float, float]:
+    error = ask_error(sheet, "The stump's weighted error.", weights, missed)
+    alpha = ask_alpha(sheet, "Its importance, alpha.", error)
+    return alpha, ask_z(sheet, "Z, the sum of the multiplied weights.", error, alpha)
+
+
+def on_a_line(dice: Dice, sheet: Sheet) -> tuple[dict[str, float], list[str], int]:
+    """Six points and a stump that misses two. Returns the weights, those two, and the stump's threshold."""
+    weights, places = six_weights(dice), sorted(dice.shuffled(range(1, 20, 2))[:6])
+    threshold, missed = places[dice.integer(1, 3)] + 1, sorted(dice.shuffled(weights)[:2])
+    labels = [
+        (1 if x <= threshold else -1) * (-1 if p in missed else 1)
+        for p, x in zip(weights, places, strict=True)
+    ]
+    sheet.require(len(set(labels)) == 2)
+    sheet.say(
+        "Part of the way through AdaBoost, six points have these weights.",
+        table(
+            ("point", *weights),
+            [("x", *places), ("label", *signed(labels)), ("weight", *map(figures, weights.values()))],
+        ),
+        f"This round is given the stump that predicts +1 where x ≤ {threshold}, and -1 elsewhere.",
+    )
+    return weights, missed, threshold
+
+
+@problems.form("own_round")
+def new_weights(dice: Dice, sheet: Sheet) -> None:
+    weights, missed, _ = on_a_line(dice, sheet)
+    asked = sorted([dice.choice(missed), dice.choice([point for point in weights if point not in missed])])
+    alpha, z = ask_round(sheet, weights, missed)
+    for point in asked:
+        ask_weight(sheet, f"The new weight of {point}.", weights[point], point in missed, alpha, z)
+
+
+@problems.form("own_round")
+def the_next_stump(dice: Dice, sheet: Sheet) -> None:
+    weights, missed, _ = on_a_line(dice, sheet)
+    first, second = sorted(dice.shuffled(point for point in weights if point not in missed)[:2])
+    alpha, z = ask_round(sheet, weights, missed)
+    new = ask_weight(sheet, f"The new weight of {first}.", weights[first], False, alpha, z)
+    other = weights[second] * exp(-alpha) / z
+    sheet.part(
+        f"The weighted error, in the next round, of a stump that is wrong on {first} and {second} alone.",
+        new + other,
+        f"In the same way {second} now weighs {figures(other)}, and {figures(new)} + {figures(other)}",
+        {OLD_WEIGHTS: weights[first] + weights[second]},
+        tolerance=0.003,
+    )
+
+
+@problems.form("own_round")
+def the_vote(dice: Dice, sheet: Sheet) -> None:
+    weights, missed, threshold = on_a_line(dice, sheet)
+    point, x = dice.choice(missed), threshold + dice.choice([-1.5, 1.5])
+    says, vote = [dice.integer(20, 95) / 100 for _ in range(2)], 1 if x <= threshold else -1
+    alpha, z = ask_round(sheet, weights, missed)
+    ask_weight(sheet, f"The new weight of {point}.", weights[point], True, alpha, z)
+    sheet.part(
+        f"The total of the weighted vote on a new point at x = {x}. The two earlier stumps have alphas of "
+        f"{says[0]} and {says[1]}, and vote +1 and -1 on it.",
+        says[0] - says[1] + vote * alpha,
+        f"This round's stump votes {vote:+d} there, so {says[0]} - {says[1]} + ({vote:+d}) × {figures(alpha)}",
+        {WRONG_SIDE: says[0] - says[1] - vote * alpha, EQUAL_SAY: vote},
+    )
+    sheet.require(abs(says[0] - says[1] + vote * alpha) > 0.05)
+
+
+@problems.chain
+def three_rounds(entry: Entry) -> None:
+    weights, bound = dict.fromkeys(answers.round_0_weights, 0.1), 1.0
+    for t, missed in enumerate(["FGH", "CDE", "ABI"]):
+        name, true_error = f"round_{t}_numbers", sum(weights[point] for point in missed)
+        error = entry(name, "error", true_error)
+        alpha = entry(name, "alpha", log((1 - error) / error) / 2)
+        # An error that is off by one point's weight says that this point may have been put on the wrong side.
+        sides = [set(missed) ^ {point} for point in weights]
+        sides = [set(missed), *(side for side in sides if abs(sum(weights[p] for p in side) - error) < 0.002)]
+        multiplied = [
+            {p: w * exp(alpha if p in side else -alpha) for p, w in weights.items()} for side in sides
+        ]
+        sums, shortcut = [sum(each.values()) for each in multiplied], 2 * sqrt(error * (1 - error))
+        if t == 2:
+            entry("three_round_bound", "three_round_bound", bound * shortcut, bound * sums[0])
+            return
+        z = entry(name, "Z", sums[-1], *sums, shortcut, error * exp(alpha) + (1 - error) * exp(-alpha))
+        weights = {
+            point: entry(
+                f"round_{t}_weights",
+                point,
+                *(each[point] / by for each in multiplied for by in (z, sum(each.values()))),
+            )
+            for point in weights
+        }
+        bound *= z
