@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from treebook.own_numbers import clean_id
@@ -18,21 +18,29 @@ _MOST_NAMED = 3
 class ClassNumbers:
     """Made from all of a class's grades, of which it keeps little. It then adds to each what the class shows."""
 
-    def __init__(self, grades: Iterable[Grade], only_todays: bool = False) -> None:
-        """`only_todays` is for a route that itself made the only notebook which the class was given."""
-        self._only_todays = only_todays
+    def __init__(
+        self,
+        grades: Iterable[Grade],
+        only_todays: bool = False,
+        known_as: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        """`only_todays` is for a route that itself made the only notebook which the class was given.
+
+        `known_as` holds whatever else a roster knows each student by.
+        """
+        self._only_todays, self._known_as = only_todays, known_as or {}
         self._batches: dict[str, Counter[str]] = defaultdict(Counter)
         self._typists: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._owners: dict[str, set[str]] = defaultdict(set)
         is_own = []
         for grade in grades:
-            for name in _names_of([grade.receipt.student]):
+            for name in self._names_of([grade.receipt.student]):
                 self._owners[name].add(grade.receipt.student.id)
             if (numbers := grade.result.own_numbers) and not grade.handed_in_by:
                 self._batches[grade.result.lesson][numbers.batch] += 1
                 if numbers.typed_id:
                     self._typists[grade.result.lesson, numbers.typed_id].append(grade.receipt.student.id)
-                    is_own.append(_is_own(numbers.typed_id, grade))
+                    is_own.append(self._is_own(numbers.typed_id, grade))
         self._can_tell = len(is_own) < _LEAST_TO_TELL or 2 * sum(is_own) >= len(is_own)
 
     @property
@@ -66,7 +74,7 @@ class ClassNumbers:
         team = {student.id for student in (grade.receipt.student, *grade.partners)}
         if others := [id for id in self._typists[grade.result.lesson, typed] if id not in team]:
             yield f"the id {typed} was also typed by {_some(others)}"
-        if _is_own(typed, grade):
+        if self._is_own(typed, grade):
             return
         if owners := sorted(self._owners.get(_bare(typed), ())):
             yield f"the id {typed} is that of {_some(owners)}"
@@ -93,17 +101,16 @@ class ClassNumbers:
             "The class was handed the newer one."
         )
 
+    def _is_own(self, typed: str, grade: Grade) -> bool:
+        return _bare(typed) in self._names_of([grade.receipt.student, *grade.partners])
 
-def _is_own(typed: str, grade: Grade) -> bool:
-    return _bare(typed) in _names_of([grade.receipt.student, *grade.partners])
-
-
-def _names_of(students: Sequence[Student]) -> set[str]:
-    """Their ids, their names either way round, and their email addresses with and without the domain."""
-    texts = [text for student in students for text in (student.id, student.name, *student.aliases)]
-    texts += [text.partition("@")[0] for text in texts]
-    texts += [" ".join(reversed(student.name.split(","))) for student in students]
-    return {_bare(clean_id(text)) for text in texts} - {""}
+    def _names_of(self, students: Sequence[Student]) -> set[str]:
+        """Their ids, their names either way round, and their email addresses with and without the domain."""
+        texts = [text for student in students for text in (student.id, student.name, *student.aliases)]
+        texts += [text for student in students for text in self._known_as.get(student.id, ())]
+        texts += [text.partition("@")[0] for text in texts]
+        texts += [" ".join(reversed(student.name.split(","))) for student in students]
+        return {_bare(clean_id(text)) for text in texts} - {""}
 
 
 def _bare(id: str) -> str:

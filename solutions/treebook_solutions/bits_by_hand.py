@@ -36,6 +36,11 @@ def bits(counts: Sequence[int]) -> float:
     return sum(terms(counts))
 
 
+def is_uneven(counts: Sequence[int]) -> bool:
+    """The impurity of a more even mix of two labels is so near its largest that it could be guessed."""
+    return min(counts) < 0.44 * sum(counts)
+
+
 def bits_working(counts: Sequence[int]) -> str:
     total, present = sum(counts), [count for count in counts if count]
     formula = " + ".join(f"{count}/{total} × log2({total}/{count})" for count in present)

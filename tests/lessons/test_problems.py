@@ -4,7 +4,6 @@ import math
 import operator
 import sys
 from dataclasses import replace
-from hashlib import sha256
 
 import pytest
 
@@ -172,4 +171,4 @@ def test_a_small_gain_must_be_right_to_three_decimals(left, weighted, gain, is_r
 def test_dice_fall_the_same_way_on_every_python():
     dice = Dice("a seed")
     thrown = (dice.integer(1, 1000), dice.shuffled(range(9)), dice.split(100, 4, least=5), dice.choice("abc"))
-    assert sha256(repr(thrown).encode()).hexdigest()[:8] == "PINNED"
+    assert thrown == (398, [6, 0, 8, 7, 2, 5, 1, 3, 4], [6, 61, 23, 10], "c")

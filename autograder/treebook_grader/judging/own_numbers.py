@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
@@ -22,6 +22,7 @@ _TYPED_ID = re.compile(rf"""^[ \t]*{ID}[ \t]*(?::[ \w]+)?=[ \t]*("[^"\n]*"|'[^'\
 _DRAW = re.compile(r"""\bdraw *= *["']([0-9a-f]{4}-[0-9a-f]{3})["']""")
 # A student may have tried several ids, but cannot have worked the problems of many.
 _MOST_IDS = 3
+_CLEAR_LEAD = 2
 _COMPARE = "Compare your steps with the working."
 
 
@@ -73,34 +74,35 @@ class Paper:
         return OwnNumbers(batch, todays, handed_out, drawn, next(iter(self.ids), ""))
 
     def _drawn(self, result: ExerciseResult, exercise: Exercise, value: Any) -> ExerciseResult:
-        draws = list(dict.fromkeys(filter(None, [self.draw, self.key.draw, *self.recorded])))
-        own = [problem_for(self.key, exercise.name, id, draw) for draw in draws for id in self.ids]
-        numbers = numbers_in(exercise, value)
-        marks = {problem: mark_drawn(problem, exercise, value) for problem in own[:1]}
-        explained = marks[own[0]].explained if own else 0
-        problem, doubt = next(iter(own), None), ""
-
-        def better(others: Sequence[Drawn]) -> Drawn | None:
-            marks.update(
-                {each: mark_drawn(each, exercise, value) for each in others if _meets(each, numbers)}
-            )
-            best = max(others, key=lambda each: marks[each].explained if each in marks else 0, default=None)
-            return best if best in marks and _convinces(marks[best], explained, len(numbers)) else None
-
-        if numbers and 2 * explained <= len(numbers):
-            if found := better(own[1:]):
-                problem = found
-            elif found := better(
-                [p for draw in draws[:2] for p in whole_batch(self.key, exercise.name, draw)]
-            ):
-                problem, doubt = found, self._whose()
-            else:
-                doubt = self._why_unknown()
+        problem, doubt = self._problem_worked(exercise, value)
         if problem is None:
             return replace(result, score=0, observation="No id was typed.", advice="", checks=(), doubt=doubt)
-        scored = _scored(result, exercise, marks[problem].review)
-        advice = scored.advice or _COMPARE * (not marks[problem].review.passed)
-        return replace(scored, advice=advice, working=problem.worked, doubt=doubt)
+        review = mark_drawn(problem, exercise, value).review
+        advice = review.advice or _COMPARE * (not review.passed)
+        return replace(_scored(result, exercise, review), advice=advice, working=problem.worked, doubt=doubt)
+
+    def _problem_worked(self, exercise: Exercise, value: Any) -> tuple[Drawn | None, str]:
+        """With any doubt. It is the one that the notebook names, unless the answers plainly fit another."""
+        draws = list(dict.fromkeys(filter(None, [self.draw, self.key.draw, *self.recorded])))
+        possible = [problem_for(self.key, exercise.name, id, draw) for draw in draws for id in self.ids]
+        named, numbers = next(iter(possible), None), numbers_in(exercise, value)
+        explained = mark_drawn(named, exercise, value).explained if named else 0
+        # Among hundreds of problems, some fit a wrong number or two by chance.
+        least = explained + min(_CLEAR_LEAD, len(exercise.entries))
+
+        def fitting(problems: Iterable[Drawn]) -> Drawn | None:
+            marks = {each: mark_drawn(each, exercise, value) for each in problems if _meets(each, numbers)}
+            good = [
+                each for each, found in marks.items() if found.explained >= least and _holds(found, numbers)
+            ]
+            return max(good, key=lambda each: marks[each].review.share_passed, default=None)
+
+        if len(numbers) >= least:
+            if found := fitting(possible[1:]):
+                return found, ""
+            if found := fitting(p for draw in draws[:2] for p in whole_batch(self.key, exercise.name, draw)):
+                return found, self._whose()
+        return named, self._why_unknown() if len(numbers) >= least or (numbers and not explained) else ""
 
     def _whose(self) -> str:
         not_own = f"not the one for the id `{self.ids[0]}`" if self.ids else "but the notebook has no id"
@@ -110,7 +112,7 @@ class Paper:
         )
 
     def _why_unknown(self) -> str:
-        """Why answers that fit no problem may still be right, or "" if they are simply wrong."""
+        """Why answers that do not all fit may still be right, or "" if they are simply wrong."""
         if not self.ids:
             return "The notebook has no id, so it is not known which problem was worked."
         if not self.draw:
@@ -121,19 +123,15 @@ class Paper:
 
 
 def _meets(problem: Drawn, numbers: Mapping[str, float]) -> bool:
-    """A quick test that rules out nearly every problem: one number is right, or is a known slip's."""
-    return any(
-        is_close(numbers[part.name], value, part.tolerance)
-        for part in problem.sheet.parts
-        if part.name in numbers
-        for value in [part.value, *(wrong for _, wrong in part.slips)]
-    )
+    """A quick test that rules out nearly every problem."""
+    parts = [part for part in problem.sheet.parts if part.name in numbers]
+    return any(is_close(numbers[part.name], part.value, part.tolerance) for part in parts)
 
 
-def _convinces(other: Marked, explained: int, given: int) -> bool:
-    """Among hundreds of problems, some fit a wrong number or two by chance."""
-    is_whole = other.explained == given and given == len(other.review.lines)
-    return other.explained > explained and (is_whole or other.explained >= max(3, given - 1, explained + 2))
+def _holds(found: Marked, numbers: Mapping[str, float]) -> bool:
+    """Whether all of a short answer counts, or all but one number of a longer one."""
+    counting = sum(line.passed for line in found.review.lines)
+    return counting == len(found.review.lines) or counting >= max(3, len(numbers) - 1)
 
 
 def _scored(result: ExerciseResult, exercise: Exercise, review: Review) -> ExerciseResult:

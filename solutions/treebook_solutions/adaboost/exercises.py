@@ -204,7 +204,7 @@ exercises.add(
     "own_round",
     points=8.5,
     hints=(
-        "Write the stump's prediction under each label, and mark the points where the two differ.",
+        "Compare a stump's prediction with each label, and mark the points where the two differ.",
         "The error adds up the wrong points' weights, and alpha = ln((1 - error) / error) / 2.",
         "Multiply wrong points by exp(alpha) and right ones by exp(-alpha). Z is the sum of all six results, and "
         "each is divided by it. As a test, the wrong points then hold half of the weight.",

@@ -19,6 +19,7 @@ ONE_SIDED = Slip("one_sided", advice.ONE_SIDED)
 UNWEIGHTED = Slip(
     "unweighted", "That is the share of the points that are wrong. The error adds up their weights."
 )
+WORSE_STUMP = Slip("worse_stump", "That is the other stump. The better one has the smaller weighted error.")
 OLD_WEIGHTS = Slip("old_weights", "Those are this round's weights. The next round uses the new ones.")
 WRONG_SIDE = Slip(
     "wrong_side", "This round's stump was given the wrong vote. See which side the new point is on."
@@ -29,7 +30,7 @@ LETTERS = "ABCDEFG"
 
 def ask_error(sheet: Sheet, asks: str, weights: dict[str, float], missed: list[str], name: str = "") -> float:
     error = sum(weights[point] for point in missed)
-    sheet.require(0.14 < error < 0.42)
+    sheet.require(0.145 < error < 0.415)
     working = (
         f"It is wrong on {' and '.join(missed)}: {' + '.join(figures(weights[point]) for point in missed)}"
     )
@@ -62,7 +63,8 @@ def ask_weight(
 ) -> float:
     factor = exp(alpha if is_wrong else -alpha)
     working = (
-        f"It is {'wrong' if is_wrong else 'right'}, so {figures(old)} × {figures(factor)} / {figures(z)}"
+        f"The stump gets it {'wrong' if is_wrong else 'right'}, so "
+        f"{figures(old)} × {figures(factor)} / {figures(z)}"
     )
     slips = {NOT_NORMALISED: old * factor, BACKWARDS: old / factor / z}
     return sheet.part(asks, old * factor / z, working, {**slips}, tolerance=0.002, name=name)
@@ -108,38 +110,47 @@ def ask_round(sheet: Sheet, weights: dict[str, float], missed: list[str]) -> tup
     return alpha, ask_z(sheet, "Z, the sum of the multiplied weights.", error, alpha)
 
 
-def on_a_line(dice: Dice, sheet: Sheet) -> tuple[dict[str, float], list[str], int]:
-    """Six points and a stump that misses two. Returns the weights, those two, and the stump's threshold."""
-    weights, places = six_weights(dice), sorted(dice.shuffled(range(1, 20, 2))[:6])
-    threshold, missed = places[dice.integer(1, 3)] + 1, sorted(dice.shuffled(weights)[:2])
-    labels = [
-        (1 if x <= threshold else -1) * (-1 if p in missed else 1)
-        for p, x in zip(weights, places, strict=True)
-    ]
-    sheet.require(len(set(labels)) == 2)
-    sheet.say(
-        "Part of the way through AdaBoost, six points have these weights.",
-        table(
-            ("point", *weights),
-            [("x", *places), ("label", *signed(labels)), ("weight", *map(figures, weights.values()))],
-        ),
-        f"This round is given the stump that predicts +1 where x ≤ {threshold}, and -1 elsewhere.",
-    )
-    return weights, missed, threshold
+def say_points(sheet: Sheet, weights: dict[str, float], rows: dict[str, list[str]], closing: str) -> None:
+    rows = {**rows, "weight": [f"{weight:.2f}" for weight in weights.values()]}
+    listed = table(("point", *weights), [(name, *row) for name, row in rows.items()])
+    sheet.say("Part of the way through AdaBoost, six points have these weights.", listed, closing)
+
+
+def flipped(labels: Iterable[int], missed: list[str]) -> list[str]:
+    return signed(-label if point in missed else label for point, label in zip("ABCDEF", labels, strict=True))
 
 
 @problems.form("own_round")
-def new_weights(dice: Dice, sheet: Sheet) -> None:
-    weights, missed, _ = on_a_line(dice, sheet)
-    asked = sorted([dice.choice(missed), dice.choice([point for point in weights if point not in missed])])
-    alpha, z = ask_round(sheet, weights, missed)
+def the_better_stump(dice: Dice, sheet: Sheet) -> None:
+    weights, labels = six_weights(dice), dice.shuffled([1, -1] * 3)
+    stumps = {name: sorted(dice.shuffled(weights)[:2]) for name in ("stump 1", "stump 2")}
+    errors = {name: sum(weights[point] for point in missed) for name, missed in stumps.items()}
+    better, worse = sorted(stumps, key=errors.__getitem__)
+    asked = sorted(
+        [dice.choice(stumps[better]), dice.choice([p for p in weights if p not in stumps[better]])]
+    )
+    sheet.require(errors[worse] - errors[better] > 0.025, 0.145 < errors[better] < 0.415)
+    rows = {"label": signed(labels), **{name: flipped(labels, missed) for name, missed in stumps.items()}}
+    say_points(
+        sheet, weights, rows, "Two stumps make the predictions shown, and this round takes the better."
+    )
+    sums = [f"{' and '.join(stumps[name])}, which weigh {figures(errors[name])}" for name in stumps]
+    working = f"Stump 1 misses {sums[0]}. Stump 2 misses {sums[1]}. The smaller"
+    slips = {WORSE_STUMP: errors[worse], COUNTS_RIGHT: 1 - errors[better], UNWEIGHTED: 2 / 6}
+    error = sheet.part("The weighted error of the better stump.", errors[better], working, {**slips})
+    alpha = ask_alpha(sheet, "Its importance, alpha.", error)
+    z = ask_z(sheet, "Z, the sum of the multiplied weights.", error, alpha)
+    missed = stumps[worse if abs(error - errors[worse]) < 0.005 else better]
     for point in asked:
         ask_weight(sheet, f"The new weight of {point}.", weights[point], point in missed, alpha, z)
 
 
 @problems.form("own_round")
 def the_next_stump(dice: Dice, sheet: Sheet) -> None:
-    weights, missed, _ = on_a_line(dice, sheet)
+    weights, labels = six_weights(dice), dice.shuffled([1, -1] * 3)
+    missed = sorted(dice.shuffled(weights)[:2])
+    rows = {"label": signed(labels), "prediction": flipped(labels, missed)}
+    say_points(sheet, weights, rows, "The predictions are those of this round's stump.")
     first, second = sorted(dice.shuffled(point for point in weights if point not in missed)[:2])
     alpha, z = ask_round(sheet, weights, missed)
     new = ask_weight(sheet, f"The new weight of {first}.", weights[first], False, alpha, z)
@@ -155,7 +166,12 @@ def the_next_stump(dice: Dice, sheet: Sheet) -> None:
 
 @problems.form("own_round")
 def the_vote(dice: Dice, sheet: Sheet) -> None:
-    weights, missed, threshold = on_a_line(dice, sheet)
+    weights, places = six_weights(dice), sorted(dice.shuffled(range(1, 20, 2))[:6])
+    threshold, missed = places[dice.integer(1, 3)] + 1, sorted(dice.shuffled(weights)[:2])
+    labels = flipped([1 if x <= threshold else -1 for x in places], missed)
+    sheet.require(len(set(labels)) == 2)
+    rule = f"This round is given the stump that predicts +1 where x ≤ {threshold}, and -1 elsewhere."
+    say_points(sheet, weights, {"x": list(map(str, places)), "label": labels}, rule)
     point, x = dice.choice(missed), threshold + dice.choice([-1.5, 1.5])
     says, vote = [dice.integer(20, 95) / 100 for _ in range(2)], 1 if x <= threshold else -1
     alpha, z = ask_round(sheet, weights, missed)

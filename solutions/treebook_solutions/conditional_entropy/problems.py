@@ -3,7 +3,7 @@
 from math import log2
 
 from treebook.problems import Dice, Entry, Problems, Sheet, Slip, figures, table
-from treebook_solutions.bits_by_hand import bits, entropy_of, gain, logarithm_slips, weighted
+from treebook_solutions.bits_by_hand import bits, entropy_of, gain, is_uneven, logarithm_slips, weighted
 
 from . import answers
 
@@ -58,7 +58,7 @@ def ask_gain(sheet: Sheet, target: str, told: str, groups: dict[str, list[int]])
         [sum(column) for column in zip(*groups.values(), strict=True)],
         list(map(sum, groups.values())),
     )
-    sheet.require(len(mixed) == 2, *(first != second for first, second in [whole, *mixed.values()]))
+    sheet.require(len(mixed) == 2, *map(is_uneven, [whole, *mixed.values()]))
     sheet.require(bits(whole) - weighted(sizes, list(map(bits, groups.values())))[0] > 0.05)
     before, entropies = sheet.part(f"H({target}), in bits.", *entropy_of(whole)), {}
     for words, counts in mixed.items():

@@ -202,6 +202,6 @@ exercises.add(
         "Turn the three outcomes into probabilities that sum to 1. Everything else comes from those.",
         "A surprise is log2(1/p), or ln(1/p) / ln(2). Entropy adds up p × surprise over the outcomes.",
         "Make a table like the weather's, with columns p, surprise and their product. Its middle column answers "
-        "a to c, and its total answers d. For e, reread the recap and the two rainy days.",
+        "a to c, and its total answers d. For e, read the recap below, and recall the two rainy days.",
     ),
 )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import product
 
 from treebook.problems import Dice, Entry, Problems, Sheet, Slip, figures, table
-from treebook_solutions.bits_by_hand import REVERSED, UNWEIGHTED, Slips, bits, entropy_of, weighted
+from treebook_solutions.bits_by_hand import REVERSED, UNWEIGHTED, Slips, bits, entropy_of, is_uneven, weighted
 
 from . import answers
 
@@ -35,16 +35,16 @@ def grouped(counts: Counts, attribute: int) -> dict[str, list[int]]:
     return {value: group for value, group in groups.items() if sum(group)}
 
 
-def gain_of(before: float, groups: dict[str, list[int]]) -> tuple[float, str, Slips]:
+def gain_of(before: float, name: str, groups: dict[str, list[int]]) -> tuple[float, str, Slips]:
     entropies = list(map(bits, groups.values()))
     after, working, _ = weighted(list(map(sum, groups.values())), entropies)
-    listed = "; ".join(f"{value}: {yes} yes and {no} no" for value, (yes, no) in groups.items())
+    listed = " ".join(f"`{name}` = {value} has {yes} yes and {no} no." for value, (yes, no) in groups.items())
     slips: Slips = {WHAT_IS_LEFT: after, REVERSED: after - before}
     if len(set(map(sum, groups.values()))) > 1:
         slips[UNWEIGHTED] = before - sum(entropies) / len(entropies)
     return (
         before - after,
-        f"The groups are {listed}. With their entropies, {figures(before)} - ({working})",
+        f"{listed} Weight their entropies: {figures(before)} - ({working})",
         slips,
     )
 
@@ -60,14 +60,14 @@ def ask_root(
     splits = [grouped(counts, attribute) for attribute in range(2)]
     largest = [max(groups, key=lambda value: sum(groups[value])) for groups in splits]
     # Most tables fail, so they are tried before any working is written.
-    sheet.require(all(whole), whole[0] != whole[1])
+    sheet.require(all(whole), is_uneven(whole))
     left = [sum(sum(group) * bits(group) for group in groups.values()) / sum(whole) for groups in splits]
     sheet.require(abs(left[0] - left[1]) > 0.03, bits(whole) - max(left) > 0.03)
     *others, widest = sorted(splits[left[1] < left[0]].values(), key=sum)
-    sheet.require(all(widest), widest[0] != widest[1], sum(widest) not in map(sum, others))
+    sheet.require(all(widest), is_uneven(widest), sum(widest) not in map(sum, others))
     before = sheet.part(f"The entropy of `{target}`, in bits.", *entropy_of(whole))
     gains = [
-        sheet.part(f"The gain of `{name}`.", *gain_of(before, each))
+        sheet.part(f"The gain of `{name}`.", *gain_of(before, name, each))
         for name, each in zip(names, splits, strict=True)
     ]
     root = int(gains[1] > gains[0])
@@ -83,7 +83,7 @@ def ask_root(
 def ask_next_gain(sheet: Sheet, target: str, names: tuple[str, str], counts: Counts) -> None:
     root, branch, before, gain_at_root = ask_root(sheet, target, names, counts)
     inside = {values: each for values, each in counts.items() if values[root] == branch}
-    value, working, slips = gain_of(before, grouped(inside, 1 - root))
+    value, working, slips = gain_of(before, names[1 - root], grouped(inside, 1 - root))
     sheet.require(value > 0.04)
     sheet.part(
         "The gain of the other attribute inside that branch.",

@@ -3,7 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from treebook.problems import Dice, Entry, Problems, Sheet, Slip, figures, table
-from treebook_solutions.bits_by_hand import REVERSED, UNWEIGHTED, Slips, entropy_of, gini_of, weighted
+from treebook_solutions.bits_by_hand import (
+    REVERSED,
+    UNWEIGHTED,
+    Slips,
+    entropy_of,
+    gini_of,
+    is_uneven,
+    weighted,
+)
 
 from . import answers
 
@@ -22,7 +30,7 @@ def ask_split(
     *children: list[int],
 ) -> None:
     parent, sizes = [sum(column) for column in zip(*children, strict=True)], list(map(sum, children))
-    sheet.require(all(len(set(counts)) > 1 for counts in [parent, *children]))
+    sheet.require(all(map(is_uneven, [parent, *children])))
     before, *sides = (
         sheet.part(f"The {criterion} of the {node}.", *measure(counts))
         for node, counts in zip(("parent", "left child", "right child"), [parent, *children], strict=True)

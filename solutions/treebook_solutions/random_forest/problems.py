@@ -13,6 +13,9 @@ THIRD_IGNORED = Slip(
 )
 UNANIMOUS = Slip("unanimous", "The vote is also right when just two trees are. Add that case.")
 ONE_DRAW = Slip("one_draw", "That is one draw missing the row. Every one of the draws has to miss it.")
+NO_REPLACEMENT = Slip(
+    "no_replacement", "That is for drawing without replacement. Here a row may come up again."
+)
 IS_DRAWN = Slip("is_drawn", "That counts the samples that hold the row. The question is about the others.")
 LEFT_OUT = Slip("left_out", "That is the number of rows left out. The distinct rows are the others.")
 ROUNDED_UP = Slip("rounded_up", "The square root is rounded down.")
@@ -20,24 +23,24 @@ ONE_COLUMN = Slip("one_column", "That is the chance with one column on offer, bu
 PLAIN_MEAN = Slip("plain_mean", "The two cases are not equally likely. Weight each by its chance.")
 
 
-def ask_left_out(sheet: Sheet, rows: int) -> float:
-    chance = ((rows - 1) / rows) ** rows
+def ask_left_out(sheet: Sheet, rows: int, draws: int) -> float:
+    miss = (rows - 1) / rows
     return sheet.part(
-        f"The chance that a bootstrap sample of the {rows} rows lacks the first row.",
-        chance,
-        f"Each of the {rows} draws must miss it: ({rows - 1}/{rows}) to the power {rows}",
-        {ONE_DRAW: (rows - 1) / rows, IS_DRAWN: 1 - chance},
-        tolerance=0.002,
+        f"To save time, a tree's sample is only {draws} draws, with replacement, from the {rows} rows. The chance "
+        "that it lacks the first row.",
+        miss**draws,
+        f"Each of the {draws} draws must miss it: ({rows - 1}/{rows}) to the power {draws}",
+        {ONE_DRAW: miss, IS_DRAWN: 1 - miss**draws, NO_REPLACEMENT: 1 - draws / rows},
     )
 
 
 @problems.form("own_forest")
 def unequal_voters(dice: Dice, sheet: Sheet) -> None:
     p, q, r = (percent / 100 for percent in dice.shuffled(range(55, 91))[:3])
-    rows = dice.integer(6, 12)
+    rows, draws = dice.integer(8, 25), dice.integer(3, 7)
     sheet.say(
         f"Three trees vote between two classes. They are right with probabilities {p}, {q} and {r}, independently "
-        f"of one another. Each was grown on a bootstrap sample of a table of {rows} rows."
+        f"of one another. They are grown on samples from a table of {rows} rows."
     )
     three = sheet.part("The chance that all three are right.", p * q * r, f"{p} × {q} × {r}", tolerance=0.002)
     ways = [(p, q, 1 - r), (p, 1 - q, r), (1 - p, q, r)]
@@ -54,14 +57,14 @@ def unequal_voters(dice: Dice, sheet: Sheet) -> None:
         f"{figures(three)} + {figures(two)}",
         {UNANIMOUS: three},
     )
-    lacks = ask_left_out(sheet, rows)
-    asks, working = "The expected number of distinct rows in a sample.", f"{rows} × (1 - {figures(lacks)})"
-    sheet.part(asks, rows * (1 - lacks), working, {LEFT_OUT: rows * lacks}, tolerance=0.01)
+    lacks = ask_left_out(sheet, rows, draws)
+    asks, working = "The expected number of distinct rows in that sample.", f"{rows} × (1 - {figures(lacks)})"
+    sheet.part(asks, rows * (1 - lacks), working, {LEFT_OUT: rows * lacks}, tolerance=0.02)
 
 
 @problems.form("own_forest")
 def one_cut(dice: Dice, sheet: Sheet) -> None:
-    rows, trees = dice.integer(9, 12), 10 * dice.integer(3, 20)
+    rows, draws, trees = dice.integer(9, 12), dice.integer(4, 8), 10 * dice.integer(3, 20)
     energies, labels = dice.shuffled(range(11, 100, 2))[:rows], [dice.integer(0, 1) for _ in range(rows)]
     threshold = sorted(energies)[dice.integer(2, rows - 4)] + 1
     sheet.say(
@@ -78,8 +81,8 @@ def one_cut(dice: Dice, sheet: Sheet) -> None:
         working = f"{counts[0]} of its {len(here)} echoes are from mines, so {working}"
         impurities.append(sheet.part(f"The Gini impurity of the {side} side.", value, working, slips))
     sheet.part("The impurity of the cut.", *weighted(sizes, impurities))
-    lacks = ask_left_out(sheet, rows)
-    asks = f"How many of {trees} bagged trees you expect to have been grown without that row."
+    lacks = ask_left_out(sheet, rows, draws)
+    asks = f"How many of {trees} such trees you expect to have been grown without that row."
     sheet.part(
         asks, trees * lacks, f"{trees} × {figures(lacks)}", {IS_DRAWN: trees * (1 - lacks)}, tolerance=0.5
     )

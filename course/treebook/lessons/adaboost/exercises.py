@@ -190,11 +190,23 @@ def tie(boosted_predict: Callable) -> None:
 
 exercises.add(
     "three_round_bound",
-    points=1,
+    points=0.25,
     tolerance=0.008,
     hints=(
         "Each of the three rounds shrinks the bound by its own factor.",
         "The bound is Z0 × Z1 × Z2, and Z = 2 × sqrt(error × (1 - error)).",
         "You have Z for rounds 0 and 1. Get the third from your error for round 2, and multiply.",
+    ),
+)
+
+
+exercises.add(
+    "own_round",
+    points=8.5,
+    hints=(
+        "Compare a stump's prediction with each label, and mark the points where the two differ.",
+        "The error adds up the wrong points' weights, and alpha = ln((1 - error) / error) / 2.",
+        "Multiply wrong points by exp(alpha) and right ones by exp(-alpha). Z is the sum of all six results, and "
+        "each is divided by it. As a test, the wrong points then hold half of the weight.",
     ),
 )

@@ -12,7 +12,7 @@ exercises = Exercises()
 
 exercises.add(
     "weak_learner_rule",
-    points=1,
+    points=0.25,
     hints=(
         "A rule is worth having if it beats what you could do without looking at the point at all.",
         "Guessing at random gets each point wrong with some probability p. Its expected error is p × the total weight.",
@@ -22,7 +22,7 @@ exercises.add(
 )
 exercises.add(
     "poor_stumps",
-    points=1,
+    points=0.25,
     hints=(
         "Would you ignore an adviser who is wrong nine times in ten, or is there a use for them?",
         "alpha = ln((1 - error) / error) / 2, and a stump's vote is multiplied by its alpha.",
@@ -51,21 +51,21 @@ def _weight_hints(groups: str) -> tuple[str, ...]:
 
 # The tolerances grow with the rounds, because three-decimal rounding in one round is carried into the next.
 for _name, _points, _tolerance, _hints in [
-    ("round_0_numbers", 2, 0.004, _number_hints("The ten points share a weight of 1 equally.")),
+    ("round_0_numbers", 0.3, 0.004, _number_hints("The ten points share a weight of 1 equally.")),
     (
         "round_0_weights",
-        1,
+        0.4,
         0.002,
         _weight_hints("Calculate once for a wrong point and once for a right one."),
     ),
-    ("round_1_numbers", 2, 0.007, _number_hints("Use the weights that round 0 ended with.")),
+    ("round_1_numbers", 0.3, 0.007, _number_hints("Use the weights that round 0 ended with.")),
     (
         "round_1_weights",
-        2,
+        0.5,
         0.002,
         _weight_hints("Group the points by old weight, and by right or wrong."),
     ),
-    ("round_2_numbers", 1, 0.008, _number_hints("Use the weights that round 1 ended with.")),
+    ("round_2_numbers", 0.25, 0.008, _number_hints("Use the weights that round 1 ended with.")),
 ]:
     exercises.add(_name, points=_points, tolerance=_tolerance, hints=_hints)
 

@@ -15,7 +15,7 @@ ROUNDED_SHARES = 0.0035
 
 exercises.add(
     "five_observations_groups",
-    points=3,
+    points=0.75,
     tolerance=ROUNDED_SHARES,
     hints=(
         "All three are ordinary entropies of Y. They differ only in which rows you look at.",
@@ -66,7 +66,7 @@ def pure_group(group_entropy: Callable) -> None:
 
 exercises.add(
     "five_observations_gain",
-    points=2,
+    points=0.5,
     tolerance=ROUNDED_SHARES,
     hints=(
         "Pick one of the five rows at random and look at its X. How often do you land in each group?",
@@ -178,7 +178,7 @@ def no_information(mutual_information: Callable) -> None:
 
 exercises.add(
     "bus_route_given_delay",
-    points=1,
+    points=0.25,
     hints=(
         "The delay tells exactly as much about the route as the route tells about the delay.",
         "H(delay) - H(delay | route) = H(route) - H(route | delay).",
@@ -189,7 +189,7 @@ exercises.add(
 
 exercises.add(
     "large_gain_meaning",
-    points=1,
+    points=0.25,
     hints=(
         "Mutual information is worked out from counts of rows alone. What can counts show, and what can't they?",
         "H(Y|X) = H(Y) - I(Y;X). Work it out, and say in words what it measures.",
@@ -240,3 +240,15 @@ def tied_columns(rank_columns: Callable) -> None:
     names = rank_columns(np.array([0, 0, 1, 1]), columns)
     right = names in (["top", "left", "right"], ["top", "right", "left"])
     require(right, "It should be 'top', and then both of the others.", seen=len(names))
+
+
+exercises.add(
+    "own_gain",
+    points=5.25,
+    hints=(
+        "What stands after the bar makes the groups. Inside each group, count the labels of what stands before it.",
+        "H(Y | X) adds up each group's share of the rows times its entropy, and I(Y; X) = H(Y) - H(Y | X).",
+        "Make a table like the sky's: a row for each group, with its counts, its entropy and its share of the "
+        "rows. A pure group has entropy 0, but its rows still count in the total.",
+    ),
+)

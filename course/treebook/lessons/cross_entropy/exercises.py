@@ -13,7 +13,7 @@ exercises = Exercises()
 
 exercises.add(
     "one_label_costs",
-    points=3,
+    points=0.75,
     hints=(
         "The label says which outcome happened. You pay the model's surprise at that outcome, and nothing else.",
         "Cost = the sum of true × log(1/predicted). The label True is the distribution [1, 0], and False is "
@@ -67,7 +67,7 @@ def ruled_out(cross_entropy: Callable) -> None:
 
 exercises.add(
     "infinite_cost_cause",
-    points=1,
+    points=0.25,
     hints=(
         "Infinity appears only when the logarithm of 0 is given a weight that is not 0.",
         "In the sum of true × log2(1/predicted), ask where a 0 could have got inside the logarithm.",
@@ -138,7 +138,7 @@ def one_error(squared_loss: Callable) -> None:
 
 exercises.add(
     "two_house_step",
-    points=3,
+    points=1,
     hints=(
         "Predict both prices with the old weights. The same two errors then serve for the loss and every slope.",
         "Error = prediction - price. A weight's slope is the mean of error × its feature, and the feature of "
@@ -243,3 +243,16 @@ def absent_class(softmax_loss: Callable) -> None:
 def zero_for_another_class(softmax_loss: Callable) -> None:
     """A probability of 0 for a wrong class does no harm."""
     expect(softmax_loss(np.array([0, 1]), np.array([[1.0, 0.0], [0.45, 0.55]])), 0.431248)
+
+
+exercises.add(
+    "own_loss",
+    points=5,
+    hints=(
+        "Every cost here is the predictor's surprise, averaged over what really happens.",
+        "Cross-entropy adds up true × log2(1/predicted). A label costs log2(1/p), where p is the probability given"
+        " to it. Multiply bits by 0.6931 for nats.",
+        "First get the probabilities: from a table, from 1 / (1 + exp(-score)), or as each exp(score)'s share of "
+        "their total. Then take the surprises, and weight or average them. A step is weight - rate × slope.",
+    ),
+)

@@ -15,7 +15,7 @@ STEPS = [Cut(0, 1.5, Leaf(2.0), Leaf(6.0)), Cut(0, 3.5, Leaf(3.0), Leaf(12.0)), 
 
 exercises.add(
     "variance_of_average",
-    points=2,
+    points=0.7,
     hints=(
         "Averaging shrinks only the part of the variance that the trees do not share.",
         "Variance of the average = ρσ² + (1 - ρ)σ² / B. Independent trees have ρ = 0.",
@@ -115,7 +115,7 @@ def labelled(plot: Callable) -> None:
 
 exercises.add(
     "mansion_price",
-    points=1,
+    points=0.25,
     hints=(
         "Follow the mansion down one tree. Where does it end up, and what is stored there?",
         "Every threshold lies among the training values, and every leaf holds a mean of training prices.",
@@ -204,3 +204,16 @@ def misleading_column(permutation_importances: Callable) -> None:
 def same_values(permutation_importances: Callable) -> None:
     """A shuffled column holds the same values as before, each as often."""
     require_same_values(permutation_importances, default_rng(3))
+
+
+exercises.add(
+    "own_prices",
+    points=3.25,
+    hints=(
+        "A variance and an RMSE both begin with squared distances: from the mean, or from the true price.",
+        "Variance is the mean squared distance from the mean. An average of B trees has the variance correlation ×"
+        " variance + (1 - correlation) × variance / B.",
+        "Each part repeats a worked example above: the four prices, the five trees with variance 100, or the table"
+        " of out-of-bag houses. A house is out of bag for the trees whose sample lacks it.",
+    ),
+)

@@ -24,7 +24,7 @@ AREAS, PRICES = np.array([[1.0], [2], [3], [4]]), np.array([1.0, 3, 5, 11])
 
 exercises.add(
     "price_cut_by_hand",
-    points=2,
+    points=0.8,
     hints=(
         "Each group is measured from its own mean, because that is what its leaf would predict.",
         "Variance = the sum of (price - mean)², divided by the number of houses in the group.",

@@ -80,7 +80,7 @@ def encodes_nothing(encode: Callable) -> None:
 
 exercises.add(
     "spot_the_prefix_code",
-    points=1,
+    points=0.25,
     hints=(
         "Imagine reading bits one at a time. On reaching the end of a codeword, could it be part of a longer one?",
         "In a prefix code, no codeword is the beginning of another. How the codewords end does not matter.",
@@ -133,7 +133,7 @@ def decodes_nothing(decode: Callable) -> None:
 
 exercises.add(
     "six_letter_lengths",
-    points=3,
+    points=1,
     hints=(
         "Merge the two lightest groups, again and again. A merged group competes with its total weight.",
         "A letter's codeword has one bit for each merge that its group takes part in.",
@@ -144,7 +144,7 @@ exercises.add(
 
 exercises.add(
     "six_letter_costs",
-    points=3,
+    points=0.75,
     # The entropy has six terms, each of which may have been rounded.
     tolerance=0.004,
     hints=(
@@ -304,3 +304,15 @@ def shares_of_a_phrase(character_shares: Callable) -> None:
 def shares_of_outer_spaces(character_shares: Callable) -> None:
     """Spaces at the ends count too."""
     _shares_are(character_shares(" ah  "), {" ": 0.6, "a": 0.2, "h": 0.2})
+
+
+exercises.add(
+    "own_code",
+    points=5,
+    hints=(
+        "Always merge the two lightest groups, whether or not one of them is the group that you have just made.",
+        "A codeword has one bit for each merge that its symbol is in. The cost adds up weight × length.",
+        "Write the weights in rising order. Cross out the first two, put their sum in its place in the order, and "
+        "repeat. Then draw the tree, read off each symbol's depth, and weight the depths.",
+    ),
+)

@@ -99,7 +99,7 @@ def unseen_value(predict: Callable) -> None:
 
 exercises.add(
     "roommate_gains",
-    points=4,
+    points=0.8,
     hints=(
         "For each attribute, sort the eight rows into groups by its value, and see how mixed each group is.",
         "Gain = H(all rows) minus the sum, over the groups, of (rows in the group / 8) × H(the group).",
@@ -110,7 +110,7 @@ exercises.add(
 
 exercises.add(
     "roommate_root",
-    points=1,
+    points=0.25,
     hints=(
         "ID3 asks first the question that teaches it most about the target.",
         "The root is the attribute that leaves the least entropy behind.",
@@ -120,7 +120,7 @@ exercises.add(
 
 exercises.add(
     "roommate_branch",
-    points=3,
+    points=0.7,
     hints=(
         "Copy out the rows that go down the mixed branch, and forget that the others exist.",
         "The formula is the same, but the parent is now the branch: use its entropy and its number of rows.",
@@ -131,7 +131,7 @@ exercises.add(
 
 exercises.add(
     "roommate_best_fit",
-    points=1,
+    points=0.25,
     hints=(
         "A tree sees only the three attributes. Are there weeks that it has no way to tell apart?",
         "Rows with the same attributes reach the same leaf, and a leaf has one label.",
@@ -294,7 +294,7 @@ def rounding_is_no_gain(id3: Callable) -> None:
 
 exercises.add(
     "lamp_remedy",
-    points=1,
+    points=0.25,
     hints=(
         "Find the line of your `id3` at which it gave up on the lamp. Which change gets past that line?",
         "A split gains nothing when each group has the same shares of the labels as the whole table.",
@@ -304,10 +304,23 @@ exercises.add(
 
 exercises.add(
     "depth_to_keep",
-    points=1,
+    points=0.25,
     hints=(
         "The tree will be used on rows that it was not grown from.",
         "Only one of the two errors is measured on such rows.",
         "Decide which line of the table tells you about new rows, and find its best entry.",
+    ),
+)
+
+
+exercises.add(
+    "own_tree",
+    points=8.5,
+    hints=(
+        "To score one attribute, ignore the other: count yes and no for each of its values.",
+        "Gain = H(all rows) - the sum of each group's share × its entropy. The root is the attribute that gains "
+        "most.",
+        "Make a table like humidity's for each attribute. Then keep only the rows of the root's largest branch, "
+        "and treat them as a new, smaller table. A leaf answers with its commonest label.",
     ),
 )

@@ -14,7 +14,7 @@ ALLOWED = ("scipy.stats.entropy",)
 
 exercises.add(
     "many_class_impurities",
-    points=1.5,
+    points=0.45,
     hints=(
         "Turn the counts into shares first. A node is at its most mixed when no class is commoner than another.",
         "Error = 1 - the largest share. Gini = 1 - the sum of the squared shares.",
@@ -167,7 +167,7 @@ def labelled(plot: Callable) -> None:
 def _add_thousand_rows(name: str, formula: str) -> None:
     exercises.add(
         name,
-        points=2,
+        points=0.6,
         # Tighter than usual, because the gains are tiny. Rounding each step to three decimals can put the
         # third off by one, so it can be no tighter.
         tolerance=0.0012,
@@ -275,10 +275,23 @@ def dot(plot: Callable) -> None:
 
 exercises.add(
     "split_without_gain",
-    points=1,
+    points=0.25,
     hints=(
         "Think of the chord. When is there no gap between it and a curve that bends everywhere?",
         "The gain in entropy is 0 only when the chord shrinks to a point.",
         "For each option, work out the share of positive rows in each child, and compare it with the parent's.",
+    ),
+)
+
+
+exercises.add(
+    "own_split",
+    points=6,
+    hints=(
+        "First write down the counts of all three nodes. The parent's are the sums of its children's.",
+        "Gini is 1 minus the sum of the squared shares. A gain is the parent's impurity minus the weighted "
+        "children.",
+        "Take each node's shares out of its own rows, and weight each child by its share of the parent's rows. For"
+        " the error, count the rows outside each child's commonest class.",
     ),
 )

@@ -19,7 +19,7 @@ WOODS = np.array(["ash", "elm", "oak", "yew"])
 
 exercises.add(
     "three_voters",
-    points=2,
+    points=0.75,
     hints=(
         "The vote is right when all three trees are right, and also when exactly two are.",
         "For independent trees, P(all three) = p × p × p, and P(exactly two) = 3 × p × p × (1 - p).",
@@ -145,7 +145,7 @@ def no_gain(best_cut: Callable) -> None:
 
 exercises.add(
     "bootstrap_by_hand",
-    points=1,
+    points=0.5,
     hints=(
         "To stay out of the sample, a row has to be missed by every one of the draws.",
         "One draw misses it with probability 1 - 1/N, and the N draws are independent.",
@@ -297,11 +297,24 @@ def more_than_bagging(random_forest: Callable) -> None:
 
 exercises.add(
     "one_useful_column",
-    points=1,
+    points=0.25,
     hints=(
         "A tree that never gets to ask about the useful column can only guess.",
         "One draw of 10 columns from 100 holds a given column with probability 1/10.",
         "For each recipe, count how many chances one tree gets to be offered that column. Then ask what share "
         "of the voters know anything.",
+    ),
+)
+
+
+exercises.add(
+    "own_forest",
+    points=2.5,
+    hints=(
+        "Multiply the chances of independent things that must all happen, and add the chances of separate ways.",
+        "A vote of three is right if three or exactly two are. One draw from n rows misses a given row with chance"
+        " (n - 1) / n. Gini is 1 minus the sum of the squared shares.",
+        "Each part repeats a worked example above: the three trees at 0.8, the cut at 2.5, the sample of three "
+        "rows, or sonar's 7 columns of 60. Follow it with your numbers.",
     ),
 )

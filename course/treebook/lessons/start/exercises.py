@@ -12,7 +12,7 @@ exercises = Exercises(written_points=0)
 
 exercises.add(
     "raffle_average",
-    points=1,
+    points=0.2,
     # The prizes multiply the error in a chance that was cut to three decimals.
     tolerance=0.006,
     hints=(
@@ -24,7 +24,7 @@ exercises.add(
 
 exercises.add(
     "edited_cell",
-    points=1,
+    points=0.1,
     hints=(
         "Think about the moment at which Python learns what a cell says.",
         "`check` looks up the exercise's name, just as any other line of Python would.",
@@ -34,7 +34,7 @@ exercises.add(
 
 exercises.add(
     "array_guesses",
-    points=1.5,
+    points=0.3,
     hints=(
         "Work from the inside out, and write down the array that each step makes.",
         "A comparison makes an array of True and False. A sum counts True as 1. In square brackets, the same "
@@ -46,7 +46,7 @@ exercises.add(
 
 share_of = exercises.add(
     "share_of",
-    points=1.5,
+    points=3.4,
     hints=(
         "Find out how many entries are the label, and how many entries there are.",
         "Share = the number of matching entries / the number of all entries.",
@@ -76,7 +76,7 @@ def absent_label(share_of: Callable) -> None:
 
 plot_squares = exercises.add(
     "plot_squares",
-    points=1,
+    points=2,
     hints=(
         "A curve needs two arrays of the same length: the places across, and the height at each.",
         "Python writes a power with `**`, and on an array it applies to every entry.",
