@@ -26,7 +26,8 @@ WORKED_ID = "worked-example"
 _MOST_TRIES = 3000
 # A number that is given to two decimals is accepted, so a slip must not round to the same two.
 _HUNDREDTH = 0.011
-_NUMBER = re.compile(r"(\d+(?:\.\d+)? *)")
+# What differs between the questions of one form: numbers, and the letters that name things.
+_FILLING = re.compile(r"([-+]?\d+(?:[.,] ?\d+)* *|\b[A-Z]\b)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,7 @@ def _packed(key: AnswerKey, name: str) -> dict[str, object]:
             form = problem.form.__name__
             advice = f"Every problem of {name} must have the same parts, but {form} has others. Mend it."
             raise key.folder.error_about(f"def {form}(", "problems", advice)
-        pieces = _NUMBER.split(problem.question.replace(GAP, " "))
+        pieces = _FILLING.split(problem.question.replace(GAP, " "))
         pattern = patterns.setdefault(GAP.join(pieces[::2]), len(patterns))
         problems.append(GAP.join([str(pattern), *pieces[1::2]]))
     return {"draw": key.draw, "patterns": list(patterns), "problems": problems}
