@@ -29,8 +29,8 @@ from marking_samples import (
 from treebook_grader import files
 from treebook_grader.batch.store import Store
 from treebook_grader.cli import main
-from treebook_grader.cli.mark import desk_of
 from treebook_grader.errors import UserError
+from treebook_grader.marking.desk import Desk
 from treebook_grader.marking.ledger import Ledger, MarksFolder
 from treebook_grader.marking.outcomes import outcome
 from treebook_grader.marking.parts import parts_of
@@ -54,7 +54,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def server(out):
-    with serving(desk_of(Store(out)), 0, "ana") as server:
+    with serving(Desk(Store(out), lambda: published(out)), 0, "ana") as server:
         yield server
 
 
@@ -210,7 +210,7 @@ def test_no_mark_is_lost_to_a_tab_that_is_closed_while_the_disk_is_full(out, ser
 
 def test_two_markers_keep_both_their_marks_and_settle_a_clash(out, server, visit):
     ana = visit(server.address)
-    with serving(desk_of(Store(out)), 0, "bo") as second:
+    with serving(Desk(Store(out), lambda: published(out)), 0, "bo") as second:
         bo = visit(second.address)
         find(ana, "ada")
         find(bo, "ada")

@@ -1,5 +1,6 @@
 """treebook mark"""
 
+import gc
 import getpass
 import shlex
 import webbrowser
@@ -15,8 +16,6 @@ from treebook_grader.errors import UserError
 
 if TYPE_CHECKING:
     from treebook_grader.batch.store import Store
-    from treebook_grader.marking.desk import Desk
-    from treebook_grader.marking.pile import Pile
     from treebook_grader.reports.publish import Published
 
 LONGEST_LIST = 20
@@ -68,16 +67,13 @@ def command(
         _finish(store, out)
 
 
-def desk_of(store: "Store") -> "Desk":
-    from treebook_grader.marking.desk import Desk
-
-    return Desk(store, lambda: _pile(store), lambda: _publish(store))
-
-
 def _serve(store: "Store", port: int, browser: bool) -> None:
+    from treebook_grader.marking.desk import Desk
     from treebook_grader.marking.server import serving, wait_until_stopped
 
-    desk = desk_of(store)
+    desk = Desk(store, lambda: _publish(store))
+    # A large class is a million small objects that all stay, and collecting among them doubles the wait.
+    gc.set_threshold(100_000)
     # Whatever is wrong with the folder is said here, and not in a browser.
     desk.pile()
     desk.folder.records()
@@ -97,9 +93,10 @@ def _serve(store: "Store", port: int, browser: bool) -> None:
 
 def _split(store: "Store", out: Path, markers: list[str]) -> None:
     from treebook_grader.marking.marks import open_folder
+    from treebook_grader.marking.pile import read_pile
     from treebook_grader.marking.sharing import split
 
-    for share in split(_pile(store), open_folder(store), markers):
+    for share in split(read_pile(store), open_folder(store), markers):
         page = out / share.page.relative_to(store.folder)
         click.echo(f"{share.marker}: {page}  ({share.awaiting} of {share.papers} submissions await a mark)")
     click.echo(
@@ -114,10 +111,11 @@ def _split(store: "Store", out: Path, markers: list[str]) -> None:
 def _merge(store: "Store", out: Path, returned: tuple[Path, ...]) -> None:
     from treebook_grader.marking.ledger import Ledger
     from treebook_grader.marking.marks import open_folder
+    from treebook_grader.marking.pile import read_pile
     from treebook_grader.marking.sharing import conflicts, merge, read_file
     from treebook_grader.reports.tables import printable
 
-    pile, folder = _pile(store), open_folder(store)
+    pile, folder = read_pile(store), open_folder(store)
     notes = merge([(str(path), read_file(path)) for path in returned], pile, folder)
     _finish(store, out)
     click.echo("\n".join(["", *map(printable, notes)]))
@@ -125,17 +123,6 @@ def _merge(store: "Store", out: Path, returned: tuple[Path, ...]) -> None:
         more = [f"... and {len(found) - LONGEST_LIST} more."] * (len(found) > LONGEST_LIST)
         click.echo("\n  ".join([f"\nConflicts: {len(found)}", *map(printable, found[:LONGEST_LIST]), *more]))
         click.echo(f"These scores are held back. To settle them: treebook mark {shlex.quote(str(out))}")
-
-
-def _pile(store: "Store") -> "Pile":
-    from treebook_grader.marking.ledger import Ledger
-    from treebook_grader.marking.marks import Marks, read_marks
-    from treebook_grader.marking.pile import pile_of
-    from treebook_grader.reports.publish import full_grades
-
-    index = store.load_index()
-    unmarked = full_grades(store, index, Marks(Ledger(), index.sheets))
-    return pile_of(unmarked, index, read_marks(store, index))
 
 
 def _publish(store: "Store") -> "Published":

@@ -11,7 +11,7 @@ from treebook_grader.marking import sharing
 from treebook_grader.marking.ledger import Ledger
 from treebook_grader.marking.marks import open_folder
 from treebook_grader.marking.pages import answer_html, item_markup, work_of
-from treebook_grader.marking.pile import Pile
+from treebook_grader.marking.pile import Pile, read_pile
 from treebook_grader.marking.records import Mark, Record
 from treebook_grader.marking.seen import Seen, remember
 
@@ -20,12 +20,10 @@ PRESENT_SECONDS = 8
 
 
 class Desk:
-    def __init__(
-        self, store: Store, load_pile: Callable[[], Pile], write_reports: Callable[[], object]
-    ) -> None:
+    def __init__(self, store: Store, write_reports: Callable[[], object]) -> None:
         self.folder = open_folder(store)
         self.write_reports = write_reports
-        self._store, self._load_pile = store, load_pile
+        self._store = store
         self._pile: tuple[str, Pile] | None = None
         self._seen: dict[str, Seen] = {}
         # Records in the order in which this server met them. A page says how many of them it has.
@@ -45,8 +43,9 @@ class Desk:
         with self._loading:
             version = self._version()
             if self._pile is None or self._pile[0] != version:
-                pile = self._load_pile()
+                pile = read_pile(self._store)
                 self._seen = remember(self.folder, (part for paper in pile.papers for part in paper.parts))
+                self._seen |= pile.workings()
                 self._pile = version, pile
             return self._pile
 

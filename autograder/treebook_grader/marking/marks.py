@@ -34,6 +34,8 @@ class Marks:
     def grade(self, entry: Entry, result: LessonResult, team: Sequence[str] = ()) -> Grade:
         """`team` has the ids of any partners who share the entry. Work that needed review is graded once scored."""
         ids, marks = [entry.receipt.student.id, *team], HandMarks()
+        if not self.ledger.questions(ids, entry.lesson):
+            return Grade(entry.receipt, result)
         parts = self.parts(result, ids, entry.work_digest)
         for part in parts:
             found = outcome(self.ledger, self.ledger.marks(ids, entry.lesson, part.name), part)

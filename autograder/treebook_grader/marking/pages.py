@@ -5,20 +5,30 @@ import secrets
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from importlib.resources import files as package_files
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Template
 
+from treebook.panels import with_code
 from treebook_grader import files, markup
 from treebook_grader.marking.ledger import Ledger, MarksFolder
 from treebook_grader.marking.parts import Part
-from treebook_grader.marking.pile import Paper, Pile
+from treebook_grader.marking.pile import Paper, Pile, working_key
 from treebook_grader.marking.records import MARKS_FORMAT, Item, Mark, Record, content_id
 from treebook_grader.marking.rubric import RUBRIC, read_rubric
 from treebook_grader.marking.seen import Seen
-from treebook_grader.results import LessonSheet
+from treebook_grader.results import ExerciseResult, LessonSheet
 
-SCRIPTS = ("outcomes", "cards", "saving", "editing", "answer", "rubric", "main")
+SCRIPTS = ("outcomes", "cards", "saving", "editing", "answer", "rubric", "moving", "main")
+
+
+class Verdict(NamedTuple):
+    observation: str
+    advice: str
+    doubt: str
+    line: str
+    flags: tuple[str, ...]
+    failed: tuple[str, ...]
 
 
 def page(work: Mapping[str, Any], session: Mapping[str, Any]) -> str:
@@ -58,13 +68,21 @@ def work_of(pile: Pile, ledger: Ledger, seen: Mapping[str, Seen], drawn: bool) -
     answers = {digest: {"text": seen[digest].text} for _, digest in shown if digest in seen}
     for digest in {digest for name, digest in shown if drawn and name in written and digest in seen}:
         answers[digest]["html"] = answer_html(seen[digest])
+    for key, working in pile.workings().items():
+        answers[key] = {"text": "", "html": answer_html(working)} if drawn else {"text": ""}
 
-    # Most of a class share a part with many others, so each is sent once.
-    parts: dict[str, int] = {}
-    papers = [
-        _paper(paper, [parts.setdefault(json.dumps(_part(paper, part)), len(parts)) for part in paper.parts])
-        for paper in pile.papers
-    ]
+    # Many students share a verdict or a whole part, so each is sent once.
+    verdicts: dict[Verdict, int] = {}
+    parts: dict[tuple[Any, ...], int] = {}
+
+    def number_of(part: Part, exercise: ExerciseResult | None) -> int:
+        verdict = exercise and verdicts.setdefault(_verdict(exercise), len(verdicts))
+        return parts.setdefault((*_facts(part, exercise), verdict), len(parts))
+
+    papers = []
+    for paper in pile.papers:
+        exercises = {each.name: each for each in paper.grade.result.exercises}
+        papers.append(_paper(paper, [number_of(part, exercises.get(part.name)) for part in paper.parts]))
     sheets = [
         pile.sheets[stem] for stem in sorted({paper.lesson for paper in pile.papers} & pile.sheets.keys())
     ]
@@ -74,7 +92,8 @@ def work_of(pile: Pile, ledger: Ledger, seen: Mapping[str, Seen], drawn: bool) -
     return {
         "lessons": {sheet.stem: _lesson(sheet) for sheet in sheets},
         "papers": papers,
-        "parts": [json.loads(part) for part in parts],
+        "parts": list(parts),
+        "verdicts": [_drawn_verdict(verdict) for verdict in verdicts],
         "answers": answers,
         "seeds": [seed.fields() for seed in seeds],
         "records": [record.fields() for record in records],
@@ -121,21 +140,22 @@ def _paper(paper: Paper, parts: list[int]) -> dict[str, Any]:
     }
 
 
-def _part(paper: Paper, part: Part) -> dict[str, Any]:
-    fields: dict[str, Any] = {
-        "name": part.name,
-        "outOf": part.out_of,
-        "written": part.is_written,
-        "unread": part.text is None,
-        "blank": part.is_written and part.automatic is not None,
-        "digest": part.digest,
-        "automatic": part.automatic,
-        "needsScore": part.needs_score,
-    }
-    if each := next((each for each in paper.grade.result.exercises if each.name == part.name), None):
-        fields |= {name: getattr(each, name) for name in ("observation", "advice", "line", "doubt", "flags")}
-        fields |= {
-            "blank": not each.attempted,
-            "failed": [check.label for check in each.checks if not check.passed],
-        }
-    return fields
+def _facts(part: Part, exercise: ExerciseResult | None) -> tuple[Any, ...]:
+    """In the order in which page/cards.js names them."""
+    is_blank = not exercise.attempted if exercise else part.is_written and part.automatic is not None
+    return (
+        *(part.name, part.out_of, part.is_written, part.text is None, is_blank),
+        *(part.digest, part.automatic, part.needs_score, exercise and working_key(exercise)),
+    )
+
+
+def _verdict(exercise: ExerciseResult) -> Verdict:
+    failed = tuple(check.label for check in exercise.checks if not check.passed)
+    return Verdict(
+        exercise.observation, exercise.advice, exercise.doubt, exercise.line, exercise.flags, failed
+    )
+
+
+def _drawn_verdict(verdict: Verdict) -> dict[str, Any]:
+    drawn = {name: with_code(getattr(verdict, name)) for name in ("observation", "advice", "doubt")}
+    return verdict._asdict() | drawn

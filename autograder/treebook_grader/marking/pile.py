@@ -1,14 +1,19 @@
 """The work in an output folder that people can mark, and what of it still needs them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from treebook_grader.batch.store import Index
+from treebook_grader.batch.store import Store
 from treebook_grader.marking.ledger import Ledger
-from treebook_grader.marking.marks import Marks
+from treebook_grader.marking.marks import read_marks
 from treebook_grader.marking.outcomes import Outcome, outcome
 from treebook_grader.marking.parts import Part
-from treebook_grader.results import Grade, LessonSheet
+from treebook_grader.marking.records import content_id
+from treebook_grader.marking.seen import Seen
+from treebook_grader.policy.classlist import ClassList
+from treebook_grader.policy.unmarked import Unmarked
+from treebook_grader.results import ExerciseResult, Grade, LessonSheet
+from treebook_grader.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -36,15 +41,25 @@ class Pile:
     papers: list[Paper]
     sheets: Mapping[str, LessonSheet]
 
+    def workings(self) -> dict[str, Seen]:
+        """The problems that were drawn for single students, as Markdown to show beside their answers."""
+        exercises = (each for paper in self.papers for each in paper.grade.result.exercises)
+        return {working_key(each): Seen(each.working) for each in exercises if each.working}
 
-def pile_of(unmarked: Iterable[Grade], index: Index, marks: Marks) -> Pile:
+
+def working_key(exercise: ExerciseResult) -> str:
+    return exercise.working and content_id(exercise.working)
+
+
+def read_pile(store: Store) -> Pile:
     """Partners have one paper between them."""
-    digests = {(entry.receipt.student.id, entry.lesson): entry.work_digest for entry in index.entries}
-    papers = []
-    for grade in unmarked:
-        team = [student.id for student in (grade.receipt.student, *grade.partners)]
-        # A team's unreadable file has its lesson only in the team's row.
-        digest = digests.get((team[0], grade.result.lesson), digests.get((team[0], ""), ""))
-        if not grade.handed_in_by and (parts := marks.parts(grade.result, team, digest)):
-            papers.append(Paper(grade, team, parts))
+    index = store.load_index()
+    people = ClassList(store, index, Settings.model_validate(index.settings))
+    results = {id(row.entry): store.result_of(row.entry) for row in people.rows}
+    unmarked = Unmarked(people, lambda entry: results[id(entry)])
+    marks, papers = read_marks(store, index), []
+    for row in people.rows:
+        if row.has_work and not row.handed_in_by:
+            grade, team = unmarked.grade(row), [each.id for each in (row.student, *row.partners)]
+            papers.append(Paper(grade, team, marks.parts(grade.result, team, row.entry.work_digest)))
     return Pile(papers, index.sheets)

@@ -14,10 +14,10 @@ from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
 from treebook_grader.gradebooks.matching import Matching
 from treebook_grader.gradebooks.upload import MOODLE_ORDER, write_upload
 from treebook_grader.intake.filenames import safe_names
-from treebook_grader.marking.marks import Marks, read_marks
-from treebook_grader.own_numbers_in_class import ClassNumbers
+from treebook_grader.marking.marks import read_marks
 from treebook_grader.policy.classlist import ClassList, Row
 from treebook_grader.policy.lateness import late_notes, lateness
+from treebook_grader.policy.unmarked import Unmarked
 from treebook_grader.policy.weeks import Weeks
 from treebook_grader.reports.pages import feedback_page, report_page
 from treebook_grader.reports.similar import similar_page, similar_rows
@@ -48,7 +48,7 @@ def publish(store: Store, index: Index) -> Published:
     settings = Settings.model_validate(index.settings)
     people = ClassList(store, index, settings)
     weeks = Weeks(store, people)
-    numbers = _class_numbers(weeks)
+    unmarked = Unmarked(people, store.result_of)
     folders = safe_names(row.student.id for row in people.rows)
 
     def page(grade: Grade) -> Path:
@@ -63,7 +63,7 @@ def publish(store: Store, index: Index) -> Published:
         grade_table, exercise_table = csv.writer(one), csv.writer(other)
         grade_table.writerow(GRADE_COLUMNS)
         exercise_table.writerow(EXERCISE_COLUMNS)
-        for row, grade in zip(people.rows, grades_of(weeks, numbers=numbers), strict=True):
+        for row, grade in zip(people.rows, grades_of(weeks, unmarked), strict=True):
             grades.append(_without_text(grade))
             link = ""
             if row.has_work:
@@ -88,7 +88,7 @@ def publish(store: Store, index: Index) -> Published:
 
     earlier, shown = last_shown(store), shown_of(people.rows, grades)
     moved, pairs = list(changes(earlier, shown)), comparison.pairs()
-    policy_notes = [*late_notes(grades, settings), *people.notes, *numbers.notes]
+    policy_notes = [*late_notes(grades, settings), *people.notes, *unmarked.numbers.notes]
     with store.table(store.folder / "similar.csv") as table:
         csv.writer(table).writerows(similar_rows(pairs))
     store.write(store.folder / "similar.html", similar_page(pairs, index.made_up))
@@ -102,44 +102,18 @@ def publish(store: Store, index: Index) -> Published:
     return Published(grades, summary, moved, len(pairs), uploads, steps, notes, policy_notes, store.notices)
 
 
-def full_grades(store: Store, index: Index, marks: Marks | None = None) -> Iterator[Grade]:
-    """Every row of grades.csv, with all its text."""
-    return grades_of(Weeks(store, ClassList(store, index, Settings.model_validate(index.settings))), marks)
-
-
-def grades_of(
-    weeks: Weeks, marks: Marks | None = None, numbers: ClassNumbers | None = None
-) -> Iterator[Grade]:
+def grades_of(weeks: Weeks, unmarked: Unmarked | None = None) -> Iterator[Grade]:
     """One for each of the class list's rows, in their order."""
     store, people = weeks.store, weeks.people
-    marks, numbers = marks or read_marks(store, people.index), numbers or _class_numbers(weeks)
+    marks, unmarked = read_marks(store, people.index), unmarked or Unmarked(people, store.result_of)
     for row in people.rows:
-        entry, result = row.entry, store.result_of(row.entry)
         if not row.has_work:
-            yield Grade(entry.receipt, result)
+            yield Grade(row.entry.receipt, store.result_of(row.entry))
             continue
-        result = numbers.checked(Grade(entry.receipt, result, partners=row.partners)).result
-        grade = marks.grade(entry, result, [partner.id for partner in row.partners])
+        grade = marks.grade(row.entry, unmarked.grade(row).result, [partner.id for partner in row.partners])
         yield replace(
             grade, lateness=lateness(row, weeks), partners=row.partners, handed_in_by=row.handed_in_by
         )
-
-
-def _class_numbers(weeks: Weeks) -> ClassNumbers:
-    grades = (
-        Grade(
-            row.entry.receipt,
-            weeks.store.result_of(row.entry),
-            partners=row.partners,
-            handed_in_by=row.handed_in_by,
-        )
-        for row in weeks.people.rows
-    )
-    known_as = {
-        id: [text for each in members for text in (*each.keys, each.student.name)]
-        for id, members in weeks.people.people.members.items()
-    }
-    return ClassNumbers(grades, known_as=known_as)
 
 
 def shown_of(rows: Sequence[Row], grades: Sequence[Grade]) -> list[Shown]:

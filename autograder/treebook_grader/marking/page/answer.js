@@ -2,7 +2,8 @@
 
 const $ = (id) => document.getElementById(id);
 const counted = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
-const when = (record) => (record.at ? new Date(record.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "");
+const when = (record) =>
+  record.at ? new Date(record.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) : "";
 const MOST_NAMES = 12;
 
 function fill(element, ...children) {
@@ -10,7 +11,8 @@ function fill(element, ...children) {
   return element;
 }
 
-const make = (tag, properties, ...children) => Object.assign(fill(document.createElement(tag), children), properties);
+const make = (tag, properties, ...children) =>
+  Object.assign(fill(document.createElement(tag), children), properties);
 const prose = (html) => make("div", { className: "prose", innerHTML: html });
 const notice = (kind, ...children) => make("div", { className: `notice ${kind}` }, children);
 const link = (text, onclick) => make("button", { className: "link", onclick: acting(onclick) }, text);
@@ -24,7 +26,9 @@ function nameOf(paper) {
 // The grader's messages may quote a file's name, which may be the student's.
 function discreet(paper, text) {
   if (!$("hide").checked) return text;
-  const names = [paper.file, paper.file.split("/").at(-1), ...paper.names, ...paper.team].filter((name) => name.length > 2);
+  const names = [paper.file, paper.file.split("/").at(-1), ...paper.names, ...paper.team].filter(
+    (name) => name.length > 2,
+  );
   return names.reduce((rest, name) => rest.replaceAll(name, "…"), text);
 }
 
@@ -52,49 +56,117 @@ function drawAnswer(card) {
     $("answer"),
     whose(card),
     (state.find || state.view === REVIEW) && chips(paper, part),
-    paper.review && papers.length === 1 && notice("held", make("b", {}, "Needs review. "), withCode(discreet(paper, paper.reason))),
+    paper.review &&
+      papers.length === 1 &&
+      notice("held", make("b", {}, "Needs review. "), withCode(discreet(paper, paper.reason))),
     standing(card),
-    part.name === WHOLE ? wholePaper(paper) : hasChanged ? oldAndNew(card) : sheet(part, part.digest, titleOf(part)),
+    part.name === WHOLE
+      ? wholePaper(paper)
+      : hasChanged
+        ? oldAndNew(card)
+        : sheet(part, part.digest, titleOf(part)),
     !part.written && !part.unread && verdict(part),
-    part.written && !part.unread && !part.blank && make("details", {}, make("summary", {}, "As it was typed"), make("pre", { className: "typed" }, state.work.answers[part.digest].text)),
+    part.working &&
+      make(
+        "details",
+        {},
+        make("summary", {}, "The problem on this student's numbers"),
+        written(state.work.answers[part.working], part.working),
+      ),
+    part.written &&
+      !part.unread &&
+      !part.blank &&
+      make(
+        "details",
+        {},
+        make("summary", {}, "As it was typed"),
+        make("pre", { className: "typed" }, state.work.answers[part.digest].text),
+      ),
   );
 }
 
 function whose({ papers, part }) {
   const alone = (paper) => link(nameOf(paper), () => showStudent(paper, part));
   if (papers.length === 1)
-    return make("div", { className: "row who" }, state.find ? [make("b", {}, nameOf(papers[0])), link("Back to the question", leaveStudent)] : alone(papers[0]));
+    return make(
+      "div",
+      { className: "row who" },
+      state.find
+        ? [make("b", {}, nameOf(papers[0])), link("Back to the question", leaveStudent)]
+        : alone(papers[0]),
+    );
   const names = make("div", { className: "row who" }, papers.map(alone));
   return [
-    make("div", { className: "who" }, make("b", {}, `${papers.length} identical answers get this mark. `), make("span", { className: "quiet" }, "Choose a student to mark them apart.")),
+    make(
+      "div",
+      { className: "who" },
+      make("b", {}, `${papers.length} identical answers get this mark. `),
+      make("span", { className: "quiet" }, "Choose a student to mark them apart."),
+    ),
     papers.length > MOST_NAMES ? make("details", {}, make("summary", {}, "Who gave it"), names) : names,
   ];
 }
 
 function chips(paper, current) {
-  return make("div", { className: "row chips" }, paper.parts.map((part) => {
-    const score = outcomeOf(paper, part).score ?? (part.needsScore ? null : part.automatic);
-    const label = part.name === WHOLE ? titleOf(part) : `${titleOf(part)} ${score === null ? "?" : shown(score)}/${shown(part.outOf)}`;
-    const properties = { className: isToDo(paper, part) ? "todo" : "", ariaCurrent: part === current ? "true" : null };
-    return make("button", { ...properties, onclick: acting(() => openCard(cardOf(paper, part))) }, label);
-  }));
+  return make(
+    "div",
+    { className: "row chips" },
+    paper.parts.map((part) => {
+      const score = outcomeOf(paper, part).score ?? (part.needsScore ? null : part.automatic);
+      const label =
+        part.name === WHOLE
+          ? titleOf(part)
+          : `${titleOf(part)} ${score === null ? "?" : shown(score)}/${shown(part.outOf)}`;
+      const properties = {
+        className: isToDo(paper, part) ? "todo" : "",
+        ariaCurrent: part === current ? "true" : null,
+      };
+      return make("button", { ...properties, onclick: acting(() => openCard(cardOf(paper, part))) }, label);
+    }),
+  );
 }
 
 function standing(card) {
   const { part, found } = card;
   const { mark, hold, given } = found;
   const then = mark && mark.automatic !== null && shown(scaled(mark, mark.automatic, part.outOf));
-  const gave = mark && `${mark.by} gave ${given === null ? `${shown(mark.extra)} extra` : `${shown(given)} of ${shown(part.outOf)}`}`;
+  const gave =
+    mark &&
+    `${mark.by} gave ${given === null ? `${shown(mark.extra)} extra` : `${shown(given)} of ${shown(part.outOf)}`}`;
   const held = (title, text) => notice("held", make("b", {}, `${title} `), text);
-  const orAutomatic = part.written || part.unread || part.needsScore ? "" : `, or X for the automatic ${shown(part.automatic)}`;
+  const orAutomatic =
+    part.written || part.unread || part.needsScore ? "" : `, or X for the automatic ${shown(part.automatic)}`;
   if (hold === "conflict") return held("Markers disagree.", "Choose the mark that stands, or type a score.");
-  if (hold === "item") return held("A rubric item of this mark is in dispute or missing.", "Choose its version, or mark the answer again.");
-  if (hold === "range") return held(`This mark now comes to ${shown(given)} of ${shown(part.outOf)}.`, "A rubric item has changed. Mark the answer again, or change the item.");
-  if (hold === "changed") return held("This answer changed after it was marked.", `${gave}. Press Enter to confirm that${orAutomatic}.`);
-  if (hold === "regraded") return held(`The automatic score moved from ${then} to ${shown(part.automatic)}.`, `Before that, ${gave}. Press Enter to confirm that${orAutomatic}.`);
-  if (found.overtaken) return notice("good", `The automatic score has risen from ${then} to ${shown(part.automatic)}, so ${mark.by}'s lower override no longer counts.`);
+  if (hold === "item")
+    return held(
+      "A rubric item of this mark is in dispute or missing.",
+      "Choose its version, or mark the answer again.",
+    );
+  if (hold === "range")
+    return held(
+      `This mark now comes to ${shown(given)} of ${shown(part.outOf)}.`,
+      "A rubric item has changed. Mark the answer again, or change the item.",
+    );
+  if (hold === "changed")
+    return held("This answer changed after it was marked.", `${gave}. Press Enter to confirm that${orAutomatic}.`);
+  if (hold === "regraded")
+    return held(
+      `The automatic score moved from ${then} to ${shown(part.automatic)}.`,
+      `Before that, ${gave}. Press Enter to confirm that${orAutomatic}.`,
+    );
+  if (found.overtaken)
+    return notice(
+      "good",
+      `The automatic score has risen from ${then} to ${shown(part.automatic)}, so ${mark.by}'s lower override no longer counts.`,
+    );
   const twin = markOfTwin(card);
-  return twin && held("An identical answer has been marked.", `Press Enter to give this one the same ${shown(twin.given)} of ${shown(part.outOf)}.`);
+  return (
+    twin &&
+    held(
+      "An identical answer has been marked.",
+      `Press Enter to give this one the same ${shown(twin.given)} of ${shown(part.outOf)}.`,
+    )
+  );
 }
 
 function sheet(part, digest, title, className = "") {
@@ -102,10 +174,23 @@ function sheet(part, digest, title, className = "") {
   const isCurrent = digest === part.digest;
   const quiet = (text) => make("span", { className: "quiet" }, text);
   let body;
-  if (!answer) body = quiet(digest.startsWith("unread") ? "This could not be read automatically." : "This version was not kept.");
+  if (!answer)
+    body = quiet(
+      digest.startsWith("unread") ? "This could not be read automatically." : "This version was not kept.",
+    );
   else if (isCurrent && part.blank && !answer.text) body = quiet("Not attempted.");
   else if (part.written) body = written(answer, digest);
-  else body = make("pre", {}, answer.text.split("\n").map((line) => [isCurrent && part.line && line.trim() === part.line.trim() ? make("mark", {}, line) : line, "\n"]));
+  else
+    body = make(
+      "pre",
+      {},
+      answer.text
+        .split("\n")
+        .map((line) => [
+          isCurrent && line.trim() && line.trim() === part.verdict.line.trim() ? make("mark", {}, line) : line,
+          "\n",
+        ]),
+    );
   return make("div", { className: `sheet ${className}` }, make("h3", {}, title), body);
 }
 
@@ -129,8 +214,20 @@ function oldAndNew({ part, found: { mark } }) {
   const oldDigest = mark.unconfirmed && mark.answer === part.digest ? "" : mark.answer;
   const [old, now] = [oldDigest, part.digest].map((digest) => state.work.answers[digest]?.text);
   return [
-    make("div", { className: "pair" }, sheet(part, oldDigest, "When it was marked", "old"), sheet(part, part.digest, "Now")),
-    old !== undefined && old !== now && make("details", { open: true }, make("summary", {}, "What changed"), make("div", { className: "typed" }, difference(old, now))),
+    make(
+      "div",
+      { className: "pair" },
+      sheet(part, oldDigest, "When it was marked", "old"),
+      sheet(part, part.digest, "Now"),
+    ),
+    old !== undefined &&
+      old !== now &&
+      make(
+        "details",
+        { open: true },
+        make("summary", {}, "What changed"),
+        make("div", { className: "typed" }, difference(old, now)),
+      ),
   ];
 }
 
@@ -140,26 +237,41 @@ function difference(old, now) {
   if (a.length * b.length > 4e6) return "The texts are too long to compare word by word.";
   const common = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--)
-    for (let j = b.length - 1; j >= 0; j--) common[i][j] = a[i] === b[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+    for (let j = b.length - 1; j >= 0; j--)
+      common[i][j] = a[i] === b[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
   const pieces = [];
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
     if (a[i] === b[j]) pieces.push(a[i++]) && j++;
-    else if (j === b.length || (i < a.length && common[i + 1][j] >= common[i][j + 1])) pieces.push(make("del", {}, a[i++]));
+    else if (j === b.length || (i < a.length && common[i + 1][j] >= common[i][j + 1]))
+      pieces.push(make("del", {}, a[i++]));
     else pieces.push(make("ins", {}, b[j++]));
   }
   return pieces;
 }
 
 function verdict(part) {
-  const line = (title, text) => text && make("p", {}, title && make("b", {}, `${title} `), withCode(text));
+  const { doubt, observation, advice, flags, failed } = part.verdict;
+  const said = (title, html) =>
+    html &&
+    make("div", { className: "said" }, title && make("b", {}, `${title} `), make("span", { innerHTML: html }));
   return notice(
-    part.doubt ? "held" : part.automatic >= part.outOf ? "good" : "bad",
+    doubt ? "held" : part.automatic >= part.outOf ? "good" : "bad",
     make("b", {}, `Automatic score: ${shown(part.automatic)} of ${shown(part.outOf)}`),
-    line("In doubt:", part.doubt),
-    line("", part.observation),
-    line("What to try:", part.advice),
-    line("For staff:", part.flags.join("; ")),
-    part.failed.length > 0 && make("details", {}, make("summary", {}, `${counted(part.failed.length, "check")} failed`), make("ul", {}, part.failed.map((label) => make("li", {}, withCode(label))))),
+    said("In doubt:", doubt),
+    said("", observation),
+    said("What to try:", advice),
+    flags.length > 0 && make("p", {}, make("b", {}, "For staff: "), withCode(flags.join("; "))),
+    failed.length > 0 &&
+      make(
+        "details",
+        {},
+        make("summary", {}, `${counted(failed.length, "check")} failed`),
+        make(
+          "ul",
+          {},
+          failed.map((label) => make("li", {}, withCode(label))),
+        ),
+      ),
   );
 }
 
@@ -167,10 +279,18 @@ function wholePaper(paper) {
   const lines = [...($("hide").checked ? [] : [`File: ${paper.file}`, ...paper.notes]), ...paper.problems];
   const advice = !paper.review
     ? "A comment here goes at the top of the student's feedback."
-    : !paper.lesson ? "This file belongs to no lesson, so it cannot be scored. A comment here reaches the student."
-    : isUnread(paper) ? "Ask for the file again, or score it yourself: as a whole here, or part by part. A comment reaches the student either way."
-    : "The score is final once each part with a question mark has one. A comment here reaches the student.";
-  return make("div", { className: "sheet" }, make("h3", {}, "Whole submission"), lines.map((line) => make("p", { className: "typed" }, withCode(discreet(paper, line)))), make("p", { className: "quiet" }, advice));
+    : !paper.lesson
+      ? "This file belongs to no lesson, so it cannot be scored. A comment here reaches the student."
+      : isUnread(paper)
+        ? "Ask for the file again, or score it yourself: as a whole here, or part by part. A comment reaches the student either way."
+        : "The score is final once each part with a question mark has one. A comment here reaches the student.";
+  return make(
+    "div",
+    { className: "sheet" },
+    make("h3", {}, "Whole submission"),
+    lines.map((line) => make("p", { className: "typed" }, withCode(discreet(paper, line)))),
+    make("p", { className: "quiet" }, advice),
+  );
 }
 
 const isUnread = (paper) => exercisesOf(paper).some((part) => part.unread);

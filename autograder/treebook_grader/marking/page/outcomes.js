@@ -18,6 +18,7 @@ class Ledger {
   records = new Map();
   byStudent = new Map();
   byItem = new Map();
+  itemRecords = 0;
 
   constructor(records) {
     // Items keep their keys while a page is open, so only these first ones are sorted.
@@ -28,12 +29,25 @@ class Ledger {
   add(record) {
     if (this.records.has(record.id)) return;
     this.records.set(record.id, record);
-    if (record.kind === "item") file(this.byItem, record.item, record);
-    else for (const id of record.students) file(this.byStudent, keyOf(id, record.lesson, record.question), record);
+    if (record.kind === "item") {
+      file(this.byItem, record.item, record);
+      this.itemRecords++;
+    } else for (const id of record.students) file(this.byStudent, id, record);
+  }
+
+  // Grows with every record that could change the team's scores.
+  stamp(team) {
+    let count = this.itemRecords;
+    for (const id of team) count += this.byStudent.get(id)?.length ?? 0;
+    return count;
   }
 
   marks(team, lesson, question) {
-    return latest([...new Set(team.flatMap((id) => this.byStudent.get(keyOf(id, lesson, question)) ?? []))]);
+    const all =
+      team.length === 1
+        ? (this.byStudent.get(team[0]) ?? [])
+        : [...new Set(team.flatMap((id) => this.byStudent.get(id) ?? []))];
+    return latest(all.filter((mark) => mark.lesson === lesson && mark.question === question));
   }
 
   item(item) {
@@ -50,7 +64,9 @@ class Ledger {
 function latest(versions) {
   if (versions.length < 2) return versions;
   const replaced = new Set(versions.flatMap((each) => each.replaces));
-  return versions.filter((each) => !replaced.has(each.id)).sort((a, b) => compare(a.at, b.at) || compare(a.id, b.id));
+  return versions
+    .filter((each) => !replaced.has(each.id))
+    .sort((a, b) => compare(a.at, b.at) || compare(a.id, b.id));
 }
 
 function substance(mark, part) {
@@ -72,14 +88,16 @@ function outcome(ledger, marks, part) {
   const current = marks.filter((mark) => isAnswer(part, mark.answer));
   if (current.length) marks = current;
   if (!marks.length) return nothing;
-  if (new Set(marks.map((mark) => substance(mark, part))).size > 1) return { ...nothing, hold: "conflict", rivals: marks };
+  if (new Set(marks.map((mark) => substance(mark, part))).size > 1)
+    return { ...nothing, hold: "conflict", rivals: marks };
   const mark = marks.at(-1);
   const worth = mark.items.map((item) => ledger.item(item).map((each) => worthOf(each, part.outOf)));
   if (worth.some((points) => new Set(points.map(cents)).size !== 1)) return { ...nothing, mark, hold: "item" };
   let given = givenBy(mark, sum(worth.map((points) => points.at(-1))), part);
   let hold = "";
   let overtaken = false;
-  if (given !== null && !(0 <= given && given <= cents(part.outOf))) return { ...nothing, mark, given, hold: "range" };
+  if (given !== null && !(0 <= given && given <= cents(part.outOf)))
+    return { ...nothing, mark, given, hold: "range" };
   if (mark.unconfirmed || !isAnswer(part, mark.answer)) {
     hold = given !== null || mark.extra ? "changed" : "";
   } else if (given !== null && mark.automatic !== null && part.automatic !== null) {

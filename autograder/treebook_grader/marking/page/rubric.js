@@ -3,14 +3,21 @@
 const ITEM_KEYS = "123456789qwrtyiop";
 const BOXES = { score: typeScore, extra: typeExtra, comment: typeComment };
 const kbd = (key) => make("kbd", {}, key?.toUpperCase());
-const inline = (tag, text) => (state.markup.has(text) ? make(tag, { innerHTML: state.markup.get(text) }) : make(tag, {}, text));
+const inline = (tag, text) =>
+  state.markup.has(text) ? make(tag, { innerHTML: state.markup.get(text) }) : make(tag, {}, text);
 
 // What each key does on the open card.
 let cardKeys = new Map();
 
 function choice(key, points, label, action, isChosen, tools) {
   if (key) cardKeys.set(key, action);
-  const button = make("button", { className: "give", ariaPressed: String(isChosen), onclick: acting(action) }, kbd(key), make("b", {}, points), make("span", {}, label));
+  const button = make(
+    "button",
+    { className: "give", ariaPressed: String(isChosen), onclick: acting(action) },
+    kbd(key),
+    make("b", {}, points),
+    make("span", {}, label),
+  );
   return make("div", { className: "item" }, button, tools && make("div", { className: "tools" }, tools));
 }
 
@@ -24,13 +31,28 @@ function drawMark(card) {
   const [paper] = papers;
   const isWhole = part.name === WHOLE;
   const inConflict = found.hold === "conflict";
-  const canAccept = isWhole ? !isUnread(paper) && exercisesOf(paper).some((each) => isToDo(paper, each)) : part.needsScore && part.automatic !== null;
+  const canAccept = isWhole
+    ? !isUnread(paper) && exercisesOf(paper).some((each) => isToDo(paper, each))
+    : part.needsScore && part.automatic !== null;
   cardKeys = new Map();
-  fill($("items"), inConflict ? rivals(card) : !isWhole && [rubric(card), shortcut("n", "New rubric item", () => editItem([]))]);
+  fill(
+    $("items"),
+    inConflict ? rivals(card) : !isWhole && [rubric(card), shortcut("n", "New rubric item", () => editItem([]))],
+  );
   fill(
     $("shortcuts"),
-    canAccept && shortcut("a", isWhole ? "Accept the automatic scores" : `Accept the automatic ${shown(part.automatic)}`, acceptAutomatic),
-    !isWhole && !inConflict && [shortcut("f", "Full marks", giveFullMarks), shortcut("0", "No points", giveNothing), shortcut("x", "Clear", clearScore)],
+    canAccept &&
+      shortcut(
+        "a",
+        isWhole ? "Accept the automatic scores" : `Accept the automatic ${shown(part.automatic)}`,
+        acceptAutomatic,
+      ),
+    !isWhole &&
+      !inConflict && [
+        shortcut("f", "Full marks", giveFullMarks),
+        shortcut("0", "No points", giveNothing),
+        shortcut("x", "Clear", clearScore),
+      ],
   );
 
   const scorable = isWhole ? paper.parts.filter((each) => each.name !== WHOLE) : [part];
@@ -43,8 +65,18 @@ function drawMark(card) {
   setBox("score", scores.includes(null) ? "" : shown(sum(scores)));
   setBox("extra", found.mark?.extra ? shown(found.mark.extra) : "");
   setBox("comment", found.mark?.comment ?? "");
-  $("signed").textContent = found.mark ? `Marked by ${found.mark.by}, ${when(found.mark)}` : "";
-  fill($("next"), kbd("↵"), " ", ["changed", "regraded"].includes(found.hold) ? "Confirm" : markOfTwin(card) ? "The same" : "Next");
+  fill(
+    $("signed"),
+    found.mark
+      ? `Marked by ${found.mark.by}, ${when(found.mark)}`
+      : ["Marking as ", link(marker(), () => $("more").click())],
+  );
+  fill(
+    $("next"),
+    kbd("↵"),
+    " ",
+    ["changed", "regraded"].includes(found.hold) ? "Confirm" : markOfTwin(card) ? "The same" : "Next",
+  );
   $("undo").disabled = !undoable.length;
 }
 
@@ -61,26 +93,62 @@ function rivals(card) {
   const { part, found } = card;
   return found.rivals.map((mark, at) => {
     const alone = outcome(state.ledger, [mark], part);
-    const details = [...itemsOf(mark).map((item) => inline("small", item.text)), mark.comment && make("small", {}, `“${mark.comment}”`)];
+    const details = [
+      ...itemsOf(mark).map((item) => inline("small", item.text)),
+      mark.comment && make("small", {}, `“${mark.comment}”`),
+    ];
     const choose = () => give([[card, draftOf(part, alone)]]);
-    return choice(ITEM_KEYS[at], alone.score === null ? "–" : shown(alone.score), [`${mark.by}, ${when(mark)}`, details], choose, false);
+    return choice(
+      ITEM_KEYS[at],
+      alone.score === null ? "–" : shown(alone.score),
+      [`${mark.by}, ${when(mark)}`, details],
+      choose,
+      false,
+    );
   });
 }
 
 function rubric({ papers, part, found }) {
-  const listed = state.ledger.rubric(papers[0].lesson, part.name).map((versions) => [versions, holdersOf(versions[0]).length]);
-  return listed.filter(([versions, holders]) => holders || !versions.at(-1).removed).map(([versions, holders], at) => {
-    const item = versions.at(-1);
-    const label = (each) => [inline("span", each.text), each.comment && inline("small", each.comment)];
-    if (new Set(versions.map((each) => keyOf(cents(worthOf(each, 100)), each.text, each.comment))).size > 1) {
-      const settle = (each) => () => saveItem(versions, { text: each.text, comment: each.comment, points: worthOf(each, part.outOf) });
-      const sides = versions.map((each) => choice(null, signed(worthOf(each, part.outOf)), [label(each), make("small", {}, `${each.by}, ${when(each)}`)], settle(each), false));
-      return notice("held", make("p", {}, "Markers changed this item in different ways. Choose one for everyone."), sides);
-    }
-    const tools = [link("Edit", () => editItem(versions)), holders > 0 && link(`${holders} got it`, () => showHolders(item))];
-    const isChosen = !found.overtaken && Boolean(found.mark?.items.includes(item.item));
-    return choice(ITEM_KEYS[at], signed(worthOf(item, part.outOf)), label(item), () => toggleItem(item), isChosen, tools);
-  });
+  const listed = state.ledger
+    .rubric(papers[0].lesson, part.name)
+    .map((versions) => [versions, holdersOf(versions[0]).length]);
+  return listed
+    .filter(([versions, holders]) => holders || !versions.at(-1).removed)
+    .map(([versions, holders], at) => {
+      const item = versions.at(-1);
+      const label = (each) => [inline("span", each.text), each.comment && inline("small", each.comment)];
+      if (new Set(versions.map((each) => keyOf(cents(worthOf(each, 100)), each.text, each.comment))).size > 1) {
+        const settle = (each) => () =>
+          saveItem(versions, { text: each.text, comment: each.comment, points: worthOf(each, part.outOf) });
+        const sides = versions.map((each) =>
+          choice(
+            null,
+            signed(worthOf(each, part.outOf)),
+            [label(each), make("small", {}, `${each.by}, ${when(each)}`)],
+            settle(each),
+            false,
+          ),
+        );
+        return notice(
+          "held",
+          make("p", {}, "Markers changed this item in different ways. Choose one for everyone."),
+          sides,
+        );
+      }
+      const tools = [
+        link("Edit", () => editItem(versions)),
+        holders > 0 && link(`${holders} got it`, () => showHolders(item)),
+      ];
+      const isChosen = !found.overtaken && Boolean(found.mark?.items.includes(item.item));
+      return choice(
+        ITEM_KEYS[at],
+        signed(worthOf(item, part.outOf)),
+        label(item),
+        () => toggleItem(item),
+        isChosen,
+        tools,
+      );
+    });
 }
 
 function editItem(versions) {
@@ -103,7 +171,12 @@ function editItem(versions) {
       const typed = $("item-points").value;
       // A third of the points is not rounded by a change to the words.
       const worth = old && typed === points ? worthOf(old, part.outOf) : (numberIn(typed) ?? 0);
-      const item = saveItem(versions, { text: $("item-text").value.trim(), points: worth, comment: $("item-comment").value.trim(), ...more });
+      const item = saveItem(versions, {
+        text: $("item-text").value.trim(),
+        points: worth,
+        comment: $("item-comment").value.trim(),
+        ...more,
+      });
       $("item-dialog").close();
       acting(() => old || toggleItem(item))();
     } catch (error) {

@@ -3,7 +3,8 @@
 const IS_SERVED = Boolean(session.token);
 const POLL_MS = 2000;
 const PREFIX = `treebook/${session.key}/${IS_SERVED ? "" : encodeURIComponent(session.marker)}/`;
-const newId = () => [...crypto.getRandomValues(new Uint8Array(8))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+const newId = () =>
+  [...crypto.getRandomValues(new Uint8Array(8))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 const toLines = (records) => records.map((record) => JSON.stringify(record) + "\n").join("");
 
 const saving = {
@@ -64,7 +65,12 @@ async function ask(path, request, patienceMs = 120000) {
   let reply;
   try {
     // With keepalive, a small request outlives its tab.
-    const options = { method: "POST", body, keepalive: body.length < 15000, signal: AbortSignal.timeout(patienceMs) };
+    const options = {
+      method: "POST",
+      body,
+      keepalive: body.length < 15000,
+      signal: AbortSignal.timeout(patienceMs),
+    };
     reply = await fetch(`${path}?token=${session.token}`, options);
     if (reply.ok) return await reply.json();
   } catch {
@@ -114,9 +120,11 @@ function download() {
   link.download = `${session.folder}-marks-${marker()}.jsonl`;
   link.click();
   if (!IS_SERVED) browser.set("downloaded", (saving.downloaded = records.length));
-  tell(IS_SERVED
-    ? `To save these later: treebook mark ${session.folder} --merge ${link.download}`
-    : `Send ${link.download} to your instructor. It has all your marks so far, and you can send a newer one later.`);
+  tell(
+    IS_SERVED
+      ? `To save these later: treebook mark ${session.folder} --merge ${link.download}`
+      : `Send ${link.download} to your instructor. It has all your marks so far, and you can send a newer one later.`,
+  );
   drawStatus();
 }
 
@@ -129,8 +137,15 @@ async function takeIn(chosen) {
   }
   const records = texts.flatMap(([name, text]) => {
     try {
-      const lines = text.split("\n").filter((line) => line.trim()).map((line) => JSON.parse(line));
-      const fits = (each) => each.format === session.format && each.replaces && (each.item || each.students) && (!each.lesson || each.lesson in state.work.lessons);
+      const lines = text
+        .split("\n")
+        .filter((line) => line.trim())
+        .map((line) => JSON.parse(line));
+      const fits = (each) =>
+        each.format === session.format &&
+        each.replaces &&
+        (each.item || each.students) &&
+        (!each.lesson || each.lesson in state.work.lessons);
       if (lines.every(fits)) return lines;
     } catch {}
     throw new Error(`${name} is not a file of marks for this page.`);
@@ -140,19 +155,30 @@ async function takeIn(chosen) {
 }
 
 // Whether closing the tab now would leave marks that only this browser has.
-const isAtRisk = () => (IS_SERVED ? saving.own.size > 0 && Boolean(saving.failure) : saving.own.size > saving.downloaded);
+const isAtRisk = () =>
+  IS_SERVED ? saving.own.size > 0 && Boolean(saving.failure) : saving.own.size > saving.downloaded;
 
 function drawStatus() {
   const unsaved = [...saving.own.values()].some((record) => record.by !== "rubric");
   let status = saving.failure ? "Not saved" : unsaved ? "Saving…" : "All marks saved";
   let trouble = "";
   if (!IS_SERVED) {
-    status = !unsaved ? `Marking as ${marker()}` : !isAtRisk() ? "All marks downloaded" : saving.browserFails ? "Not saved" : "Kept in this browser, not yet downloaded";
-    if (saving.browserFails) trouble = "Cannot save: this browser keeps nothing for this page. Download your marks before you close it, or they are lost.";
+    status = !unsaved
+      ? `Marking as ${marker()}`
+      : !isAtRisk()
+        ? "All marks downloaded"
+        : saving.browserFails
+          ? "Not saved"
+          : "Kept in this browser, not yet downloaded";
+    if (saving.browserFails)
+      trouble =
+        "Cannot save: this browser keeps nothing for this page. Download your marks before you close it, or they are lost.";
   } else if (saving.failure) {
-    trouble = `Cannot save. ${saving.failure} ` + (saving.browserFails
-      ? "This browser keeps nothing, so leave this tab open or download the marks."
-      : "Your marks are kept in this browser, and are saved as soon as that is put right.");
+    trouble =
+      `Cannot save. ${saving.failure} ` +
+      (saving.browserFails
+        ? "This browser keeps nothing, so leave this tab open or download the marks."
+        : "Your marks are kept in this browser, and are saved as soon as that is put right.");
   }
   $("status").textContent = status;
   $("status").className = status === "Not saved" ? "bad" : "";
