@@ -9,7 +9,7 @@ from treebook_grader.settings import Settings
 
 def own_files(course: Course, stems: Iterable[str]) -> dict[str, bytes]:
     """These lessons' own folders and recorded editions, by path from the course's root."""
-    found = {}
+    found: dict[str, bytes] = {}
     for stem in stems:
         archives = {f"{HANDED_OUT}/{stem}": course.root / HANDED_OUT / stem} if course.root else {}
         if stem in course.own:
