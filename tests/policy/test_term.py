@@ -188,7 +188,7 @@ def test_a_large_class_gets_a_short_account():
     put("e.csv", "Student,ID,Section,HW (55)\n" + "".join(f"S{n},{n},A,\n" for n in range(100, 170)))
     download({f"s_LATE_{n}_880{n}_hw.ipynb": notebook() for n in range(100, 160)})
     printed = run("grade submissions.zip --roster e.csv")
-    assert len(printed.splitlines()) < 30 and printed.count("60 await a mark") == 1
+    assert len(printed) < 2000 and printed.count("60 await a mark") == 1
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from treebook_grader.wording import counted
 
 LONGEST_TABLE = 50
 LONGEST_LIST = 12
+LONGEST_NOTE = 400
 
 
 def print_results(published: Published, out: Path) -> None:
@@ -31,7 +32,7 @@ def print_results(published: Published, out: Path) -> None:
     ]
     print_list("Scores that moved", moved)
     print_list("Deadlines, partners and excuses", published.policy_notes)
-    print_list("The roster and the upload file", published.notes)
+    print_list("The roster and the upload file", [_shortened(note) for note in published.notes])
     print_list("Edited files", published.notices)
     counts = Counter(grade.result.status for grade in grades)
     excused = f", {counts['excused']} excused" if counts["excused"] else ""
@@ -51,6 +52,14 @@ def print_results(published: Published, out: Path) -> None:
     if waiting := sum(grade.earned is None for grade in own):
         verb = "awaits" if waiting == 1 else "await"
         click.echo(f"{waiting} {verb} a mark: treebook mark {shlex.quote(str(out))}")
+
+
+def _shortened(note: str) -> str:
+    """A note may name hundreds of students, and then says why."""
+    if len(note) <= LONGEST_NOTE:
+        return note
+    start, end = note[: LONGEST_NOTE // 5].rpartition(" ")[0], note[-LONGEST_NOTE // 3 :].partition(" ")[2]
+    return f"{start} [... see report.html ...] {end}"
 
 
 def print_list(heading: str, lines: Sequence[str], most: int = LONGEST_LIST) -> None:

@@ -16,6 +16,7 @@ NO_TIME = (
     "Late work needs its time. Put it in a CSV file with the columns student, lesson and submitted_at, "
     'name that under [late] as times = "times.csv", and grade again.'
 )
+ADD_TIME = "Late work needs its time. Add it to the times that [late] names, and grade again."
 
 
 def lateness(row: Row, weeks: Weeks) -> Lateness | None:
@@ -24,7 +25,7 @@ def lateness(row: Row, weeks: Weeks) -> Lateness | None:
         return None
     if days is None or row.handed_in is None:
         explanation = f"This was due by {shown(row.due)}. When it came in has yet to be confirmed."
-        return Lateness(explanation=explanation, question=NO_TIME)
+        return Lateness(explanation=explanation, question=ADD_TIME if rule.times else NO_TIME)
     facts = f"This was due by {shown(row.due)} and came in at {shown(row.handed_in)}: {counted(days, 'day')} late."
     if not rule.per_day:
         return Lateness(days, explanation=facts)
