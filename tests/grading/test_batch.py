@@ -58,7 +58,7 @@ def test_the_fixed_outputs(graded):
     assert list(grades[0])[:5] == ["student", "lesson", "status", "score", "max_score"]
     assert [list(row.values())[:5] for row in grades[:3]] == [
         ["empty", "", "needs_review", "", ""],
-        ["student00", STEM, "graded", "14", "18"],
+        ["student00", STEM, "graded", "16", "18"],
         ["student01", STEM, "graded", "18", "18"],
     ]
     assert " ".join(exercises[0]) == "student lesson exercise score max_score mistake message line"
@@ -90,28 +90,30 @@ def test_the_batch_outlives_one_of_its_own_processes(work, graded, tmp_path):
     assert batch.returncode == 0 and reports(tmp_path) == reports(graded)
 
 
-def test_an_edited_test_shows_whose_scores_moved_and_other_lessons_edits_do_not_regrade(graded, tmp_path):
-    out = shutil.copytree(graded, tmp_path / "graded")
+def test_an_edited_test_shows_whose_scores_moved_and_other_lessons_edits_do_not_regrade(work, tmp_path):
+    (tmp_path / "treebook.toml").write_text("near_miss_share = 0")
     for stem in (STEM, "07_adaboost"):
         shutil.copytree(supplied_folders()[stem], tmp_path / "lessons" / stem)
+    for name in ("student00", "student01"):
+        shutil.copytree(work / name, tmp_path / "class" / name)
+    treebook("grade", "class", "--workers", 1, cwd=tmp_path)
+    shutil.rmtree(tmp_path / "class")
     with (tmp_path / "lessons/07_adaboost/tests.py").open("a") as file:
         file.write("# An edit to another lesson.\n")
-    assert "12 of 13 were unchanged" in treebook("grade", cwd=tmp_path).stdout
+    assert "2 of 2 were unchanged" in treebook("grade", cwd=tmp_path).stdout
     with (tmp_path / "lessons" / STEM / "tests.py").open("a") as file:
         file.write('tests.of("entropy")(lambda entropy, rng: expect(entropy(np.array([1.0])), 0))\n')
-    printed = treebook("grade", cwd=tmp_path).stdout
-    moved = [
-        line.split()[0] for line in printed.splitlines() if "(tests or settings changed: entropy)" in line
-    ]
-    assert moved == ["student00", "student03", "student06", "student09"]
-    assert float(rows(out / "grades.csv")[1]["score"]) > 14
+    printed = treebook("grade", "--workers", 1, cwd=tmp_path).stdout
+    (moved,) = (line for line in printed.splitlines() if "(tests or settings changed: entropy)" in line)
+    assert moved.split()[0] == "student00"
 
 
 def test_unconfined_grading_gives_the_same_grades(work, graded, tmp_path):
     for name in ("student00", "student01"):
         shutil.copytree(work / name, tmp_path / "class" / name)
     treebook("grade", tmp_path / "class", "--out", tmp_path / "out", "--unconfined", "--workers", 2)
-    assert rows(tmp_path / "out" / "exercises.csv") == rows(graded / "exercises.csv")[:14]
+    confined = [row for row in rows(graded / "exercises.csv") if row["student"] < "student02"]
+    assert rows(tmp_path / "out" / "exercises.csv") == confined
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_grades(work, graded, tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from treebook_grader.results import Grade
+from treebook_grader.results import Grade, Lateness
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,14 @@ class Shown:
         automatic = {each.name: each.score for each in grade.result.exercises}
         if (written := grade.result.written) and grade.written_score is not None:
             automatic[written.name] = grade.written_score
+        late = grade.lateness or Lateness()
         return cls(
-            *(grade.receipt.student.id, grade.result.lesson, grade.score, grade.final_score),
-            *((grade.lateness.days, grade.lateness.share_lost) if grade.lateness else (0, 0)),
+            grade.receipt.student.id,
+            grade.result.lesson,
+            grade.score,
+            grade.final_score,
+            late.days,
+            late.share_lost,
             work_digest,
             fingerprint,
             automatic | grade.marks.scores,

@@ -50,7 +50,9 @@ class Owners:
         for entry in entries:
             assert entry.source
             by_path[Path(entry.source.absolute)].append(entry)
-        guesses, strangers = [], []
+        # Each entry, whose it seems to be, and whether that is certain.
+        guesses: list[tuple[Entry, Student | None, bool]] = []
+        strangers = []
         for path, own in by_path.items():
             owner = self._of_path(path, own)
             for entry in own:

@@ -76,8 +76,8 @@ def _key(entry: Entry) -> tuple[str, str]:
 
 
 def _is_same_work(old: Entry, new: Entry) -> bool:
-    """Format 1 took its digests in another way."""
-    return old.work_digest == new.work_digest if old.source else old.receipt.file == new.receipt.file
+    """Format 1 left pictures, raw cells and own files out of its digests."""
+    return old.work_digest == new.work_digest or (not old.source and old.receipt.file == new.receipt.file)
 
 
 def _is_older_download(entry: Entry, other: Entry) -> bool:

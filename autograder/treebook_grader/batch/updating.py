@@ -97,7 +97,7 @@ def update(store: Store, earlier: Index, request: Request, means: Means) -> tupl
         received=received,
         lessons=lessons,
         named_lessons=named,
-        settings_file=request.settings_file and Place.of(request.settings_file, out),
+        settings_file=Place.of(request.settings_file, out) if request.settings_file else None,
         term=earlier.term,
         format_1_settings=then,
     )

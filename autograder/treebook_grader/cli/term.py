@@ -31,7 +31,7 @@ def command(folders: tuple[Path, ...], out: Path, settings_file: Path | None) ->
         index = Store(folder).load_index()
         if not index.entries:
             raise UserError(f"{folder} holds no results. Name the --out folders of `treebook grade`.")
-        own = index.settings_file and index.settings_file.find(folder)
+        own = index.settings_file.find(folder) if index.settings_file else None
         weeks[folder] = find_settings(settings_file or own)
         if index.had_settings_file and not weeks[folder]:
             raise UserError(

@@ -24,7 +24,7 @@ def _join_dotted_ids(table: Any) -> Any:
     """TOML reads [extensions.a.quill] as a table within a table."""
     if not isinstance(table, dict) or not all(isinstance(lessons, dict) for lessons in table.values()):
         return table
-    joined = {}
+    joined: dict[str, Any] = {}
     for student, lessons in table.items():
         inner = {f"{student}.{key}": value for key, value in lessons.items() if isinstance(value, dict)}
         own = {key: value for key, value in lessons.items() if not isinstance(value, dict)}

@@ -84,7 +84,7 @@ def _set_policy(folder: Path, weeks: Mapping[Path, Path | None], policy: dict[st
             settings=earlier.settings | policy,
             term=tuple(Place.of(each, folder) for each in weeks if each != folder),
             had_settings_file=file is not None,
-            settings_file=file and Place.of(file, folder),
+            settings_file=Place.of(file, folder) if file else None,
         )
         if index != earlier:
             store.save_index(index)
