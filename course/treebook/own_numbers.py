@@ -8,8 +8,6 @@ from hashlib import sha256
 from typing import Any
 
 from treebook.catalogue import folders
-from treebook.checking.by_hand import as_number, complaint, entries_of, is_blank
-from treebook.checking.plain import plain
 from treebook.checking.review import Line
 from treebook.exercises import Exercise, topic_of
 from treebook.panels import Panel
@@ -74,6 +72,10 @@ def place(draw: str, name: str, id: str, count: int) -> int:
 
 def form_lines(exercise: Exercise, namespace: Mapping[str, Any]) -> tuple[Line, ...]:
     """Whether each entry holds a number. There are none if the exercise was not attempted."""
+    # These load pandas, which `treebook mark` should not wait for.
+    from treebook.checking.by_hand import as_number, complaint, entries_of, is_blank
+    from treebook.checking.plain import plain
+
     value = plain(namespace.get(exercise.name))
     if is_blank(value):
         return ()

@@ -1,5 +1,7 @@
 """Splitting the work among markers, and merging what they send back."""
 
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -137,3 +139,10 @@ def test_one_bad_file_is_named_and_none_is_taken_in(out, tmp_path, text, message
 
 def test_mark_says_when_nothing_was_graded(tmp_path):
     assert "holds no results" in run(tmp_path, ok=False)
+
+
+def test_marking_loads_neither_the_reports_nor_nbgrader_nor_pandas():
+    script = "import sys, treebook_grader.marking.server; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "treebook_grader.marking.desk" in loaded
+    assert not {"treebook_grader.reports", "treebook_grader.outside", "pandas"} & set(loaded.split())
