@@ -96,7 +96,7 @@ def judged(tmp_path, monkeypatch):
         stated = re.search(r"SCORE = (\S+)", "\n".join(cell.source for cell in job.work.cells))
         share = (float(stated[1]) if stated else 1) / (1 + course.settings.seed % 2)
         exercises = tuple(
-            ExerciseResult(name, share * each.points, each.points, code=f"{name} = {share}")
+            ExerciseResult(name, share * each.points, each.points, code=stated[0] if stated else "")
             for name, each in lesson.exercises.items()
         )
         written = WrittenAnswer(lesson.written_name, lesson.written_points, "Because.")

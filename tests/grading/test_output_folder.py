@@ -23,9 +23,12 @@ from folders import (
     put,
     run,
 )
+from marking_samples import mark
 from treebook_grader import files
 from treebook_grader.batch import origins
+from treebook_grader.batch.store import Store
 from treebook_grader.course.loading import supplied_folders
+from treebook_grader.marking.marks import open_folder
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -304,3 +307,17 @@ def test_a_download_and_a_resubmission_named_together_stay_one_student(canvas):
     run(f"grade {put('ann.ipynb')}")
     run("grade ann.ipynb submissions.zip")
     assert column("score") == {"41": "18", "42": "18", "43": ""}
+
+
+def test_scores_that_moved_are_what_partners_get_with_an_override():
+    teams = f'written = false\n[partners]\n{ONE} = [["ann", "bo"]]'
+    put("treebook.toml", f"seed = 1\n{teams}")
+    plain_class("class", ann=1)
+    run("grade class")
+    store = Store(Path("graded"))
+    seen = store.result_of(store.load_index().entries[0])
+    open_folder(store).add([mark(seen, "entropy", "ann", points=3)])
+    assert f"bo {ONE}: 9 -> 10 (marked by hand: entropy)" in run("grade")
+    put("treebook.toml", teams)
+    assert f"bo {ONE}: 10 -> 18 (tests or settings changed" in run("grade")
+    assert column("final_score") == {"ann": "18", "bo": "18"}
