@@ -14,13 +14,20 @@ from treebook.exercises import Exercise, Lesson, topic_of
 
 # In each lesson's folder: what the build worked out from the answers.
 FACTS = "lesson.json"
+# Beside it: the cells as they were handed out.
+CELLS = "cells.json"
 # In a notebook's globals: its lesson's stem.
 _STEM = "__treebook_lesson__"
 _TUPLES = ("hints", "entries", "allowed")
 
 
 def begin(stem: str) -> None:
-    """Say which lesson this notebook is. The lessons in the nearest `treebook` folder come first."""
+    """Say which lesson this notebook is."""
+    begin_in(sys._getframe(1).f_globals, stem)
+
+
+def begin_in(namespace: dict[str, Any], stem: str) -> None:
+    """The lessons in the nearest `treebook` folder come first."""
     places = (folder / "treebook" / "lessons" for folder in (Path.cwd(), *Path.cwd().parents))
     nearest = next((str(place) for place in places if os.path.isdir(place / topic_of(stem))), None)  # noqa: PTH112
     if nearest and nearest not in lessons.__path__:
@@ -30,7 +37,11 @@ def begin(stem: str) -> None:
             f"This notebook is {stem}, which the `treebook` folder here does not hold. "
             "Use the folder that was handed out with the notebook."
         )
-    sys._getframe(1).f_globals[_STEM] = stem
+    namespace[_STEM] = stem
+    if get_ipython := namespace.get("get_ipython"):
+        from treebook.watching import watch
+
+        watch(get_ipython())
 
 
 def folders() -> dict[str, Path]:

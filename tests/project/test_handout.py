@@ -72,4 +72,4 @@ def test_the_settings_choose_lessons_and_points(tmp_path):
     assert [path.name for path in tmp_path.glob("*.ipynb")] == ["01_entropy.ipynb"]
     cells = json.loads((tmp_path / "01_entropy.ipynb").read_text(encoding="utf-8"))["cells"]
     assert next(cell for cell in cells if cell["id"] == "entropy")["metadata"]["nbgrader"]["points"] == 8
-    assert "Worth 8 points; 6 stay hidden" in run_all(tmp_path)
+    assert "Worth 8 points: 25% for these checks" in run_all(tmp_path)

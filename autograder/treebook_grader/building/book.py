@@ -37,6 +37,7 @@ _SETTINGS = {
     "html_title": "treebook",
     "html_static_path": ["static"],
     "html_css_files": ["book.css"],
+    "html_js_files": ["book.js"],
     "html_copy_source": False,
     "html_show_copyright": False,
     "html_use_index": False,
@@ -52,6 +53,22 @@ _STYLE = """
 .cell_input pre { white-space: pre-wrap; }
 .cell_output { overflow-x: auto; }
 .cell_output img { background: white; }
+div.math mjx-container > svg { max-width: 100%; height: auto; }
+.wide-figure { overflow-x: auto; }
+.wide-figure.cut-off::before { content: "Swipe sideways for the rest."; font-size: 80%; font-style: italic; }
+"""
+# A figure shrinks only as far as its labels can be read, and scrolls from there on.
+_SCRIPT = """
+addEventListener("load", () => {
+  for (const image of document.querySelectorAll(".cell_output img")) {
+    if (image.naturalWidth < 780) continue;
+    const frame = Object.assign(document.createElement("div"), { className: "wide-figure" });
+    image.replaceWith(frame);
+    frame.append(image);
+    image.style.minWidth = `${0.6 * image.naturalWidth}px`;
+    new ResizeObserver(() => frame.classList.toggle("cut-off", image.width > frame.clientWidth + 1)).observe(frame);
+  }
+});
 """
 _OWN_OPENING = "# Worked lessons\n\n{header}\n\nEvery exercise is shown here with its answer.\n"
 _FRONT_PAGE = """{opening}
@@ -101,6 +118,7 @@ def _write_source(source: Path, course: Course, announce: Callable[[str], None])
         "conf.py": "".join(f"{setting} = {value!r}\n" for setting, value in _SETTINGS.items()),
         "index.md": _FRONT_PAGE.format(opening=_opening(course), chapters=chapters),
         "static/book.css": _STYLE,
+        "static/book.js": _SCRIPT,
     }.items():
         (source / name).write_text(text, encoding="utf-8")
 
@@ -134,9 +152,12 @@ def _run_sphinx(source: Path, site: Path) -> list[str]:
     from sphinx.application import Sphinx
     from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+    from treebook_grader.building.book_pages import describe_pictures, search_by_section
+
     warnings = io.StringIO()
     with patch_docutils(source), docutils_namespace():
-        Sphinx(
-            source, source, site, site.with_name("doctrees"), "html", status=None, warning=warnings
-        ).build()
+        app = Sphinx(source, source, site, site.with_name("doctrees"), "html", status=None, warning=warnings)
+        describe_pictures(app, (nbformat.read(path, as_version=4) for path in source.glob("*.ipynb")))
+        search_by_section(app)
+        app.build()
     return warnings.getvalue().splitlines()

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-_LIVE_WIDGET = "application/vnd.jupyter.widget-view+json"
+from treebook.explorers.frame import STILL, WIDGET_VIEW
 
 
 def execute(notebook: NotebookNode, folder: Path | None = None, allow_errors: bool = False) -> NotebookNode:
@@ -24,7 +24,18 @@ def execute(notebook: NotebookNode, folder: Path | None = None, allow_errors: bo
         client.execute(cwd=str(folder or scratch), env=environment)
     notebook.metadata = metadata
     for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # A saved widget has no kernel behind it, so its still picture is shown instead.
-            output.get("data", {}).pop(_LIVE_WIDGET, None)
+        if "outputs" in cell:
+            cell.outputs = [
+                output for output in map(_without_widgets, cell.outputs) if output.get("data") != {}
+            ]
     return notebook
+
+
+def _without_widgets(output: NotebookNode) -> NotebookNode:
+    """A saved widget has no kernel behind it, so an explorer is left as its plain still picture."""
+    data = output.get("data", {})
+    if data.pop(WIDGET_VIEW, None) and not data.get("text/plain"):
+        data.pop("text/plain", None)
+    if STILL in data.get("text/html", ""):
+        del data["text/html"]
+    return output

@@ -13,6 +13,7 @@ from treebook_grader.course.folders import PROSE
 from treebook_grader.course.loading import Course
 from treebook_grader.errors import AuthorError
 from treebook_grader.files import write_all
+from treebook_grader.work import Cell
 
 _NOT_IN_THE_NOTEBOOK = f'A notebook has only what {PROSE} shows: import there what the answer needs, or add ```python given="name".'
 
@@ -72,6 +73,7 @@ def _at(key: AnswerKey, cell: NotebookNode, problem: str) -> AuthorError:
     parts = (
         part
         for part in key.parts
-        if cell.source in (part.text, key.sources.get(part.text)) or part.text == name
+        if cell.source in (part.text, key.sources.get(part.text))
+        or name in (part.text, Cell("code", part.text).digest)
     )
     return key.folder.error(PROSE, next((part.line for part in parts), None), problem)

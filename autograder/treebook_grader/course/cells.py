@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from treebook.own_numbers import ID
 from treebook_grader.course.drawn import WORKED_ID, id_source
 from treebook_grader.course.editions import ANSWER_HEADING, ANSWER_PLACEHOLDER
-from treebook_grader.course.opening import opening
+from treebook_grader.course.formulas import with_short_lines
+from treebook_grader.course.opening import beginning_too, closing, is_opening, note, opening
 from treebook_grader.course.prose import Part
 from treebook_grader.course.skipping import without_skipped
 from treebook_grader.course.stubs import stub
@@ -27,11 +29,19 @@ def worked_cells(key: AnswerKey) -> list[Cell]:
     return _cells(key, worked=True)
 
 
+def cells_file(cells: Sequence[Cell]) -> bytes:
+    """The kit's copy of a handed-out notebook, as `treebook.originals` reads it."""
+    listed = [[cell.kind, cell.id, cell.source] for cell in cells if not is_opening(cell)]
+    return (json.dumps(listed, indent=1, ensure_ascii=False) + "\n").encode()
+
+
 def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
     parts = [part for part in without_skipped(key, key.parts) if worked or not part.worked_only]
     cells = [cell for part in parts for cell in _cells_of(key, part, worked)]
     first_code = next((at for at, cell in enumerate(cells) if cell.kind == "code"), len(cells))
-    cells.insert(first_code, opening(key.stem))
+    imports = [beginning_too(cell, key.stem) for cell in cells[first_code : first_code + 1]]
+    cells[first_code : first_code + len(imports)] = [note(), opening(key.stem), *imports]
+    cells.append(closing(key.stem))
     if key.settings.header.strip():
         cells.insert(0, Cell("markdown", key.settings.header.strip(), "treebook_header"))
     taken: set[str] = set()
@@ -47,7 +57,7 @@ def _cells(key: AnswerKey, worked: bool) -> list[Cell]:
 def _cells_of(key: AnswerKey, part: Part, worked: bool) -> Iterator[Cell]:
     match part.role:
         case "prose":
-            yield Cell("markdown", f"**Worked answer.** {part.text}" if part.worked_only else part.text)
+            yield Cell("markdown", "**Worked answer.** " * part.worked_only + with_short_lines(part.text))
         case "code":
             yield Cell("code", part.text)
         case "given":

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from treebook.own_numbers import ID
+from treebook_grader.course.opening import CLOSING_ID
 from treebook_grader.errors import UserError
 from treebook_grader.work import Cell
 
@@ -51,7 +52,7 @@ class Edition:
     @cached_property
     def setup(self) -> list[Cell]:
         """The given cells that bind names: imports, data and helpers."""
-        return [cell for cell in self._given_code if _binds_names(cell.source)]
+        return [cell for cell in self._given_code if _binds_names(cell.source) and cell.id != CLOSING_ID]
 
     @cached_property
     def display(self) -> set[str]:

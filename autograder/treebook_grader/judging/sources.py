@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from treebook_grader.course.answer_key import AnswerKey
-from treebook_grader.course.opening import is_opening
+from treebook_grader.course.opening import COMMANDS, is_opening
 from treebook_grader.running.answers import Source
 from treebook_grader.running.runner import Runner
 from treebook_grader.running.session import Session
@@ -55,7 +55,6 @@ def opening(key: AnswerKey) -> Source:
     """It binds the names that the handed-out cell does, with our kit."""
     return Source(
         "a given cell",
-        "import sys\nfrom pathlib import Path\nfrom treebook import begin, check, hint, ready, show_problem\n"
-        f'begin("{key.stem}")',
+        f'import os, sys\nfrom pathlib import Path\n{COMMANDS}\nbegin("{key.stem}")',
         "given",
     )

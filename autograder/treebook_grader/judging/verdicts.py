@@ -8,6 +8,7 @@ from dataclasses import replace
 from treebook.checking.by_hand import review_by_hand
 from treebook.checking.code import clearest
 from treebook.checking.helpers import quirks
+from treebook.checking.libraries import uninvited
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor.examples import without_result
@@ -68,7 +69,7 @@ def of_code(attempt: Attempt, points: float, answer: Answer) -> ExerciseResult:
         observation=" ".join(_help_given(attempt)),
         code=answer.source[:LONGEST_CODE],
         checks=tuple(CheckResult(each.label, each.passed, hidden) for each, hidden in outcomes),
-        flags=tuple(f"uses {name}" for name in answer.libraries if not _is_allowed(name, exercise)),
+        flags=tuple(f"uses {name}" for name in uninvited(answer.libraries, exercise)),
     )
     if attempt.share == 1:
         return result
@@ -121,7 +122,3 @@ def _what_went_wrong(attempt: Attempt) -> tuple[str, Outcome | None]:
 def _broken_property(outcome: Outcome, evidence: str) -> str:
     said = f"What should hold: {outcome.label}"
     return f"{said}\n{evidence}" if "\n" in evidence else f"{evidence} {said}".strip()
-
-
-def _is_allowed(name: str, exercise: Exercise) -> bool:
-    return any(f"{name}.".startswith(f"{allowed}.") for allowed in exercise.allowed)

@@ -62,7 +62,7 @@ def _answer(staff: AnswerKey, exercise: Exercise) -> Iterator[str]:
 
 
 def _prose(staff: AnswerKey, exercise: Exercise) -> Iterator[str]:
-    """What only the worked notebook has, between this exercise and the next exercise or heading."""
+    """What only the worked notebook has, after this exercise. Past a heading or a figure, it is about that."""
     parts = staff.parts
     following = parts[parts.index(Part("exercise", exercise.name)) + 1 :]
     for part in takewhile(_stays_on_topic, following):
@@ -73,4 +73,4 @@ def _prose(staff: AnswerKey, exercise: Exercise) -> Iterator[str]:
 def _stays_on_topic(part: Part) -> bool:
     if part.role == "prose":
         return part.worked_only or not re.search(r"^#+ ", part.text, re.MULTILINE)
-    return part.role in ("code", "given")
+    return part.role == "given" or (part.role == "code" and part.worked_only)

@@ -1,15 +1,35 @@
 """What all explorers share: controls above a picture that is drawn again when they move."""
 
 import base64
+import html
 import io
 from collections.abc import Callable
+from time import process_time
 from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+from treebook.plots.wording import describe
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+STILL = "treebook-still"
+# A picture that takes longer than this is drawn only when its slider is released.
+_QUICK_SECONDS = 0.7
+
+# JupyterLab prefers a widget to the picture in the same output, even once its kernel has gone. So the still
+# picture is an output of its own. It hides the next output unless that is alive, and a live one hides it.
+_STILL = """\
+<div class="{still} {still}-{id}"><style>
+.jp-OutputArea-child:has(.{still}) + .jp-OutputArea-child:not(:has(.treebook-live)) {{ display: none; }}
+</style><p><em>This picture is still. Run this cell to get its sliders.</em></p>
+<img src="data:image/png;base64,{png}" alt="{alt}" style="max-width:100%;height:auto"></div>"""
+_LIVE = """\
+<style>.{still}-{id} {{ display: none; }}
+.treebook-live.jupyter-widgets-disconnected::after {{
+  content: "The kernel has restarted. Run this cell again to use the sliders."; order: -1; font-style: italic;
+}}</style>"""
 
 
 def slider(description: str, low: float, high: float, value: float, step: float = 1) -> Any:
@@ -20,7 +40,6 @@ def slider(description: str, low: float, high: float, value: float, step: float 
         max=high,
         value=value,
         step=step,
-        continuous_update=False,
         style={"description_width": "initial"},
         layout={"width": "32em", "max_width": "95%"},
     )
@@ -29,21 +48,37 @@ def slider(description: str, low: float, high: float, value: float, step: float 
 def explore(draw: Callable[..., None], *controls: Any) -> None:
     """Show `draw(*values)`, which makes one pyplot figure, for the controls' current values."""
 
-    def render() -> bytes:
-        with plt.ioff():
-            draw(*(control.value for control in controls))
+    def render() -> tuple[bytes, str]:
         png = io.BytesIO()
-        plt.savefig(png, format="png", dpi=100, metadata={"Software": None})
-        plt.close()
-        return png.getvalue()
+        try:
+            with plt.ioff():
+                draw(*(control.value for control in controls))
+            # pyplot's own savefig would draw it a second time.
+            plt.gcf().savefig(png, format="png", dpi=100, metadata={"Software": None})
+            return png.getvalue(), describe(plt.gcf())
+        finally:
+            plt.close()
 
-    still = render()
+    def redraw(change: Any) -> None:
+        # The browser holds a control's next value back until this returns, so no backlog builds up.
+        began = process_time()
+        picture.value, _ = render()
+        if change.owner.has_trait("continuous_update"):
+            change.owner.continuous_update = process_time() - began < _QUICK_SECONDS
+
+    first, words = render()
     picture = ipywidgets.Image(
-        value=still, format="png", layout={"width": "fit-content", "max_width": "100%"}
+        value=first, format="png", layout={"width": "fit-content", "max_width": "100%"}
     )
     for control in controls:
-        control.observe(lambda _: setattr(picture, "value", render()), names="value")
-    box = ipywidgets.VBox([*controls, picture])
+        control.observe(redraw, names="value")
+    png, names = base64.b64encode(first).decode(), {"still": STILL, "id": picture.model_id}
+    box = ipywidgets.VBox(
+        [*controls, picture, ipywidgets.HTML(_LIVE.format(**names), layout={"display": "none"})]
+    )
+    box.add_class("treebook-live")
+    still = _STILL.format(**names, png=png, alt=html.escape(words))
+    display({"text/html": still, "image/png": png, "text/plain": words}, raw=True)
     # Spelt out, because ipywidgets 7 and 8 have different methods for it.
-    live = {_WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": box.model_id}}
-    display({**live, "text/plain": "<explorer>", "image/png": base64.b64encode(still).decode()}, raw=True)
+    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
+    display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)

@@ -10,4 +10,6 @@ from treebook.notebook import find, verdict
 
 def check_as(name: str, answer: Any) -> None:
     """Check `answer` as if it were the exercise called `name`, leaving the student's own answer alone."""
-    display(verdict(find(name, sys._getframe(1).f_globals), {name: answer}))
+    namespace = sys._getframe(1).f_globals
+    # Without the history, which tells of the student's own answer.
+    display(verdict(find(name, namespace), {**namespace, "_ih": (), name: answer}))

@@ -44,7 +44,7 @@ def draw_round(
 
 def draw_vote(X: np.ndarray, y: np.ndarray, ensemble: Ensemble, vote: Callable[..., Any]) -> None:
     """Each stump, and then the regions that `vote(ensemble, X)` makes of them."""
-    *singles, together = new_panels(len(ensemble) + 1, width=12, height=3.8)
+    *singles, together = new_panels(len(ensemble) + 1, width=11.6, height=3.3)
     for ax, (alpha, stump) in zip(singles, ensemble, strict=True):
         shade(ax, [stump], stump.predict)
         scatter(ax, X, y, area=170, lettered=True)
@@ -114,7 +114,9 @@ def add_legend(ax: Axes, sides: bool = True, place: Any = "outside lower center"
         for label, (colour, marker) in _POINTS.items()
     ]
     handles += [Patch(**style, label=f"predicts {label:+d}") for label, style in _SIDES.items() if sides]
-    ax.figure.legend(handles=handles, loc=place, ncols=4 if "lower" in place else 1, frameon=False)
+    ax.figure.legend(
+        handles=handles, loc=place, ncols=4 if "lower" in place else 1, frameon=False, columnspacing=1
+    )
 
 
 def _in_order(weights: Any) -> list[float]:

@@ -31,10 +31,10 @@ def draw_merges(code: Mapping[str, str], counts: Mapping[str, int]) -> None:
         for fork in _forks(leaves)
     }
     order = sorted(totals, key=lambda fork: (totals[fork], fork))
-    for step, ax in enumerate(new_panels(len(order), width=11.5, height=3), start=1):
+    for step, ax in enumerate(new_panels(len(order), width=10.4, height=2.7), start=1):
         _draw(ax, leaves, {fork: str(totals[fork]) for fork in order[:step]}, with_bits=step == len(order))
         ax.set_title(f"merge {step}")
-        if step > 1:
+        if (place := ax.get_subplotspec()) and not place.is_first_col():
             ax.axvline(ax.get_xlim()[0], color=GREY, lw=1, linestyle=":")
 
 

@@ -56,7 +56,7 @@ def draw_surprise_blocks(names: Sequence[str], probabilities: Sequence[float], b
 def draw_groups(groups: Mapping[str, np.ndarray], bits: Sequence[float]) -> None:
     """A bar chart of each group's labels, titled with the entropy given for it."""
     names = np.unique(np.concatenate(list(groups.values())))
-    panels = new_panels(len(groups), width=10.4, height=2.8)
+    panels = new_panels(len(groups), width=10.4, height=2.4)
     for ax, (title, labels), value in zip(panels, groups.items(), bits, strict=True):
         ax.bar(names, [np.mean(labels == name) for name in names], color=BLUE)
         ax.set(title=f"{title}: {abs(value):.2f} bits", ylim=(0, 1.05))

@@ -18,9 +18,14 @@ def new_axes(width: float = 6.4, height: float = 3.8) -> Axes:
 
 
 def new_panels(count: int, width: float = 9.6, height: float = 3.4) -> list[Axes]:
-    """A figure with `count` sets of axes side by side."""
-    figure = plt.figure(figsize=(width, height), layout="constrained")
-    panels = [figure.add_subplot(1, count, place + 1) for place in range(count)]
+    """A figure with `count` sets of axes that would have this size side by side.
+
+    Four or more are set in rows of two, since a longer row cannot be read on a phone.
+    """
+    columns = count if count < 4 else 2
+    rows = -(-count // columns)
+    figure = plt.figure(figsize=(width * columns / count, height * rows), layout="constrained")
+    panels = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
     for ax in panels:
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_prop_cycle(cycler(color=COLOURS) + cycler(linestyle=DASHES))

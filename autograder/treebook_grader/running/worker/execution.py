@@ -12,10 +12,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from treebook.checking.names import Names
 from treebook_grader.running.answers import Kind, Problem, Source
 from treebook_grader.running.worker import choosing, kernel, lacks
 from treebook_grader.running.worker.bindings import CALLED_KINDS, Bindings
-from treebook_grader.running.worker.names import Names
 from treebook_grader.running.worker.statements import Statement, statements_of
 
 # Annotations are never evaluated, so one that names a deleted import costs nothing.

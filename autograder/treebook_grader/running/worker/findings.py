@@ -6,13 +6,13 @@ import inspect
 from types import ModuleType
 from typing import Any
 
+from treebook.checking.libraries import imported_name, libraries_in
 from treebook.checking.plain import plain
 from treebook_grader.running import wire
 from treebook_grader.running.answers import Problem
 from treebook_grader.running.worker import kernel
 from treebook_grader.running.worker.bindings import CALLED_KINDS, Binding, Rank, is_students
 from treebook_grader.running.worker.execution import Execution, Failure, describe
-from treebook_grader.running.worker.libraries import imported_name, libraries_in
 from treebook_grader.running.worker.moments import history_of
 from treebook_grader.running.worker.statements import Statement
 from treebook_grader.running.worker.tables import entries_that_run
@@ -124,7 +124,7 @@ def _report(
         "value": value,
         "source": "\n\n\n".join(one.text for one in shown)[:_LONGEST_SOURCE],
         "uses": sorted(uses),
-        "libraries": libraries_in(statements, run.namespace),
+        "libraries": libraries_in([one.names for one in statements], run.namespace),
         "problem": _fields(problem) if problem else None,
     }
 

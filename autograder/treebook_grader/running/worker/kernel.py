@@ -26,6 +26,7 @@ from traitlets.config import Config
 
 import treebook
 import treebook.notebook
+import treebook.watching
 
 # Modules of the place where the notebook was written. Importing otter would also take two seconds.
 _ELSEWHERE = ("google", "kaggle_secrets", "kagglehub", "otter", "pip", "piplite", "micropip")
@@ -123,6 +124,7 @@ def shell() -> _Shell:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for module in (treebook, treebook.notebook):
         _replace(module, check=_nothing, hint=_nothing, ready=lambda *_, **__: False)
+    _replace(treebook, check_all=_nothing, show_original=_nothing)
     # The instructor's own matplotlibrc must not affect a grade.
     plt.rcdefaults()
     _replace(plt, show=lambda *_, **__: plt.close("all"))

@@ -11,8 +11,8 @@ from itertools import count
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from treebook.checking.names import Names, names_in
 from treebook_grader.running.answers import Problem
-from treebook_grader.running.worker.names import Names, names_in
 from treebook_grader.running.worker.newer_syntax import is_newer
 
 # These cell magics wrap ordinary Python. Any other means that the cell is in another language.

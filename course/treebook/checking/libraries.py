@@ -1,28 +1,28 @@
-"""Naming what an answer takes from scipy and scikit-learn, however it was imported."""
+"""Naming what an answer takes from scipy and scikit-learn, however it was imported. The kit and the grader both ask here."""
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from treebook_grader.running.worker.statements import Statement
+from treebook.checking.names import Names
+from treebook.exercises import Exercise
 
 _WATCHED = ("scipy.", "sklearn.")
 
 
-def libraries_in(statements: Iterable[Statement], namespace: dict[str, Any]) -> list[str]:
+def libraries_in(statements: Iterable[Names], namespace: Mapping[str, Any]) -> list[str]:
     found: set[str] = set()
-    for statement in statements:
-        names = statement.names
+    for names in statements:
         found.update(
             _name_of(namespace[root], rest)
             for root, *rest in names.paths
             if root in names.reads & namespace.keys()
         )
-        if names.has_code and "import" in statement.text:
+        if names.has_code:
             imports = _imports(names.node)
             found.update(".".join([imports[root], *rest]) for root, *rest in names.paths if root in imports)
     watched = {_public(name) for name in found if name.startswith(_WATCHED)}
@@ -34,6 +34,10 @@ def imported_name(value: Any) -> list[str]:
     """For an answer that is itself a library's function."""
     name = _name_of(value, [])
     return [_public(name)] if name.startswith(_WATCHED) else []
+
+
+def uninvited(names: Iterable[str], exercise: Exercise) -> list[str]:
+    return [name for name in names if not any(f"{name}.".startswith(f"{each}.") for each in exercise.allowed)]
 
 
 def _imports(node: ast.AST) -> dict[str, str]:

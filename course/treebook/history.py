@@ -1,0 +1,53 @@
+"""What has been run in this kernel. A kernel cannot see its notebook, so this is all that is known of it."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from treebook.checking.names import Names, names_in
+
+# The source with which each cell was last run, by the cell's id. Where the editor sends no ids, by that source.
+cells_run: dict[str, str] = {}
+
+
+def note_run(source: str, request: Mapping[str, Any]) -> None:
+    """`request` is the metadata of the editor's request to run `source`."""
+    for id in request.get("deletedCells", ()):
+        cells_run.pop(id, None)
+    cells_run[request.get("cellId") or request.get("colab", {}).get("cell_id") or source] = source
+
+
+def cells_have_ids() -> bool:
+    return all(id != source for id, source in cells_run.items())
+
+
+@cache
+def statements_in(source: str) -> list[Names]:
+    """The names of each statement of a cell, with those under an `if` taken one by one."""
+    return [names_in(node, ast.unparse(node)) for node in _flat(parsed(source))]
+
+
+def parsed(source: str) -> list[ast.stmt]:
+    """Empty for a cell that cannot be run."""
+    try:
+        return ast.parse(TransformerManager().transform_cell(source)).body
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+
+
+def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Names]:
+    """The statement that last bound `name`, those that bound what it reads, and so on."""
+    statements = [each for source in namespace.get("_ih", ()) for each in statements_in(source)]
+    latest = {bound: each for each in statements for bound in each.binds}
+    reached = [name] * (name in latest)
+    for each in reached:
+        reached += sorted((latest[each].reads & latest.keys()).difference(reached))
+    return [latest[each] for each in reached]
+
+
+def _flat(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    for node in body:
+        yield from _flat([*node.body, *node.orelse]) if isinstance(node, ast.If) else [node]
