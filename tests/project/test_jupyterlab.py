@@ -1,27 +1,39 @@
-"""A student's first minutes, in real JupyterLab on the handout."""
+"""Every lesson's explorers in real JupyterLab."""
 
 import os
+import re
 import secrets
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
+from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from treebook_grader.building.handout import write_handout
-from treebook_grader.course.loading import Course
-from treebook_grader.settings import Settings
+from course_cases import COURSE
+from treebook.history import statements_in
+from treebook_grader.building.notebooks import worked_notebook
+from treebook_grader.course.cells import worked_cells
 
 pytestmark = pytest.mark.xdist_group("browser")
-PATIENCE_MS = 90_000
-ANSWER = "def entropy(ps): return sum(-p * np.{}(p) for p in ps if p > 0)"
+PATIENCE_MS = 120_000
+EXPLORES = re.compile(r"(?<!def )\bexplore(?:_\w+)?\(")
+
+
+@dataclass
+class Lab:
+    folder: Path
+    address: str
+    token: str
 
 
 @pytest.fixture
-def lesson_url(tmp_path):
-    write_handout(tmp_path / "handout", Course(Settings(lessons=["01_entropy"])))
+def lab(tmp_path):
+    (tmp_path / "lessons").mkdir()
     settings = tmp_path / "config/lab/user-settings/@jupyterlab"
     for plugin, text in {
         "notebook-extension/tracker": '{"windowingMode": "none"}',
@@ -31,60 +43,104 @@ def lesson_url(tmp_path):
         (settings / f"{plugin}.jupyterlab-settings").write_text(text)
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     environment |= {
-        "JUPYTER_CONFIG_DIR": str(tmp_path / "config"),
-        "JUPYTER_RUNTIME_DIR": str(tmp_path / "run"),
+        f"JUPYTER_{what}_DIR": str(tmp_path / what.lower()) for what in ("CONFIG", "RUNTIME", "DATA")
     }
     token = secrets.token_hex()
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--IdentityProvider.token={token}"]
-    options += ["--port=0", "--LabApp.extension_manager=readonly"]
+    options += ["--port=0", "--LabApp.extension_manager=readonly", "--expose-app-in-browser"]
     command = [sys.executable, "-m", "jupyterlab", *options]
-    with subprocess.Popen(command, cwd=tmp_path / "handout", env=environment) as server:
+    with subprocess.Popen(command, cwd=tmp_path / "lessons", env=environment) as server:
         try:
-            info = tmp_path / "run" / f"jpserver-{server.pid}.json"
+            info = tmp_path / "runtime" / f"jpserver-{server.pid}.json"
             while not (info.exists() and info.stat().st_size):
                 assert server.poll() is None
                 time.sleep(0.1)
-            port = next(
-                each.laddr.port
-                for each in psutil.Process(server.pid).net_connections()
-                if each.status == "LISTEN"
-            )
-            yield f"http://127.0.0.1:{port}/lab/tree/01_entropy.ipynb?token={token}"
+            listening = psutil.Process(server.pid).net_connections
+            while not (ports := [each.laddr.port for each in listening() if each.status == "LISTEN"]):
+                time.sleep(0.1)
+            yield Lab(tmp_path / "lessons", f"http://127.0.0.1:{ports[0]}", token)
         finally:
             server.terminate()
 
 
-def test_a_wrong_answer_gets_advice_a_right_one_passes_and_the_slider_redraws(browser, lesson_url, tmp_path):
+def what_explorers_need(key):
+    """Of the worked notebook, the cells that define what an explorer uses, and each explorer's own cell."""
+    cells = [cell.source for cell in worked_cells(key) if cell.kind == "code"]
+    kept, wanted = [], set()
+    for source in reversed(cells):
+        statements = statements_in(source)
+        if EXPLORES.search(source) or any((each.binds | each.changes) & wanted for each in statements):
+            kept.insert(0, source)
+            wanted |= {name for each in statements for name in each.reads}
+            wanted |= set(re.findall(r'"(\w+)"', source)) & set(key.names)
+    return kept
+
+
+def tour():
+    """One notebook with every lesson's explorers, since a kernel and a page for each would take minutes."""
+    notebook, cells = worked_notebook(COURSE["01_entropy"]), []
+    for key in COURSE:
+        if sources := what_explorers_need(key):
+            cells += ["%reset -f", "\n".join(sources)]
+    notebook.cells = [*map(nbformat.v4.new_code_cell, [*cells, 'print("The tour", "is ready")'])]
+    for cell in notebook.cells:
+        cell.metadata.jupyter = {"source_hidden": True}
+    return notebook, sum(len(EXPLORES.findall(source)) for source in cells)
+
+
+def command(page, name, **arguments):
+    page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
+
+
+def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopened(browser, lab):
+    notebook, count = tour()
+    assert count >= 7
+    nbformat.write(notebook, lab.folder / "tour.ipynb")
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)
-    page.goto(lesson_url)
-    cells = page.locator(".jp-CodeCell")
+    page.goto(f"{lab.address}/lab/tree/tour.ipynb?token={lab.token}")
     page.get_by_text("| Idle").wait_for()
+    command(page, "notebook:run-all-cells")
+    expect(
+        page.locator(".jp-OutputArea").filter(has_text=re.compile("The tour is ready|Traceback"))
+    ).to_have_count(1)
+    assert (
+        not page.locator(".jp-OutputArea")
+        .filter(has_text=re.compile("Traceback|This cell (waits|needs)"))
+        .count()
+    )
 
-    def run(text, typed=None):
-        cell = cells.filter(has=page.locator(".cm-content", has_text=text)).first
-        cell.scroll_into_view_if_needed()
-        cell.locator(".cm-content").click()
-        if typed:
-            page.keyboard.press("ControlOrMeta+a")
-            page.keyboard.insert_text(typed)
-        page.keyboard.press("Shift+Enter")
-        return cell
+    explorers, stills = page.locator(".treebook-live"), page.locator(".treebook-still img:visible")
+    expect(explorers).to_have_count(count)
+    expect(stills).to_have_count(0)
+    for explorer in explorers.all():
+        picture = explorer.locator("img.widget-image")
+        expect(explorer.locator(".noUi-handle").first).to_be_visible()
+        for handle in explorer.locator(".noUi-handle").all():
+            before = picture.get_attribute("src")
+            handle.hover()
+            place = handle.bounding_box()
+            now, low, high = (
+                float(handle.get_attribute(f"aria-value{each}")) for each in ("now", "min", "max")
+            )
+            page.mouse.down()
+            page.mouse.move(place["x"] + (-70 if now > (low + high) / 2 else 90), place["y"])
+            # Still held. The picture's address changes only if its bytes do.
+            expect(picture).not_to_have_attribute("src", before)
+            page.mouse.up()
 
-    run("import numpy")
-    expect(run('check("entropy")')).to_contain_text("not attempted")
-    run("def entropy(", ANSWER.format("log"))
-    expect(run('check("entropy")')).to_contain_text("This is in nats")
-    page.screenshot(path=tmp_path / "advice.png")
-    run("def entropy(", ANSWER.format("log2"))
-    expect(run('check("entropy")')).to_contain_text("4 of 4 visible checks pass")
-
-    explorer = run("explore_coin(entropy)")
-    picture = explorer.locator("img.widget-image")
-    before = picture.screenshot()
-    source = picture.get_attribute("src")
-    explorer.locator(".noUi-base").click(position={"x": 20, "y": 2})
-    expect(picture).not_to_have_attribute("src", source)
-    assert picture.screenshot() != before
-    page.screenshot(path=tmp_path / "explorer.png")
+    with page.expect_response(lambda response: response.request.method == "PUT" and "tour" in response.url):
+        command(page, "docmanager:save")
+    saved = (lab.folder / "tour.ipynb").read_text(encoding="utf-8")
+    # A copy has no kernel that knows its widgets. Jupyter trusts it only while it is unchanged.
+    for name, text in {"trusted": saved, "untrusted": saved.replace("The tour", "A tour")}.items():
+        (lab.folder / f"{name}.ipynb").write_text(text, encoding="utf-8")
+        command(page, "docmanager:open", path=f"{name}.ipynb")
+        shown = page.locator(".jp-NotebookPanel:visible")
+        expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
+        errors = shown.get_by_text("model not found")
+        expect(errors).to_have_count(count if name == "trusted" else 0)
+        expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count)
+        expect(shown.get_by_text("Run this cell to get its sliders")).to_have_count(count)
+        assert not any(each.is_visible() for each in errors.all())

@@ -14,12 +14,13 @@ from types import ModuleType
 from typing import Any
 
 from treebook.authoring import Exercises, HiddenTest, HiddenTests, Mistakes
+from treebook.catalogue import CELLS
 from treebook.checking.examples import check_of
 from treebook.exercises import Exercise, Kind, Lesson, topic_of
 from treebook.own_numbers import QUESTIONS
 from treebook.problems import Problems
 from treebook_grader.course import drawn, generated_tests, sealing
-from treebook_grader.course.cells import student_cells
+from treebook_grader.course.cells import cells_file, student_cells
 from treebook_grader.course.editions import Edition, nearest, read_editions
 from treebook_grader.course.folders import ANSWERS, PROSE, LessonFolder
 from treebook_grader.course.prose import Part, read_parts
@@ -303,9 +304,10 @@ class AnswerKey:
     @cached_property
     def kit_files(self) -> dict[str, bytes]:
         """What its notebook needs beside the kit, by path from the notebook's folder."""
+        files = self.checking_files | {f"{self._kit_folder}/{CELLS}": cells_file(self.edition.cells)}
         if not any(exercise.is_drawn for exercise in self.lesson.exercises.values()):
-            return self.checking_files
-        return self.checking_files | {f"{self._kit_folder}/{QUESTIONS}": drawn.questions_file(self)}
+            return files
+        return files | {f"{self._kit_folder}/{QUESTIONS}": drawn.questions_file(self)}
 
     @cached_property
     def checking_files(self) -> dict[str, bytes]:

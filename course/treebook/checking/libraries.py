@@ -1,4 +1,4 @@
-"""Naming what an answer takes from scipy and scikit-learn, however it was imported. The kit and the grader both ask here."""
+"""Naming what an answer takes from scipy and scikit-learn, however it was imported."""
 
 import ast
 import sys

@@ -28,10 +28,8 @@ def explore_averaging(
         return np.sqrt(np.mean((predictions - prices) ** 2, axis=-1))
 
     alone = rmse(trees)[:, depths]
-    limits = (
-        0.95 * min(alone.min(), rmse(trees.mean(axis=0)).min()),
-        1.02 * max(alone[0].max(), alone.mean(axis=0).max()),
-    )
+    # Fixed limits keep the axes still while the sliders move.
+    limits = 0.9 * rmse(trees.mean(axis=0)).min(), 1.02 * max(alone[0].max(), alone.mean(axis=0).max())
 
     def draw(count: int, depth: int) -> None:
         houses, errors = new_panels(2, width=8.6, height=3.9)

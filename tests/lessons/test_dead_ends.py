@@ -1,0 +1,201 @@
+"""A student who restarts, loses a cell or borrows a library is told what to do next."""
+
+import json
+import re
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from traitlets.config import Config
+
+from course_cases import each_lesson, key
+from treebook import history
+from treebook.plots.style import new_axes, new_panels
+from treebook.plots.wording import describe
+from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.course.cells import worked_cells
+from treebook_grader.course.formulas import ROOM, width, with_short_lines
+from treebook_grader.course.opening import CLOSING_ID, OPENING_ID
+from treebook_grader.judging.sources import sources_of
+from treebook_grader.study.revealing import worked_solution
+from treebook_grader.work import Work
+
+STEM = "01_entropy"
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Runs a cell in a fresh shell, as JupyterLab would the cell of that id, and gives what it shows."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    monkeypatch.setattr(history, "cells_run", {})
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    shell = InteractiveShell(config=Config({"HistoryManager": {"enabled": False}}))
+    monkeypatch.setattr(InteractiveShell, "_instance", shell)
+
+    def run(source, id=None, deleted=()):
+        shell.parent_header = {"metadata": {"cellId": id or str(hash(source)), "deletedCells": deleted}}
+        with capture_output() as shown:
+            shell.run_cell(source, store_history=True)
+        return "\n".join([shown.stdout, *(each.data["text/plain"] for each in shown.outputs)])
+
+    return run
+
+
+def given_cell(stem, words):
+    return next(
+        cell.source for cell in key(stem).edition.cells if cell.kind == "code" and words in cell.source
+    )
+
+
+def answer(run, stem, *names):
+    """Only the imports and these answers. The folded cell is overlooked."""
+    run(given_cell(stem, "import numpy"))
+    for name in names:
+        run(key(stem).sources[name], f"{name}_answer")
+
+
+def test_a_helper_that_was_not_run_is_not_called_wrong(run):
+    answer(run, STEM)
+    assert "not run yet: run the cells above" in run('check("entropy")')
+    run("def entropy(ps): return sum(p * information_content(p) for p in ps if p > 0)")
+    shown = run('check("entropy")')
+    assert "`information_content`" in shown and "not run yet: run the cells above" in shown
+    assert "Mend" not in shown and "not run yet" in run('ready("entropy")')
+    answer(run, STEM, "information_content")
+    assert "✓ `entropy`" in run('check("entropy")')
+
+
+def test_a_cell_waits_for_the_data_and_the_results_above_it(run):
+    stem = "09_forest_regression"
+    answer(run, stem, "rmse", *key(stem).parameters)
+    shown = run(given_cell(stem, "draw_importances(column_names"))
+    assert all(f"`{name}`" in shown for name in ("price_forest", "X_test")) and "`rises`" not in shown
+    assert "not run yet" in shown and "NameError" not in shown
+    assert "not run yet" in run(given_cell(stem, "three leaves"))
+    assert "not run yet" not in run('if ready("regression_tree"): print(mistyped)') + run("print(depth)")
+
+
+@each_lesson
+def test_every_answer_cell_and_given_name_can_be_shown_again(run, lesson):
+    edition = key(lesson.stem).edition
+    answer(run, lesson.stem)
+    for name in lesson.exercises:
+        assert edition.cell(f"{name}_answer").source in run(f'show_original("{name}")')
+    everything = run("show_original()")
+    assert all(cell.source in everything for cell in edition.cells if cell.id != OPENING_ID)
+    assert "Worked answer" not in everything
+
+
+def test_a_lost_cell_is_found_by_a_name_or_by_words(run):
+    answer(run, "09_forest_regression")
+    assert 'load("sacramento")' in run('show_original("X_train")')
+    assert "| 900 | 1100 |" in run('show_original("a cut by hand")')
+    assert "Did you mean `X_train`" in run('show_original("X_trian")')
+    assert 'show_original("regression_tree")' in run('check("regression_tree")')
+
+
+@pytest.mark.parametrize(
+    ("step", "shown"), [('"2"', "Hint 2 of 3"), ("2.0", "Hint 2"), ("None", "from 1 to 3")]
+)
+def test_a_hints_number_may_be_given_in_any_form(run, step, shown):
+    answer(run, STEM)
+    assert shown in run(f'hint("entropy", {step})')
+
+
+def test_the_last_cell_lists_what_is_open_and_what_is_defined_twice(run, tmp_path, monkeypatch):
+    last = key(STEM).edition.cells[-1].source
+    assert "This lesson is not run yet" in run(last)
+    for cell in worked_cells(key(STEM)):
+        if cell.id == "student_id" or cell.id.endswith("_answer") or "import numpy" in cell.source:
+            run(cell.source, cell.id)
+    shown = run(last)
+    assert "✗" not in shown and "Upload" in shown and "only your feedback" in shown
+
+    run("def entropy(ps): return 0", "entropy_answer")
+    shown = run(last)
+    assert "`entropy`: its check does not pass yet" in shown and "twice" not in shown
+    run(key(STEM).sources["entropy"], "scratch")
+    assert "`entropy` is defined twice" in run(last)
+    assert "twice" not in run(last, deleted=["scratch"])
+
+    (tmp_path / "saved.ipynb").write_text(json.dumps(student_notebook(key(STEM))))
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "saved.ipynb"))
+    assert "written answer was empty" in run(last)
+
+
+@each_lesson
+def test_the_grader_never_runs_the_last_cell(lesson):
+    staff = key(lesson.stem)
+    assert staff.edition.cells[-1].id == CLOSING_ID
+    for cells in (staff.edition.cells, staff.edition.cells[:-1]):
+        assert not [each for each in sources_of(Work(lesson.stem, cells), staff) if "check_all" in repr(each)]
+
+
+@pytest.mark.parametrize(
+    ("code", "flagged"),
+    [
+        ("import scipy.stats as s\ndef entropy(ps): return s.entropy(ps, base=2)", ["scipy.stats.entropy"]),
+        (
+            "def bits(ps):\n    from scipy.special import entr\n    return entr(ps).sum() / np.log(2)\n"
+            "entropy = lambda ps: bits(ps)",
+            ["scipy.special.entr"],
+        ),
+        ("import scipy.stats\ndef entropy(ps): return sum(-p * np.log2(p) for p in ps if p > 0)", []),
+    ],
+)
+def test_check_warns_of_just_what_the_grader_flags(run, grade_notebook, code, flagged):
+    answer(run, STEM)
+    run(code)
+    assert re.findall(r"This answer uses `([\w.]+)`", run('check("entropy")')) == flagged
+    notebook = student_notebook(key(STEM))
+    next(cell for cell in notebook.cells if cell.id == "entropy_answer").source = code
+    graded = next(each for each in grade_notebook(notebook).exercises if each.name == "entropy")
+    assert list(graded.flags) == [f"uses {name}" for name in flagged]
+
+
+def test_a_library_that_the_lesson_offers_draws_no_warning(run):
+    stem = "03_conditional_entropy"
+    answer(run, stem, *key(stem).parameters)
+    assert "scipy" in "".join(key(stem).sources.values())
+    assert "leans on" not in run("from treebook import check_all; check_all()")
+
+
+def test_a_solution_leaves_out_what_is_said_of_a_later_figure():
+    text = repr(worked_solution("id3"))
+    assert "The order matters" in text and "Here that question" not in text
+
+
+def test_a_figure_is_described_by_its_labels_unless_its_author_has_words(run):
+    answer(run, STEM)
+    ax = new_axes()
+    ax.bar(["oak", "elm"], [1, 2], label="seen")
+    ax.set(title="Trees", ylabel="count")
+    ax.legend()
+    assert describe(ax.figure) == "Bar chart “Trees” of count, for oak, elm. Key: seen."
+    ax.figure.set_label("Twice as many elms as oaks.")
+    assert "Twice as many" in run("import matplotlib.pyplot as plt; display(plt.gcf()); plt.close()")
+
+
+def test_four_panels_stand_in_two_rows():
+    assert [new_panels(count)[-1].get_subplotspec().get_geometry()[:2] for count in (3, 4)] == [
+        (1, 3),
+        (2, 2),
+    ]
+
+
+TERMS = st.sampled_from(["x_i", "-1", r"\frac{a + b}{c}", r"\left( p - q \right)", r"\text{a = b}", "e^{-t}"])
+
+
+@given(st.lists(st.tuples(st.sampled_from(["=", "+", "-"]), TERMS), max_size=14))
+def test_a_broken_formula_fits_and_says_the_same(terms):
+    tex = " ".join(["y", *(f"{sign} {term}" for sign, term in terms)])
+    pieces = [each.removeprefix("{}") for each in re.findall(r"\$(.+?)\$", with_short_lines(f"So ${tex}$."))]
+    assert " ".join(pieces) == tex and all(width(piece) <= ROOM for piece in pieces)
+    assert all(
+        each.count("{") == each.count("}") and each.count("left") == each.count("right") for each in pieces
+    )
+    for text in (f"`${tex}$`", f"```\n$${tex}$$\n```", f"From $5 {tex} to $6."):
+        assert with_short_lines(text) == text
