@@ -52,7 +52,7 @@ def test_a_faulty_helper_is_named():
 @pytest.mark.parametrize(
     ("name", "namespace", "words"),
     [
-        ("entropy", {}, "not attempted"),
+        ("entropy", {}, "not run yet"),
         ("entropy", {"entropy": 0.5}, "another name"),
         (
             "coin_entropies",
