@@ -1,4 +1,4 @@
-"""Loading data: the files in a lesson's own `data` folder, and those that all lessons share."""
+"""Loading data: the files in a lesson's own data folders, and those that all lessons share."""
 
 import sys
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from treebook.catalogue import folder_of
+from treebook.exercises import DATA_FOLDERS
 from treebook_data import FOLDER
 
 
@@ -30,7 +31,8 @@ def data_file(name: str) -> Path:
 def _find(name: str, suffix: str, caller: Mapping[str, Any]) -> Path:
     """The caller is a notebook, or a module in a lesson's folder."""
     lesson = folder_of(caller) or Path(caller.get("__file__") or FOLDER).parent
-    known = {path.stem: path for folder in (FOLDER, lesson / "data") for path in folder.glob(f"*{suffix}")}
+    folders = [FOLDER, *(lesson / name for name in DATA_FOLDERS)]
+    known = {path.stem: path for folder in folders for path in folder.glob(f"*{suffix}")}
     if name not in known:
         raise ValueError(f"There is no data set called {name!r}. Choose from: {', '.join(sorted(known))}.")
     return known[name]

@@ -13,6 +13,8 @@ HINT_STEPS = ("The idea", "The formula", "The outline")
 VISIBLE_SHARE = 0.25
 # How far a by-hand number may be off. It allows for rounding each step to three decimals.
 TOLERANCE = 0.0015
+# In a lesson's folder. Only the first is handed out.
+DATA_FOLDERS = ("data", "hidden_data")
 
 
 @dataclass(frozen=True, eq=False)

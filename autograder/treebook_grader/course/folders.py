@@ -14,6 +14,7 @@ from importlib.util import module_from_spec
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
+from treebook.exercises import DATA_FOLDERS
 from treebook_grader.errors import AuthorError
 
 PROSE, ANSWERS = "lesson.md", "answers.py"
@@ -30,7 +31,8 @@ class LessonFolder:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """What the author wrote, by path within the folder."""
-        paths = [self.path / PROSE, *self.path.glob("*.py"), *(self.path / "data").rglob("*")]
+        data = [path for name in DATA_FOLDERS for path in (self.path / name).rglob("*")]
+        paths = [self.path / PROSE, *self.path.glob("*.py"), *data]
         names = sorted(path.relative_to(self.path).as_posix() for path in paths if path.is_file())
         written = [name for name in names if not PurePosixPath(name).name.startswith((".", "__"))]
         return {name: (self.path / name).read_bytes() for name in written if "/." not in name}
