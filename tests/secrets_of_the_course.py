@@ -39,6 +39,9 @@ def secrets(lesson):
             found += [
                 ("hidden test", longest_statement(inspect.getsource(test))) for test in staff.tests[name]
             ]
+        elif exercise.is_drawn:
+            forms = staff.problems.forms[name]
+            found += [("answer code", longest_statement(inspect.getsource(form))) for form in forms]
         elif exercise.kind != "choice":
             values = answer.values() if exercise.kind == "table" else [answer]
             found += [("by-hand value", four_decimals(abs(value))) for value in values if is_telling(value)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from treebook.own_numbers import clean_id
+from treebook_grader.course.drawn import WORKED_ID
 from treebook_grader.results import Grade, OwnNumbers, Student
 
 # What the course says that it handed out counts as one more notebook, and breaks a tie.
@@ -78,6 +79,8 @@ class ClassNumbers:
             return
         if owners := sorted(self._owners.get(_bare(typed), ())):
             yield f"the id {typed} is that of {_some(owners)}"
+        elif typed == WORKED_ID:
+            yield "the id is that of the worked notebook"
         elif self._can_tell:
             yield f"the id {typed} is not one that this student is known by"
 
