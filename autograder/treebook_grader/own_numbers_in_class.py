@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from treebook.own_numbers import clean_id
 from treebook_grader.course.drawn import WORKED_ID
@@ -19,17 +20,9 @@ _MOST_NAMED = 3
 class ClassNumbers:
     """Made from all of a class's grades, of which it keeps little. It then adds to each what the class shows."""
 
-    def __init__(
-        self,
-        grades: Iterable[Grade],
-        only_todays: bool = False,
-        known_as: Mapping[str, Sequence[str]] | None = None,
-    ) -> None:
-        """`only_todays` is for a route that itself made the only notebook which the class was given.
-
-        `known_as` holds whatever else a roster knows each student by.
-        """
-        self._only_todays, self._known_as = only_todays, known_as or {}
+    def __init__(self, grades: Iterable[Grade], known_as: Mapping[str, Sequence[str]] | None = None) -> None:
+        """`known_as` holds whatever else a roster knows each student by."""
+        self._known_as = known_as or {}
         self._batches: dict[str, Counter[str]] = defaultdict(Counter)
         self._typists: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._owners: dict[str, set[str]] = defaultdict(set)
@@ -87,8 +80,7 @@ class ClassNumbers:
     def _doubt(self, lesson: str, numbers: OwnNumbers) -> str:
         if numbers.batch in numbers.handed_out:
             return ""
-        counts = self._batches[lesson]
-        vouched = {*numbers.handed_out, *[numbers.todays_batch] * self._only_todays} - {numbers.batch}
+        counts, vouched = self._batches[lesson], numbers.handed_out
         rivals = [
             counts[batch] + _COURSES_VOTE * (batch in vouched) for batch in {*counts, *vouched} if batch
         ]
@@ -113,12 +105,13 @@ class ClassNumbers:
         texts += [text for student in students for text in self._known_as.get(student.id, ())]
         texts += [text.partition("@")[0] for text in texts]
         texts += [" ".join(reversed(student.name.split(","))) for student in students]
-        return {_bare(clean_id(text)) for text in texts} - {""}
+        return set(map(_bare, texts)) - {""}
 
 
+@lru_cache(maxsize=20_000)
 def _bare(id: str) -> str:
     """Spreadsheets drop the zeros in front of a number, and systems differ over dots and dashes."""
-    return re.sub(r"[\W_]", "", id).lstrip("0")
+    return re.sub(r"[\W_]", "", clean_id(id)).lstrip("0")
 
 
 def _some(ids: Sequence[str]) -> str:

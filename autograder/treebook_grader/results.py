@@ -93,8 +93,7 @@ class OwnNumbers:
 
     # The batch of problems that it showed: "none" if it has none, and "" for a format 1 notebook.
     batch: str
-    # The batch that the course draws today, and those that it is known to have handed out.
-    todays_batch: str
+    # The batches that the course is known to have handed out.
     handed_out: tuple[str, ...]
     # The exercises whose points depend on its being the notebook that the class was given.
     exercises: tuple[str, ...]

@@ -1,6 +1,7 @@
 """Problems on a student's own numbers: what the handout shows, and how the answers are judged."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,10 +9,13 @@ import pytest
 from course_cases import COURSE
 from treebook import own_numbers
 from treebook.notebook import verdict
+from treebook_grader.building.generated import ROOT
 from treebook_grader.building.handout import record
+from treebook_grader.building.proof import prove
 from treebook_grader.building.sample import completed
-from treebook_grader.course.drawn import problem_for
+from treebook_grader.course.drawn import answer_source, problem_for
 from treebook_grader.course.loading import Course
+from treebook_grader.errors import AuthorError
 from treebook_grader.judging.carrying import follow
 from treebook_grader.judging.own_numbers import Paper
 from treebook_grader.own_numbers_in_class import ClassNumbers
@@ -51,9 +55,9 @@ def own(result):
     return next(each for each in result.exercises if each.name == NAME)
 
 
-def as_a_class(results, **options):
+def as_a_class(results):
     grades = [Grade(Receipt(Student(id)), result) for id, result in results.items()]
-    seen = ClassNumbers(grades, **options)
+    seen = ClassNumbers(grades)
     return {grade.receipt.student.id: seen.checked(grade).result for grade in grades}
 
 
@@ -176,14 +180,14 @@ def test_stripping_a_new_notebook_does_not_make_it_an_old_one(kinds):
 
 
 def test_an_old_notebook_stands_only_in_a_class_that_was_handed_it(tmp_path):
-    def statuses(results, **options):
-        return [each.status for each in as_a_class(results, **options).values()]
+    def statuses(results):
+        return [each.status for each in as_a_class(results).values()]
 
     old = judged(OLD.edition.cells, None)
     assert old.max_score == KEY.lesson.max_score and NAME not in [each.name for each in old.exercises]
     assert statuses({"x": old, "y": old, **honest("ann")}) == ["graded"] * 3
     assert statuses({"x": old, **honest("ann", "bo")}) == ["needs_review", "graded", "graded"]
-    assert statuses({"x": old}, only_todays=True) == ["needs_review"]
+    assert statuses({"x": old}) == ["graded"]
     record(Course(root=tmp_path), KEY)
     old = judged(OLD.edition.cells, None, Course(root=tmp_path)[STEM])
     assert statuses({"x": old}) == ["needs_review"] and statuses({"x": old, "y": old}) == ["graded"] * 2
@@ -198,3 +202,49 @@ def test_it_can_be_skipped_or_given_other_points():
     assert (
         own(judged(cells_of("ann"), answers("ann"), COURSE.with_settings(points={NAME: 9})[STEM])).score == 9
     )
+
+
+def test_a_whole_notebook_is_graded_under_any_seed_and_a_mistyped_entry_costs_itself(grade_notebook):
+    table = answer_source(NAME, answers("ann", SEEDED)).replace('"b": ', '"b": oops + ')
+    coins = 'coin_entropies = {\n"fair coin": 1\n"0.7/0.3 coin": 0,881,\n"two-headed coin": 0,\n}'
+    notebook = completed(SEEDED, {NAME: table, "coin_entropies": coins}, id="ann")
+    result = grade_notebook(notebook, seed=SEEDED.settings.seed)
+    lost = {each.name: each for each in result.exercises if each.score < each.max_score}
+    assert {name: round(each.score / each.max_score, 2) for name, each in lost.items()} == {
+        "coin_entropies": 0.67,
+        NAME: 0.8,
+    }
+    assert "NameError" in lost[NAME].observation and lost["coin_entropies"].mistake == "decimal_comma"
+    assert (result.status, result.own_numbers.typed_id) == ("graded", "ann")
+
+
+def authors_lesson(folder, change=("", "")):
+    """The example of the manual."""
+    manual = (ROOT / "docs" / "own-numbers.md").read_text(encoding="utf-8")
+    prose, forms = re.search(r"````markdown\n(.*?)````.*?```python\n(.*?)```", manual, re.DOTALL).groups()
+    files = {"lesson.md": f"# Neighbours\n\n{prose}", "answers.py": "", "problems.py": forms.replace(*change)}
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return Course(own={"neighbours": folder})["neighbours"]
+
+
+def test_an_author_can_write_one(tmp_path):
+    key = authors_lesson(tmp_path)
+    prove(key)
+    assert key.lesson.exercises["own_distances"].entries == ("a", "b", "c")
+    assert b"Its neighbours are at" in key.kit_files["treebook/lessons/neighbours/questions.json"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (
+            ("ADDED: sum(distances)", "ADDED: sum(distances) / 2"),
+            "line 12: two_neighbours gave no usable problem",
+        ),
+        (("hypot(x, y)", "hypo(x, y)"), "line 17: NameError"),
+    ],
+)
+def test_an_authors_error_names_its_line(tmp_path, change, words):
+    with pytest.raises(AuthorError, match=words):
+        prove(authors_lesson(tmp_path, change))

@@ -59,19 +59,18 @@ class Paper:
 
     def record(self, results: Sequence[ExerciseResult]) -> OwnNumbers:
         key, today = self.key, self.key.today
-        todays = _batch(today.edition.cells)
         handed_out = tuple(_batch(edition.cells) for edition in key.recorded if edition.format > 1)
         if key.edition.format == 1:
             worth = today.lesson.points
             gained = [
                 each.name for each in results if each.score and each.max_score > worth.get(each.name, inf)
             ]
-            return OwnNumbers("", todays, handed_out, tuple(gained))
+            return OwnNumbers("", handed_out, tuple(gained))
         drawn = tuple(name for name, each in key.lesson.exercises.items() if each.is_drawn)
         # A seed that was set vouches for its batch, but says nothing against a format 1 notebook.
-        handed_out += (todays,) * bool(key.settings.seed)
+        handed_out += (_batch(today.edition.cells),) * bool(key.settings.seed)
         batch = _batch([*self.cells, *key.edition.cells])
-        return OwnNumbers(batch, todays, handed_out, drawn, next(iter(self.ids), ""))
+        return OwnNumbers(batch, handed_out, drawn, next(iter(self.ids), ""))
 
     def _drawn(self, result: ExerciseResult, exercise: Exercise, value: Any) -> ExerciseResult:
         problem, doubt = self._problem_worked(exercise, value)

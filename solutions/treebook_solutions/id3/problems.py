@@ -73,9 +73,7 @@ def ask_root(
     root = int(gains[1] > gains[0])
     value, working, slips = entropy_of(splits[root][largest[root]])
     slips[SMALLER_GAIN] = bits(splits[1 - root][largest[1 - root]])
-    working = (
-        f"`{names[root]}` gains more, and most rows have `{names[root]}` = {largest[root]}. There, {working}"
-    )
+    working = f"`{names[root]}` gains more, and its largest branch is {largest[root]}. There, {working}"
     asks = "ID3 now chooses its root. The entropy in the branch that gets the most rows."
     return root, largest[root], sheet.part(asks, value, working, slips), gains[1 - root]
 
