@@ -24,6 +24,7 @@ from marking_samples import (
     mark,
     published,
     result,
+    save,
     written_scores,
 )
 from treebook_grader import files
@@ -270,6 +271,16 @@ def test_a_split_page_works_from_a_file_with_no_network(out, visit, tmp_path):
     sent = [str(tmp_path / name) for name in ("bo", "ana", "bo")]
     assert CliRunner().invoke(main, ["mark", str(out), "--merge", *sent]).exit_code == 0
     assert sorted(row["written_score"] for row in rows(out / "grades.csv")) == ["1", "2"]
+
+
+def test_an_item_that_two_markers_changed_is_settled_once_for_everyone(out, server, visit):
+    first = item("a", 1)
+    given = [mark(CLASS[id], student=id, items=("a",)) for id in ("ada", "di")]
+    save(out, first, item("a", 0.5, "bo", [first]), item("a", 1.5, "cy", [first]), *given)
+    page = visit(server.address)
+    page.locator(".notice .give", has_text="+1.5").click()
+    saved(page)
+    assert written_scores(out) == {"ada": "1.5", "bo": "", "cy": "", "di": "1.5"}
 
 
 def test_the_page_and_the_reports_work_out_the_same_score(server, visit):

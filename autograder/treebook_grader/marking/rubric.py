@@ -33,7 +33,8 @@ class Rubric:
 
 
 def read_rubric(sheet: LessonSheet) -> Rubric:
-    lines, items = sheet.rubric.split("\n"), []
+    lines = sheet.rubric.split("\n")
+    items: list[Item] = []
     tokens = MarkdownIt().parse(sheet.rubric)
     for at, token in enumerate(tokens):
         if token.type != "inline" or at < 2 or tokens[at - 2].type != "list_item_open" or not token.map:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import shorten
 
 from treebook_grader import files
 from treebook_grader.errors import UserError
@@ -124,32 +125,42 @@ def merge(returned: Sequence[tuple[str, bytes]], pile: Pile, folder: MarksFolder
 
 
 def conflicts(pile: Pile, ledger: Ledger) -> list[str]:
+    """A line for each item in dispute, and for each group of students that two marks disagree about."""
     found = []
     for item in sorted({record.item for record in ledger.records.values() if isinstance(record, Item)}):
         versions = ledger.item(item)
         if len({(cents(each.scaled(each.points, 100)), each.text, each.comment) for each in versions}) > 1:
-            sides = "; ".join(f'{each.by} has {each.points:g} for "{each.text[:50]}"' for each in versions)
-            found.append(f"{versions[0].question}, a rubric item: {sides}")
+            sides = "; ".join(f"{each.by} has {each.points:g} for {_quoted(each)}" for each in versions)
+            found.append(f"A rubric item of {versions[0].question}: {sides}")
+    students: dict[tuple[Mark, ...], list[str]] = defaultdict(list)
     for paper in pile.papers:
         for part in paper.parts:
             if paper.outcome(ledger, part).hold == "conflict":
-                marks = ledger.marks(paper.team, paper.lesson, part.name)
-                sides = "; ".join(f"{mark.by} gave {mark.gave[:50] or 'a comment'}" for mark in marks)
-                found.append(f"{paper.team[0]}, {part.name or 'the whole submission'}: {sides}")
+                students[tuple(ledger.marks(paper.team, paper.lesson, part.name))].append(paper.team[0])
+    for marks, ids in students.items():
+        gave = [mark.gave.partition(";")[0] or "a comment" for mark in marks]
+        sides = "; ".join(f"{mark.by} gave {what}" for mark, what in zip(marks, gave, strict=True))
+        detail = ", with other items, credit or comments" * (len(set(gave)) == 1)
+        found.append(f"{some(ids)}, {marks[0].question or 'the whole submission'}: {sides}{detail}")
     return found
 
 
 def _repriced(new: Sequence[Record], before: Ledger, after: Ledger) -> list[str]:
     """One marker's change to an item rescores the other markers' answers too."""
     notes = []
-    for item in sorted({record.item for record in new if isinstance(record, Item)}):
-        first = next(each for each in after.records.values() if isinstance(each, Item) and each.item == item)
-        old, now = (before.item(item) or [first])[-1], after.item(item)[-1]
-        if old.by != now.by and cents(old.scaled(old.points, now.out_of)) != cents(now.points):
+    items = [record for record in new if isinstance(record, Item)]
+    for item in sorted({each.item for each in items}):
+        old = (before.item(item) or [next(each for each in items if each.item == item)])[-1]
+        now, *rivals = after.item(item) or [old]
+        if not rivals and old.by != now.by and cents(old.scaled(old.points, now.out_of)) != cents(now.points):
             notes.append(
-                f'  {now.by} changed "{now.text[:50]}" from {old.points:g} to {now.points:g}, for all who got it.'
+                f"  {now.by} changed {_quoted(now)} from {old.points:g} to {now.points:g}, for all who got it."
             )
     return notes
+
+
+def _quoted(item: Item) -> str:
+    return f'"{shorten(item.text, 45, placeholder=" ...")}"'
 
 
 def _strangers(marks: Sequence[Mark], pile: Pile) -> list[str]:

@@ -52,8 +52,9 @@ function drawAnswer(card) {
   const { papers, part, found } = card;
   const [paper] = papers;
   const hasChanged = found.mark && !part.unread && (found.mark.unconfirmed || !isAnswer(part, found.mark.answer));
-  fill(
-    $("answer"),
+  const fresh = make(
+    "div",
+    {},
     whose(card),
     (state.find || state.view === REVIEW) && chips(paper, part),
     paper.review &&
@@ -83,6 +84,9 @@ function drawAnswer(card) {
         make("pre", { className: "typed" }, state.work.answers[part.digest].text),
       ),
   );
+  // Others' marks arrive every few seconds, and must not fold up what the marker is reading.
+  const key = keyOf(placeOf(card), state.work.version, fresh.innerHTML);
+  if ($("answer").firstChild?.drawnFrom !== key) fill($("answer"), Object.assign(fresh, { drawnFrom: key }));
 }
 
 function whose({ papers, part }) {
@@ -260,7 +264,13 @@ function verdict(part) {
     said("In doubt:", doubt),
     said("", observation),
     said("What to try:", advice),
-    flags.length > 0 && make("p", {}, make("b", {}, "For staff: "), withCode(flags.join("; "))),
+    flags.length > 0 &&
+      make(
+        "p",
+        {},
+        make("b", {}, "For staff: "),
+        $("hide").checked ? "a flag, hidden with the names" : withCode(flags.join("; ")),
+      ),
     failed.length > 0 &&
       make(
         "details",

@@ -182,6 +182,7 @@ function connect() {
   document.addEventListener("visibilitychange", () => document.hidden && saveAll());
   addEventListener("beforeunload", (event) => (saveAll(), isAtRisk() && event.preventDefault()));
   addEventListener("keydown", onKey);
+  addEventListener("click", (event) => event.detail && event.target.closest("summary, a")?.blur());
   if (IS_SERVED) setInterval(sync, POLL_MS);
   else addEventListener("storage", (event) => event.key?.startsWith(`${PREFIX}record/`) && receive(recover()));
 }
