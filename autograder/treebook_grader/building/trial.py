@@ -21,11 +21,11 @@ _NOT_IN_THE_NOTEBOOK = f'A notebook has only what {PROSE} shows: import there wh
 def run_worked(key: AnswerKey) -> NotebookNode:
     """The worked notebook with its outputs. Raises AuthorError if a cell fails or a check does not pass."""
     notebook = _run(key, worked_notebook(key), "Mend that cell.")
+    # The kit cannot judge a student's own numbers, so their check never shows as passed.
+    judged = {name for name, exercise in key.lesson.exercises.items() if not exercise.is_drawn}
     for cell in notebook.cells:
         shown = [output.get("data", {}) for output in cell.get("outputs", [])]
-        if cell.id in key.lesson.exercises and not any(
-            "treebook-right" in one.get("text/html", "") for one in shown
-        ):
+        if cell.id in judged and not any("treebook-right" in one.get("text/html", "") for one in shown):
             seen = " ".join(" ".join(one.get("text/plain", "") for one in shown).split())[:300]
             raise _at(
                 key, cell, f"In the notebook, the answer fails its check. {_NOT_IN_THE_NOTEBOOK} {seen}"
