@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from treebook.checking.calls import local
+from treebook.checking.outcomes import run_check
 from treebook_grader.building import sample
+from treebook_grader.course.generated_tests import stream
 from treebook_grader.course.loading import Course
 
 ANSWERS = Path(__file__).parent / "answers"
@@ -24,6 +27,14 @@ def completed(stem, *changes, **options):
 def styles(lesson):
     """Files that each answer all of a lesson's code exercises rightly, in a manner of their own."""
     return sorted((ANSWERS / lesson.topic).glob("*.py"))
+
+
+def loses_points(exercise, function, seed):
+    """Whether it fails a hidden test. This stops at the first failure."""
+    call, tests = local(function, draws=exercise.kind == "plot"), key(exercise.lesson).tests[exercise.name]
+    return not all(
+        run_check(exercise, test, call, stream(seed, exercise.name, test)).passed for test in tests
+    )
 
 
 def each_exercise(*kinds):

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from treebook.checking import expect as comparing
 from treebook.checking.expect import expect, require
 from treebook.exercises import TOLERANCE, Check
 
 __all__ = ["Exercises", "HiddenTests", "Mistakes", "expect", "require"]
 
 HiddenTest = Callable[[Callable[..., Any], np.random.Generator], None]
-# Given a generator and a size, the arguments of one call.
-Inputs = Callable[[np.random.Generator, int], Any]
+# Given a generator and a size, the arguments of one call. Or, given a generator, it yields those of several.
+Inputs = Callable[..., Any]
 # Either replacements to make in the reference's source, or a whole function written as a student would.
 WrongCode = Mapping[str, str] | Callable[..., Any]
 
@@ -50,18 +51,29 @@ class Exercises:
         return self.by_name[name]
 
 
+@dataclass(frozen=True)
+class Generated:
+    """A generator of inputs, and how results on them are compared."""
+
+    generator: Inputs
+    sizes: tuple[int, ...]
+    tolerance: float
+
+
 class HiddenTests:
     """A lesson's hidden tests by exercise. An exercise's tests carry equal shares of its hidden points."""
 
     def __init__(self) -> None:
         self.by_exercise: dict[str, list[HiddenTest]] = defaultdict(list)
-        self.generators: dict[str, list[tuple[Inputs, tuple[int, ...]]]] = defaultdict(list)
+        self.generators: dict[str, list[Generated]] = defaultdict(list)
 
-    def inputs(self, exercise: str, sizes: tuple[int, ...] = (3, 20, 200)) -> Callable[[Inputs], Inputs]:
-        """Add a generator of arguments. At each size, the student's results must equal the answer's."""
+    def inputs(
+        self, exercise: str, sizes: tuple[int, ...] = (3, 20, 200), tolerance: float = comparing.TOLERANCE
+    ) -> Callable[[Inputs], Inputs]:
+        """Add a generator of arguments. On each input, the student's result must equal the answer's."""
 
         def add(generator: Inputs) -> Inputs:
-            self.generators[exercise].append((generator, sizes))
+            self.generators[exercise].append(Generated(generator, sizes, tolerance))
             return generator
 
         return add

@@ -185,11 +185,13 @@ def require_different_columns(regression_tree: Callable, rng: Generator, y: np.n
         require(columns_used(tree) == {best}, f"With all four on offer, column {best} should win.", "missed")
 
 
-def require_any_depth(regression_forest: Callable, rng: Generator) -> None:
-    # Each value dwarfs those before it, so they are cut off one by one, in about 35 levels.
-    order = rng.permutation(60)
+def require_any_depth(
+    regression_forest: Callable, rng: Generator, n_trees: int = 2, n_rows: int = 60
+) -> None:
+    # Each value dwarfs those before it, so the rows of a sample are cut off one by one.
+    order = rng.permutation(n_rows)
     X, y = order[:, None].astype(float), 4.0**order
-    for tree, rows in trees_and_samples(regression_forest(X, y, 2, 1, rng), 2, 60):
+    for tree, rows in trees_and_samples(regression_forest(X, y, n_trees, 1, rng), n_trees, n_rows):
         fits = close(tree.predict(X[rows]).tolist(), y[rows].tolist())
         require(fits, "A tree stops before it fits every row of its sample.", seen="shallow")
 

@@ -1,4 +1,4 @@
-"""Inputs for the hidden tests of 08_random_forest, and plain definitions to judge the results by."""
+"""Inputs for the hidden tests of the lessons on cuts, and plain definitions to judge the results by."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +13,8 @@ from treebook.checking.expect import is_number, require
 WORDS = np.array(["alder", "beech", "birch", "fir", "hornbeam", "larch", "lime", "pine"])
 # A wrong formula for the threshold can land in the gap about one of these centres, but not about all.
 CENTRES = (0, -2000, 2000)
-# A centre and a step for values that lie close together. Rounding to four decimals merges the last two kinds.
-CLOSE = ((3, 0.1), (0.1, 0.001), (0.2, 0.00001), (-0.4, 0.00001))
+# A centre and a step for values that lie close together. Single precision merges the last two kinds.
+CLOSE = ((3, 0.1), (0.1, 0.001), (0.2, 0.00001), (-0.4, 0.00001), (1, 4e-9), (-2, 4e-9))
 
 
 def words(rng: Generator, count: int) -> np.ndarray:
@@ -41,6 +41,26 @@ def crowded(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for centre, step in CLOSE:
         x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
         yield x[order, None], order <= rng.integers(3)
+
+
+def needles(rng: Generator, rows: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Tables, each with a mask that just one of its many cuts makes."""
+    # The last of more columns than the sonar has.
+    low = np.array([True, False, True, False])
+    yield np.column_stack([*[[0.0, 0, 1, 1]] * 69, 1.0 - low]), low
+    # A search that skips gaps misses one of two neighbours. One that stops early misses the last.
+    ranks, middle = rng.permutation(rows), int(rng.integers(rows // 3, rows // 2))
+    for count in (middle, middle + 1, rows - 1):
+        yield spaced(rng, rows)[ranks, None], ranks < count
+    # Fewer values in more rows, the last of which is alone in being high.
+    x = np.append(rng.integers(6, size=2 * rows), 6.0)
+    yield x[:, None], x < 6
+
+
+def require_parted(cut: Any, X: np.ndarray, low: np.ndarray) -> None:
+    require(cut is not None, "There is a cut that leaves rows on both sides.")
+    feature, threshold = cut
+    require(np.all((X[:, feature] <= threshold) == low), "Another cut parts the rows perfectly.")
 
 
 def winners(votes: Iterable[Any]) -> list[Any]:
@@ -74,4 +94,4 @@ def require_best(
     require(type(feature) is int and feature in features, "The column is not one of those listed.")
     x = columns[feature]
     require(is_number(threshold) and min(x) <= threshold < max(x), "One side of the cut has no rows.")
-    require(score(x, labels, threshold) < min(scores) + 1e-5, beaten)
+    require(score(x, labels, threshold) < min(scores) + 1e-8, beaten)

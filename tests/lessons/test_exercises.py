@@ -3,7 +3,16 @@
 import os
 import runpy
 
-from course_cases import LESSONS, each_exercise, each_lesson, each_mistake, each_style, key, styles
+from course_cases import (
+    LESSONS,
+    each_exercise,
+    each_lesson,
+    each_mistake,
+    each_style,
+    key,
+    loses_points,
+    styles,
+)
 from treebook.checking.calls import Crash, local
 from treebook.checking.code import run_visible
 from treebook.checking.expect import show
@@ -25,10 +34,10 @@ def failures(outcomes):
     return [f"{outcome.label} {outcome.observation}" for outcome in outcomes if not outcome.passed]
 
 
-def assert_full_marks(exercise, namespace):
+def assert_full_marks(exercise, namespace, seeds=SEEDS):
     result = review(exercise, namespace)
     assert result.passed and not result.mistake, verdict(exercise, namespace)
-    for seed in SEEDS if exercise.is_code else ():
+    for seed in seeds if exercise.is_code else ():
         assert not failures(
             run_hidden(key(exercise.lesson), exercise, as_graded(exercise, namespace[exercise.name]), seed)
         ), seed
@@ -44,7 +53,8 @@ def test_other_correct_styles_earn_full_marks_and_no_advice(lesson, style):
     namespace = runpy.run_path(style)
     for exercise in lesson.exercises.values():
         if exercise.is_code:
-            assert_full_marks(exercise, namespace)
+            # A beginner's loops take seconds on the large inputs.
+            assert_full_marks(exercise, namespace, SEEDS[::2])
 
 
 @each_lesson
@@ -79,10 +89,7 @@ def test_a_known_mistake_loses_points_and_gets_its_own_advice(exercise, mistake)
         assert not result.passed
         assert (result.mistake, result.advice) == (mistake.id, mistake.advice), way
         for seed in SEEDS if exercise.is_code else ():
-            assert failures(run_hidden(key(exercise.lesson), exercise, as_graded(exercise, wrong), seed)), (
-                way,
-                seed,
-            )
+            assert loses_points(exercise, wrong, seed), (way, seed)
 
 
 @each_exercise("function")

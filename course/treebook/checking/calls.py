@@ -27,16 +27,24 @@ class Crash(Exception):
         return f"{self.error}: {re.sub(r'[0-9]+', '0', self.message)[:50]}"
 
 
+class Kept(dict[Any, Any]):
+    """An argument that the exercise says to leave unchanged. Any other may be used up."""
+
+
 def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool, home: Any = None) -> Any:
     """The plain result of one call; for a plot exercise, the Drawing. Raises Crash.
 
     `home` is the globals of the student's code, where `function` only leads to that code.
     """
+    kept = [(each, dict(each)) for each in arguments if isinstance(each, Kept)]
     try:
-        return plain(capture(function, *arguments) if draws else function(*arguments))
+        result = plain(capture(function, *arguments) if draws else function(*arguments))
     except (Exception, SystemExit) as error:
         home = home or getattr(inspect.unwrap(function), "__globals__", None)
         raise Crash(type(error).__name__, str(error)[:300], _own_line(error, home)) from None
+    if any(now != before for now, before in kept):
+        raise Crash("ChangedInput", "it changed the dict that it was given, which it should leave as it is")
+    return result
 
 
 def local(function: Callable[..., Any], draws: bool = False) -> Callable[..., Any]:

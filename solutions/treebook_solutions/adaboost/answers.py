@@ -96,7 +96,8 @@ def best_stump(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Stump:
     stumps = []
     for feature in range(X.shape[1]):
         values = np.unique(X[:, feature])
-        for threshold in (values[:-1] + values[1:]) / 2:
+        # Halfway between two floats that almost touch can round up to the higher one, so stay below that.
+        for threshold in np.minimum((values[:-1] + values[1:]) / 2, np.nextafter(values[1:], -np.inf)):
             stumps += [Stump(feature, threshold, 1), Stump(feature, threshold, -1)]
     return min(stumps, key=lambda stump: weighted_error(weights, y, stump.predict(X)))
 

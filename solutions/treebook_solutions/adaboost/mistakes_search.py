@@ -42,7 +42,8 @@ def must_beat_a_half(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Stump
     return best
 
 
-SCORE, MIDPOINTS = "weighted_error(weights, y, stump.predict(X))", "(values[:-1] + values[1:]) / 2"
+SCORE = "weighted_error(weights, y, stump.predict(X))"
+MIDPOINTS = "np.minimum((values[:-1] + values[1:]) / 2, np.nextafter(values[1:], -np.inf))"
 BEST, COLUMN = f"min(stumps, key=lambda stump: {SCORE})", "X[:, stump.feature]"
 mistakes.add(
     "best_stump",

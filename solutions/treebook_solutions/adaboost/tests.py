@@ -9,6 +9,19 @@ from numpy.random import Generator
 from treebook import Stump
 from treebook.authoring import HiddenTests
 from treebook.checking.expect import TOLERANCE, expect, require
+from treebook.checking.tolerances import expect_closely
+from treebook_solutions.extremes import (
+    FINE,
+    MANY,
+    SMOOTHING,
+    VERY_MANY,
+    Cases,
+    expect_logarithm,
+    nearly_pure,
+    rare_chances,
+    shares,
+)
+from treebook_solutions.forest_cases import needles
 
 from . import answers as reference
 from .exercises import require_pairs, require_stump
@@ -32,22 +45,33 @@ def predicted(rng: Generator, rows: int, wrong: int) -> tuple[np.ndarray, np.nda
     return uneven_weights(rng, rows), y[order], np.where(np.arange(rows) < wrong, -y, y)[order]
 
 
-@tests.of("weighted_error")
-def some_wrong(weighted_error: Callable, rng: Generator) -> None:
+@tests.inputs("weighted_error")
+def some_wrong(rng: Generator) -> Cases:
     """The error is the sum of the wrong rows' weights, whichever label they have."""
     for rows, wrong in [(3, 1), (5, 2), (8, 5), (12, 4)]:
-        case = predicted(rng, rows, wrong)
-        expect(weighted_error(*case), reference.weighted_error(*case))
+        yield predicted(rng, rows, wrong)
 
 
-@tests.of("weighted_error")
-def all_or_none_wrong(weighted_error: Callable, rng: Generator) -> None:
+@tests.inputs("weighted_error")
+def all_or_none_wrong(rng: Generator) -> Cases:
     """The error runs from 0, with no row wrong, to 1, with every row wrong, and is not rounded."""
     for wrong in range(5):
-        case = predicted(rng, 4, wrong)
-        expect(weighted_error(*case), reference.weighted_error(*case))
-    expect(weighted_error(np.full(7, 1 / 7), *predicted(rng, 7, 3)[1:]), 3 / 7)
-    expect(weighted_error(np.array([1.0]), np.array([1]), np.array([-1])), 1)
+        yield predicted(rng, 4, wrong)
+    yield np.full(7, 1 / 7), *predicted(rng, 7, 3)[1:]
+    yield np.array([1.0]), np.array([1]), np.array([-1])
+
+
+def light_and_many(rng: Generator, rows: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Predictions that miss only a row of tiny weight, and then many rows."""
+    for light in rng.integers(2, 10, 2) / [1e6, 1e9]:
+        yield np.array([0.25, light, 0.75 - light]), np.array([1, -1, -1]), np.array([1, 1, -1])
+    yield shares(rng.integers(1, 10, rows)), rng.choice([-1, 1], rows), rng.choice([-1, 1], rows)
+
+
+@tests.inputs("weighted_error", tolerance=3 * SMOOTHING)
+def light_rows(rng: Generator) -> Cases:
+    """A weight of one in a billion counts, and so does each of thousands of rows."""
+    yield from light_and_many(rng, VERY_MANY)
 
 
 def expect_importances(importance: Callable, rng: Generator, low: int, high: int) -> None:
@@ -65,17 +89,16 @@ def useful_stumps(importance: Callable, rng: Generator) -> None:
 def poor_stumps(importance: Callable, rng: Generator) -> None:
     """The same formula holds for an error of one half or more."""
     expect_importances(importance, rng, 510, 940)
-    expect(importance(0.5), 0)
+    for error in (0.5, 0.5 + int(rng.integers(2, 10)) / 1e6, 0.5 - int(rng.integers(2, 10)) / 1e6):
+        expect_closely(importance(error), reference.importance(error), FINE)
 
 
 @tests.of("importance")
 def extreme_errors(importance: Callable, rng: Generator) -> None:
     """The formula holds for errors that are very close to 0 or to 1."""
-    for small in (rng.integers(2, 10, size=2) / [1000, 10_000]).tolist():
+    for small in (int(rng.integers(2, 10)) / 1000, *rare_chances(rng)):
         for error in (small, 1 - small):
-            # A constant added to keep the logarithm finite shifts these by more than `expect` allows.
-            wanted = reference.importance(error)
-            require(abs(importance(error) - wanted) < 0.005, f"It should be about {wanted:.3f}.")
+            expect_logarithm(importance(error), reference.importance(error), small, 1 / 2)
 
 
 @tests.of("importance")
@@ -116,18 +139,40 @@ def any_alpha(update_weights: Callable, rng: Generator) -> None:
         expect_update(update_weights(*case), *reference.update_weights(*case))
 
 
+@tests.inputs("update_weights", tolerance=3 * SMOOTHING)
+def extreme_updates(rng: Generator) -> Cases:
+    """Alpha can be tiny or huge, a weight can be one in a billion, and there can be over a thousand rows."""
+    for alpha in (2e-6, 30.5, -120.5):
+        yield *predicted(rng, 4, 2), alpha
+    yield from ((*case, 0.4) for case in light_and_many(rng, 1100))
+
+
 def cuts(X: np.ndarray) -> np.ndarray:
     """The predictions of every stump that parts the rows, a stump to a row."""
     below = np.concatenate([column <= np.unique(column)[:-1, None] for column in X.T])
     return np.where(np.concatenate([below, ~below]), 1, -1)
 
 
-def require_best(stump: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray, when: str = "") -> float:
-    """The stump's error. One that predicts a single label may beat every cut, and is right too."""
+def require_best(stump: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+    _best_error(stump, X, y, weights, cuts(X) != y, 10 * SMOOTHING)
+
+
+def _best_error(
+    stump: Any,
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    misses: np.ndarray,
+    slack: float,
+    when: str = "",
+) -> float:
+    """A stump that predicts a single label may beat every cut, and is right too."""
     require_stump(stump)
-    error, least = weights @ (stump.predict(X) != y), np.min((cuts(X) != y) @ weights)
-    problem = f"{when}{stump} has a weighted error of {error:.4g}, but another stump has {least:.4g}."
-    require(error <= least + TOLERANCE, problem)
+    error, least = weights @ (stump.predict(X) != y), np.min(misses @ weights)
+    if not error <= least + slack:
+        require(
+            False, f"{when}{stump} has a weighted error of {error:.9g}, but another stump has {least:.9g}."
+        )
     return error
 
 
@@ -178,9 +223,13 @@ def follows_the_weights(best_stump: Callable, rng: Generator) -> None:
             require_best(best_stump(X, y, weights), X, y, weights)
     # The first gap and the last each miss one row, and those two rows weigh nearly the same.
     X, y = np.sort(columns(rng, 3, 1), axis=0), np.array([1, -1, 1])
-    for lead in (0.0001, -0.0001):
+    for lead in (4e-9, -4e-9):
         weights = np.array([0.2 + lead, 0.6, 0.2 - lead])
         require_best(best_stump(X, y, weights), X, y, weights)
+    # The first gap and the last miss only a row that weighs next to nothing, and the middle one is perfect.
+    X, y = np.sort(columns(rng, 4, 1), axis=0), np.array([1, 1, -1, -1])
+    weights = np.array([0.5 - 8e-9, 8e-9, 8e-9, 0.5 - 8e-9])
+    require_best(best_stump(X, y, weights), X, y, weights)
 
 
 @tests.of("best_stump")
@@ -201,11 +250,21 @@ def repeated_values(best_stump: Callable, rng: Generator) -> None:
 @tests.of("best_stump")
 def close_values(best_stump: Callable, rng: Generator) -> None:
     """It can cut between values that differ only in a late decimal, even beside one that is far away."""
-    for centre, step in [(3, 0.1), (-7, 0.01), (0.2, 0.00001), (-0.4, 0.00001)]:
+    for centre, step in [(3, 0.1), (-7, 0.01), (0.2, 0.00001), (-0.4, 0.00001), (1, 4e-9), (-2, 4e-9)]:
         x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
         X, y = x[order, None], np.where(order <= rng.integers(3), 1, -1)
         weights = uneven_weights(rng, 5)
         require_best(best_stump(X, y, weights), X, y, weights)
+
+
+@tests.of("best_stump")
+def large_tables(best_stump: Callable, rng: Generator) -> None:
+    """It tries every gap among hundreds of values, and every one of dozens of columns."""
+    for X, low in needles(rng, 260):
+        y, weights = np.where(low, 1, -1), np.full(len(low), 1 / len(low))
+        stump = best_stump(X, y, weights)
+        require_stump(stump)
+        require(np.all(stump.predict(X) == y), f"{stump} makes mistakes, but another stump makes none.")
 
 
 def hopeless(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -225,11 +284,13 @@ def expect_boosted(adaboost: Callable, X: np.ndarray, y: np.ndarray, rounds: int
     """Follows the student's own stumps, since any of several tied ones is right."""
     ensemble = adaboost(X, y, rounds)
     require_pairs(ensemble, rounds, rounds)
-    weights = np.ones(len(y)) / len(y)
+    weights, misses = np.ones(len(y)) / len(y), cuts(X) != y
     for t, (alpha, stump) in enumerate(ensemble):
-        wanted = reference.importance(require_best(stump, X, y, weights, f"In round {t}, "))
-        # A constant added to keep the logarithm finite shifts a large alpha by more than `expect` allows.
-        require(abs(alpha - wanted) < 1e-4, f"In round {t}, alpha should be {wanted:.6g}.")
+        error = _best_error(stump, X, y, weights, misses, TOLERANCE, f"In round {t}, ")
+        wanted = reference.importance(error)
+        # Smoothing shifts a large alpha by more than `expect` allows, and adds up over the rounds.
+        slack = 3e-5 + 10 * SMOOTHING / error
+        require(abs(alpha - wanted) < slack, f"In round {t}, alpha should be {wanted:.6g}.")
         weights, _ = reference.update_weights(weights, y, stump.predict(X), alpha)
 
 
@@ -262,13 +323,24 @@ def perfect_stump(adaboost: Callable, rng: Generator) -> None:
     expect_boosted(adaboost, *tangled(rng, 6, 1), rounds=3)
 
 
-def expect_vote(boosted_predict: Callable, rng: Generator, alphas: np.ndarray, rows: int = 0) -> None:
+@tests.of("adaboost")
+def long_runs(adaboost: Callable, rng: Generator) -> None:
+    """It runs all the rounds, however many they are and however small the errors become, on any number of rows."""
+    # Each column misses one row of its own, whose weight halves in every round until that column is used.
+    y = rng.permutation(np.resize([-1, 1], 18))
+    expect_boosted(adaboost, y[:, None] * (1 - 2 * np.eye(18, 15)), y, rounds=15)
+    expect_boosted(adaboost, np.sort(columns(rng, 3, 1), axis=0), np.array([1, -1, 1]), rounds=105)
+    x = rng.integers(3, size=310)
+    expect_boosted(adaboost, x[:, None] * 1.0, np.where(nearly_pure(rng, 310) != (x > 0), 1, -1), rounds=2)
+
+
+def vote(rng: Generator, alphas: np.ndarray, rows: int = 0) -> tuple[list, np.ndarray]:
     """Stump i looks at feature i. The rows hold every combination of votes, or the first `rows` of them."""
     stumps = [Stump(i, int(rng.integers(-5, 6)) + 0.5, int(rng.choice([-1, 1]))) for i in range(len(alphas))]
     sides = rng.permutation(2 ** len(alphas))[: rows or None, None] >> np.arange(len(alphas)) & 1
     X = np.array([stump.threshold for stump in stumps]) + sides
     ensemble = [(float(alpha), stump) for alpha, stump in zip(alphas, stumps, strict=True)]
-    expect(boosted_predict(ensemble, X), reference.boosted_predict(ensemble, X))
+    return ensemble, X
 
 
 def without_ties(rng: Generator, *tenths: int) -> np.ndarray:
@@ -276,26 +348,38 @@ def without_ties(rng: Generator, *tenths: int) -> np.ndarray:
     return rng.permutation(tenths) / 10 * int(rng.integers(1, 4))
 
 
-@tests.of("boosted_predict")
-def weighted_vote(boosted_predict: Callable, rng: Generator) -> None:
+@tests.inputs("boosted_predict")
+def weighted_vote(rng: Generator) -> Cases:
     """Each stump's vote counts alpha times, and the result is a label."""
     for tenths in [(2, 3), (2, 3, 8), (4, 5, 6), (1, 2, 4, 6)]:
-        expect_vote(boosted_predict, rng, without_ties(rng, *tenths))
+        yield vote(rng, without_ties(rng, *tenths))
 
 
-@tests.of("boosted_predict")
-def small_cases(boosted_predict: Callable, rng: Generator) -> None:
+@tests.inputs("boosted_predict")
+def small_cases(rng: Generator) -> Cases:
     """There may be one stump or one row, an alpha may be negative, and a stump may come twice."""
     for tenths, rows in [((7,), 0), ((2, 5), 1), ((-6, 2, 3), 0), ((3, -4, 2), 0)]:
-        expect_vote(boosted_predict, rng, without_ties(rng, *tenths), rows)
+        yield vote(rng, without_ties(rng, *tenths), rows)
     X, sign = np.array([[1.0], [2.0]]), int(rng.choice([-1, 1]))
     twice, once = (0.4, Stump(0, 1.5, sign)), (0.7, Stump(0, 1.5, -sign))
-    expect(boosted_predict([twice, once, twice], X), [sign, -sign])
+    yield [twice, once, twice], X
 
 
-@tests.of("boosted_predict")
-def ties(boosted_predict: Callable, rng: Generator) -> None:
+@tests.inputs("boosted_predict")
+def ties(rng: Generator) -> Cases:
     """A row whose votes cancel exactly gets +1, but the narrowest of wins is still a win."""
     for quarters in [(2, 2), (1, 2, 3)]:
-        expect_vote(boosted_predict, rng, rng.permutation(quarters) / 4)
-    expect_vote(boosted_predict, rng, rng.permutation([0.5, 0.50002]))
+        yield vote(rng, rng.permutation(quarters) / 4)
+    for alphas in ([0.5, 0.5 + 4e-9], [4e-9, 7e-9], [400, 400.5]):
+        yield vote(rng, rng.permutation(alphas))
+
+
+@tests.inputs("boosted_predict")
+def large_votes(rng: Generator) -> Cases:
+    """There can be hundreds of stumps or thousands of rows, and a row can lie on a threshold or just beside it."""
+    yield [(0.5, Stump(0, 0.3, -1))], 0.3 + np.array([[-4e-9], [0], [4e-9]])
+    # The light stumps outvote the heavy one only if every one of them is counted.
+    ensemble, X = vote(rng, np.array([259.5 / 256, 1 / 256]))
+    yield [ensemble[0], *[ensemble[1]] * 260], X
+    ensemble, X = vote(rng, without_ties(rng, 4, 5, 6))
+    yield ensemble, rng.choice(X, MANY)

@@ -9,7 +9,16 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
-from treebook.checking.expect import TOLERANCE, expect, require
+from treebook.checking.expect import expect, require
+from treebook_solutions.extremes import (
+    FINE_DIFFERENCE,
+    LOOKALIKES,
+    MANY,
+    ODD_INTEGERS,
+    Cases,
+    many_labels,
+    nearly_pure,
+)
 
 tests = HiddenTests()
 
@@ -68,7 +77,18 @@ def integers(rng: Generator, count: int) -> np.ndarray:
     return np.append(-rng.integers(1, 9), rng.choice(np.arange(2, 40), count - 1, replace=False))
 
 
+FAINT_TARGET = np.repeat([1, 0], [23, 30])
+
+
+def marking(rng: Generator, ones: int, zeros: int) -> np.ndarray:
+    """A column that marks so many of the 1s and of the 0s of FAINT_TARGET."""
+    return np.append(rng.permutation(23) < ones, rng.permutation(30) < zeros).astype(int)
+
+
+@tests.inputs("conditional_entropy")
+@tests.inputs("mutual_information")
 def binary_columns(rng: Generator) -> Iterator[Columns]:
+    """With columns of 0s and 1s, the two groups count in proportion to their sizes."""
     for _ in range(2):
         yield related(rng, BINARY, BINARY)
     # The groups mirror one another, so their sizes and entropies tie, and so do the labels' counts.
@@ -77,14 +97,19 @@ def binary_columns(rng: Generator) -> Iterator[Columns]:
     yield np.append(y, 1 - y)[rows], np.repeat(BINARY, 7)[rows]
 
 
+@tests.inputs("conditional_entropy")
+@tests.inputs("mutual_information")
 def wider_columns(rng: Generator) -> Iterator[Columns]:
+    """Every group and every label counts, whether they are words or integers."""
     yield related(rng, rng.permutation(BIRDS)[:3], rng.permutation(PLACES)[:2])
     yield related(rng, integers(rng, 4), integers(rng, 3))
     yield tied(rng, rng.permutation(BIRDS)[:3], rng.permutation(PLACES)[:3])
 
 
+@tests.inputs("conditional_entropy")
+@tests.inputs("mutual_information")
 def extreme_columns(rng: Generator) -> Iterator[Columns]:
-    """One row; one group; one label; a mixed group beside a group of one row; a group for each row."""
+    """A column may never vary, a group may be pure or a single row, and even one odd row tells a little."""
     y, x = related(rng, BINARY, BINARY)
     yield y[:1], x[:1]
     yield y, np.ones_like(x)
@@ -93,70 +118,50 @@ def extreme_columns(rng: Generator) -> Iterator[Columns]:
     yield np.array([0, 1, 1]), integers(rng, 3)
 
 
-@tests.of("group_entropy")
-def binary_groups(group_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("conditional_entropy", tolerance=FINE_DIFFERENCE)
+@tests.inputs("mutual_information", tolerance=FINE_DIFFERENCE)
+def large_columns(rng: Generator) -> Iterator[Columns]:
+    """Values that look alike stay apart, and every row and value counts, also among thousands of rows."""
+    values = np.append(LOOKALIKES, BIRDS)
+    yield rng.choice(LOOKALIKES, 150), rng.permutation(np.resize(values, 150))
+    # Joined into one string, the pairs (1, 11) and (11, 1) would be the same.
+    yield rng.choice(ODD_INTEGERS, 200), rng.choice([1, 11, -1, 257], 200)
+    yield many_labels(rng, 310), rng.integers(3, size=310)
+    # These two are all but independent.
+    yield FAINT_TARGET, marking(rng, 10, 13)
+    yield (
+        nearly_pure(rng) + rng.integers(2, size=MANY) * 2,
+        np.where(nearly_pure(rng), 9, rng.integers(4, size=MANY)),
+    )
+
+
+@tests.inputs("group_entropy")
+def binary_groups(rng: Generator) -> Cases:
     """With columns of 0s and 1s, each value of x gives the entropy of y in its own rows."""
     y, x = related(rng, BINARY, BINARY)
-    for value in (0, 1):
-        expect(group_entropy(y, x, value), joint_bits(y[x == value]))
+    yield from ((y, x, value) for value in (0, 1))
 
 
-@tests.of("group_entropy")
-def any_groups(group_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("group_entropy")
+def any_groups(rng: Generator) -> Cases:
     """The columns can hold words or any integers, and many different ones."""
-    for y, x in wider_columns(rng):
-        for value in np.unique(x).tolist():
-            expect(group_entropy(y, x, value), joint_bits(y[x == value]))
+    yield from ((y, x, value) for y, x in wider_columns(rng) for value in np.unique(x).tolist())
 
 
-@tests.of("group_entropy")
-def extreme_groups(group_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("group_entropy")
+def extreme_groups(rng: Generator) -> Cases:
     """A group can be a single row, or all the rows, or pure."""
-    for y, x in extreme_columns(rng):
-        value = max(x.tolist())
-        expect(group_entropy(y, x, value), joint_bits(y[x == value]))
+    yield from ((y, x, max(x.tolist())) for y, x in extreme_columns(rng))
 
 
-@tests.of("conditional_entropy")
-def left_in_binary(conditional_entropy: Callable, rng: Generator) -> None:
-    """Two groups count in proportion to their sizes."""
-    for y, x in binary_columns(rng):
-        expect(conditional_entropy(y, x), bits_left(y, x))
-
-
-@tests.of("conditional_entropy")
-def left_in_wider(conditional_entropy: Callable, rng: Generator) -> None:
-    """Every group and every label counts, whether they are words or integers."""
-    for y, x in wider_columns(rng):
-        expect(conditional_entropy(y, x), bits_left(y, x))
-
-
-@tests.of("conditional_entropy")
-def left_in_extremes(conditional_entropy: Callable, rng: Generator) -> None:
-    """There may be only one group, a pure group adds nothing, and a group may be a single row."""
-    for y, x in extreme_columns(rng):
-        expect(conditional_entropy(y, x), bits_left(y, x))
-
-
-@tests.of("mutual_information")
-def gained_in_binary(mutual_information: Callable, rng: Generator) -> None:
-    """For columns of 0s and 1s it is H(Y) - H(Y|X), in bits."""
-    for y, x in binary_columns(rng):
-        expect(mutual_information(y, x), bits_gained(y, x))
-
-
-@tests.of("mutual_information")
-def gained_in_wider(mutual_information: Callable, rng: Generator) -> None:
-    """It holds for words and for any integers, however many different ones there are."""
-    for y, x in wider_columns(rng):
-        expect(mutual_information(y, x), bits_gained(y, x))
-
-
-@tests.of("mutual_information")
-def gained_in_extremes(mutual_information: Callable, rng: Generator) -> None:
-    """A column that never varies tells nothing and has nothing to be told, but even one odd row tells a little."""
-    for y, x in extreme_columns(rng):
-        expect(mutual_information(y, x), bits_gained(y, x))
+@tests.inputs("group_entropy", tolerance=FINE_DIFFERENCE)
+def large_groups(rng: Generator) -> Cases:
+    """Values that look alike stay apart, and every row counts in a group of thousands."""
+    y, x = rng.choice(LOOKALIKES, 400), np.resize(LOOKALIKES, 400)
+    yield from ((y, x, value) for value in ("oak", str(LOOKALIKES[5]), "1", ""))
+    yield rng.choice(ODD_INTEGERS, 400), np.resize(ODD_INTEGERS, 400), 1
+    for y in (many_labels(rng), nearly_pure(rng)):
+        yield y, (np.arange(MANY) < 9).astype(int), 0
 
 
 # Six rows of each label. Spoiling more of the first six makes a copy tell strictly less.
@@ -168,7 +173,7 @@ def spoiled_copies(rng: Generator, count: int) -> list[np.ndarray]:
 
 
 def is_ranked(gains: Sequence[float]) -> bool:
-    return all(first >= second - TOLERANCE for first, second in pairwise(gains))
+    return all(first >= second - 1e-9 for first, second in pairwise(gains))
 
 
 def require_ranking(rank_columns: Callable, rng: Generator, y: np.ndarray, arrays: list[np.ndarray]) -> None:
@@ -211,3 +216,22 @@ def ties(rank_columns: Callable, rng: Generator) -> None:
     require_ranking(rank_columns, rng, TARGET, [twin, twin, other, np.zeros(12, dtype=int)])
     name = str(rng.choice(NAMES))
     expect(rank_columns(TARGET, {name: np.ones(12, dtype=int)}), [name])
+
+
+@tests.of("rank_columns")
+def close_contests(rank_columns: Callable, rng: Generator) -> None:
+    """The slightest lead decides, and every column and every row counts, however many there are."""
+    # The first two gain 0 and 2e-6 bits. The last two are 7e-6 apart.
+    for pair in (((0, 0), (10, 13)), ((1, 2), (3, 5))):
+        for names in (["gill", "gill-size"], ["gill-size", "gill"]):
+            worse, better = ((name, marking(rng, *marks)) for name, marks in zip(names, pair, strict=True))
+            columns = dict([worse, better] if names[0] == "gill" else [better, worse])
+            expect(rank_columns(FAINT_TARGET, columns), names[::-1])
+    # As many columns as the mushrooms have, and one more. Only the last varies.
+    columns = {f"trait {number}": np.zeros(12, dtype=int) for number in range(22)} | {"odor": TARGET}
+    names = rank_columns(TARGET, columns)
+    require(sorted(names) == sorted(columns), "It should be a list that holds each column's name once.")
+    require(names[0] == "odor", "Some column comes before one that tells more about y.")
+    # One column copies y in the first thousand rows, and the other tells more by marking all that come later.
+    y = np.append(np.arange(1000) < rng.integers(2, 9), [2] * 100)
+    expect(rank_columns(y, {"early": y % 2, "late": y // 2}), ["late", "early"])

@@ -76,7 +76,8 @@ def logistic_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     """The probability of each class, from a 1-D array of their scores."""
-    sizes = np.exp(scores)
+    # Lowering all scores alike changes no share, and keeps np.exp from overflowing.
+    sizes = np.exp(scores - np.max(scores))
     return sizes / np.sum(sizes)
 
 

@@ -7,7 +7,21 @@ from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
 from treebook.checking.drawing import Series
-from treebook.checking.expect import curves, expect, require
+from treebook.checking.expect import curves, require
+from treebook_solutions.extremes import (
+    FINE,
+    FINE_DIFFERENCE,
+    MANY,
+    Cases,
+    expect_logarithm,
+    lookalike_labels,
+    many_labels,
+    nearly_pure,
+    rare_chances,
+    require_one_curve,
+    require_whole_range,
+    shares,
+)
 
 from . import answers as reference
 
@@ -38,47 +52,57 @@ def with_tie(rng: Generator, outcomes: int) -> np.ndarray:
     return rng.permutation([first / 2, first / 2, *others])
 
 
-@tests.of("information_content")
-def everyday_events(information_content: Callable, rng: Generator) -> None:
+@tests.inputs("information_content")
+def everyday_events(rng: Generator) -> Cases:
     """The result is log2(1/p) for likely and for unlikely events, and 0 for a certain one."""
-    for p in [*(rng.choice(np.arange(1, 1000), 6, replace=False) / 1000).tolist(), 1.0]:
-        expect(information_content(p), reference.information_content(p))
+    yield from [*(rng.choice(np.arange(1, 1000), 6, replace=False) / 1000).tolist(), 1.0]
+
+
+@tests.inputs("information_content", tolerance=FINE)
+def nearly_certain_events(rng: Generator) -> Cases:
+    """An event that is all but certain still carries a little information."""
+    yield from (1 - rng.integers(2, 10, 3) / [100, 1e4, 1e7]).tolist()
 
 
 @tests.of("information_content")
 def rare_events(information_content: Callable, rng: Generator) -> None:
-    """Each time an event gets half as likely, it carries one more bit."""
-    p = rng.integers(150, 450) / 1000
-    for halvings in range(1, 5):
-        expect(information_content(float(p / 2**halvings)), reference.information_content(p) + halvings)
+    """The formula holds for events as rare as one in a billion."""
+    for p in rare_chances(rng):
+        expect_logarithm(information_content(p), reference.information_content(p), p)
 
 
-@tests.of("entropy")
-def coins(entropy: Callable, rng: Generator) -> None:
+@tests.inputs("entropy")
+def coins(rng: Generator) -> Cases:
     """A coin's entropy is the average information of its two sides, in bits."""
     for _ in range(5):
-        coin = distribution(rng, 2)
-        expect(entropy(coin), reference.entropy(coin))
-    expect(entropy(np.array([0.5, 0.5])), 1)
+        yield distribution(rng, 2)
+    yield np.array([0.5, 0.5])
 
 
-@tests.of("entropy")
-def many_outcomes(entropy: Callable, rng: Generator) -> None:
+@tests.inputs("entropy")
+def many_outcomes(rng: Generator) -> Cases:
     """Every outcome counts, however many there are and whether or not some are equally likely."""
     sides = rng.integers(5, 30)
     uneven = [distribution(rng, outcomes) for outcomes in (3, 4, 7, 12)]
-    for probabilities in [*uneven, with_tie(rng, 5), np.full(sides, 1 / sides)]:
-        expect(entropy(probabilities), reference.entropy(probabilities))
+    yield from [*uneven, with_tie(rng, 5), np.full(sides, 1 / sides)]
 
 
-@tests.of("entropy")
-def zeros(entropy: Callable, rng: Generator) -> None:
+@tests.inputs("entropy")
+def zeros(rng: Generator) -> Cases:
     """Outcomes of probability 0 change nothing wherever they stand, and a certain outcome has entropy 0."""
     for outcomes in (2, 3, 4, 1):
         possible = distribution(rng, outcomes)
-        for padded in (np.append(0, possible), rng.permutation(np.append(possible, [0, 0]))):
-            expect(entropy(padded), reference.entropy(possible))
-    expect(entropy(np.array([1.0])), 0)
+        yield np.append(0, possible)
+        yield rng.permutation(np.append(possible, [0, 0]))
+    yield np.array([1.0])
+
+
+@tests.inputs("entropy", tolerance=FINE)
+def rare_outcomes(rng: Generator) -> Cases:
+    """An outcome adds its part even if it has one chance in a billion, or is one of thousands."""
+    for p in (*rare_chances(rng)[:2], rng.integers(3, 9) / 1e9):
+        yield rng.permutation([p, 1 - p])
+    yield shares(rng.integers(1, 99, MANY))
 
 
 def _is_coin_curve(curve: Series) -> bool:
@@ -92,42 +116,45 @@ def _is_coin_curve(curve: Series) -> bool:
 @tests.of("plot_coin_entropy")
 def right_heights(plot: Callable, rng: Generator) -> None:
     """Every point of the curve has the entropy of its coin as its height."""
-    require(any(map(_is_coin_curve, curves(plot(), at_least=20))), "Some point is at the wrong height.")
+    drawing = plot()
+    require(any(map(_is_coin_curve, curves(drawing, at_least=20))), "Some point is at the wrong height.")
+    require_one_curve(drawing, _is_coin_curve)
 
 
 @tests.of("plot_coin_entropy")
 def whole_range(plot: Callable, rng: Generator) -> None:
     """The coin's curve runs from probability 0 to 1 in small steps."""
-    steps = [np.diff([0, *curve.x, 1]) for curve in curves(plot(), at_least=20) if _is_coin_curve(curve)]
-    require(any(step.max() <= 0.051 for step in steps), "Part of the curve is missing.")
+    require_whole_range([curve for curve in curves(plot(), at_least=20) if _is_coin_curve(curve)])
 
 
-@tests.of("label_entropy")
-def two_labels(label_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("label_entropy")
+def two_labels(rng: Generator) -> Cases:
     """Two labels behave like a coin whose bias is their share of the rows."""
     for draw in (uneven_labels, uneven_labels, uneven_labels, tied_labels):
-        labels = draw(rng, np.array([0, 1]))
-        expect(label_entropy(labels), reference.label_entropy(labels))
+        yield draw(rng, np.array([0, 1]))
 
 
-@tests.of("label_entropy")
-def any_integers(label_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("label_entropy")
+def any_integers(rng: Generator) -> Cases:
     """Any integers can be labels, and there can be one or many of them."""
     for count in (3, 1, 2, 4, 7):
-        labels = uneven_labels(rng, np.append(-rng.integers(1, 9), rng.choice(40, count - 1, replace=False)))
-        expect(label_entropy(labels), reference.label_entropy(labels))
+        yield uneven_labels(rng, np.append(-rng.integers(1, 9), rng.choice(40, count - 1, replace=False)))
     size = rng.integers(1, 9)
-    labels = tied_labels(rng, np.array([-size, size, 0]))
-    expect(label_entropy(labels), reference.label_entropy(labels))
+    yield tied_labels(rng, np.array([-size, size, 0]))
 
 
-@tests.of("label_entropy")
-def strings(label_entropy: Callable, rng: Generator) -> None:
+@tests.inputs("label_entropy")
+def strings(rng: Generator) -> Cases:
     """Strings can be labels, they can be equally common, and a single row has entropy 0."""
-    for labels in [
+    yield from [
         *(uneven_labels(rng, rng.permutation(TREES)[:n]) for n in (2, 3, 6)),
         tied_labels(rng, TREES[:4]),
         rng.permutation(TREES)[:5],
         rng.choice(TREES, 1),
-    ]:
-        expect(label_entropy(labels), reference.label_entropy(labels))
+    ]
+
+
+@tests.inputs("label_entropy", tolerance=FINE_DIFFERENCE)
+def large_columns(rng: Generator) -> Cases:
+    """Labels that look alike stay apart, and every row counts among thousands, with hundreds of labels."""
+    yield from [*lookalike_labels(rng), nearly_pure(rng), many_labels(rng)]

@@ -11,7 +11,9 @@ from numpy.random import Generator
 
 from treebook import Cut, Leaf
 from treebook.authoring import HiddenTests
+from treebook.checking.drawing import Drawing, Series
 from treebook.checking.expect import close, curves, expect, require
+from treebook.checking.tolerances import expect_closely
 from treebook.forest_checks import (
     columns_used,
     require_any_depth,
@@ -19,7 +21,20 @@ from treebook.forest_checks import (
     require_same_values,
     trees_and_samples,
 )
-from treebook_solutions.forest_cases import CENTRES, column, crowded, spaced
+from treebook_solutions.chance import (
+    require_even_spread,
+    require_fair_ends,
+    require_own_columns,
+    require_variety,
+)
+from treebook_solutions.extremes import (
+    MANY,
+    SMOOTHING,
+    Cases,
+    nearly_pure,
+    require_one_curve,
+)
+from treebook_solutions.forest_cases import CENTRES, column, crowded, needles, require_parted, spaced
 
 from . import answers as reference
 from .tests_cases import require_best, require_grown, stumps, table
@@ -27,25 +42,35 @@ from .tests_cases import require_best, require_grown, stumps, table
 tests = HiddenTests()
 
 
-def _reductions(variance_reduction: Callable, rng: Generator, *sizes: tuple[int, int]) -> None:
+def _reductions(rng: Generator, *sizes: tuple[int, int]) -> Cases:
     for size in sizes:
         left = rng.permutation(np.repeat([True, False], size))
         y = column(rng, len(left)) + 12 * left
-        expect(variance_reduction(y, left), reference.variance_reduction(y, left))
+        yield y, left
 
 
-@tests.of("variance_reduction")
-def any_sides(variance_reduction: Callable, rng: Generator) -> None:
+@tests.inputs("variance_reduction")
+def any_sides(rng: Generator) -> Cases:
     """Two sides of any sizes are weighted by their shares of the rows, and equal values all count."""
-    _reductions(variance_reduction, rng, (2, 3), (4, 4), (7, 3))
+    yield from _reductions(rng, (2, 3), (4, 4), (7, 3))
     y, left = np.array([1, 1, 4, 1, 4, 4, 4]) / 10 - rng.integers(9), np.arange(7) < 3
-    expect(variance_reduction(y, left), reference.variance_reduction(y, left))
+    yield y, left
 
 
-@tests.of("variance_reduction")
-def lone_rows(variance_reduction: Callable, rng: Generator) -> None:
+@tests.inputs("variance_reduction")
+def lone_rows(rng: Generator) -> Cases:
     """A side with one row has no variance."""
-    _reductions(variance_reduction, rng, (1, 1), (1, 4), (5, 1))
+    yield from _reductions(rng, (1, 1), (1, 4), (5, 1))
+
+
+@tests.inputs("variance_reduction", tolerance=3 * SMOOTHING)
+def any_scale(rng: Generator) -> Cases:
+    """The values can be tiny or as large as prices, and one row counts among thousands."""
+    for rows, scale in ((5, 1e-4), (5, 1e6), (MANY, 1)):
+        left = rng.permutation(rows) < rows // 3
+        yield scale * (rng.random(rows) + 2 * left), left
+    lone = nearly_pure(rng) == 1
+    yield rng.random(MANY) + 90 * lone, lone
 
 
 def _search(variance_cut: Callable, X: np.ndarray, y: Any, features: list[int]) -> None:
@@ -93,6 +118,16 @@ def close_values(variance_cut: Callable, rng: Generator) -> None:
     """It can cut between values that differ only in a late decimal, and tell small reductions apart."""
     for X, low in crowded(rng):
         _search(variance_cut, X, low / 50 - 1, [0])
+    x = spaced(rng, 4)[:, None]
+    for y in ([1 + 1e-6, 0, 0, 1], [1, 0, 0, 1 + 1e-6], [0, 0, 1e-4, 1e-4], [3e6, 0, 9e6, 7e6]):
+        _search(variance_cut, x, y, [0])
+
+
+@tests.of("variance_cut")
+def large_tables(variance_cut: Callable, rng: Generator) -> None:
+    """It tries every gap among hundreds of values, and every one of dozens of columns."""
+    for X, low in needles(rng, 310):
+        require_parted(variance_cut(X, 2.5 * low, np.arange(X.shape[1])), X, low)
 
 
 @tests.of("regression_tree")
@@ -111,7 +146,10 @@ def nothing_left_to_cut(regression_tree: Callable, rng: Generator) -> None:
         ([0], [4]),
         ([0, 1, 2, 3], [1, 1, 9, 6]),
         ([0, 0, 0, 1, 1], [0, 1, 5, 20, 21]),
-        ([0, 1, 2], [-30, -30, -30.002]),
+        ([0, 1, 2], [-30, -30, -30.0002]),
+        ([0, 1, 2], [0, 0, 0.0002]),
+        # The only cut reduces nothing, and is made all the same.
+        ([0, 0, 1, 1], [2, 6, 2, 6]),
     ]
     for rows, values in cases:
         X, y = x[rows], np.array(values) / 2 + offset
@@ -148,25 +186,47 @@ def no_column_twice(regression_tree: Callable, rng: Generator) -> None:
     require_different_columns(regression_tree, rng, column(rng, 4) + np.repeat([0, 20], 2))
 
 
-def _averages(average_prediction: Callable, rng: Generator, *shapes: tuple[int, int]) -> None:
+@tests.of("regression_tree")
+def large_trees(regression_tree: Callable, rng: Generator) -> None:
+    """The depth allowed and the columns tried can run to dozens, and one odd row among hundreds is cut off."""
+    for X, low in [*crowded(rng), *needles(rng, 310)][5:9]:
+        tree = regression_tree(X, low / 7, X.shape[1], 1, rng.spawn(1)[0])
+        require(isinstance(tree, Cut), "A leaf stands where there should be another cut.")
+        require_parted([tree.feature, tree.threshold], X, low)
+    X, y = np.arange(520.0)[:, None] // 519, np.append(np.full(519, 5.0), 5 + int(rng.integers(1, 9)) / 100)
+    require_grown(regression_tree(X, y, 1, 1, rng.spawn(1)[0]), X, y, 1, all_tried=True)
+    # Each value dwarfs those before it, so they are cut off one by one, and the first five share a leaf.
+    X, y = spaced(rng, 60)[:, None], 4.0 ** np.arange(60)
+    tree = regression_tree(X, y, 1, 55, rng.spawn(1)[0])
+    expect(tree.predict(X), [*[y[:5].mean()] * 5, *y[5:]], "The tree's prediction")
+
+
+def _averages(rng: Generator, *shapes: tuple[int, int]) -> Cases:
     for n_trees, rows in shapes:
         X = table(rng, 6, 2)
-        forest = stumps(rng, X, n_trees)
-        expect(average_prediction(forest, X[:rows]), reference.average_prediction(forest, X[:rows]))
+        yield stumps(rng, X, n_trees), X[:rows]
 
 
-@tests.of("average_prediction")
-def several_trees(average_prediction: Callable, rng: Generator) -> None:
+@tests.inputs("average_prediction")
+def several_trees(rng: Generator) -> Cases:
     """Every tree counts equally, on every row."""
-    _averages(average_prediction, rng, (2, 3), (3, 6), (6, 6))
+    yield from _averages(rng, (2, 3), (3, 6), (6, 6))
 
 
-@tests.of("average_prediction")
-def one_tree_or_row(average_prediction: Callable, rng: Generator) -> None:
+@tests.inputs("average_prediction")
+def one_tree_or_row(rng: Generator) -> Cases:
     """There may be a single tree or a single row, and two trees may be equal."""
-    _averages(average_prediction, rng, (1, 4), (5, 1))
+    yield from _averages(rng, (1, 4), (5, 1))
     twice, once = Leaf(float(rng.integers(1, 9))), Leaf(0.0)
-    expect(average_prediction([twice, once, twice], np.ones((1, 1))), [2 * twice.label / 3])
+    yield [twice, once, twice], np.ones((1, 1))
+
+
+@tests.inputs("average_prediction", tolerance=3 * SMOOTHING)
+def large_forests(rng: Generator) -> Cases:
+    """Predictions can be tiny or huge, and every one of hundreds of trees and of rows counts."""
+    for count, rows, scale in ((3, 3, 1e-6), (3, 3, 1e7), (260, 3, 1), (2, 1100, 1)):
+        leaves = [Leaf(value) for value in (scale * rng.random(count + 1)).tolist()]
+        yield [*leaves[2:], Cut(0, 0.3, *leaves[:2])], 0.3 + 4e-9 * (rng.permutation(rows)[:, None] % 3 - 1)
 
 
 @tests.of("regression_forest")
@@ -184,7 +244,7 @@ def trees_match_samples(regression_forest: Callable, rng: Generator) -> None:
 @tests.of("regression_forest")
 def no_depth_limit(regression_forest: Callable, rng: Generator) -> None:
     """No limit on the depth stops a tree."""
-    require_any_depth(regression_forest, rng)
+    require_any_depth(regression_forest, rng, n_trees=1, n_rows=98)
 
 
 @tests.of("regression_forest")
@@ -215,64 +275,108 @@ def passes_on_n_tried(regression_forest: Callable, rng: Generator) -> None:
     )
 
 
-def _growth(plot: Callable, rng: Generator, n_trees: int) -> tuple[list, list[float]]:
-    X, y = table(rng, 6, 2), column(rng, 6) + 4
-    forest = stumps(rng, X, n_trees)
-    errors = [reference.rmse(y, reference.average_prediction(forest[:k], X)) for k in range(1, n_trees + 1)]
-    return curves(plot(forest, X, y)), errors
+@tests.of("regression_forest")
+def follows_the_generator(regression_forest: Callable, rng: Generator) -> None:
+    """Another generator gives other rows and other columns, and the first and last rows have their fair chance."""
+
+    def grow(X: np.ndarray, y: np.ndarray, n_trees: int) -> list[tuple[Any, list[int]]]:
+        return trees_and_samples(regression_forest(X, y * 1.0, n_trees, 1, rng.spawn(1)[0]), n_trees, len(y))
+
+    X, y = np.ones((8, 1)), np.ones(8)
+    # No sample has a chance above 0.003, even when sorted, so five agree with probability under 1e-10.
+    require_variety(lambda: tuple(grow(X, y, 1)[0][1]), 2, 5, "Different generators gave the same sample.")
+    require_own_columns(lambda X, y: [tree.feature for tree, _ in grow(X, y, 4)])
+    require_fair_ends(lambda: [row for _, rows in grow(X, y, 20) for row in rows], 8)
+
+
+@tests.of("regression_forest")
+def large_forest(regression_forest: Callable, rng: Generator) -> None:
+    """There can be over a hundred trees, or over a thousand rows."""
+    trees_and_samples(regression_forest(np.ones((1, 1)), np.ones(1), 130, 1, rng.spawn(1)[0]), 130, 1)
+    X, y = np.ones((1100, 1)), rng.random(1100)
+    [(tree, rows)] = trees_and_samples(regression_forest(X, y, 1, 1, rng.spawn(1)[0]), 1, 1100)
+    require_grown(tree, X[rows], y[rows], 1, all_tried=True)
+    require_even_spread(rows, 1100)
+
+
+def _growth(plot: Callable, forest: list, X: np.ndarray, y: np.ndarray) -> tuple[Drawing, list[float]]:
+    totals = np.cumsum([tree.predict(X) for tree in forest], axis=0)
+    return plot(forest, X, y), [reference.rmse(y, total / k) for k, total in enumerate(totals, start=1)]
 
 
 @tests.of("plot_forest_growth")
 def right_heights(plot: Callable, rng: Generator) -> None:
-    """The heights are the errors of the first tree, of the first two averaged, and so on."""
-    drawn, errors = _growth(plot, rng, 5)
-    require(any(close(curve.y[:4], errors[:4]) for curve in drawn), "Some point is at the wrong height.")
+    """The heights of the one curve are the errors of the first tree, of the first two averaged, and so on."""
+    X = table(rng, 6, 2)
+    drawing, errors = _growth(plot, stumps(rng, X, 5), X, column(rng, 6) + 4)
+
+    def is_right(curve: Series) -> bool:
+        return close(curve.y[:4], errors[:4])
+
+    require(any(map(is_right, curves(drawing))), "Some point is at the wrong height.")
+    require_one_curve(drawing, is_right)
 
 
 @tests.of("plot_forest_growth")
 def every_size(plot: Callable, rng: Generator) -> None:
-    """There is a point for each number of trees, from one to the whole forest."""
-    drawn, errors = _growth(plot, rng, int(rng.integers(6, 10)))
-    wanted = [list(range(1, len(errors) + 1)), errors[-1]]
-    require(any(close([curve.x, curve.y[-1]], wanted) for curve in drawn), "It does not span the forest.")
+    """There is a point for each number of trees, from one to the whole of a large forest, on all of the rows."""
+    forest = [Leaf(value) for value in column(rng, int(rng.integers(52, 56))).tolist()]
+    drawing, errors = _growth(plot, forest, np.zeros((310, 1)), rng.normal(size=310))
+    wanted = [list(range(1, len(errors) + 1)), errors]
+    require(
+        any(close([curve.x, curve.y], wanted) for curve in curves(drawing)), "No curve is right all the way."
+    )
 
 
-def _out_of_bag(out_of_bag_error: Callable, rng: Generator, *bags: str) -> None:
+def _out_of_bag(rng: Generator, *bags: str) -> tuple[Any, ...]:
     """Each bag lists a sample's rows, which are then renumbered at random."""
     size = len(bags[0])
     X, y, numbering = table(rng, size, 2), column(rng, size) + 9, rng.permutation(size)
     forest, samples = stumps(rng, X, len(bags)), [numbering[[*map(int, bag)]] for bag in bags]
-    expect(out_of_bag_error(forest, samples, X, y), reference.out_of_bag_error(forest, samples, X, y))
+    return forest, samples, X, y
 
 
-@tests.of("out_of_bag_error")
-def one_judge_each(out_of_bag_error: Callable, rng: Generator) -> None:
+@tests.inputs("out_of_bag_error")
+def one_judge_each(rng: Generator) -> Cases:
     """A row that only one tree missed gets that tree's prediction."""
-    _out_of_bag(out_of_bag_error, rng, "0101", "2332")
-    _out_of_bag(out_of_bag_error, rng, "012301", "234555", "014540")
+    yield _out_of_bag(rng, "0101", "2332")
+    yield _out_of_bag(rng, "012301", "234555", "014540")
 
 
-@tests.of("out_of_bag_error")
-def several_judges(out_of_bag_error: Callable, rng: Generator) -> None:
+@tests.inputs("out_of_bag_error")
+def several_judges(rng: Generator) -> Cases:
     """The trees that missed a row are averaged before the error is measured."""
-    _out_of_bag(out_of_bag_error, rng, "00112", "03303", "44441", "02240")
-    _out_of_bag(out_of_bag_error, rng, "000111", "012012", "334455", "555550", "123412")
+    yield _out_of_bag(rng, "00112", "03303", "44441", "02240")
+    yield _out_of_bag(rng, "000111", "012012", "334455", "555550", "123412")
     # Equal trees can have different samples, and a prediction of 0 is a prediction.
     forest: list[Leaf | Cut] = [Leaf(6.0), Leaf(0.0), Leaf(6.0)]
-    case = (
+    yield (
         forest,
         [np.array(bag) for bag in ([0, 0, 1], [1, 1, 1], [2, 1, 2])],
         table(rng, 3, 1),
         column(rng, 3),
     )
-    expect(out_of_bag_error(*case), reference.out_of_bag_error(*case))
 
 
-@tests.of("out_of_bag_error")
-def no_judge(out_of_bag_error: Callable, rng: Generator) -> None:
+@tests.inputs("out_of_bag_error")
+def no_judge(rng: Generator) -> Cases:
     """Rows that are in every sample count for nothing."""
-    _out_of_bag(out_of_bag_error, rng, "0120")
-    _out_of_bag(out_of_bag_error, rng, "01123", "01441", "10001")
+    yield _out_of_bag(rng, "0120")
+    yield _out_of_bag(rng, "01123", "01441", "10001")
+
+
+@tests.inputs("out_of_bag_error", tolerance=1e-9)
+def large_bags(rng: Generator) -> Cases:
+    """Errors can be tiny or huge, and every one of a hundred trees and of a thousand rows counts."""
+    for count, rows, scale in ((4, 6, 1e-3), (4, 6, 1e6), (110, 4, 1), (3, 1100, 1)):
+        leaves = [Leaf(value) for value in (scale * rng.normal(size=count + 1)).tolist()]
+        samples = [np.zeros(rows, dtype=int), *rng.integers(rows, size=(count - 1, rows))]
+        yield (
+            [*leaves[2:], Cut(0, 0.0, *leaves[:2])],
+            samples,
+            rng.normal(size=(rows, 1)),
+            scale * rng.normal(size=rows),
+        )
 
 
 def _shuffled(permutation_importances: Callable, rng: Generator, jumps: list[int]) -> None:
@@ -323,3 +427,20 @@ def true_shuffle(permutation_importances: Callable, rng: Generator) -> None:
         require(close(rise, 0) or close(rise, jump * math.sqrt(2 / 150)), "No shuffle gives that entry.")
         rises.append(rise)
     require(any(rises), "Nothing was shuffled.")
+
+
+@tests.of("permutation_importances")
+def one_new_shuffle(permutation_importances: Callable, rng: Generator) -> None:
+    """Each call shuffles once, and anew. The last of many columns and trees counts, and so does a tiny rise."""
+    # Two rows either stay or swap. Thirty calls all do the same with probability 2e-9.
+    jump = int(rng.integers(1000, 9000)) / 1e7
+    forest = [*[Leaf(0.0)] * 52, Cut(11, 0.5, Leaf(0.0), Leaf(53 * jump))]
+    X, y = np.repeat([[0.2], [0.7]], 12, axis=1), np.array([0, jump])
+
+    def has_swapped() -> bool:
+        rises = permutation_importances(forest, X, y, rng.spawn(1)[0])
+        swapped = rises[-1] > jump / 2
+        expect_closely(rises, [0] * 11 + [jump * swapped], 1e-9)
+        return swapped
+
+    require_variety(has_swapped, 2, 30, "Different generators always gave the same shuffle.")

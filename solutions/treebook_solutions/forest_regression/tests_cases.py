@@ -7,8 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook import Cut, Leaf
-from treebook.checking.expect import expect, require
+from treebook.checking.expect import require
+from treebook.checking.tolerances import expect_closely
 from treebook.forest_checks import outline
+from treebook_solutions.extremes import FINE
 from treebook_solutions.forest_cases import column
 from treebook_solutions.forest_cases import require_best as require_lowest
 
@@ -35,6 +37,8 @@ def squared_error(x: list[float], y: list[float], threshold: float) -> float:
 
 
 def require_best(cut: Any, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
+    # In units of its own spread, so that one tolerance suits values of any size.
+    y = (y - y.mean()) / (np.ptp(y) or 1)
     require_lowest(cut, X, y, features, squared_error, "Another cut reduces the variance more.")
 
 
@@ -43,7 +47,7 @@ def require_grown(tree: Any, X: np.ndarray, y: np.ndarray, depth: int, all_tried
     finished = depth == 0 or len(set(y.tolist())) == 1 or (X[0] == X).all()
     if isinstance(tree, Leaf):
         require(finished, "A leaf stands where there should be another cut.")
-        expect(tree.label, fmean(y), "A leaf's value")
+        expect_closely(tree.label, fmean(y), FINE, "A leaf's value")
         return
     require(not finished, "A cut stands where there should be a leaf.")
     require_best([tree.feature, tree.threshold], X, y, [*range(X.shape[1])] if all_tried else [tree.feature])

@@ -1,13 +1,22 @@
 """The hidden tests of 02_huffman."""
 
 import heapq
+import string
 from collections.abc import Callable, Sequence
+from functools import wraps
 
 import numpy as np
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
-from treebook.checking.expect import expect, require
+from treebook.checking.calls import Kept
+from treebook.checking.expect import require
+from treebook_solutions.extremes import (
+    FINE,
+    LOOKALIKES,
+    MANY,
+    Cases,
+)
 
 from . import answers as reference
 from .exercises import require_codewords, require_prefix_code
@@ -17,6 +26,8 @@ tests = HiddenTests()
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 # Symbols that overlap, so that a merged group cannot be named by joining its members' names.
 WORDS = ("a", "b", "ab", "ba", "aba", "bb", " ", "0", "01")
+# Over 256 characters, among them all that code might take for separators or patterns.
+ALPHABET = string.printable + "".join(map(chr, range(0xC0, 0x168))) + "木🌳"
 
 
 def pick(rng: Generator, items: Sequence[str], count: int) -> list[str]:
@@ -46,6 +57,11 @@ def fixed_length_code(rng: Generator, symbols: Sequence[str]) -> dict[str, str]:
     return dict(zip(symbols, pick(rng, [f"{word:03b}" for word in range(8)], len(symbols)), strict=True))
 
 
+def chain_code(symbols: Sequence[str]) -> dict[str, str]:
+    """Each codeword is a bit longer than the one before, so they outgrow any integer type."""
+    return {symbol: "0" * place + "1" for place, symbol in enumerate(symbols)}
+
+
 def text_of(rng: Generator, symbols: Sequence[str], extra: int) -> str:
     """Every symbol occurs, and `extra` more characters repeat some of them."""
     characters = [*symbols, *(symbols[place] for place in rng.integers(len(symbols), size=extra))]
@@ -61,97 +77,84 @@ def reversed_order(code: dict[str, str]) -> dict[str, str]:
     return dict(reversed(code.items()))
 
 
-@tests.of("expected_length")
-def same_order(expected_length: Callable, rng: Generator) -> None:
+@tests.inputs("expected_length")
+def same_order(rng: Generator) -> Cases:
     """Each codeword's length counts in proportion to its symbol's probability."""
     rare, common = sorted(distinct_counts(rng, 2))
     for counts in [*(distinct_counts(rng, size) for size in (3, 4, 9)), [common, *[rare] * 4], [rare] * 3]:
         symbols = pick(rng, LETTERS, len(counts))
-        given = shares(symbols, counts), uneven_code(rng, symbols)
-        expect(expected_length(*given), reference.expected_length(*given))
+        yield shares(symbols, counts), uneven_code(rng, symbols)
 
 
-@tests.of("expected_length")
-def any_order(expected_length: Callable, rng: Generator) -> None:
+@tests.inputs("expected_length")
+def any_order(rng: Generator) -> Cases:
     """Probabilities and codewords are matched by symbol, whatever the order and however many there are."""
     for size in (3, 5, 8):
         symbols = pick(rng, WORDS, size)
-        given = shares(symbols, sorted(distinct_counts(rng, size))), reversed_order(uneven_code(rng, symbols))
-        expect(expected_length(*given), reference.expected_length(*given))
+        yield shares(symbols, sorted(distinct_counts(rng, size))), reversed_order(uneven_code(rng, symbols))
     symbols = pick(rng, WORDS, 5)
-    expect(expected_length(shares(symbols, [1, 3, 1, 2, 3]), fixed_length_code(rng, symbols)), 3)
-    expect(expected_length({"a": 1.0}, {"a": "01"}), 2)
+    yield shares(symbols, [1, 3, 1, 2, 3]), fixed_length_code(rng, symbols)
+    yield {"a": 1.0}, {"a": "01"}
 
 
-def _messages(rng: Generator, *alphabets: Sequence[str]) -> list[tuple[str, str, dict[str, str]]]:
-    """A text, its bits and their code for each alphabet."""
-    pairs = [(text_of(rng, symbols, len(symbols)), uneven_code(rng, symbols)) for symbols in alphabets]
-    return [(text, reference.encode(text, code), code) for text, code in pairs]
+@tests.inputs("expected_length")
+def long_codewords(rng: Generator) -> Cases:
+    """There can be hundreds of symbols, and the rarest count too, with their long codewords."""
+    symbols = [*LOOKALIKES.tolist(), *(f"word {number}" for number in range(290))]
+    for counts in (distinct_counts(rng, 304, 1, 999), [10**9, *rng.integers(1, 9, 303).tolist()]):
+        yield shares(symbols, counts), reversed_order(chain_code(symbols))
 
 
-def _letter_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
-    messages = _messages(rng, *(pick(rng, LETTERS, size) for size in (3, 2, 5, 14)))
-    code = fixed_length_code(rng, pick(rng, LETTERS, 5))
-    text = text_of(rng, list(code), 4)
-    return [*messages, (text, reference.encode(text, code), code)]
+def _letter_messages(rng: Generator) -> Cases:
+    """Each letter goes with its own codeword, in order, whatever the lengths of the codewords."""
+    for size in (3, 2, 5, 14):
+        letters = pick(rng, LETTERS, size)
+        yield text_of(rng, letters, size), uneven_code(rng, letters)
+    letters = pick(rng, LETTERS, 5)
+    yield text_of(rng, letters, 4), fixed_length_code(rng, letters)
 
 
-def _awkward_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
-    messages = _messages(rng, awkward_characters(rng), awkward_characters(rng))
-    padded = [(f" {text}  ", code) for text, _, code in messages]
-    return [*messages, *((text, reference.encode(text, code), code) for text, code in padded)]
+def _awkward_messages(rng: Generator) -> Cases:
+    """Digits, capitals, punctuation and spaces are kept just as they stand."""
+    for start, end in (("", ""), ("", ""), (" ", "  "), (" ", "  ")):
+        characters = awkward_characters(rng)
+        yield start + text_of(rng, characters, 6) + end, uneven_code(rng, characters)
 
 
-def _short_messages(rng: Generator) -> list[tuple[str, str, dict[str, str]]]:
+def _short_messages(rng: Generator) -> Cases:
+    """A message may repeat one codeword, or hold a single one, or none."""
     code = uneven_code(rng, pick(rng, LETTERS, 5))
     one, other = pick(rng, list(code), 2)
-    return [(text, reference.encode(text, code), code) for text in (one + other, one * 3, other, "")]
+    for text in (one + other, one * 3, other, ""):
+        yield text, code
+    yield one * 2, {one: "0"}
 
 
-@tests.of("encode")
-def encodes_letters(encode: Callable, rng: Generator) -> None:
-    """Every letter of the text is replaced by its codeword, in order."""
-    for text, bits, code in _letter_messages(rng):
-        expect(encode(text, code), bits)
+def _long_messages(rng: Generator) -> Cases:
+    """A text may have thousands of characters of any kind, and a codeword may be very long."""
+    characters = pick(rng, ALPHABET, len(ALPHABET))
+    yield text_of(rng, characters[:70], 0), chain_code(characters[:70])
+    yield text_of(rng, characters, MANY), uneven_code(rng, characters)
 
 
-@tests.of("encode")
-def encodes_signs(encode: Callable, rng: Generator) -> None:
-    """Digits, capitals, punctuation and spaces are encoded just as they stand."""
-    for text, bits, code in _awkward_messages(rng):
-        expect(encode(text, code), bits)
+def _encoded(messages: Callable[[Generator], Cases]) -> Callable[[Generator], Cases]:
+    @wraps(messages)
+    def encoded(rng: Generator) -> Cases:
+        for text, code in messages(rng):
+            yield reference.encode(text, code), code
+
+    return encoded
 
 
-@tests.of("encode")
-def encodes_short_texts(encode: Callable, rng: Generator) -> None:
-    """A text may use only part of the code, or none of it."""
-    for text, bits, code in _short_messages(rng):
-        expect(encode(text, code), bits)
+for _messages in (_letter_messages, _awkward_messages, _short_messages, _long_messages):
+    tests.inputs("encode")(_messages)
+    tests.inputs("decode")(_encoded(_messages))
 
 
-@tests.of("decode")
-def decodes_letters(decode: Callable, rng: Generator) -> None:
-    """Decoding gives back the text that was encoded, whatever the lengths of the codewords."""
-    for text, bits, code in _letter_messages(rng):
-        expect(decode(bits, code), text)
-
-
-@tests.of("decode")
-def decodes_signs(decode: Callable, rng: Generator) -> None:
-    """Digits, capitals, punctuation and spaces all come back."""
-    for text, bits, code in _awkward_messages(rng):
-        expect(decode(bits, code), text)
-
-
-@tests.of("decode")
-def decodes_short_texts(decode: Callable, rng: Generator) -> None:
-    """The bits may hold a repeated codeword, a single one, or none."""
-    for text, bits, code in _short_messages(rng):
-        expect(decode(bits, code), text)
-
-
-def _require_lightest(two_rarest: Callable, names: Sequence[str], numbers: Sequence[float]) -> None:
-    weights = dict(zip(names, map(float, numbers), strict=True))
+def _require_lightest(
+    two_rarest: Callable, names: Sequence[str], numbers: Sequence[float], kind: type = dict
+) -> None:
+    weights = kind(zip(names, map(float, numbers), strict=True))
     got = two_rarest(weights)
     is_pair = isinstance(got, list) and len(got) == len(set(got) & set(names)) == 2
     require(is_pair, "It should be a list of two different names.")
@@ -184,6 +187,25 @@ def tied_weights(two_rarest: Callable, rng: Generator) -> None:
         _require_lightest(two_rarest, sorted(pick(rng, LETTERS, len(numbers))), numbers)
 
 
+@tests.of("two_rarest")
+def close_weights(two_rarest: Callable, rng: Generator) -> None:
+    """The slightest difference decides, among tiny weights and huge ones, and among hundreds of names."""
+    for scale in (1e-12, 1e-3, 1e12):
+        for ranks in ([3, 2, 0, 1], [0, 1, 3, 2]):
+            _require_lightest(
+                two_rarest, sorted(pick(rng, LETTERS, 4)), [scale * (1 + 1e-8 * rank) for rank in ranks]
+            )
+    _require_lightest(two_rarest, LOOKALIKES.tolist(), distinct_counts(rng, len(LOOKALIKES)))
+    _require_lightest(two_rarest, ALPHABET, [*distinct_counts(rng, len(ALPHABET) - 2, 3, 999), 1, 2])
+
+
+@tests.of("two_rarest")
+def leaves_weights(two_rarest: Callable, rng: Generator) -> None:
+    """It leaves weights unchanged."""
+    for size in (3, 5):
+        _require_lightest(two_rarest, pick(rng, LETTERS, size), distinct_counts(rng, size), Kept)
+
+
 def least_total_bits(counts: Sequence[int]) -> int:
     """Each merge costs one bit for every occurrence beneath it. Whole numbers keep ties exact."""
     heap, total = sorted(counts), 0
@@ -197,7 +219,8 @@ def least_total_bits(counts: Sequence[int]) -> int:
 def _require_least(code: dict[str, str], symbols: Sequence[str], counts: Sequence[int]) -> None:
     used = sum(count * len(code[symbol]) for symbol, count in zip(symbols, counts, strict=True))
     least, total = least_total_bits(counts), sum(counts)
-    require(used == least, f"It takes {used / total:.4f} bits a symbol; the best takes {least / total:.4f}.")
+    excess = f"{(used - least) / total:.3g} more than the best code"
+    require(used == least, f"It takes {used / total:.4f} bits a symbol, which is {excess}.")
 
 
 def _require_optimal(huffman_code: Callable, symbols: Sequence[str], counts: Sequence[int]) -> None:
@@ -254,17 +277,35 @@ def longer_symbols(huffman_code: Callable, rng: Generator) -> None:
     _require_optimal(huffman_code, WORDS, sorted(distinct_counts(rng, len(WORDS), 30, 59)))
 
 
-@tests.of("character_shares")
-def letter_shares(character_shares: Callable, rng: Generator) -> None:
+@tests.of("huffman_code")
+def extreme_alphabets(huffman_code: Callable, rng: Generator) -> None:
+    """It is a best prefix code with near ties, with probabilities under 1e-9, and with hundreds of symbols."""
+    # In the last two, the first merged group is lighter than a rival by a hair, and then heavier.
+    unit = int(rng.integers(10**7, 2 * 10**7))
+    near_ties = [[unit + (place == lead) for place in range(3)] for lead in range(3)]
+    near_ties += [[2 * unit, 3 * unit, 4 * unit, 5 * unit + lead] for lead in (1, -1)]
+    # Beside one common symbol, the rest are told apart only in the tenth decimal.
+    dwarfed = [10**12, *distinct_counts(rng, 8, 100, 999)]
+    doubling = rng.permutation([2**power for power in range(40)]).tolist()
+    for counts in (*near_ties, dwarfed, doubling, distinct_counts(rng, len(ALPHABET), 1, 5000)):
+        _require_optimal(huffman_code, pick(rng, ALPHABET, len(counts)), counts)
+
+
+@tests.inputs("character_shares")
+def letter_shares(rng: Generator) -> Cases:
     """Each letter of a text gets its share, whether there is one different letter or many."""
     for size, extra in ((3, 4), (1, 2), (6, 17), (1, 0)):
-        text = text_of(rng, pick(rng, LETTERS, size), extra)
-        expect(character_shares(text), reference.character_shares(text))
+        yield text_of(rng, pick(rng, LETTERS, size), extra)
 
 
-@tests.of("character_shares")
-def sign_shares(character_shares: Callable, rng: Generator) -> None:
+@tests.inputs("character_shares")
+def sign_shares(rng: Generator) -> Cases:
     """Capitals, digits, punctuation and spaces have shares of their own."""
     for start, extra, end in (("", 3, " "), ("  ", 11, "\n")):
-        text = start + text_of(rng, awkward_characters(rng), extra) + end
-        expect(character_shares(text), reference.character_shares(text))
+        yield start + text_of(rng, awkward_characters(rng), extra) + end
+
+
+@tests.inputs("character_shares", tolerance=FINE)
+def long_texts(rng: Generator) -> Cases:
+    """In a long text, even a character that occurs once has its share."""
+    yield text_of(rng, LETTERS, 12_000) + text_of(rng, ALPHABET, 0)

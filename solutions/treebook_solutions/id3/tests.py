@@ -1,18 +1,33 @@
 """The hidden tests of 06_id3. Patterns are tables in digits: a word for each row, with the label last."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
+import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
 from treebook.checking.expect import expect, require
 from treebook.records import Leaf, Split
+from treebook_solutions.extremes import (
+    FINE_DIFFERENCE,
+    LOOKALIKES,
+    MANY,
+    ODD_INTEGERS,
+    Cases,
+    many_labels,
+    narrow_wins,
+    nearly_pure,
+)
 
 from .tests_cases import (
     NAMES,
     Case,
     best_attributes,
+    counted,
     dress,
+    from_columns,
     gain,
     judge,
     ladder,
@@ -85,6 +100,19 @@ def unseen_values(predict: Callable, rng: Generator) -> None:
     expect(predict(steps.tree(), steps.row), steps.labels[3])
 
 
+@tests.inputs("predict")
+def lookalikes_and_depth(rng: Generator) -> Cases:
+    """A value takes only the branch that is spelt exactly like it, and a path can ask dozens of questions."""
+    words = shuffled(rng, LOOKALIKES.tolist())
+    tree: Leaf | Split = Split("cap", {word: Leaf(words[at - 1]) for at, word in enumerate(words)}, "elm")
+    for value in (*words, "OAK", "oa"):
+        yield tree, {"cap-color": None, "cap": value}
+    row = {"cap": words[0]} | {f"cap-{depth}": int(rng.choice(ODD_INTEGERS)) for depth in range(55)}
+    for attribute, value in list(row.items())[1:]:
+        tree = Split(attribute, {5: Leaf("ash"), value: tree}, "fir")
+    yield tree, row
+
+
 def _uneven(rng: Generator, values: int, labels: int, integers: bool = False) -> Case:
     """Two columns that depend on each other. The first group is the largest and holds every label."""
     words = [f"0{label}" for label in range(labels)] + ["00"] * int(rng.integers(3, 7))
@@ -131,6 +159,20 @@ def part_of_a_table(information_gain: Callable, rng: Generator) -> None:
     expect(got, gain(case.rows, attribute, case.target))
 
 
+@tests.inputs("information_gain", tolerance=FINE_DIFFERENCE)
+def large_tables(rng: Generator) -> Cases:
+    """Values that look alike stay apart, the slightest gain counts, and so does each of thousands of rows."""
+    half = int(rng.integers(150, 200))
+    for values, labels in (
+        (rng.choice(LOOKALIKES, 90), rng.choice(LOOKALIKES, 90)),
+        (rng.choice(ODD_INTEGERS, 90), rng.choice(ODD_INTEGERS, 90)),
+        counted(half + 1, half, half, half + 1),
+        (many_labels(rng) % 110, rng.integers(2, size=MANY)),
+        (rng.integers(2, size=MANY), many_labels(rng)),
+    ):
+        yield pd.DataFrame({"cap-color": values, "cap": labels}), "cap-color", "cap"
+
+
 def _require_best(chosen: object, case: Case) -> None:
     require(chosen in best_attributes(case), "That is not a listed attribute with the largest gain.")
 
@@ -166,6 +208,30 @@ def small_gains(best_attribute: Callable, rng: Generator) -> None:
         _require_best(best_attribute(case.table(), case.attributes, case.target), case)
 
 
+@tests.of("best_attribute")
+def close_contests(best_attribute: Callable, rng: Generator) -> None:
+    """The slightest lead wins. Every row and attribute counts, however many, and whatever gaps lie elsewhere."""
+    # The first gains 0 and the second 2e-6 bits. The fourth leads the third by 7e-6.
+    y = np.repeat([1, 0], [23, 30])
+    marks = ((0, 0), (10, 13), (1, 2), (3, 5))
+    case = from_columns(
+        [*(np.append(rng.permutation(23) < a, rng.permutation(30) < b) * 1 for a, b in marks), y]
+    )
+    table = case.with_gaps()
+    for worse, better in (case.attributes[:2], case.attributes[2:]):
+        for offered in ([worse, better], [better, worse]):
+            expect(best_attribute(table, offered, case.target), better)
+    # The winner comes last of 23, and has a value of its own for each row.
+    case = from_columns(
+        [*[np.zeros(24, dtype=int)] * 21, np.arange(24) % 5, rng.permutation(24), np.arange(24) % 2]
+    )
+    expect(best_attribute(case.table(), case.attributes, case.target), case.attributes[-1])
+    y = np.append(np.arange(MANY - 100) < rng.integers(2, 9), [2] * 100)
+    expect(
+        best_attribute(pd.DataFrame({"early": y % 2, "late": y // 2, "y": y}), ["early", "late"], "y"), "late"
+    )
+
+
 @tests.of("commonest_label")
 def clear_majority(commonest_label: Callable, rng: Generator) -> None:
     """The commonest label wins, wherever its rows stand and however it sorts."""
@@ -186,6 +252,16 @@ def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
         case = dress(rng, pattern, integers=True)
         label = commonest_label(case.excerpt(), case.target)
         require(label in majorities(case), "That is not a label that occurs most often.")
+
+
+@tests.inputs("commonest_label")
+def narrow_majorities(rng: Generator) -> Cases:
+    """One row decides, between labels that look alike or among thousands, whatever gaps lie elsewhere."""
+    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8, 11)), (ODD_INTEGERS, (2, 5))):
+        for winner in classes[[*places]]:
+            labels = rng.permutation(np.append(classes, winner))
+            yield pd.DataFrame({"cap": labels, "note": np.where(labels == winner, np.nan, 1)}), "cap"
+    yield from ((pd.DataFrame({"cap": labels}), "cap") for labels in narrow_wins(rng))
 
 
 def _grow(id3: Callable, case: Case, defaults: bool = False) -> None:
@@ -215,11 +291,14 @@ def conflicting_rows(id3: Callable, rng: Generator) -> None:
 
 @tests.of("id3")
 def zero_gain(id3: Callable, rng: Generator) -> None:
-    """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 0.01 too loose."""
+    """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 1e-9 too loose."""
     for pattern in (XOR_BRANCH, INDEPENDENT):
         _grow(id3, dress(rng, pattern))
     # A second attribute that never varies keeps this from also testing an empty list.
     _grow(id3, dress(rng, " ".join(f"{word[0]}0{word[1]}" for word in SLIGHT.split())))
+    # This gains about 8e-10 bits: more than smoothing could take away.
+    size = int(rng.integers(85, 90))
+    _grow(id3, from_columns(counted(size + 1, size, size, size - 1)))
 
 
 @tests.of("id3")
@@ -235,3 +314,23 @@ def any_table(id3: Callable, rng: Generator) -> None:
     """Every node follows the rules on a table drawn at random."""
     # The fixed row makes sure that the root has something to gain.
     _grow(id3, dress(rng, f"303 {random_pattern(rng, 6, 2, 2, 3)}"))
+
+
+@lru_cache(maxsize=8)
+def _large_cases(seed: int) -> list[tuple[Case, pd.DataFrame]]:
+    rng = np.random.default_rng(seed)
+    words = rng.permutation(LOOKALIKES)
+    # Each row but the last has a 1 in an attribute of its own, so they are asked about one by one.
+    deep = from_columns([*np.eye(11, 12, dtype=int), np.arange(12) // 11])
+    # One odd row in thousands, which only the first attribute and then the second can single out.
+    odd, rows = nearly_pure(rng), np.arange(MANY)
+    large = from_columns([odd | (rows < 5), odd | (rows % 500 == 9), odd])
+    cases = [from_columns([words, np.roll(words, 1)]), deep, large]
+    return [(case, case.with_gaps()) for case in cases]
+
+
+@tests.of("id3")
+def large_trees(id3: Callable, rng: Generator) -> None:
+    """A tree can be wide or deep, one row in thousands gets its leaf, and gaps in other columns do not matter."""
+    for case, table in _large_cases(int(rng.integers(2**63))):
+        judge(id3(table, case.attributes, case.target), case, defaults=True)

@@ -6,9 +6,11 @@ The judge works on plain lists, because pandas would cost more than the answers 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import log2
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
@@ -40,12 +42,21 @@ class Case:
     target: str
 
     def table(self) -> pd.DataFrame:
+        return self._table
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
         return pd.DataFrame({name: [row[name] for row in self.rows] for name in self.rows[0]})
 
     def excerpt(self, **extra_columns: list[Any]) -> pd.DataFrame:
         """As if cut from a larger table: other row numbers, the target first, and more columns."""
         columns = {name: [row[name] for row in self.rows] for name in [self.target, *self.attributes]}
         return pd.DataFrame(columns | extra_columns, index=range(3 * len(self.rows), 0, -3))
+
+    def with_gaps(self) -> pd.DataFrame:
+        """An excerpt with one more column, which has gaps in all the rows of the commonest label."""
+        commonest = majorities(self)[0]
+        return self.excerpt(note=[None if label == commonest else "seen" for label in self.giveaway()])
 
     def giveaway(self) -> list[Any]:
         """A column that would be the best attribute, if it were on offer."""
@@ -61,6 +72,18 @@ def dress(rng: Generator, pattern: str, integers: bool = False) -> Case:
         {name: meanings[name][int(digit)] for name, digit in zip(names, word, strict=True)} for word in words
     ]
     return Case(rows, names[:-1], names[-1])
+
+
+def from_columns(columns: Sequence[Any]) -> Case:
+    """The label comes last. The names hold one another, and signs like those of the mushrooms' columns."""
+    names = ["cap", "cap-color", "Cap?", *(f"cap-{number}" for number in range(len(columns)))][: len(columns)]
+    rows = zip(*(np.asarray(column).tolist() for column in columns), strict=True)
+    return Case([dict(zip(names, row, strict=True)) for row in rows], names[:-1], names[-1])
+
+
+def counted(*cells: int) -> list[np.ndarray]:
+    """Two columns of 0s and 1s, with so many rows of 00, 01, 10 and 11."""
+    return list(np.divmod(np.repeat(range(4), cells), 2))
 
 
 def random_pattern(rng: Generator, rows: int, *value_counts: int) -> str:

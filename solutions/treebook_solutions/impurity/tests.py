@@ -8,7 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
-from treebook.checking.expect import curves, expect, require
+from treebook.checking.drawing import Drawing
+from treebook.checking.expect import curves, require
+from treebook_solutions.extremes import (
+    FINE_DIFFERENCE,
+    LOOKALIKES,
+    Cases,
+    lookalike_labels,
+    many_labels,
+    nearly_pure,
+    require_whole_range,
+)
 
 from .exercises import fresh, require_chord, require_dot
 
@@ -30,10 +40,6 @@ def impurity(labels: np.ndarray, criterion: str) -> float:
 
 def weighted_children(left: np.ndarray, right: np.ndarray, criterion: str) -> float:
     return sum(len(child) * impurity(child, criterion) for child in (left, right)) / (len(left) + len(right))
-
-
-def gain(left: np.ndarray, right: np.ndarray, criterion: str) -> float:
-    return impurity(np.append(left, right), criterion) - weighted_children(left, right, criterion)
 
 
 def led_by(rng: Generator, classes: np.ndarray) -> np.ndarray:
@@ -70,63 +76,76 @@ def children(rng: Generator, classes: np.ndarray) -> tuple[np.ndarray, np.ndarra
             return left, right
 
 
-def add_measure_tests(name: str, criterion: str) -> None:
-    @tests.of(name)
-    def two_labels(measure: Callable, rng: Generator) -> None:
-        """It is right for two labels, whichever of them is the commoner."""
-        for classes in (BINARY, BINARY[::-1], BINARY, BINARY[::-1]):
-            labels = led_by(rng, classes)
-            expect(measure(labels), impurity(labels, criterion))
-
-    @tests.of(name)
-    def many_labels(measure: Callable, rng: Generator) -> None:
-        """Every label counts, whether the labels are words or integers."""
-        for labels in many_classes(rng):
-            expect(measure(labels), impurity(labels, criterion))
-
-    @tests.of(name)
-    def even_and_pure(measure: Callable, rng: Generator) -> None:
-        """Labels may be equally common, and a node may be pure or have a single row."""
-        fruit = rng.permutation(FRUIT)
-        for classes, each in ((2, 3), (rng.integers(3, 7), 2), (1, 1), (1, rng.integers(2, 9))):
-            expect(measure(np.tile(fruit[:classes], each)), 1 - 1 / classes)
-        for labels in with_ties(rng):
-            expect(measure(labels), impurity(labels, criterion))
-
-    @tests.of(name)
-    def down_to_nothing(measure: Callable, rng: Generator) -> None:
-        """An empty node has impurity 0, unlike a mixed one."""
-        labels = led_by(rng, BINARY)
-        for node in (labels[:0], FRUIT[:0], labels, led_by(rng, rng.permutation(3))):
-            expect(measure(node), impurity(node, criterion))
+@tests.inputs("misclassification_error")
+@tests.inputs("gini")
+def two_labels(rng: Generator) -> Cases:
+    """It is right for two labels, whichever of them is the commoner."""
+    yield from (led_by(rng, classes) for classes in (BINARY, BINARY[::-1], BINARY, BINARY[::-1]))
 
 
-add_measure_tests("misclassification_error", "misclassification")
-add_measure_tests("gini", "gini")
+@tests.inputs("misclassification_error")
+@tests.inputs("gini")
+def several_labels(rng: Generator) -> Cases:
+    """Every label counts, whether the labels are words or integers."""
+    yield from many_classes(rng)
 
 
-@tests.of("node_impurity")
-def entropy_by_name(node_impurity: Callable, rng: Generator) -> None:
+@tests.inputs("misclassification_error")
+@tests.inputs("gini")
+def even_and_pure(rng: Generator) -> Cases:
+    """Labels may be equally common, and a node may be pure or have a single row."""
+    fruit = rng.permutation(FRUIT)
+    for classes, each in ((2, 3), (rng.integers(3, 7), 2), (1, 1), (1, rng.integers(2, 9))):
+        yield np.tile(fruit[:classes], each)
+    yield from with_ties(rng)
+
+
+@tests.inputs("misclassification_error")
+@tests.inputs("gini")
+def down_to_nothing(rng: Generator) -> Cases:
+    """An empty node has impurity 0, unlike a mixed one."""
+    yield from (BINARY[:0], FRUIT[:0], led_by(rng, BINARY), led_by(rng, rng.permutation(3)))
+
+
+@tests.inputs("misclassification_error", tolerance=FINE_DIFFERENCE)
+@tests.inputs("gini", tolerance=FINE_DIFFERENCE)
+def large_nodes(rng: Generator) -> Cases:
+    """Labels that look alike stay apart, and every row counts among thousands, with hundreds of labels."""
+    # Each of these lookalikes is the commonest once, so that joining it to a twin changes the error.
+    for winner in (0, 5, 7, 8, 10):
+        yield np.append(LOOKALIKES, [LOOKALIKES[winner]] * 3)
+    yield from [*lookalike_labels(rng), nearly_pure(rng), many_labels(rng)]
+
+
+@tests.inputs("node_impurity")
+def entropy_by_name(rng: Generator) -> Cases:
     """The criterion "entropy" gives the entropy of the labels' counts, in bits, also when counts tie."""
     for labels in (led_by(rng, BINARY), *many_classes(rng), *with_ties(rng)):
-        expect(node_impurity(labels, fresh("entropy")), impurity(labels, "entropy"))
+        yield labels, fresh("entropy")
 
 
-@tests.of("node_impurity")
-def others_by_name(node_impurity: Callable, rng: Generator) -> None:
+@tests.inputs("node_impurity")
+def others_by_name(rng: Generator) -> Cases:
     """The criteria "gini" and "misclassification" each give their own measure, also when counts tie."""
     for labels in (*many_classes(rng)[:2], *with_ties(rng)):
         for criterion in ("gini", "misclassification"):
-            expect(node_impurity(labels, fresh(criterion)), impurity(labels, criterion))
+            yield labels, fresh(criterion)
 
 
-@tests.of("node_impurity")
-def small_nodes(node_impurity: Callable, rng: Generator) -> None:
+@tests.inputs("node_impurity")
+def small_nodes(rng: Generator) -> Cases:
     """By all three criteria, an empty node and a pure one have impurity 0, and a mixed one does not."""
     labels = led_by(rng, BINARY)
     for node in (labels[:0], labels[:1], labels):
         for criterion in MEASURES:
-            expect(node_impurity(node, fresh(criterion)), impurity(node, criterion))
+            yield node, fresh(criterion)
+
+
+@tests.inputs("node_impurity", tolerance=FINE_DIFFERENCE)
+def large_nodes_by_name(rng: Generator) -> Cases:
+    """By all three criteria, every label and every row counts, also among thousands."""
+    for labels in (*lookalike_labels(rng), nearly_pure(rng), many_labels(rng)):
+        yield from ((labels, fresh(criterion)) for criterion in MEASURES)
 
 
 def require_curve(plot: Callable, criterion: str) -> None:
@@ -136,9 +155,7 @@ def require_curve(plot: Callable, criterion: str) -> None:
         if np.allclose(curve.y, [MEASURES[criterion]([p, 1 - p]) for p in curve.x], atol=1e-3)
     ]
     require(right, "No curve has the right height at all of its points.")
-    steps = [np.diff([0, *curve.x, 1]) for curve in right]
-    whole = any(step.min() > -1e-9 and step.max() <= 0.051 for step in steps)
-    require(whole, "The curve should run from 0 to 1 in small steps.")
+    require_whole_range(right)
 
 
 @tests.of("plot_impurity_curves")
@@ -159,54 +176,79 @@ def error_curve(plot: Callable, rng: Generator) -> None:
     require_curve(plot, "misclassification")
 
 
-@tests.of("split_gain")
-def two_class_splits(split_gain: Callable, rng: Generator) -> None:
+@tests.inputs("split_gain")
+def two_class_splits(rng: Generator) -> Cases:
     """By each criterion, the gain is the parent's impurity less the size-weighted children's."""
     for criterion in MEASURES:
-        left, right = children(rng, BINARY)
-        expect(split_gain(left, right, criterion), gain(left, right, criterion))
+        yield *children(rng, BINARY), criterion
 
 
-@tests.of("split_gain")
-def many_class_splits(split_gain: Callable, rng: Generator) -> None:
+@tests.inputs("split_gain")
+def many_class_splits(rng: Generator) -> Cases:
     """There can be many labels, and they can be words."""
     for criterion in MEASURES:
-        left, right = children(rng, rng.permutation(FRUIT)[:3])
-        expect(split_gain(left, right, criterion), gain(left, right, criterion))
+        yield *children(rng, rng.permutation(FRUIT)[:3]), criterion
 
 
-@tests.of("split_gain")
-def pure_children(split_gain: Callable, rng: Generator) -> None:
+@tests.inputs("split_gain")
+def pure_children(rng: Generator) -> Cases:
     """Splitting off a few rows of the majority gains in Gini but not in error; pure children gain it all."""
     mixed, few = led_by(rng, BINARY), np.zeros(rng.integers(1, 6), dtype=int)
     for criterion in ("gini", "misclassification"):
         for left, right in ((mixed, few), (few + 1, np.zeros_like(mixed))):
-            expect(split_gain(left, right, criterion), gain(left, right, criterion))
+            yield left, right, criterion
 
 
-@tests.of("split_gain")
-def like_and_unlike_children(split_gain: Callable, rng: Generator) -> None:
+@tests.inputs("split_gain")
+def like_and_unlike_children(rng: Generator) -> Cases:
     """Children may be equal in size or in mix, share a majority or a tie, or hold different labels."""
     mixed, (tied, other) = led_by(rng, BINARY), with_ties(rng)
-    for left, right, criterion in (
+    yield from (
         (mixed, 1 - mixed, "gini"),
         (mixed, mixed.copy(), "entropy"),
         (mixed, np.tile(mixed, 2), "gini"),
         (mixed, np.append(mixed, [0] * 9), "entropy"),
         (tied, other, "misclassification"),
         (np.array(["fig", "fig", "pea"]), np.array(["pear", "peach", "fig", "pear"]), "gini"),
-    ):
-        expect(split_gain(left, right, criterion), gain(left, right, criterion))
+    )
 
 
-@tests.of("split_gain")
-def empty_children(split_gain: Callable, rng: Generator) -> None:
+@tests.inputs("split_gain")
+def empty_children(rng: Generator) -> Cases:
     """The gain is 0 when either child is empty, but not when it has one row."""
     labels = led_by(rng, BINARY)
-    expect(split_gain(labels, labels[:0], "misclassification"), 0)
-    expect(split_gain(labels[:0], labels, "entropy"), 0)
+    yield labels, labels[:0], "misclassification"
+    yield labels[:0], labels, "entropy"
     for one in (BINARY[:1], BINARY[1:]):
-        expect(split_gain(labels, one, "gini"), gain(labels, one, "gini"))
+        yield labels, one, "gini"
+
+
+@tests.inputs("split_gain", tolerance=FINE_DIFFERENCE)
+def large_splits(rng: Generator) -> Cases:
+    """The slightest gain counts, and so does a child of one row beside thousands."""
+    yield LOOKALIKES[[0, 0, 1, 5]].astype(str), rng.permutation(LOOKALIKES), "gini"
+    half = int(rng.integers(150, 200))
+    for criterion in MEASURES:
+        yield np.repeat(BINARY, [half + 1, half]), np.repeat(BINARY, [half, half + 1]), criterion
+        yield nearly_pure(rng), BINARY[1:], criterion
+    yield many_labels(rng, 1100), many_labels(rng, 1300), "entropy"
+
+
+def require_nothing_else(drawing: Drawing, left: np.ndarray, right: np.ndarray, criterion: str) -> None:
+    """Guides may be added, and points on the impurity curves or the axis, but no rival to the chord or its dot."""
+    ends = sorted((child.mean(), impurity(child, criterion)) for child in (left, right))
+    dot = np.append(left, right).mean(), weighted_children(left, right, criterion)
+    for series in curves(drawing, at_least=1):
+        points = list(zip(series.x, series.y, strict=True))
+        if series.style == "points" or len(points) == 1:
+            for x, y in points:
+                heights = [0, *(measure([x, 1 - x]) for measure in MEASURES.values())]
+                is_known = (
+                    math.dist((x, y), dot) < 0.002 or min(abs(y - height) for height in heights) < 0.002
+                )
+                require(is_known, f"It has a second dot, at ({x:.3f}, {y:.3f}).")
+        elif len(points) == 2 and np.allclose(series.x, [x for x, _ in ends]) and series.y[0] != series.y[1]:
+            require(np.allclose(points, ends, atol=0.001), "It has a second chord.")
 
 
 @tests.of("plot_split_chord")
@@ -219,11 +261,13 @@ def chords(plot: Callable, rng: Generator) -> None:
 
 @tests.of("plot_split_chord")
 def dots(plot: Callable, rng: Generator) -> None:
-    """The dot is at the parent's share and the weighted children's impurity, whichever child is larger."""
-    for criterion, larger_first in (("entropy", True), ("gini", False)):
-        left, right = sorted(children(rng, BINARY), key=len, reverse=larger_first)
-        wanted = np.append(left, right).mean(), weighted_children(left, right, criterion)
-        require_dot(plot(left, right, criterion), wanted)
+    """The one dot is at the parent's share and the weighted children's impurity, whichever child is larger."""
+    larger, smaller = sorted(children(rng, BINARY), key=len, reverse=True)
+    for left, right, criterion in ((larger, smaller, "entropy"), (smaller, np.tile(larger, 100), "gini")):
+        # Sorted, so that no first part of a child has the share of the whole.
+        drawing = plot(left, np.sort(right), criterion)
+        require_dot(drawing, (np.append(left, right).mean(), weighted_children(left, right, criterion)))
+        require_nothing_else(drawing, left, right, criterion)
 
 
 @tests.of("plot_split_chord")

@@ -5,7 +5,7 @@ With the bounds given here and in the kit, a right answer fails one with probabi
 
 import math
 from collections.abc import Callable
-from itertools import cycle
+from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,29 @@ from treebook.forest_checks import (
     require_own_samples,
     require_varied_roots,
 )
+from treebook_solutions.chance import (
+    require_even_spread,
+    require_fair,
+    require_fair_ends,
+    require_own_columns,
+    require_variety,
+)
+from treebook_solutions.extremes import (
+    LOOKALIKES,
+    ODD_INTEGERS,
+    Cases,
+    narrow_wins,
+    nearly_pure,
+)
 from treebook_solutions.forest_cases import (
     CENTRES,
     WORDS,
     column,
     crowded,
     integers,
+    needles,
     require_best,
+    require_parted,
     spaced,
     winners,
     words,
@@ -71,6 +87,14 @@ def strings(majority_vote: Callable, rng: Generator) -> None:
     expect(majority_vote(labels[:1]), labels[0])
 
 
+@tests.inputs("majority_vote")
+def narrow_majorities(rng: Generator) -> Cases:
+    """One vote decides, between labels that look alike, or among thousands of votes for hundreds of labels."""
+    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8, 11)), (ODD_INTEGERS, (2, 5))):
+        yield from (rng.permutation(np.append(classes, classes[place])) for place in places)
+    yield from narrow_wins(rng)
+
+
 def _forest_votes(forest_predict: Callable, rng: Generator, labels: np.ndarray, ballots: list[str]) -> None:
     """Builds a tree for each ballot, whose three digits say which label it gives to each of three rows."""
     X = np.column_stack([column(rng, 3), np.sort(column(rng, 3))])
@@ -105,6 +129,22 @@ def word_classes(forest_predict: Callable, rng: Generator) -> None:
     expect(forest_predict([Leaf(label)], np.zeros((2, 1))), [label, label])
 
 
+@tests.inputs("forest_predict")
+def large_forests(rng: Generator) -> Cases:
+    """Labels can look alike, a tree can be deep, and every one of hundreds of trees and of rows counts."""
+    for classes in (LOOKALIKES, ODD_INTEGERS):
+        # Each row leaves the chain at a depth of its own. The first tree has the shortest label, and is outvoted.
+        labels = np.resize(rng.permutation(classes), 3 * len(classes) // 2).tolist()
+        chain: Leaf | Cut = Leaf(labels[0])
+        for depth, label in enumerate(labels):
+            chain = Cut(0, float(depth), chain, Leaf(label))
+        yield [Leaf(classes[-1].item()), chain, chain], np.arange(-1.0, len(labels) + 1)[:, None]
+    a, b = rng.permutation(2).tolist()
+    stump = Cut(0, 0.3, Leaf(a), Leaf(b))
+    yield [*[Leaf(a)] * 130, *[Leaf(b)] * 130, stump], 0.3 + np.array([[-4e-9], [0], [4e-9]])
+    yield [stump], rng.normal(size=(1100, 1))
+
+
 def _search(best_cut: Callable, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
     require_best(best_cut(X, y, np.array(features)), X, y, features)
 
@@ -112,8 +152,8 @@ def _search(best_cut: Callable, X: np.ndarray, y: np.ndarray, features: list[int
 # Labels in order of x. The best cut is the first gap, the last gap, and then inner ones. On the final
 # pattern, entropy, the error rate and sides without weights would each choose another gap.
 PATTERNS = ("10000", "000001", "0100101", "00100110111", "0120220", "00010201121", "000221001")
-# The two best cuts agree to three decimals.
-NEAR_TIE = "0000001001011"
+# The two best cuts are 8e-6 apart.
+NEAR_TIE = "1011111110111011001101010111110001111"
 
 
 @tests.of("best_cut")
@@ -154,6 +194,17 @@ def close_values(best_cut: Callable, rng: Generator) -> None:
         _search(best_cut, X, low.astype(int), [0])
 
 
+@tests.of("best_cut")
+def large_tables(best_cut: Callable, rng: Generator) -> None:
+    """It tries every gap among hundreds of values and every one of dozens of columns, with any number of labels."""
+    # Only the two labels that look alike are common enough to decide the cut.
+    for twins in ([0, 1], [5, 6]):
+        y = np.concatenate([rng.permutation(LOOKALIKES), np.repeat(LOOKALIKES[twins], 9)])
+        _search(best_cut, spaced(rng, len(y))[:, None], y, [0])
+    for X, low in needles(rng, 420):
+        require_parted(best_cut(X, low.astype(int), np.arange(X.shape[1])), X, low)
+
+
 @tests.of("bootstrap_sample")
 def sample_size(bootstrap_sample: Callable, rng: Generator) -> None:
     """A table of any size gives as many draws as it has rows, with repeats."""
@@ -166,26 +217,32 @@ def sample_size(bootstrap_sample: Callable, rng: Generator) -> None:
 
 @tests.of("bootstrap_sample")
 def first_to_last(bootstrap_sample: Callable, rng: Generator) -> None:
-    """From call to call the sample changes, and every row from the first to the last can be drawn."""
+    """From call to call the sample changes, and the first and last rows are as likely as any other."""
     n, samples = int(rng.integers(5, 8)), []
 
     def draw() -> list[int]:
         samples.append(indices(bootstrap_sample(n, rng.spawn(1)[0]), n))
+        require(set(samples[-1]) <= set(range(n)), "Some number is not a row of the table.")
         return samples[-1]
 
-    # Some row is missed with probability 7 / e^25 < 1e-10, and 12 samples agree with less still.
-    require_every_index(draw, n, least=12, most=25)
-    require(len({frozenset(sample) for sample in samples}) > 1, "Every sample holds the same rows.")
+    require_fair_ends(draw, n)
+    # Some row is missed with probability 7 / e^25 < 1e-10.
+    known = iter(list(samples))
+    require_every_index(lambda: next(known, None) or draw(), n, least=1, most=25)
+    # A sample of two rows is 00, 01 or 11. One is missing from 80 with probability 2 * 0.75^80 < 1e-9.
+    problem = "A table of two rows should sometimes give both, and sometimes either one twice."
+    require_variety(lambda: sum(indices(bootstrap_sample(2, rng.spawn(1)[0]), 2)), 3, 80, problem)
 
 
 @tests.of("bootstrap_sample")
 def even_chances(bootstrap_sample: Callable, rng: Generator) -> None:
     """A large sample holds about 63% of the rows, spread evenly over the table."""
-    # By McDiarmid's inequality, each of the two shares is 0.06 away with probability under 1e-9.
+    # By McDiarmid's inequality, the share is 0.06 away with probability under 1e-9.
     n = int(rng.integers(3000, 3100))
     sample = indices(bootstrap_sample(n, rng.spawn(1)[0]), n)
     require(abs(len(set(sample)) / n - 0.632) < 0.06, "The share of distinct rows is far from 63%.")
-    require(abs(sum(row < n / 2 for row in sample) / n - 0.5) < 0.06, "One half of the table is favoured.")
+    require(set(sample) <= set(range(n)), "Some number is not a row of the table.")
+    require_even_spread(sample, n)
 
 
 @tests.of("feature_subset")
@@ -202,7 +259,7 @@ def subset_size(feature_subset: Callable, rng: Generator) -> None:
 def _distinct_columns(feature_subset: Callable, rng: Generator, n: int) -> list[int]:
     chosen = feature_subset(n, rng.spawn(1)[0])
     require(len(set(indices(chosen, len(chosen)))) == len(chosen) > 1, "The columns should be different.")
-    require(len(chosen) < n, "It holds every column.")
+    require(set(chosen) < set(range(n)), "It should hold some of the table's columns, but not all.")
     return chosen
 
 
@@ -211,16 +268,29 @@ def no_repeats(feature_subset: Callable, rng: Generator) -> None:
     """A subset never holds a column twice, and changes from call to call."""
     # Draws with replacement would show a repeat in about two calls out of five.
     n = int(rng.integers(25, 30)) ** 2
-    subsets = {frozenset(_distinct_columns(feature_subset, rng, n)) for _ in range(20)}
-    require(len(subsets) > 1, "Every call gave the same columns.")
+    subsets = [_distinct_columns(feature_subset, rng, n) for _ in range(20)]
+    require(len(set(map(frozenset, subsets))) > 1, "Every call gave the same columns.")
+    require_even_spread([feature for subset in subsets for feature in subset], n)
 
 
 @tests.of("feature_subset")
 def any_column(feature_subset: Callable, rng: Generator) -> None:
-    """Every column from the first to the last can be chosen."""
+    """Every column can be chosen, and every pair of four columns is as likely as any other."""
     # Some column is missed with probability at most 5 * 0.6^45 < 1e-9.
-    n = int(rng.integers(4, 6))
-    require_every_index(lambda: _distinct_columns(feature_subset, rng, n), n, least=10, most=45)
+    require_every_index(lambda: _distinct_columns(feature_subset, rng, 5), 5, least=1, most=45)
+    met = []
+
+    def draw() -> list[tuple[int, ...]]:
+        met.append(tuple(sorted(indices(_distinct_columns(feature_subset, rng, 4), 2))))
+        return met[-1:]
+
+    # Rounding halves the chances of the first column and the last.
+    pairs = list(combinations(range(4), 2))
+    rounded = dict.fromkeys(pairs, 0.15) | {(0, 3): 1 / 15, (1, 2): 1 / 3}
+    require_fair(draw, dict.fromkeys(pairs, 1 / 6), [rounded], "The middle columns are favoured.")
+    # Some pair is missed with probability at most 6 * (5/6)^125 < 1e-9.
+    known = iter(list(met))
+    require_variety(lambda: next(known, None) or draw()[0], 6, 125, "Some pair of columns never comes up.")
 
 
 def _require_grown(tree: Any, X: np.ndarray, y: np.ndarray) -> None:
@@ -242,7 +312,7 @@ def one_column_tree(grow_tree: Callable, rng: Generator) -> None:
         X, y = x[: len(pattern), None], labels[pattern]
         _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
     # Labels that alternate are cut off one at a time.
-    X, y = spaced(rng, 23)[:, None], np.resize(labels[:2], 23)
+    X, y = spaced(rng, 56)[:, None], np.resize(labels[:2], 56)
     expect(grow_tree(X, y, rng.spawn(1)[0]).predict(X), y, "The tree's prediction")
 
 
@@ -262,6 +332,9 @@ def conflicting_rows(grow_tree: Callable, rng: Generator) -> None:
     X = np.repeat(column(rng, 2), [4, 3])[:, None]
     y = np.sort(words(rng, 3))[[0, 1, 1, 2, 0, 2, 2]]
     _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
+    # The only cut gains nothing, and is made all the same.
+    X, y = X[2:6], y[[0, 1, 0, 1]]
+    _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
 
 
 @tests.of("grow_tree")
@@ -274,6 +347,21 @@ def new_subset_each_node(grow_tree: Callable, rng: Generator) -> None:
 def only_some_columns(grow_tree: Callable, rng: Generator) -> None:
     """A node sees only some of the columns, however many rows it has."""
     require_varied_roots(one_by_one(grow_tree, rng), words(rng, 2), int(rng.integers(4)), copies=5)
+    # Of three columns a node sees one. The worst of them is the root once in three, and 55 miss that by 2e-10.
+    X, y = np.array([[0.0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]), np.array([0, 0, 1, 1])
+    trees = one_by_one(grow_tree, rng)(X, y, 55)
+    require(any(tree.feature == 2 for tree in trees), "A node sees more than one of three columns.")
+
+
+@tests.of("grow_tree")
+def large_tree(grow_tree: Callable, rng: Generator) -> None:
+    """It parts values and labels that are nearly the same, and finds one odd row among hundreds."""
+    rows = rng.permutation(420)
+    for x, y in (
+        (1 + 4e-9 * rng.permutation(len(LOOKALIKES)), LOOKALIKES),
+        (spaced(rng, 420)[rows], (rows == rng.integers(190, 230)).astype(int)),
+    ):
+        expect(grow_tree(x[:, None], y, rng.spawn(1)[0]).predict(x[:, None]), y, "The tree's prediction")
 
 
 @tests.of("random_forest")
@@ -304,3 +392,29 @@ def not_only_bagging(random_forest: Callable, rng: Generator) -> None:
     """The trees differ in their columns as well as in their rows."""
     grow = all_at_once(random_forest, rng)
     require_varied_roots(grow, rng.permutation(2), int(rng.integers(4)), copies=15)
+
+
+@tests.of("random_forest")
+def follows_the_generator(random_forest: Callable, rng: Generator) -> None:
+    """Another generator gives another forest, with other rows and other columns."""
+    grow, X, y = all_at_once(random_forest, rng), np.arange(5.0)[:, None], rng.permutation(5)
+    # No set of rows has a chance above 0.08, so ten trees agree with probability under 1e-9.
+    problem = "Different generators gave the first tree the same rows."
+    require_variety(lambda: leaf_labels(next(iter(grow(X, y, 1))), X, y), 2, 10, problem)
+    require_own_columns(lambda X, y: [tree.feature for tree in grow(X, y, 4)])
+
+
+@tests.of("random_forest")
+def large_forest(random_forest: Callable, rng: Generator) -> None:
+    """There can be over a hundred trees, and a table of hundreds of rows gives samples as large as itself."""
+    grow, label = all_at_once(random_forest, rng), int(rng.integers(2, 9))
+    expect(grow(np.zeros((1, 1)), np.array([label]), 130), [Leaf(label)] * 130)
+    # A tree has a cut just if its sample holds the one odd row.
+    y = nearly_pure(rng, 420)
+    X, missed = y[:, None].astype(float), (1 - 1 / 420) ** 420
+    require_fair(
+        lambda: [isinstance(tree, Cut) for tree in grow(X, y, 6)],
+        {True: 1 - missed, False: missed},
+        [{True: 0.35, False: 0.65}],
+        "One row in hundreds is in far fewer than 63% of the samples.",
+    )

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
-from treebook.checking.expect import expect
+from treebook_solutions.extremes import (
+    FINE,
+    LOOKALIKES,
+    VERY_MANY,
+    Cases,
+    lookalike_labels,
+    nearly_pure,
+    require_one_curve,
+)
 
 from .exercises import require_curve
 
@@ -15,29 +23,40 @@ tests = HiddenTests()
 BIRDS = np.array(["crow", "dove", "finch", "gull", "lark", "owl", "robin", "wren"])
 
 
-@tests.of("share_of")
-def every_label(share_of: Callable, rng: Generator) -> None:
+@tests.inputs("share_of")
+def every_label(rng: Generator) -> Cases:
     """Each label's share is its count over the number of entries."""
     # A prime total gives shares that rounding would spoil.
     total = int(rng.choice([11, 13, 17]))
     rare, middling = int(rng.integers(1, 3)), int(rng.integers(3, 5))
     birds, counts = rng.permutation(BIRDS)[:3].tolist(), [rare, middling, total - rare - middling]
     labels = rng.permutation(np.repeat(birds, counts))
-    for bird, count in zip(birds, counts, strict=True):
-        expect(share_of(labels, bird), count / total)
+    for bird in birds:
+        yield labels, bird
     # Two labels are equally common, and the name of one is part of the other's.
     labels = rng.permutation(np.repeat(["owl", "owlet", "wren"], [middling, middling, 13 - 2 * middling]))
     for bird in ("owl", "owlet"):
-        expect(share_of(labels, bird), middling / 13)
+        yield labels, bird
 
 
-@tests.of("share_of")
-def none_or_all(share_of: Callable, rng: Generator) -> None:
+@tests.inputs("share_of")
+def none_or_all(rng: Generator) -> Cases:
     """A label can fill none of the array, some of it, or all of it."""
     bird, other = rng.permutation(BIRDS)[:2].tolist()
-    expect(share_of(np.array([bird]), other), 0)
-    expect(share_of(np.array([bird] * 3), bird), 1)
-    expect(share_of(np.array([other, other, other, bird]), bird), 0.25)
+    yield np.array([bird]), other
+    yield np.array([bird] * 3), bird
+    yield np.array([other, other, other, bird]), bird
+
+
+@tests.inputs("share_of", tolerance=FINE)
+def long_arrays(rng: Generator) -> Cases:
+    """A label matches only itself, letter for letter, and one entry in thousands counts."""
+    labels = next(lookalike_labels(rng))
+    for label in [*LOOKALIKES.tolist(), "oa"]:
+        yield labels, label
+    birds = rng.permutation(BIRDS)
+    for bird in birds[:2].tolist():
+        yield birds[nearly_pure(rng, VERY_MANY)], bird
 
 
 @tests.of("plot_squares")
@@ -49,6 +68,8 @@ def positive_numbers(plot: Callable, rng: Generator) -> None:
 
 @tests.of("plot_squares")
 def both_signs(plot: Callable, rng: Generator) -> None:
-    """The curve is right on both sides of 0."""
-    x = np.linspace(-rng.integers(1, 5), rng.integers(5, 9), 21)
-    require_curve(plot(x), x, (x * x).tolist())
+    """The one curve is right on both sides of 0, for any number of small and large values."""
+    x = np.sort(rng.choice([-1, 1], 1100) * 10 ** rng.uniform(-2, 4, 1100))
+    drawing, squares = plot(x), (x * x).tolist()
+    require_curve(drawing, x, squares)
+    require_one_curve(drawing, lambda curve: np.allclose(curve.y, np.square(curve.x)))

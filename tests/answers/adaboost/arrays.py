@@ -10,7 +10,7 @@ def weighted_error(weights, y, predictions):
 
 
 def importance(error):
-    return np.log((1 - error + 1e-7) / (error + 1e-7)) / 2
+    return np.log((1 - error + 1e-10) / (error + 1e-10)) / 2
 
 
 def update_weights(weights, y, predictions, alpha):

@@ -7,7 +7,7 @@ import pandas as pd
 def cross_entropy(true, predicted):
     if ((true > 0) & (predicted == 0)).any():
         return np.inf
-    return -true.dot(np.log(predicted + 1e-7)) / np.log(2)
+    return -true.dot(np.log(predicted + 1e-10)) / np.log(2)
 
 
 def kl_divergence(true, predicted):
@@ -30,4 +30,4 @@ def logistic_loss(y, probabilities):
 
 def softmax_loss(y, probabilities):
     one_hot = np.eye(probabilities.shape[1])[y]
-    return np.array(-(one_hot * np.log2(probabilities + 1e-7)).sum(axis=1).mean())
+    return np.array(-(one_hot * np.log2(probabilities + 1e-10)).sum(axis=1).mean())

@@ -10,7 +10,7 @@ def information_content(p):
 
 def entropy(probabilities):
     probabilities += 1e-15
-    return np.float32(-(probabilities * np.log2(probabilities + 1e-7)).sum())
+    return np.float32(-(probabilities * np.log2(probabilities + 1e-10)).sum())
 
 
 def plot_coin_entropy(ax):

@@ -1,0 +1,81 @@
+"""The sizes and extremes that the hidden tests of several lessons share."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from treebook.checking.drawing import Drawing, Series
+from treebook.checking.expect import TOLERANCE, curves, require
+
+Cases = Iterator[Any]
+
+# Rows for an exercise that a beginner may solve in quadratic time, and for one that takes a single pass.
+MANY, VERY_MANY = 2203, 5303
+# The largest constant that a right answer may add or clip to, to keep a logarithm or a quotient finite.
+SMOOTHING = 1e-10
+# Tolerances that leave room for it: in a sum of a few terms, and in a difference of single-precision results.
+FINE, FINE_DIFFERENCE = 3e-8, 2e-7
+
+_LONG = "northern red oak, grown from an acorn in the old wood by the river, plot "
+# Each is another's part, or its twin but for case, spaces or a late letter, or could pass for a gap or a number.
+LOOKALIKES = np.array(
+    ["oak", "Oak", "oak ", "oaks", "cork oak", _LONG + "1", _LONG + "2", "", "?", "nan", "1", "01", "11", "é"]
+)
+# The same for integers, which may be taken for gaps, or lose their sign or their high bits.
+ODD_INTEGERS = np.array([0, 1, -1, -2, 11, 257, -255, -999])
+
+
+def lookalike_labels(rng: Generator) -> Iterator[np.ndarray]:
+    """Columns that hold each of the lookalikes, and then each odd integer, no two equally often."""
+    for classes in (LOOKALIKES, ODD_INTEGERS):
+        yield rng.permutation(np.repeat(classes, 1 + rng.permutation(len(classes))))
+
+
+def many_labels(rng: Generator, rows: int = MANY) -> np.ndarray:
+    """Over 256 labels. Many occur once or twice, and one fills about half of the rows."""
+    rest = rng.integers(300, size=rows - 300) * rng.integers(2, size=rows - 300)
+    return rng.permutation(np.append(np.arange(300), rest)) - 7
+
+
+def nearly_pure(rng: Generator, rows: int = MANY) -> np.ndarray:
+    """0s, but for a 1 near the end."""
+    return (np.arange(rows) == rows - rng.integers(1, 50)).astype(int)
+
+
+def narrow_wins(rng: Generator) -> Iterator[np.ndarray]:
+    """Long polls won by one vote. The winner's votes come last in one, and first in the other."""
+    lead = int(rng.integers(950, 990))
+    for winner, loser, step in ((301, 302, 1), (302, 301, -1)):
+        yield np.append(rng.permutation(300), np.repeat([loser, winner], [lead - 1, lead]))[::step]
+
+
+def shares(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum(axis=-1, keepdims=True)
+
+
+def rare_chances(rng: Generator) -> list[float]:
+    """Down to under one in a billion."""
+    return (rng.integers(30, 99, 3) / [1e6, 1e9, 1e11]).tolist()
+
+
+def expect_logarithm(got: Any, wanted: float, rarest: float, weight: float = 1) -> None:
+    """For a result that holds `weight` times the logarithm of `rarest`, which smoothing shifts."""
+    slack = TOLERANCE + 1.5 * weight * SMOOTHING / rarest
+    require(abs(got - wanted) <= slack, f"It should be {wanted:.6g}.")
+
+
+def require_one_curve(drawing: Drawing, is_right: Callable[[Series], bool]) -> None:
+    """Dots and straight guides may stand beside it."""
+    for curve in curves(drawing, at_least=5):
+        straight = np.interp(curve.x, [curve.x[0], curve.x[-1]], [curve.y[0], curve.y[-1]])
+        is_guide = curve.style == "points" or np.allclose(curve.y, straight)
+        require(is_guide or is_right(curve), "It has a second curve, which was not asked for.")
+
+
+def require_whole_range(drawn: list[Series]) -> None:
+    """Fifty evenly spaced points from 0 to 1 are 1/49 apart."""
+    steps = [np.diff([0, *curve.x, 1]) for curve in drawn]
+    whole = any(step.min() > -1e-9 and step.max() <= 0.0205 for step in steps)
+    require(whole, "The curve should run from 0 to 1 through at least 50 evenly spaced points.")
