@@ -18,14 +18,18 @@ import pytest
 import yaml
 
 from classroom import hand_in, mistaken, with_cells
-from course_cases import completed
 from otter_route import build, otter, otter_run, scores_in, zipped
 from treebook_grader.building.handout import PACKAGES
+from treebook_grader.building.sample import completed
+from treebook_grader.course.loading import Course
 from treebook_grader.outside.otter_route.report import NOT_GRADED, UNFINISHED
 from treebook_grader.running.runner import can_sandbox
+from treebook_grader.settings import Settings
 
 STEM = "01_entropy"
 SETTINGS = {"seed": 7, "points": {"entropy": 10}}
+# Notebooks must have the own numbers of this seed.
+KEY = Course(Settings(**SETTINGS))[STEM]
 # Loaded by every Python of an environment, whose kernel then seems to have neither Landlock nor seccomp.
 OLD_KERNEL = """
 import sys, py_landlock
@@ -91,7 +95,7 @@ def test_otter_run_needs_no_treebook_and_runs_nothing_of_the_students(autograder
     assert subprocess.run([python, "-I", "-c", "import treebook"], capture_output=True).returncode
     canary = tmp_path / "canary"
     touch = f"open({str(canary)!r}, 'w')"
-    notebook = with_cells(completed(STEM, {"entropy": mistaken(STEM, "entropy", "nats")}), touch)
+    notebook = with_cells(completed(KEY, {"entropy": mistaken(STEM, "entropy", "nats")}), touch)
     modules = ["treebook_otter_hook", "treebook_grader/__init__", "numpy", "subprocess", "sitecustomize"]
     files = {f"{name}.py": touch for name in modules}
     files |= {"renamed.ipynb": json.dumps(notebook), ".OTTER_LOG": pickle.dumps(Touches(canary))}
@@ -114,7 +118,7 @@ def test_otter_run_needs_no_treebook_and_runs_nothing_of_the_students(autograder
 def test_otter_run_refuses_where_nothing_can_confine(autograder, tmp_path):
     python = environment_without_treebook(tmp_path / "env", old_kernel=True)
     canary = tmp_path / "canary"
-    notebook = hand_in(tmp_path / "a.ipynb", with_cells(completed(STEM), f"open({str(canary)!r}, 'w')"))
+    notebook = hand_in(tmp_path / "a.ipynb", with_cells(completed(KEY), f"open({str(canary)!r}, 'w')"))
     done = otter([otter_run(autograder, notebook, tmp_path)], python)
     assert done.returncode
     assert "cannot be confined here: this kernel has no Landlock" in done.stderr
@@ -170,11 +174,11 @@ def test_on_gradescope_another_user_is_shut_out_by_file_modes_alone(container, g
         f"open('{root}/results/new', 'w')",
         f"open('{container.home}/kit/treebook/new.py', 'w')",
     ]
-    notebook = completed(STEM, {"entropy": mistaken(STEM, "entropy", "nats")})
+    notebook = completed(KEY, {"entropy": mistaken(STEM, "entropy", "nats")})
     expected = {each.name: each.score for each in grade_notebook(notebook, **SETTINGS).exercises}
     with_cells(notebook, *attempts, "import os; assert os.getuid() == 0")
     hand_in(root / "submission" / "work.ipynb", notebook)
-    hand_in(root / "submission" / "untouched.ipynb", completed(STEM, dict.fromkeys(expected), written=""))
+    hand_in(root / "submission" / "untouched.ipynb", completed(KEY, dict.fromkeys(expected), written=""))
 
     assert container.start().wait() == 0
 
@@ -193,7 +197,7 @@ def test_a_killed_grader_leaves_a_result_with_the_visible_checks(container):
     marks.mkdir()
     marks.chmod(0o777)
     cell = f"import os, time\nopen(f'{marks}/{{os.getpid()}}', 'w')\nif os.listdir('{marks}')[1:]: time.sleep(25)"
-    hand_in(container.root / "submission" / "work.ipynb", with_cells(completed(STEM), cell))
+    hand_in(container.root / "submission" / "work.ipynb", with_cells(completed(KEY), cell))
     script = container.start()
     while len(list(marks.iterdir())) < 2:
         assert script.poll() is None, container.report()
