@@ -78,7 +78,7 @@ def test_a_syntax_error_is_shown_and_not_the_name_errors_after_it(grade_notebook
     [
         lambda cells: cells[::-1],
         lambda cells: cells + cells,
-        lambda cells: [cell for cell in cells if cell.id.endswith("_answer")],
+        lambda cells: [cell for cell in cells if cell.id.endswith(("_answer", "student_id"))],
         lambda cells: [{**cell, "metadata": {}, "id": "same"} for cell in cells],
     ],
     ids=["reversed", "doubled", "only the answers", "no metadata"],
