@@ -12,4 +12,5 @@ STEMS = (
     "07_adaboost",
     "08_random_forest",
     "09_forest_regression",
+    "12_in_practice",
 )

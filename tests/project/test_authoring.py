@@ -13,6 +13,7 @@ from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.building.notebooks import as_text
 from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
+from treebook_grader.course.copies import own_files
 from treebook_grader.course.loading import Course, load_course
 from treebook_grader.course.pointers import pointed_at, resolve
 from treebook_grader.settings import Settings
@@ -143,6 +144,13 @@ def test_a_week_is_added_to_a_handout_that_keeps_its_work_and_holds_no_other_les
     kit = "".join(path.read_text(encoding="utf-8") for path in folder.glob("out/treebook/**/*.py"))
     assert "label_entropy" in kit and "random_forest" not in kit and "huffman_code" not in kit
     assert "is not a handout" in run("handout", "lessons", ok=False)
+
+
+def test_hidden_data_goes_where_the_lesson_is_graded_and_not_to_students(folder):
+    run("edit", "12_in_practice")
+    run("handout", "out", "--lesson", "12_in_practice")
+    assert [path.name for path in folder.glob("out/treebook/lessons/**/*.csv")] == ["thyroid.csv"]
+    assert "lessons/12_in_practice/hidden_data/held_back.csv" in own_files(load_course(), ["12_in_practice"])
 
 
 def test_a_notebook_from_before_an_edit_is_graded_on_what_it_asked(folder):

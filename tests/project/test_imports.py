@@ -13,8 +13,9 @@ LAYERS = [
 ]
 
 
-def imported(folder):
-    nodes = [node for path in folder.rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+def imported(place):
+    paths = [place] if place.suffix == ".py" else place.rglob("*.py")
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
     names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     return {name.partition(".")[0] for name in names}
@@ -26,5 +27,6 @@ def test_imports_point_one_way(layer):
     assert names and not names & {later.partition("/")[2] for later in LAYERS[layer + 1 :]}
 
 
-def test_the_answers_do_not_use_scikit_learn():
-    assert "sklearn" not in imported(ROOT / LAYERS[2])
+def test_only_the_lesson_on_scikit_learn_uses_it():
+    parts = (ROOT / LAYERS[2]).iterdir()
+    assert [part.name for part in parts if "sklearn" in imported(part)] == ["in_practice"]

@@ -1,0 +1,133 @@
+"""The hidden tests of 12_in_practice."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from treebook import load
+from treebook.authoring import HiddenTests, expect, require
+from treebook.checking.expect import is_number
+
+from . import answers
+from .exercises_project import require_the_bar
+
+tests = HiddenTests()
+
+
+def _diagnoses(rng: Generator, size: int) -> np.ndarray:
+    """With both kinds of patient, and either may be the rare one."""
+    return rng.permutation([0, 1, *(rng.random(size - 2) < rng.choice([0.1, 0.3, 0.8])).astype(int)])
+
+
+@tests.inputs("precision_recall", sizes=(6, 30, 2000))
+def patients(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    y = _diagnoses(rng, size)
+    return y, (rng.random(size) < np.where(y, 0.7, 0.3)).astype(int)
+
+
+@tests.inputs("precision_recall", sizes=(1, 5))
+def all_or_none(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Nobody or everybody may be flagged, and nobody or everybody may be ill."""
+    y, flags = (rng.random((2, size)) < rng.choice([0, 0.5, 1], (2, 1))).astype(int)
+    return y, flags
+
+
+@tests.of("precision_recall")
+def zero_divisors(precision_recall: Callable, rng: Generator) -> None:
+    """A share of nobody is 0, and a single patient can be enough for 1."""
+    some = _diagnoses(rng, 4)
+    for y, flags in [(some, 0 * some), (0 * some, some), (0 * some, 0 * some)]:
+        expect(precision_recall(y, flags), [0, 0])
+    expect(precision_recall(np.array([1]), np.array([1])), [1, 1])
+
+
+@tests.inputs("roc_auc", sizes=(5, 400))
+def distinct_scores(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    y = _diagnoses(rng, size)
+    return y, 1 / (1 + np.exp(rng.normal(size=size) - y))
+
+
+@tests.inputs("roc_auc", sizes=(4, 40))
+def tied_scores(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Many patients may share a score."""
+    y = _diagnoses(rng, size)
+    return y, (rng.integers(0, 4, size) + y) / 4
+
+
+@tests.inputs("roc_auc", sizes=(4, 30))
+def any_scores(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Scores may be large, negative or very close, and may point the wrong way."""
+    y = _diagnoses(rng, size)
+    return y, rng.choice([-3, 0, 120]) + (rng.integers(0, 9, size) - 2 * y) * rng.choice([1e-9, 7.0])
+
+
+def _require_cheapest(function: Callable, y: np.ndarray, scores: np.ndarray, miss_cost: float) -> None:
+    threshold = function(y, scores, miss_cost)
+    require(is_number(threshold) and threshold in scores.tolist(), "It should be one of the scores.")
+    best = answers.cheapest_threshold(y, scores, miss_cost)
+    paid, least = (answers.cost(y, scores >= each, miss_cost) for each in (threshold, best))
+    require(paid <= least + 1e-9, f"That threshold costs {paid:g}, and another costs {least:g}.")
+
+
+@tests.of("cheapest_threshold")
+def any_miss_cost(cheapest_threshold: Callable, rng: Generator) -> None:
+    """No score is a cheaper threshold, whatever a miss costs."""
+    for size in (5, 12, 40, 300):
+        y = rng.permutation(np.arange(size) % 3 == 0).astype(int)
+        scores = 1 / (1 + np.exp(rng.normal(size=size) - y))
+        for miss_cost in (0.4, 1, 2.5, 10):
+            _require_cheapest(cheapest_threshold, y, scores, miss_cost)
+
+
+@tests.of("cheapest_threshold")
+def shared_scores(cheapest_threshold: Callable, rng: Generator) -> None:
+    """Patients with the same score are flagged together."""
+    for size in (6, 9, 12, 20, 30, 60):
+        y = rng.permutation(np.arange(size) % 3 == 0).astype(int)
+        scores = (rng.integers(0, 4, size) + y + rng.integers(5)) / 8
+        for miss_cost in (0.7, 1.5, 4):
+            _require_cheapest(cheapest_threshold, y, scores, miss_cost)
+
+
+@tests.of("cheapest_threshold")
+def either_end(cheapest_threshold: Callable, rng: Generator) -> None:
+    """The lowest score or the highest may be the cheapest, and there may be only one."""
+    scores = np.sort(rng.choice(1000, 4, replace=False)) / 1000
+    for y, miss_cost in [([1, 0, 0, 1], 5), ([1, 0, 0, 1], 1.5), ([0, 0, 0, 0], 3), ([1, 1, 1, 1], 3)]:
+        order = rng.permutation(4)
+        _require_cheapest(cheapest_threshold, np.array(y)[order], scores[order], miss_cost)
+    _require_cheapest(cheapest_threshold, np.array([0]), scores[:1], 2)
+    _require_cheapest(cheapest_threshold, np.array([1, 0, 1]), scores[1:] - 4, 5000)
+
+
+def _compare_aucs(function: Callable, rng: Generator, rows: int, sizes: list[int], gaps: float) -> None:
+    y = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
+    X = np.round(rng.normal(size=(rows, 4)) + y[:, None], 2)
+    X[rng.random(X.shape) < gaps] = np.nan
+    expect(function(X, y, sizes), answers.leaf_size_aucs(X, y, sizes))
+
+
+@tests.of("leaf_size_aucs")
+def sizes_in_turn(leaf_size_aucs: Callable, rng: Generator) -> None:
+    """Each size gets its own tree's mean AUC, in the order given."""
+    _compare_aucs(leaf_size_aucs, rng, 93, [int(rng.integers(5, 12)), 1, 3], gaps=0)
+
+
+@tests.of("leaf_size_aucs")
+def with_gaps(leaf_size_aucs: Callable, rng: Generator) -> None:
+    """The table may have gaps, which are left to the tree."""
+    _compare_aucs(leaf_size_aucs, rng, 152, [2, int(rng.integers(5, 12))], gaps=0.2)
+
+
+# These two draw nothing, so that feedback never has a new input to show that holds a held-back patient.
+@tests.of("flag_patients")
+def held_back(flag_patients: Callable, rng: Generator) -> None:
+    """Learning from all 2,000 patients, it clears the bar on those held back, without the leak."""
+    require_the_bar(flag_patients, load("thyroid"), load("held_back"))
+
+
+@tests.of("flag_patients")
+def fewer_known(flag_patients: Callable, rng: Generator) -> None:
+    """It also does so after learning from only the last 1,500."""
+    require_the_bar(flag_patients, load("thyroid")[500:].reset_index(drop=True), load("held_back"))
