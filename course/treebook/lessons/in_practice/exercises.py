@@ -138,7 +138,7 @@ exercises.add(
     points=0.5,
     hints=(
         "Two columns may both predict well, and only one of them be a leak. Ask when each value was written down.",
-        "An AUC near 0 is as telling as one near 1. Which column is perfect, and could it be so for a medical reason?",
+        "Which column has a perfect AUC? Could there be a medical reason for that?",
         'Try `patients.groupby("hypothyroid")[name].describe()` on each suspect, and compare the two ranges.',
     ),
 )

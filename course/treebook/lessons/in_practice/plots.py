@@ -59,8 +59,8 @@ def draw_curves(y: np.ndarray, scores_by_name: Mapping[str, np.ndarray]) -> None
     for name, scores in scores_by_name.items():
         roc.plot(*roc_curve(y, scores)[:2], label=name)
         precision, recall, _ = precision_recall_curve(y, scores)
-        # The last point belongs to no threshold.
-        trade.plot(recall[:-1], precision[:-1], drawstyle="steps-post")
+        # The first point flags everybody, and the last nobody.
+        trade.plot(recall[1:-1], precision[1:-1], marker="o" if len(recall) == 3 else "")
     roc.plot([0, 1], [0, 1], "-", color=GREY, lw=1, label="guessing")
     trade.axhline(np.mean(y), color=GREY, lw=1)
     roc.set(title="ROC curve", xlabel="false positive rate", ylabel="recall")
