@@ -26,9 +26,13 @@ def test_the_worked_notebook_has_not_drifted_and_shows_every_result(lesson):
     outputs = [output for cell in committed.cells for output in cell.get("outputs", [])]
     assert not [output for output in outputs if output.get("name") == "stderr" or "traceback" in output]
     pages = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
-    assert pages.count("treebook-right") >= len(lesson.exercises)
+    # The kit cannot judge own numbers, so their check waits.
+    drawn = sum(exercise.is_drawn for exercise in lesson.exercises.values())
+    assert pages.count("treebook-right") >= len(lesson.exercises) - drawn
     # The opening notebook shows a failed check on purpose.
-    assert lesson.stem == "00_start" or not ("treebook-wrong" in pages or "treebook-waiting" in pages)
+    assert lesson.stem == "00_start" or (
+        "treebook-wrong" not in pages and pages.count("treebook-waiting") == drawn
+    )
 
 
 @each_lesson

@@ -147,10 +147,12 @@ def test_a_week_is_added_to_a_handout_that_keeps_its_work_and_holds_no_other_les
 
 
 def test_hidden_data_goes_where_the_lesson_is_graded_and_not_to_students(folder):
-    run("edit", "12_in_practice")
-    run("handout", "out", "--lesson", "12_in_practice")
-    assert [path.name for path in folder.glob("out/treebook/lessons/**/*.csv")] == ["thyroid.csv"]
-    assert "lessons/12_in_practice/hidden_data/held_back.csv" in own_files(load_course(), ["12_in_practice"])
+    Path("lessons/orbits/hidden_data").mkdir()
+    Path("lessons/orbits/hidden_data/comets.csv").write_text("name\nHalley\n")
+    change("lessons/orbits/tests.py", "tests = HiddenTests()", 'tests = HiddenTests()\nload("comets")')
+    run("handout", "out", "--lesson", "orbits")
+    assert [path.name for path in folder.glob("out/treebook/lessons/**/*.csv")] == ["planets.csv"]
+    assert "lessons/orbits/hidden_data/comets.csv" in own_files(load_course(), ["orbits"])
 
 
 def test_a_notebook_from_before_an_edit_is_graded_on_what_it_asked(folder):

@@ -16,7 +16,7 @@ LAYERS = [
 def imported(place):
     paths = [place] if place.suffix == ".py" else place.rglob("*.py")
     nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
-    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
     names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     return {name.partition(".")[0] for name in names}
 
