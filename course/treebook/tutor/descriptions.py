@@ -93,11 +93,10 @@ def described(outcomes: Sequence[Outcome], is_discreet: bool = False) -> Advice 
     compared = [each for each in compared if each.what == wrong[0].what]
     subject = wrong[0].what or "The result"
     # An unnamed part of the result is something that the student has not seen.
-    found = (
-        []
-        if wrong[0].what == "It"
-        else [*_by_value(subject, compared, wrong), *_by_form(subject, compared, wrong)]
-    )
+    found = [] if wrong[0].what == "It" else list(_by_value(subject, compared, wrong))
+    # A check that failed in some other way would make "right apart from" untrue.
+    if wrong[0].what != "It" and len(wrong) == sum(not (each.passed or each.crash) for each in outcomes):
+        found += _by_form(subject, compared, wrong)
     return next((each for each in found if not (is_discreet and each.mistake in _QUOTING)), None)
 
 
@@ -204,6 +203,8 @@ def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) 
             if all(at == 0 for [at] in places)
             else "one entry"
         )
+        is_pair = len(first.got) == 2 and any(isinstance(each, list) for each in first.got)
+        which = which.replace("entry", "part") if is_pair else which
         yield Advice("one_entry", f"{subject} is right apart from {which}.")
 
 

@@ -91,20 +91,19 @@ def _tests_of(exercise: Exercise) -> list[Test]:
     """A plot is drawn once for all the checks that look at it."""
     if exercise.kind != "plot":
         return list(exercise.checks)
-    drawn: dict[tuple[Any, str], Any] = {}
 
-    def test_for(check: Test) -> Test:
-        def test(plot: Callable[..., Any]) -> None:
-            def remembered(*arguments: Any) -> Any:
-                if (call := (plot, repr(arguments))) not in drawn:
-                    drawn[call] = plot(*arguments)
-                return drawn[call]
+    def test(plot: Callable[..., Any]) -> None:
+        drawn: dict[str, Any] = {}
 
+        def remembered(*arguments: Any) -> Any:
+            if (call := repr(arguments)) not in drawn:
+                drawn[call] = plot(*arguments)
+            return drawn[call]
+
+        for check in exercise.checks:
             check(remembered)
 
-        return test
-
-    return [*map(test_for, exercise.checks)]
+    return [test]
 
 
 def bounded(

@@ -35,6 +35,8 @@ def in_brief(outcome: Outcome) -> str:
         )
     if _has_small_wanted(outcome) and show(outcome.wanted) not in problem:
         problem += f" A right result is {show(outcome.wanted)}."
+    if isinstance(outcome.result, Drawing) and outcome.result.series and not outcome.arguments:
+        return problem
     verb = "drew" if isinstance(outcome.result, Drawing) else "returned"
     return f"{subject} {verb} {show(outcome.result)}. {problem}".strip()
 

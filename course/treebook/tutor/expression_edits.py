@@ -386,6 +386,9 @@ def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edit
             for counter in scope.counters:
                 if scope.variables.get(counter, 0) <= node.lineno and scope.may_be(load(counter), "number"):
                     yield 2.6, "index", ast.Subscript(node, load(counter), ast.Load())
+            for picker in scope.pickers:
+                if picker not in scope.counters and scope.variables[picker] < node.lineno:
+                    yield 1.8, "index", ast.Subscript(node, load(picker), ast.Load())
         if is_name and scope.may_be(node, "dict"):
             for key in scope.counters:
                 yield 2.2, "index", ast.Subscript(node, load(key), ast.Load())

@@ -25,7 +25,7 @@ _TABLES = (pd.DataFrame, pd.Series, pd.Index)
 _WORK = {
     "builtins": 1,
     "math": 1,
-    "numpy": 6,
+    "numpy": 10,
     "pandas": 220,
     "scipy": 200,
     "sklearn": 3000,

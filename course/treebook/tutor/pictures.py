@@ -98,7 +98,7 @@ def _children(node: Any) -> dict[str, Any]:
         )
     holders = {name: value for name, value in _fields(node).items() if _holds_records(value)}
     if len(holders) == 1 and not _is_node(only := next(iter(holders.values()))):
-        return _children(only)
+        return dict(sorted(_children(only).items())) if isinstance(only, dict) else _children(only)
     return holders
 
 

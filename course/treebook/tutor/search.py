@@ -147,7 +147,8 @@ class Search:
             self._meter.work += 12 * len(edits)
             for edit in edits:
                 cost = edit.cost + 0.1 * (not is_answer) + 1.5 * (edit.line in idle)
-                cost -= 0.3 * (part.line(edit.line) in crashes)
+                # Of two lines that are alike, the later was copied from the earlier, and not quite adapted.
+                cost -= 0.3 * (part.line(edit.line) in crashes) + 1e-4 * (edit.line - part.node.lineno)
                 candidates.append((cost, Candidate((*start.steps, (part, edit)))))
         return candidates
 
@@ -175,9 +176,9 @@ class Search:
         order = count()
         queue = [(cost, next(order), cost, _TIGHT, candidate) for cost, candidate in candidates]
         heapify(queue)
-        while queue and queue[0][0] <= self._limit and self._may_go_on():
+        while queue and queue[0][0] <= self._limit + _WAIT and self._may_go_on():
             turn, _, cost, room, candidate = heappop(queue)
-            if any(_same_line(candidate, each) for each in found):
+            if cost > self._limit or any(_same_line(candidate, each) for each in found):
                 continue
             if self._passes(candidate, room):
                 yield cost, candidate
@@ -215,4 +216,4 @@ class Search:
 
 def _same_line(one: Candidate, other: Candidate) -> bool:
     (part, edit), (other_part, other_edit) = one.steps[0], other.steps[0]
-    return part is other_part and edit.line == other_edit.line
+    return part.line(edit.line) == other_part.line(other_edit.line)

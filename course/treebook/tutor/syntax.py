@@ -89,6 +89,8 @@ class Scope:
     variables: dict[str, int]
     unread: list[str]
     counters: list[str]
+    # The variables that it uses to pick entries.
+    pickers: list[str]
     strings: list[str]
     attributes: list[str]
     # What a run showed of each variable, such as "number" or "array". Alike variables are likelier mixed up.
@@ -113,6 +115,7 @@ class Scope:
             variables,
             [name for name in variables if name not in read],
             sorted({name.id for loop in loops for name in ast.walk(loop) if isinstance(name, ast.Name)}),
+            sorted({getattr(node.slice, "id", "") for node in nodes if isinstance(node, ast.Subscript)} & {*variables}),
             sorted({text for text in texts if isinstance(text, str) and len(text) < 30}),
             sorted({node.attr for node in nodes if isinstance(node, ast.Attribute) and node not in methods}),
             sorts,
