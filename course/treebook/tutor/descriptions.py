@@ -194,7 +194,11 @@ def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) 
     if all(sorted(map(show, each.got)) == sorted(map(show, each.wanted)) for each in wrong):
         yield Advice("wrong_order", f"{subject} has the right entries in the wrong order.")
     places = [[at for at, item in enumerate(each.got) if not close(item, each.wanted[at])] for each in wrong]
-    if all(len(each) == 1 for each in places) and len(first.got) > 1 and isinstance(first.got, list):
+    if (
+        all(len(each) == 1 for each in places)
+        and isinstance(first.got, list)
+        and any(len(each.got) > 1 for each in wrong)
+    ):
         is_last = all(at == len(each.got) - 1 for [at], each in zip(places, wrong, strict=True))
         which = (
             "its last entry"

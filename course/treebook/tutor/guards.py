@@ -84,6 +84,8 @@ def _guard(node: Any, written: Any) -> Any:
             else:
                 name = _at(ast.Constant(_OPERATORS[type(op)]), node)
                 node.value = _meter("operand", node, name, changed(target, ctx=_LOAD), value)
+        case ast.Attribute(owner, _, ast.Store() | ast.Del()):
+            node.value = _meter("changeable", node, owner)
         case ast.Tuple(parts, ast.Load()) | ast.List(parts, ast.Load()):
             # Hashing or comparing a tuple that holds another twice doubles the work each time round a loop.
             if sum(not isinstance(part, ast.Constant) for part in parts) > 1:

@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from types import FrameType
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,9 @@ _SCALARS = {bool, float, type(None), np.float64, np.int64, np.bool_, np.str_, sl
 _CONTAINERS = (list, tuple, set, frozenset, deque)
 _TABLES = (pd.DataFrame, pd.Series, pd.Index)
 _WORK = {
-    "builtins": 1,
-    "math": 1,
-    "numpy": 10,
+    "builtins": 3,
+    "math": 3,
+    "numpy": 16,
     "pandas": 220,
     "scipy": 200,
     "sklearn": 3000,
@@ -61,6 +61,8 @@ _MULTIPLYING = {
 }
 _SQUARING = {"eye", "identity", "tri", "diag", "vander", "get_dummies", "factorial", "comb", "perm", "round"}
 _SKIPPED = {"sleep", "pause", "show", "savefig", "tight_layout", "legend", "grid"}
+# These would change a setting for the whole notebook.
+_SETTINGS = {"set_option", "set_printoptions", "setrecursionlimit", "use", "rc", "switch_backend"}
 _REFUSED = {
     "os",
     "posix",
@@ -108,7 +110,7 @@ def size(value: Any, room: int = MOST_ENTRIES) -> int:
 
 
 class Meter:
-    """Guarded code calls `step`, `call`, `operate` and `sized`. They raise Spent when the allowance ends."""
+    """The methods that guarded code calls raise Spent when the allowance ends."""
 
     def __init__(self, draws: bool = False, seconds: float = math.inf) -> None:
         self.work: float = 0
@@ -137,6 +139,10 @@ class Meter:
         if type(value) not in _SCALARS:
             self._afford(size(value))
         return value
+
+    def changeable(self, value: Any) -> Any:
+        """Modules are shared with the notebook, so an attribute that is set on one is set on a stand-in."""
+        return SimpleNamespace(**vars(value)) if isinstance(value, ModuleType) else value
 
     def operate(self, name: str, left: Any, right: Any) -> Any:
         return getattr(operator, name)(left, self.operand(name, left, right))
@@ -176,6 +182,8 @@ class Meter:
             name in _SKIPPED or (library != "time" and not self._draws)
         ):
             return None
+        if name in _SETTINGS and library in _LIBRARIES:
+            return None
         self._unless(library in _REFUSED or name in ("eval", "exec", "input"), None)
         given = [*arguments, *keywords.values()]
         work = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
@@ -213,7 +221,7 @@ class Meter:
 
     def _afford(self, entries: float, work: float = 0) -> None:
         self._unless(entries > MOST_ENTRIES, None)
-        self.step(work + 0.3 + max(entries, 0) / 30)
+        self.step(work + 1.5 + max(entries, 0) / 30)
 
     def _unless(self, is_too_much: bool, value: Any) -> Any:
         if is_too_much:
@@ -229,7 +237,9 @@ class Meter:
         """For a function that has no guards of its own, such as one from the student's own module."""
 
         def trace(frame: FrameType, _event: str, _detail: Any) -> Any:
-            self.step(2)
+            self.step(1)
+            # A loop on one line begins no new line.
+            frame.f_trace_opcodes = True
             return None if str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES else trace
 
         before = sys.gettrace()

@@ -76,6 +76,9 @@ class Program(contextlib.ExitStack):
         self.enter_context(isolated())
         self.callback(self._restore_classes)
         if self._easel:
+            from matplotlib import rc_context
+
+            self.enter_context(rc_context())
             self.enter_context(self._easel)
         return self
 
@@ -226,7 +229,9 @@ class _Space(dict[str, Any]):
             return value
         if part := program.part(function):
             exec(program.code(part, *self._how), self, self)
-            return self.pop(_MADE)
+            made = self._copies[id(value)] = self.pop(_MADE)
+            vars(made).update(self.adopt(vars(function)) if vars(function) else {})
+            return made
         if function or isinstance(value, ModuleType):
             program.is_contained &= not program.is_own(function)
             return value

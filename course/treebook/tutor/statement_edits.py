@@ -18,7 +18,7 @@ _TARGETS = (ast.Name, ast.Subscript, ast.Attribute)
 def of(node: ast.AST, above: tuple[Any, ...], scope: Scope) -> Edits:
     if isinstance(node, ast.stmt):
         in_loop = any(isinstance(each, _LOOPS) for each in above)
-        for cost, kind, new in _rewritten(node, in_loop):
+        for cost, kind, new in _rewritten(node, in_loop, scope):
             yield cost, kind, node.lineno, (), new
         for field in ("body", "orelse"):
             for cost, kind, line, block in _rearranged(getattr(node, field, [])):
@@ -32,6 +32,16 @@ def of(node: ast.AST, above: tuple[Any, ...], scope: Scope) -> Edits:
         yield 2.3, "condition", node.ifs[0].lineno, ("ifs",), []
 
 
+def _root(target: Any) -> str:
+    return (
+        target.id
+        if isinstance(target, ast.Name)
+        else _root(target.value)
+        if isinstance(target, _TARGETS)
+        else ""
+    )
+
+
 def _stored(target: ast.expr) -> Any:
     return changed(target, ctx=ast.Store())
 
@@ -40,7 +50,7 @@ def _assign(target: ast.expr, value: ast.expr) -> ast.stmt:
     return ast.Assign([_stored(target)], value)
 
 
-def _rewritten(node: ast.stmt, in_loop: bool) -> Iterator[tuple[float, str, ast.stmt]]:
+def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[float, str, ast.stmt]]:
     match node:
         case ast.Assign([target], value) if isinstance(target, _TARGETS):
             for op, cost in [(ast.Add(), 0.6), (ast.Sub(), 0.9), (ast.Mult(), 1.4), (ast.Div(), 1.8)]:
@@ -65,7 +75,7 @@ def _rewritten(node: ast.stmt, in_loop: bool) -> Iterator[tuple[float, str, ast.
             yield 0.4 + 2 * in_loop, "return", ast.Return(value)
             parts = [getattr(value, "left", None), getattr(getattr(value, "func", None), "value", None)]
             for part in [*parts, *getattr(value, "args", [])[:1]]:
-                if isinstance(part, _TARGETS) and getattr(part, "id", "") != "np":
+                if isinstance(part, _TARGETS) and _root(part) in scope.variables:
                     yield (
                         2.8 if called(value) == "append" and part is parts[1] else 0.8,
                         "unkept",

@@ -115,7 +115,10 @@ class Scope:
             variables,
             [name for name in variables if name not in read],
             sorted({name.id for loop in loops for name in ast.walk(loop) if isinstance(name, ast.Name)}),
-            sorted({getattr(node.slice, "id", "") for node in nodes if isinstance(node, ast.Subscript)} & {*variables}),
+            sorted(
+                {getattr(node.slice, "id", "") for node in nodes if isinstance(node, ast.Subscript)}
+                & {*variables}
+            ),
             sorted({text for text in texts if isinstance(text, str) and len(text) < 30}),
             sorted({node.attr for node in nodes if isinstance(node, ast.Attribute) and node not in methods}),
             sorts,
