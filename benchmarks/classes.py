@@ -23,15 +23,18 @@ BIN = Path(sys.executable).parent
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 
-def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True) -> None:
-    """In turn: the reference's answers, one to three known mistakes, and a correct style from the tests."""
+def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True, all_right: bool = False) -> None:
+    """In turn: the reference's answers, one to three known mistakes, and a correct style from the tests.
+
+    An all-right class has the reference's answers in place of the mistakes.
+    """
     staff, rng = key(stem), random.Random(stem)
     styles = [path.read_text() for path in sorted((ROOT / "tests/answers" / staff.lesson.topic).glob("*.py"))]
     code = [name for name, exercise in staff.lesson.exercises.items() if exercise.is_code]
     outputs = {cell.id: cell.get("outputs") for cell in nbformat.read(worked_path(stem), 4).cells}
     for number in range(size):
         changes: dict[str, str | None] = {}
-        if number % 3 == 1:
+        if number % 3 == 1 and not all_right:
             changes = typical_slips(staff, rng, rng.randint(1, 3))
         elif number % 3 == 2:
             changes = {**dict.fromkeys(code, "# See above."), code[0]: styles[number // 3 % len(styles)]}

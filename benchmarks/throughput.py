@@ -22,7 +22,7 @@ OK_FORMAT, name = False, "{name}"
 @test_case(points=1)
 def visible(env):
     from treebook.notebook import find, review
-    assert review(find(name), env).passed
+    assert review(find(name, env), env).passed
 """
 
 
@@ -82,7 +82,9 @@ def otter_seconds(folder: Path, stem: str, notebooks: list[Path]) -> float:
 def measure(folder: Path, stem: str) -> list[float]:
     write_class(folder / "class", stem, CLASS_SIZE)
     notebooks = sorted(folder.glob("class/*/*.ipynb"))
+    write_class(folder / "right", stem, CLASS_SIZE, all_right=True)
     return [
+        treebook_seconds(folder, folder / "right", CLASS_SIZE),
         treebook_seconds(folder, folder / "class", CLASS_SIZE),
         nbgrader_seconds(folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
         nbgrader_seconds(folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
@@ -90,14 +92,15 @@ def measure(folder: Path, stem: str) -> list[float]:
     ]
 
 
-def report(title: str, ours: float, *peers: float) -> None:
-    cells = [f"{ours:.3f} s", *(f"{peer:.2f} s ({peer / ours:.0f}×)" for peer in peers)]
+def report(title: str, right: float, mixed: float, *peers: float) -> None:
+    cells = [f"{right:.3f} s", f"{mixed:.3f} s"]
+    cells += [f"{peer:.2f} s ({peer / right:.0f}×, {peer / mixed:.0f}×)" for peer in peers]
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    print("| Lesson | treebook | nbgrader | nbgrader, no figures or experiments | Otter |")
-    print("|---|---|---|---|---|")
+    print("| Lesson | treebook, all right | treebook, mixed | nbgrader | nbgrader, no figures or experiments | Otter |")
+    print("|---|---|---|---|---|---|")
     results = []
     for stem in STEMS:
         with tempfile.TemporaryDirectory() as folder:
