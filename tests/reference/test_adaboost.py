@@ -122,3 +122,9 @@ def test_the_training_error_stays_under_the_bound(case):
     ensemble = adaboost(X, y, 5)
     bound = np.prod([1 / np.cosh(alpha) for alpha, _ in ensemble])
     assert np.mean(boosted_predict(ensemble, X) != y) <= bound
+
+
+@pytest.mark.parametrize("low", [0.3, 1.0, np.nextafter(1, 2), -1.0, 0.0])
+def test_best_stump_parts_two_adjacent_floats(low):
+    X, y = np.array([[low], [np.nextafter(low, 2)]]), np.array([1, -1])
+    assert best_stump(X, y, np.full(2, 0.5)).predict(X).tolist() == [1, -1]

@@ -107,3 +107,8 @@ def test_descent_finds_scikit_learns_logistic_regression_for_the_penguins():
 
 def test_cross_entropy_takes_the_lists_that_a_students_loss_may_pass_it():
     assert cross_entropy([0, 1], [0.75, 0.25]) == 2
+
+
+def test_softmax_takes_scores_of_any_size():
+    for scores in ([1000, 1001], np.array([-1000.0, -1001.0])):
+        assert softmax(scores) == approx(scipy.special.softmax(scores))

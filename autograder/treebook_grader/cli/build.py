@@ -10,10 +10,15 @@ from treebook_grader.errors import UserError
 
 @click.command()
 @click.argument("stems", nargs=-1)
-@click.option("--run/--no-run", default=True, help="Also run the notebooks, and save the worked one.")
+@click.option(
+    "--run/--no-run",
+    default=True,
+    help="Also run the notebooks, save the worked one, and look for weak tests.",
+)
 @settings_option
 def command(stems: tuple[str, ...], run: bool, settings_file: Path | None) -> None:
     """Prove your lessons, or those named, and write their notebooks to build/."""
+    from treebook_grader.building import weak_tests
     from treebook_grader.building.generated import BUILD, ROOT, build
     from treebook_grader.course.loading import Course, load_course
 
@@ -32,6 +37,9 @@ def command(stems: tuple[str, ...], run: bool, settings_file: Path | None) -> No
     for stem in stems:
         build(course, stem, root, run)
         click.echo(f"Built {stem}: the answers pass, the stubs fail, and each listed mistake is caught.")
+        if run and stem in course.own:
+            for line in weak_tests.report(course[stem]):
+                click.echo(line)
     if root != ROOT:
         click.echo(f"The students' notebooks are in {root / 'course'}.")
         if run:

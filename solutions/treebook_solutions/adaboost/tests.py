@@ -368,7 +368,7 @@ def small_cases(rng: Generator) -> Cases:
 @tests.inputs("boosted_predict")
 def ties(rng: Generator) -> Cases:
     """A row whose votes cancel exactly gets +1, but the narrowest of wins is still a win."""
-    for quarters in [(2, 2), (1, 2, 3)]:
+    for quarters in [(2, 2), (1, 1, 2)]:
         yield vote(rng, rng.permutation(quarters) / 4)
     for alphas in ([0.5, 0.5 + 4e-9], [4e-9, 7e-9], [400, 400.5]):
         yield vote(rng, rng.permutation(alphas))

@@ -44,6 +44,7 @@ def coins(rng: Generator) -> Iterator[Pair]:
     for _ in range(3):
         true, predicted = rng.integers(75, 96), rng.integers(30, 46)
         yield np.array([true, 100 - true]) / 100, np.array([predicted, 100 - predicted]) / 100
+    yield np.array([true, 100 - true]) / 100, np.array([0.5, 0.5])
 
 
 @tests.inputs("cross_entropy")
