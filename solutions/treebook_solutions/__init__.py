@@ -12,5 +12,6 @@ STEMS = (
     "07_adaboost",
     "08_random_forest",
     "09_forest_regression",
+    "10_pruning",
     "12_in_practice",
 )

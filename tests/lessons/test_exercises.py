@@ -50,7 +50,7 @@ def test_the_reference_earns_full_marks(exercise):
 
 @each_style
 def test_other_correct_styles_earn_full_marks_and_no_advice(lesson, style):
-    namespace = runpy.run_path(style)
+    namespace = runpy.run_path(style, init_globals=key(lesson.stem).records)
     for exercise in lesson.exercises.values():
         if exercise.is_code:
             # A beginner's loops take seconds on the large inputs.
