@@ -42,7 +42,7 @@ exercises.add(
 )
 exercises.add(
     "weakest_link",
-    points=2,
+    points=3,
     hints=(
         "The weakest link is at the root, or somewhere on the left, or somewhere on the right.",
         "`weakest_link(tree.left)` searches the whole left side. Infinity never wins a `min`, so a Tip does no harm.",
@@ -137,7 +137,7 @@ exercises.add(
 )
 exercises.add(
     "own_pruning",
-    points=4,
+    points=5,
     hints=(
         "A strength is the mistakes that a branch saves, divided by the leaves that it adds.",
         "Count every leaf below the node, however deep. A node that has been cut is one leaf, with its own mistakes.",

@@ -1,4 +1,4 @@
-"""The figures and the explorer of 10_pruning. A tree is any record with `predict`; a question has `left` and `right`."""
+"""The figures and the explorer of 10_pruning. Trees are made of the notebook's Tips and Forks."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -10,7 +10,8 @@ from matplotlib.ticker import PercentFormatter
 
 from treebook.explorers.frame import explore, slider
 from treebook.plots.style import BLUE, GREY, INK, MARKERS, ORANGE, RED, new_axes, new_panels
-from treebook.plots.trees import LEAF_BOX, QUESTION_BOX
+from treebook.plots.trees import LEAF_BOX, QUESTION_BOX, draw_tree
+from treebook.records import Cut, Leaf
 
 # By the turns taken from the root: the name, and the (late, on time) counts of training and validation parcels.
 PARCELS = {
@@ -51,7 +52,7 @@ def draw_overfitting(trees: Sequence[Any], rows: Mapping[str, tuple[np.ndarray, 
     ax = new_axes()
     for (name, (X, y)), marker in zip(rows.items(), MARKERS, strict=False):
         ax.plot(_sizes(trees), [np.mean(tree.predict(X) != y) for tree in trees], marker=marker, label=name)
-    _label_errors(ax)
+    _label_errors(ax, "lower left")
 
 
 def draw_prices(trees: Mapping[str, tuple[int, int]]) -> None:
@@ -82,7 +83,10 @@ def draw_cross_validation(trees: Sequence[Any], errors: np.ndarray) -> None:
     for fold, row in enumerate(errors):
         ax.plot(sizes, row, "-", color=GREY, lw=0.8, label=None if fold else "one fold")
     ax.plot(sizes, means, "s--", color=RED, lw=2, label="mean of the folds")
-    ax.plot(sizes[means.argmin()], means.min(), "o", ms=15, mfc="none", color=INK, ls="", label="the least")
+    least = np.isclose(means, means.min())
+    ax.scatter(
+        np.array(sizes)[least], means[least], s=170, facecolors="none", edgecolors=INK, label="the least"
+    )
     _label_errors(ax)
 
 
@@ -109,10 +113,19 @@ def explore_pruning(
         outline.axis("off")
         curves.plot(sizes, training, marker="o", ms=4, label=f"training: {training[step]:.1%}")
         curves.plot(sizes, means, marker="s", ms=4, label=f"cross-validation: {means[step]:.1%}")
-        curves.axvline(sizes[step], color=INK, lw=1, ls="-")
+        curves.axvline(sizes[step], ymax=0.8, color=INK, lw=1, ls="-")
         _label_errors(curves)
 
     explore(draw, slider("step along the path", 0, len(trees) - 1, len(trees) // 2))
+
+
+def draw_pruned(tree: Any, columns: Sequence[str], labels: Sequence[str]) -> None:
+    def named(node: Any) -> Leaf | Cut:
+        if hasattr(node, "left"):
+            return Cut(node.feature, node.threshold, named(node.left), named(node.right))
+        return Leaf(labels[node.label])
+
+    draw_tree(named(tree), feature_names=columns)
 
 
 def draw_scores(scores: Mapping[str, Mapping[str, float]]) -> None:
@@ -144,9 +157,9 @@ def _sizes(trees: Sequence[Any]) -> list[int]:
     return [(len(_places(tree)) + 1) // 2 for tree in trees]
 
 
-def _label_errors(ax: Axes) -> None:
+def _label_errors(ax: Axes, legend_place: Any = "upper center") -> None:
     ax.set(xscale="log", xlabel="leaves (log scale)", ylabel="share of houses wrong")
     ticks = [1, 2, 5, 10, 20, 50, 100]
     ax.set_xticks(ticks, [str(tick) for tick in ticks])
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.legend(frameon=False, loc="upper center")
+    ax.legend(frameon=False, loc=legend_place)
