@@ -1,6 +1,7 @@
 """A submission's content, reduced to what grading needs."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import sha256
 from typing import Literal
 
@@ -17,8 +18,14 @@ class Cell:
     @property
     def digest(self) -> str:
         """The same for two cells that differ only in blank lines or in spaces at line ends."""
-        lines = [line.rstrip() for line in self.source.splitlines() if line.strip()]
-        return sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:16]
+        return _digest(self.source)
+
+
+# A class shares most of its cells, and each is compared many times.
+@lru_cache(maxsize=512)
+def _digest(source: str) -> str:
+    lines = [line.rstrip() for line in source.splitlines() if line.strip()]
+    return sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
