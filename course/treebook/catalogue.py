@@ -32,7 +32,7 @@ def begin_in(namespace: dict[str, Any], stem: str) -> None:
     nearest = next((str(place) for place in places if os.path.isdir(place / topic_of(stem))), None)  # noqa: PTH112
     if nearest and nearest not in lessons.__path__:
         lessons.__path__.insert(0, nearest)
-    if topic_of(stem) not in folders():
+    if not folder_of({_STEM: stem}):
         raise LookupError(
             f"This notebook is {stem}, which the `treebook` folder here does not hold. "
             "Use the folder that was handed out with the notebook."
@@ -52,7 +52,8 @@ def folders() -> dict[str, Path]:
 
 def folder_of(namespace: Mapping[str, Any]) -> Path | None:
     """The folder of the lesson that a notebook has begun."""
-    return folders().get(topic_of(namespace.get(_STEM, "")))
+    places = (Path(place, topic_of(namespace.get(_STEM, ""))) for place in lessons.__path__)
+    return next((place for place in places if (place / FACTS).is_file()), None)
 
 
 def candidates(namespace: Mapping[str, Any]) -> list[Lesson]:

@@ -1,8 +1,8 @@
 """Every value that each name has had, and which of them is the student's answer."""
 
 import builtins
-import os
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -152,7 +152,7 @@ def is_students(value: Any) -> bool:
     if not callable(value) or not isinstance(home := getattr(value, "__module__", None), str):
         return False
     file = getattr(sys.modules.get(home), "__file__", None)
-    return home == "__main__" or str(file).startswith(os.environ["TMPDIR"])
+    return home == "__main__" or str(file).startswith(tempfile.gettempdir())
 
 
 def _is_of_sort(value: Any, kind: Kind) -> bool:
