@@ -28,6 +28,8 @@ class Declared:
     hints: tuple[str, ...] = ()
     tolerance: float = TOLERANCE
     allowed: tuple[str, ...] = ()
+    # How many times the usual time the grader gives each call.
+    slowness: float = 1
     checks: list[Check] = field(default_factory=list)
 
     def check(self, check: Check) -> Check:
@@ -44,7 +46,7 @@ class Exercises:
         self.by_name: dict[str, Declared] = defaultdict(Declared)
 
     def add(self, name: str, **details: Any) -> Declared:
-        """`details` are `points`, up to three `hints`, `tolerance` and `allowed`."""
+        """`details` are `points`, up to three `hints`, `tolerance`, `allowed` and `slowness`."""
         if isinstance(details.get("hints"), str):
             details["hints"] = (details["hints"],)
         self.by_name[name] = Declared(**details)

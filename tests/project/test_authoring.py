@@ -155,6 +155,14 @@ def test_hidden_data_goes_where_the_lesson_is_graded_and_not_to_students(folder)
     assert "lessons/orbits/hidden_data/comets.csv" in own_files(load_course(), ["orbits"])
 
 
+def test_an_exercise_that_trains_a_model_is_given_longer(folder):
+    course = Course(Settings(limits={"call_cpu_seconds": 0.25}))
+    endless = "def flag_patients(known, new):\n    while True:\n        pass"
+    others = dict.fromkeys(course["12_in_practice"].parameters)
+    result = grade(completed(course["12_in_practice"], others | {"flag_patients": endless}), course)
+    assert "after 1 s of computing" in by_name(result)["flag_patients"].observation
+
+
 def test_a_notebook_from_before_an_edit_is_graded_on_what_it_asked(folder):
     run("handout", "out", "--lesson", "orbits")
     before = completed(load_course()["orbits"])

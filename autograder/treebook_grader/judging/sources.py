@@ -18,7 +18,9 @@ def open_work(work: Work, key: AnswerKey, runner: Runner) -> Session:
     wanted = {name: exercise.kind for name, exercise in key.lesson.exercises.items()}
     # The student's copy of the kit must never take the place of ours.
     own = {path: content for path, content in work.files.items() if not path.lower().startswith("treebook/")}
-    return runner.open(sources_of(work, key), wanted, key.records, own | key.checking_files)
+    session = runner.open(sources_of(work, key), wanted, key.records, own | key.checking_files)
+    session.slowness = {name: declared.slowness for name, declared in key.declared.by_name.items()}
+    return session
 
 
 def sources_of(work: Work, key: AnswerKey) -> list[Source]:

@@ -52,6 +52,8 @@ class Session:
         # The steps that have ended a worker, and why. A new worker leaves them out.
         self._stopped: dict[str, str] = {}
         self.ran_out_of_memory = False
+        # For some functions, how many times the usual time one call may take.
+        self.slowness: Mapping[str, float] = {}
         self._begin("")
 
     def _begin(self, last_step: str) -> None:
@@ -141,7 +143,7 @@ class Session:
         self._ready_worker(self._budget)
         self._calls_to_this_worker += 1
         order = ("call", name, arguments, borrowed, dict(shields))
-        return self._exchange(order, borrowed, self._budget, self._wanted[name])
+        return self._exchange(order, borrowed, self._budget, self._wanted[name], self.slowness.get(name, 1))
 
     def investigate(
         self,
@@ -187,11 +189,14 @@ class Session:
             self.restart()
             return None
 
-    def _exchange(self, order: Any, borrowed: list[str], budget: Budget, kind: Kind | None = None) -> Any:
+    def _exchange(
+        self, order: Any, borrowed: list[str], budget: Budget, kind: Kind | None = None, slowness: float = 1
+    ) -> Any:
         """Without a `kind`, it is a search that is asked, which gives signs of life as it goes."""
         worker = self._worker
         assert worker
-        allow = partial(Allowance, self.limits.call_cpu_seconds, self.limits.wall_seconds, budget)
+        cpu, wall = slowness * self.limits.call_cpu_seconds, slowness * self.limits.wall_seconds
+        allow = partial(Allowance, cpu, wall, budget)
         allowance = allow()
         try:
             worker.send(order)

@@ -74,7 +74,7 @@ def flag_patients(known: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
 
     known is a table like patients, with 1,300 to 2,000 rows. new has the same columns, without "hypothyroid".
     Both have gaps. With a miss_cost of 10, the flags must cost at most 40% of what flagging nobody costs.
-    They must not depend on the leaking column. A call should take no more than two seconds or so.
+    They must not depend on the leaking column. A call should take under ten seconds.
     """
     columns = new.columns.drop(["weekday", "file_number", "minutes_waited"])
     forest = RandomForestClassifier(n_estimators=30, min_samples_leaf=3, random_state=0)

@@ -65,6 +65,13 @@ mistakes.add(
     {', scoring="roc_auc"': ""},
 )
 
+mistakes.add(
+    "leaf_size_aucs",
+    "another_setting",
+    "The sizes are the fewest rows that a leaf may hold. Pass each as `min_samples_leaf`.",
+    {"min_samples_leaf=size, random_state=0) for": "max_depth=size, random_state=0) for"},
+)
+
 mistakes.explain(
     "leaking_column",
     a="TSH predicts very well, but for a medical reason, and it is measured before the diagnosis. A strong "
@@ -92,7 +99,17 @@ mistakes.add(
 )
 mistakes.add(
     "flag_patients",
-    "chance_of_health",
-    "It flags most of the healthy. Column 0 of `predict_proba` is for class 0, and column 1 is for the ill.",
+    "too_many_alarms",
+    "Too many healthy patients are flagged. See that you flag the high scores in column 1 of `predict_proba`, "
+    "that the threshold is not too low, and that the model has the blood results to learn from.",
     {"[:, 1]": "[:, 0]"},
+    {">= 0.2": ">= 0"},
+)
+mistakes.add(
+    "flag_patients",
+    "too_many_misses",
+    "Too many ill patients are missed. See that the threshold is not too high, and that the model has the "
+    "blood results to learn from and room to use them.",
+    {">= 0.2": ">= 0.7"},
+    {">= 0.2": "> 1"},
 )
