@@ -19,7 +19,7 @@ from treebook.exercises import Exercise, topic_of
 from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
 from treebook.tutor.search import differing_words
-from treebook.tutor.syntax import called
+from treebook.tutor.syntax import called, is_remark
 from treebook_grader.course.probing import draw_probes, wanted_results
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
                     f"No visible check of {exercise.name} catches {mistake.id}. Add one in exercises.py."
                 )
                 raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
-            words = [] if callable(way) else differing_words(_bare(key.sources[exercise.name]), _bare(source))
+            words = differing_words(_bare(key.sources[exercise.name]), _bare(source))
             known.append(
                 {
                     "id": mistake.id,
@@ -145,4 +145,6 @@ def _quotes(key: AnswerKey, mistake: Mistake) -> list[str]:
 
 
 def _bare(source: str) -> str:
-    return ast.unparse(ast.parse(source))
+    """The code of a function's body, without its docstring."""
+    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+    return "\n".join(ast.unparse(each) for one in functions for each in one.body if not is_remark(each))

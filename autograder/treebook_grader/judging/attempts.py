@@ -10,7 +10,7 @@ from treebook.checking.code import run_visible
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor.advice import Findings
-from treebook.tutor.examination import Brief, failed_calls
+from treebook.tutor.examination import Brief, failed_calls, failing_checks
 from treebook.tutor.listed import resembled
 from treebook.tutor.probes import misses, probes_of
 from treebook_grader.course.answer_key import AnswerKey
@@ -137,6 +137,6 @@ def without_hidden_tests(attempt: Attempt) -> Findings:
         return Findings()
     probes, source = probes_of(exercise, attempt.key.records), attempt.session.answers[exercise.name].source
     resembling = resembled(visible, exercise.sealed["mistakes"], probes, attempt.call, source)
-    brief = Brief(failed_calls(visible), [], BUDGET, PAIRS_BUDGET)
+    brief = Brief(failing_checks(visible), failed_calls(visible), [], BUDGET, PAIRS_BUDGET)
     found = attempt.investigate(brief, lambda version: not misses(version, probes))
     return replace(found, resembling=resembling)

@@ -16,7 +16,7 @@ from treebook.exercises import Exercise
 from treebook.tutor import errors, listed
 from treebook.tutor.advice import Findings, advise
 from treebook.tutor.descriptions import ROUNDED, ROUNDINGS
-from treebook.tutor.examination import Brief, failed_calls
+from treebook.tutor.examination import Brief, failed_calls, failing_checks
 from treebook.tutor.meter import size
 from treebook.tutor.probes import probes_of
 from treebook_grader.course.answer_key import AnswerKey
@@ -58,7 +58,12 @@ class Inquiry:
         wrong_calls = sorted((each.arguments for each in failed if each.arguments is not None), key=size)
         passes_visible = all(each.passed for each in self.visible)
         budgets = (LISTED_BUDGET, 0) if resembling else (BUDGET, PAIRS_BUDGET)
-        brief = Brief(calls or wrong_calls[:1], wrong_calls[:1] if passes_visible else [], *budgets)
+        brief = Brief(
+            failing_checks(self.visible),
+            calls or wrong_calls[:1],
+            wrong_calls[:1] if passes_visible else [],
+            *budgets,
+        )
         return replace(self.investigator(brief, self._judge_of_edits()), resembling=resembling)
 
     @cached_property

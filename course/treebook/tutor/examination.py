@@ -10,6 +10,7 @@ from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor import habits, listed
 from treebook.tutor.advice import Findings
+from treebook.tutor.meter import size
 from treebook.tutor.probes import Probe, misses, probes_of
 from treebook.tutor.program import Program
 from treebook.tutor.search import Candidate, Fault, Search, Test
@@ -23,6 +24,8 @@ _PROBE_WORK = 150_000
 class Brief:
     """What someone who has the hidden tests asks of a search."""
 
+    # The numbers of the visible checks that fail, in the order in which to try them.
+    failing: Sequence[int]
     # Some calls that go wrong, and those of them whose result an edit has to change.
     calls: Sequence[tuple[Any, ...]]
     must_change: Sequence[tuple[Any, ...]]
@@ -35,7 +38,9 @@ def investigate(
 ) -> Findings:
     """Its budget is in work alone, so the result does not depend on the machine."""
     findings = _habits(program, brief.calls)
-    search = _search_for(exercise, program, [*map(_must_change, brief.must_change)], brief.budget)
+    search = _search_for(
+        exercise, program, brief.failing, [*map(_must_change, brief.must_change)], brief.budget
+    )
     return replace(findings, fault=search.run(is_right, brief.pairs_budget) if program.answer else None)
 
 
@@ -53,8 +58,17 @@ def examine(
         resembling = listed.resembled(
             outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text
         )
-        fault = _search(exercise, program, probes) if seconds and program.answer else None
+        fault = (
+            _search(exercise, program, failing_checks(outcomes), probes)
+            if seconds and program.answer
+            else None
+        )
     return replace(findings, resembling=resembling, fault=fault)
+
+
+def failing_checks(outcomes: Sequence[Outcome]) -> list[int]:
+    failed = [at for at, each in enumerate(outcomes) if not each.passed]
+    return sorted(failed, key=lambda at: size(outcomes[at].arguments))
 
 
 def failed_calls(outcomes: Sequence[Outcome]) -> list[tuple[Any, ...]]:
@@ -68,9 +82,13 @@ def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
 
 
 def _search_for(
-    exercise: Exercise, program: Program, also: Sequence[Test] = (), budget: float = math.inf
+    exercise: Exercise,
+    program: Program,
+    failing: Sequence[int],
+    also: Sequence[Test] = (),
+    budget: float = math.inf,
 ) -> Search:
-    return Search(program, [*_tests_of(exercise), *also], exercise.sealed.get("settled", ()), budget)
+    return Search(program, [*_tests_of(exercise, failing), *also], exercise.sealed.get("settled", ()), budget)
 
 
 def _must_change(arguments: tuple[Any, ...]) -> Test:
@@ -87,10 +105,10 @@ def _must_change(arguments: tuple[Any, ...]) -> Test:
     return test
 
 
-def _tests_of(exercise: Exercise) -> list[Test]:
+def _tests_of(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
     """A plot is drawn once for all the checks that look at it."""
     if exercise.kind != "plot":
-        return list(exercise.checks)
+        return [exercise.checks[at] for at in dict.fromkeys([*failing, *range(len(exercise.checks))])]
 
     def test(plot: Callable[..., Any]) -> None:
         drawn: dict[str, Any] = {}
@@ -118,7 +136,9 @@ def bounded(
     return call
 
 
-def _search(exercise: Exercise, program: Program, probes: Sequence[Probe]) -> Fault | None:
+def _search(
+    exercise: Exercise, program: Program, failing: Sequence[int], probes: Sequence[Probe]
+) -> Fault | None:
     exact = [probe for probe in probes if probe.is_exact]
     nearly: list[Candidate] = []
 
@@ -129,7 +149,7 @@ def _search(exercise: Exercise, program: Program, probes: Sequence[Probe]) -> Fa
             nearly.append(candidate)
         return not missed
 
-    fault = _search_for(exercise, program).run(is_right)
+    fault = _search_for(exercise, program, failing).run(is_right)
     if nearly and not (fault and len(fault.places) == 1):
         return Fault(nearly[0].places)
     return fault

@@ -31,6 +31,8 @@ _WORK = {
     "sklearn": 3000,
     "matplotlib": 500,
 }
+# A call that the grader answers from another process.
+_WORK["treebook_grader"] = 2500
 _OTHER_WORK, _FIGURE_WORK = 25, 20_000
 _FIGURES = {"figure", "subplots", "subplot", "add_subplot", "twinx"}
 # These take a large number as a value, and never as an amount to make.
@@ -74,7 +76,7 @@ _REFUSED = {
     "joblib",
     "socket",
 }
-_LIBRARIES = {*sys.stdlib_module_names, *_WORK, "treebook", "treebook_grader", "IPython"}
+_LIBRARIES = {*sys.stdlib_module_names, *_WORK, "treebook", "IPython"}
 
 
 class Spent(BaseException):

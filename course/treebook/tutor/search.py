@@ -19,7 +19,9 @@ Test = Callable[[Callable[..., Any]], object]
 
 # A version may do this much more work on a test than the answer did. One that needs more waits its turn.
 _TIGHT, _LEAST_WORK, _LOOSE, _WAIT = 6, 2500, 20, 1.2
-_MOST_WORK = 400_000
+# For a test of the answer as it stands, and for each test of an edit that has already mended one.
+_FIRST_RUN_WORK, _MOST_WORK = 250_000, 1_500_000
+_ENOUGH_TO_OBSERVE = 15_000
 # An edit of another line that is at most this much less likely is a rival.
 _RIVALRY = 0.35
 # Each of two edits must be at least this likely, or together they could make up for anything.
@@ -79,7 +81,7 @@ def differing_words(before: str, after: str) -> list[str]:
 
 
 class Search:
-    """`settled` names the functions that are not to be edited. Work beyond `budget` is not begun."""
+    """`tests` has the failing ones first. `settled` names the functions that are not to be edited. Work beyond `budget` is not begun."""
 
     def __init__(
         self, program: Program, tests: Sequence[Test], settled: Collection[str], budget: float = math.inf
@@ -87,7 +89,7 @@ class Search:
         self._program, self._meter, self._tests = program, program.meter, list(tests)
         self._settled, self._end = settled, program.meter.work + budget
         self._limit = math.inf
-        self._work: dict[Test, float] = {}
+        self._work: dict[Test, float] = dict.fromkeys(self._tests, _FIRST_RUN_WORK)
         self._failures: dict[Test, str] = {}
         # Edits after which the answer gets further than it did.
         self._promising: list[Candidate] = []
@@ -153,18 +155,16 @@ class Search:
         return candidates
 
     def _observe(self, changes: Changes) -> bool:
-        """Run the tests on a version as it stands, and put first the cheap ones that it fails."""
+        """Run tests on a version as it stands until some fail, and put first the cheapest of those."""
         version, self._failures = self._program.version(changes, noted=True), {}
-        allowance: float = _MOST_WORK
+        enough = self._meter.work + (0 if changes else _ENOUGH_TO_OBSERVE)
         for test in self._tests:
             began = self._meter.work
-            failure = self._run(test, version, allowance)
+            failure = self._run(test, version, _FIRST_RUN_WORK)
             self._work[test] = 0 if self._meter.ran_out else self._meter.work - began
             if failure is not None:
                 self._failures[test] = failure
-            if self._meter.ran_out:
-                allowance = _LEAST_WORK
-            if changes and failure is not None:
+            if self._failures and self._meter.work > enough:
                 break
         self._tests.sort(key=lambda test: (self._work[test] + 300) * (1 if test in self._failures else 30))
         return bool(self._failures)
@@ -188,9 +188,9 @@ class Search:
     def _passes(self, candidate: Candidate, room: float) -> bool:
         version = self._program.version(candidate.changes)
         for done, test in enumerate(self._tests):
-            allowance = room * max(self._work[test], _LEAST_WORK / _TIGHT)
+            allowance = min(room * max(self._work[test], _LEAST_WORK / _TIGHT), self._end - self._meter.work)
             has_mended = any(each in self._failures for each in self._tests[:done])
-            failure = self._run(test, version, max(allowance, _MOST_WORK * has_mended))
+            failure = self._run(test, version, _MOST_WORK if has_mended else allowance)
             if failure is not None:
                 got_past = self._failures.get(test) and not failure and not self._meter.ran_out
                 if (has_mended or got_past) and len(candidate.steps) == 1:
