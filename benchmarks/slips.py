@@ -1,6 +1,6 @@
 """How often the tutor points at the right line, in the notebook and in the grader.
 
-    python benchmarks/slips.py [--grader] [--only WORD] [FILE ...]
+    python benchmarks/slips.py [--grader] [--only WORD] [--seconds S] [FILE ...]
 
 A .toml file holds right answers, each with replacements that spoil it; the changed lines are the right ones.
 In any other file, each slip is `=== lesson exercise name` and a cell whose right lines end in `#!`.
@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from treebook import reviewing
 from treebook.notebook import review
 from treebook_grader.building import sample
 from treebook_grader.course.loading import Course
@@ -90,20 +91,24 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path, default=[Path(__file__).with_suffix(".toml")])
     parser.add_argument("--grader", action="store_true")
     parser.add_argument("--only", default="")
+    parser.add_argument("--seconds", type=float, default=reviewing.SECONDS, help="more, on a busy machine")
     options = parser.parse_args()
+    reviewing.SECONDS = options.seconds
     slips = [
         slip
         for path in options.files
         for slip in read(path)
         if options.only in f"{slip.lesson} {slip.exercise}"
     ]
+    # The grader works in other processes.
+    clock = time.perf_counter if options.grader else time.process_time
     verdicts, seconds = Counter(), []
     with contextlib.ExitStack() as stack:
         runner = stack.enter_context(Runner(COURSE.settings.limits)) if options.grader else None
         for slip in slips:
-            began = time.perf_counter()
+            began = clock()
             found = in_grader(slip, runner) if runner else in_notebook(slip)
-            seconds.append(time.perf_counter() - began)
+            seconds.append(clock() - began)
             line, mistake, share = found or ("", "", None)
             verdict = (
                 "passes"

@@ -32,7 +32,8 @@ _WORK = {
     "matplotlib": 500,
 }
 # A call that the grader answers from another process.
-_WORK["treebook_grader"] = 2500
+_RELAYED = "treebook_grader"
+_WORK[_RELAYED] = 300
 _OTHER_WORK, _FIGURE_WORK = 25, 20_000
 _FIGURES = {"figure", "subplots", "subplot", "add_subplot", "twinx"}
 # These take a large number as a value, and never as an amount to make.
@@ -189,7 +190,7 @@ class Meter:
         self._unless(library in _REFUSED or name in ("eval", "exec", "input"), None)
         given = [*arguments, *keywords.values()]
         work = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
-        self._afford(sum(map(size, given)), work)
+        self._afford(sum(map(size, given)), work * (8 if library == _RELAYED and self.stride > 1 else 1))
         if home is not None and library not in _LIBRARIES:
             return self.sized(self._traced(function, arguments, keywords))
         if name not in _TAKE_ANY_NUMBER and not hasattr(function, "__dataclass_fields__"):

@@ -81,7 +81,7 @@ def differing_words(before: str, after: str) -> list[str]:
 
 
 class Search:
-    """`tests` has the failing ones first. `settled` names the functions that are not to be edited. Work beyond `budget` is not begun."""
+    """`tests` has the failing ones first, and `settled` names the functions that are not to be edited."""
 
     def __init__(
         self, program: Program, tests: Sequence[Test], settled: Collection[str], budget: float = math.inf
