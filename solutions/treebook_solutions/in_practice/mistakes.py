@@ -110,6 +110,6 @@ mistakes.add(
     "too_many_misses",
     "Too many ill patients are missed. See that the threshold is not too high, and that the model has the "
     "blood results to learn from and room to use them.",
-    {">= 0.2": ">= 0.7"},
+    {">= 0.2": ">= 0.9"},
     {">= 0.2": "> 1"},
 )

@@ -147,6 +147,7 @@ flag_patients = exercises.add(
     "flag_patients",
     points=4,
     allowed=("sklearn", "scipy"),
+    slowness=4,
     hints=(
         "You have seen every step: choose the columns, fit a model, get scores, and apply a threshold.",
         '`model.fit(known[columns], known["hypothyroid"])` learns, and `model.predict_proba(new[columns])[:, 1]` '
