@@ -20,7 +20,7 @@ from treebook_grader.building.notebooks import worked_notebook
 from treebook_grader.course.cells import worked_cells
 
 pytestmark = pytest.mark.xdist_group("browser")
-PATIENCE_MS = 120_000
+PATIENCE_MS = 150_000
 EXPLORES = re.compile(r"(?<!def )\bexplore(?:_\w+)?\(")
 
 
@@ -81,11 +81,12 @@ def tour():
     notebook, cells = worked_notebook(COURSE["01_entropy"]), []
     for key in COURSE:
         if sources := what_explorers_need(key):
-            cells += ["%reset -f", "\n".join(sources)]
+            code = "\n".join(sources)
+            cells.append(f"exec({code!r}, {{'__name__': '__main__'}})")
     notebook.cells = [*map(nbformat.v4.new_code_cell, [*cells, 'print("The tour", "is ready")'])]
     for cell in notebook.cells:
         cell.metadata.jupyter = {"source_hidden": True}
-    return notebook, sum(len(EXPLORES.findall(source)) for source in cells)
+    return notebook, sum(len(EXPLORES.findall(source.replace(r"\n", " "))) for source in cells)
 
 
 def command(page, name, **arguments):
@@ -127,7 +128,7 @@ def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopen
             page.mouse.down()
             page.mouse.move(place["x"] + (-70 if now > (low + high) / 2 else 90), place["y"])
             # Still held. The picture's address changes only if its bytes do.
-            expect(picture).not_to_have_attribute("src", before)
+            expect(picture).not_to_have_attribute("src", before, timeout=30_000)
             page.mouse.up()
 
     with page.expect_response(lambda response: response.request.method == "PUT" and "tour" in response.url):
@@ -141,6 +142,6 @@ def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopen
         expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
         errors = shown.get_by_text("model not found")
         expect(errors).to_have_count(count if name == "trusted" else 0)
-        expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count)
+        expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count, timeout=60_000)
         expect(shown.get_by_text("Run this cell to get its sliders")).to_have_count(count)
         assert not any(each.is_visible() for each in errors.all())

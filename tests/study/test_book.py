@@ -24,11 +24,16 @@ def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
         page.locator(".sidebar-tree").get_by_text("how uncertain is a coin").click()
         expect(page.locator("mjx-container svg").first).to_be_visible(timeout=20_000)
         assert page.locator(".cell_output img").count() >= 4
+        alts = [image.get_attribute("alt") for image in page.locator(".cell_output img").all()]
+        assert any("entropy (bits) against probability of heads" in alt for alt in alts)
+        assert not any(".png" in alt for alt in alts)
         page.locator("input.sidebar-search").fill("thermodynamics")
         page.keyboard.press("Enter")
-        expect(page.locator("ul.search li a")).to_have_text(
-            ["Entropy: how uncertain is a coin?"], timeout=20_000
-        )
+        expect(page.locator("ul.search li a")).to_contain_text(["(Entropy)"], timeout=20_000)
+        page.locator("ul.search li a").click()
+        expect(page.locator("section:target")).to_contain_text("thermodynamics")
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert all(url.startswith("file:") for url in requests)
 
 

@@ -14,13 +14,14 @@ from treebook.checking.outcomes import Outcome
 from treebook.checking.review import Line
 from treebook.checking.stubs import is_stub
 from treebook.exercises import Exercise
-from treebook.notebook import find, lesson_of, review, verdict
+from treebook.notebook import find, lesson_of, review, standing, verdict
 from treebook.panels import Panel
 from treebook.reviewing import helpers_fault
 from treebook.tutor.advice import Findings
 from treebook.tutor.examination import Brief, bounded, investigate
 from treebook.tutor.probes import with_wanted
 from treebook.tutor.program import Program
+from treebook.unrun import NOT_RUN
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.judging.examples import made_clear
 from treebook_grader.judging.scoring import run_hidden, share_earned
@@ -48,7 +49,7 @@ def full_verdict(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0
         share, panel = by_hand_verdict(key, exercise, namespace)
         score = round(exercise.points * share, 2)
         return replace(panel, footer=f"{_points(exercise, score)}." + f" {stuck}" * (share < 1))
-    if not callable(answer) or is_stub(answer):
+    if not callable(answer) or is_stub(answer) or standing(exercise, namespace) == NOT_RUN:
         return replace(verdict(exercise, namespace), footer=f"{_points(exercise, 0)}. {stuck}")
 
     visible, hidden = _outcomes(key, exercise, namespace, seed)

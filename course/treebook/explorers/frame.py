@@ -11,6 +11,7 @@ import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 
+from treebook.panels import Panel
 from treebook.plots.wording import describe
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -23,6 +24,7 @@ _QUICK_SECONDS = 0.7
 _STILL = """\
 <div class="{still} {still}-{id}"><style>
 .jp-OutputArea-child:has(.{still}) + .jp-OutputArea-child:not(:has(.treebook-live)) {{ display: none; }}
+.jp-OutputArea:not(:has(.treebook-live)) .{still} {{ display: block; }}
 </style><p><em>This picture is still. Run this cell to get its sliders.</em></p>
 <img src="data:image/png;base64,{png}" alt="{alt}" style="max-width:100%;height:auto"></div>"""
 _LIVE = """\
@@ -62,11 +64,17 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
     def redraw(change: Any) -> None:
         # The browser holds a control's next value back until this returns, so no backlog builds up.
         began = process_time()
-        picture.value, _ = render()
+        try:
+            picture.value, trouble.value = render()[0], ""
+        except Exception as error:
+            # Jupyter would only log it, and the slider would seem dead.
+            cause = f"Drawing this position ended in {type(error).__name__}: {error}."
+            advice = "It uses your own functions, so check them, and then run this cell again."
+            trouble.value = Panel("wrong", cause, advice=advice)._repr_html_()
         if change.owner.has_trait("continuous_update"):
             change.owner.continuous_update = process_time() - began < _QUICK_SECONDS
 
-    first, words = render()
+    (first, words), trouble = render(), ipywidgets.HTML()
     picture = ipywidgets.Image(
         value=first, format="png", layout={"width": "fit-content", "max_width": "100%"}
     )
@@ -74,7 +82,7 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
         control.observe(redraw, names="value")
     png, names = base64.b64encode(first).decode(), {"still": STILL, "id": picture.model_id}
     box = ipywidgets.VBox(
-        [*controls, picture, ipywidgets.HTML(_LIVE.format(**names), layout={"display": "none"})]
+        [*controls, trouble, picture, ipywidgets.HTML(_LIVE.format(**names), layout={"display": "none"})]
     )
     box.add_class("treebook-live")
     still = _STILL.format(**names, png=png, alt=html.escape(words))
