@@ -44,21 +44,26 @@ def describe_pictures(app: Sphinx, notebooks: Iterable[NotebookNode]) -> None:
 
 
 def search_by_section(app: Sphinx) -> None:
-    index = IndexBuilder(app.env, "en", {}, "")
+    sections: list[tuple[str, str, str, nodes.document]] = []
 
-    def feed(_app: Sphinx, page: nodes.document, name: str) -> None:
+    def collect(_app: Sphinx, page: nodes.document, name: str) -> None:
         lesson = app.env.titles[name].astext().partition(":")[0]
         for number, section in enumerate(page.findall(nodes.section)):
             alone = page.copy()
             alone.extend(part.deepcopy() for part in section.children if not isinstance(part, nodes.section))
             title = section[0].astext() + f" ({lesson})" * bool(number)
-            index.feed(f"{name}#{section['ids'][0]}", name, title, alone)
+            sections.append((f"{name}#{section['ids'][0]}", name, title, alone))
 
     def write(_app: Sphinx, error: Exception | None) -> None:
         if not error:
+            index = IndexBuilder(app.env, "en", {}, "")
+            # It begins with the whole pages that Sphinx has indexed.
+            index.prune(())
+            for section in sections:
+                index.feed(*section)
             # Titles are still searched by their words. Listed whole, each would be found a second time.
             text = js_index.dumps(index.freeze() | {"alltitles": {}})
             Path(app.outdir, "searchindex.js").write_text(text + _ANCHORS, encoding="utf-8")
 
-    app.connect("doctree-resolved", feed)
+    app.connect("doctree-resolved", collect)
     app.connect("build-finished", write)
