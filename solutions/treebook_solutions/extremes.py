@@ -51,13 +51,26 @@ def narrow_wins(rng: Generator) -> Iterator[np.ndarray]:
         yield np.append(rng.permutation(300), np.repeat([loser, winner], [lead - 1, lead]))[::step]
 
 
+# Labels with which a column can share next to no information.
+FAINT_TARGET = np.repeat([1, 0], [37, 48])
+
+
+def close_rivals(rng: Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Pairs of columns, of which the second tells under 1e-6 bits more about FAINT_TARGET. The very first tells 0."""
+
+    def marking(ones: int, zeros: int) -> np.ndarray:
+        return np.append(rng.permutation(37) < ones, rng.permutation(48) < zeros).astype(int)
+
+    return [(marking(0, 0), marking(10, 13)), (marking(2, 7), LOOKALIKES[5 + marking(10, 20)])]
+
+
 def shares(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(axis=-1, keepdims=True)
 
 
 def rare_chances(rng: Generator) -> list[float]:
     """Down to under one in a billion."""
-    return (rng.integers(30, 99, 3) / [1e6, 1e9, 1e11]).tolist()
+    return (rng.integers(25, 60, 3) / [1e6, 1e9, 1e11]).tolist()
 
 
 def expect_logarithm(got: Any, wanted: float, rarest: float, weight: float = 1) -> None:

@@ -11,11 +11,13 @@ from numpy.random import Generator
 from treebook.authoring import HiddenTests
 from treebook.checking.expect import expect, require
 from treebook_solutions.extremes import (
+    FAINT_TARGET,
     FINE_DIFFERENCE,
     LOOKALIKES,
     MANY,
     ODD_INTEGERS,
     Cases,
+    close_rivals,
     many_labels,
     nearly_pure,
 )
@@ -77,14 +79,6 @@ def integers(rng: Generator, count: int) -> np.ndarray:
     return np.append(-rng.integers(1, 9), rng.choice(np.arange(2, 40), count - 1, replace=False))
 
 
-FAINT_TARGET = np.repeat([1, 0], [23, 30])
-
-
-def marking(rng: Generator, ones: int, zeros: int) -> np.ndarray:
-    """A column that marks so many of the 1s and of the 0s of FAINT_TARGET."""
-    return np.append(rng.permutation(23) < ones, rng.permutation(30) < zeros).astype(int)
-
-
 @tests.inputs("conditional_entropy")
 @tests.inputs("mutual_information")
 def binary_columns(rng: Generator) -> Iterator[Columns]:
@@ -122,17 +116,15 @@ def extreme_columns(rng: Generator) -> Iterator[Columns]:
 @tests.inputs("mutual_information", tolerance=FINE_DIFFERENCE)
 def large_columns(rng: Generator) -> Iterator[Columns]:
     """Values that look alike stay apart, and every row and value counts, also among thousands of rows."""
-    values = np.append(LOOKALIKES, BIRDS)
-    yield rng.choice(LOOKALIKES, 150), rng.permutation(np.resize(values, 150))
+    values = np.append(LOOKALIKES, [f"plot {number}" for number in range(38)])
+    yield rng.choice(LOOKALIKES, 210), rng.permutation(np.resize(values, 210))
     # Joined into one string, the pairs (1, 11) and (11, 1) would be the same.
     yield rng.choice(ODD_INTEGERS, 200), rng.choice([1, 11, -1, 257], 200)
     yield many_labels(rng, 310), rng.integers(3, size=310)
     # These two are all but independent.
-    yield FAINT_TARGET, marking(rng, 10, 13)
-    yield (
-        nearly_pure(rng) + rng.integers(2, size=MANY) * 2,
-        np.where(nearly_pure(rng), 9, rng.integers(4, size=MANY)),
-    )
+    yield FAINT_TARGET, close_rivals(rng)[0][1]
+    # The last two rows make a mixed group of their own.
+    yield np.append(rng.integers(3, size=MANY), [0, 1]), np.append(rng.integers(4, size=MANY), [9, 9])
 
 
 @tests.inputs("group_entropy")
@@ -221,12 +213,9 @@ def ties(rank_columns: Callable, rng: Generator) -> None:
 @tests.of("rank_columns")
 def close_contests(rank_columns: Callable, rng: Generator) -> None:
     """The slightest lead decides, and every column and every row counts, however many there are."""
-    # The first two gain 0 and 2e-6 bits. The last two are 7e-6 apart.
-    for pair in (((0, 0), (10, 13)), ((1, 2), (3, 5))):
-        for names in (["gill", "gill-size"], ["gill-size", "gill"]):
-            worse, better = ((name, marking(rng, *marks)) for name, marks in zip(names, pair, strict=True))
-            columns = dict([worse, better] if names[0] == "gill" else [better, worse])
-            expect(rank_columns(FAINT_TARGET, columns), names[::-1])
+    for worse, better in close_rivals(rng):
+        expect(rank_columns(FAINT_TARGET, {"gill": worse, "gill-size": better}), ["gill-size", "gill"])
+        expect(rank_columns(FAINT_TARGET, {"gill": better, "gill-size": worse}), ["gill", "gill-size"])
     # As many columns as the mushrooms have, and one more. Only the last varies.
     columns = {f"trait {number}": np.zeros(12, dtype=int) for number in range(22)} | {"odor": TARGET}
     names = rank_columns(TARGET, columns)

@@ -145,6 +145,8 @@ def few_errors(rng: Generator) -> Cases:
 @tests.inputs("squared_loss", tolerance=0)
 def errors_of_any_size(rng: Generator) -> Cases:
     """Errors can be tiny or huge, and one row counts among thousands."""
+    y = rng.uniform(200, 400, 3)
+    yield y, y + rng.uniform(0.05, 0.15, 3)
     for rows, scale in ((3, 1e-5), (3, 1e6), (VERY_MANY, 1)):
         yield scale * rng.normal(size=rows), scale * rng.normal(size=rows)
     yield np.full(VERY_MANY, 300.0), 300 + nearly_pure(rng, VERY_MANY) * 900.0

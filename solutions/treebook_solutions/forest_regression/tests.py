@@ -133,9 +133,9 @@ def large_tables(variance_cut: Callable, rng: Generator) -> None:
 @tests.of("regression_tree")
 def depth_limits(regression_tree: Callable, rng: Generator) -> None:
     """With every column tried, it makes the best cuts down to the depth allowed, and its leaves hold means."""
-    X, y = table(rng, 10, 3), rng.permutation(np.arange(10.0) ** 2 + rng.integers(9))
+    X, y = table(rng, 10, 5), rng.permutation(np.arange(10.0) ** 2 + rng.integers(9))
     for depth in (0, 1, 2, 3):
-        require_grown(regression_tree(X, y, 3, depth, rng.spawn(1)[0]), X, y, depth, all_tried=True)
+        require_grown(regression_tree(X, y, 5, depth, rng.spawn(1)[0]), X, y, depth, all_tried=True)
 
 
 @tests.of("regression_tree")
@@ -184,6 +184,15 @@ def random_columns(regression_tree: Callable, rng: Generator) -> None:
 def no_column_twice(regression_tree: Callable, rng: Generator) -> None:
     """A node's n_tried columns are all different."""
     require_different_columns(regression_tree, rng, column(rng, 4) + np.repeat([0, 20], 2))
+    # Two of three columns lack the best one once in three, so 55 roots agree with probability 2e-10.
+    X, y = np.array([[0.0, 0, 0], [0, 1, 1], [1, 1, 0], [1, 1, 1]]), np.array([0.0, 0, 1, 1])
+
+    def root() -> int:
+        feature = regression_tree(X, y, 2, 1, rng.spawn(1)[0]).feature
+        require(feature != 2, "The worst of three columns won, so it was the only one tried.")
+        return feature
+
+    require_variety(root, 2, 55, "With two of three columns tried, the best should sometimes be missed.")
 
 
 @tests.of("regression_tree")
@@ -291,11 +300,12 @@ def follows_the_generator(regression_forest: Callable, rng: Generator) -> None:
 
 @tests.of("regression_forest")
 def large_forest(regression_forest: Callable, rng: Generator) -> None:
-    """There can be over a hundred trees, or over a thousand rows."""
+    """There can be over a hundred trees or over a thousand rows, and values can be nearly the same."""
     trees_and_samples(regression_forest(np.ones((1, 1)), np.ones(1), 130, 1, rng.spawn(1)[0]), 130, 1)
-    X, y = np.ones((1100, 1)), rng.random(1100)
-    [(tree, rows)] = trees_and_samples(regression_forest(X, y, 1, 1, rng.spawn(1)[0]), 1, 1100)
-    require_grown(tree, X[rows], y[rows], 1, all_tried=True)
+    for X in (1 + 4e-9 * rng.integers(2, size=(12, 1)), np.ones((1100, 1))):
+        y = rng.random(len(X))
+        [(tree, rows)] = trees_and_samples(regression_forest(X, y, 1, 1, rng.spawn(1)[0]), 1, len(y))
+        require_grown(tree, X[rows], y[rows], 1, all_tried=True)
     require_even_spread(rows, 1100)
 
 
@@ -370,7 +380,9 @@ def large_bags(rng: Generator) -> Cases:
     """Errors can be tiny or huge, and every one of a hundred trees and of a thousand rows counts."""
     for count, rows, scale in ((4, 6, 1e-3), (4, 6, 1e6), (110, 4, 1), (3, 1100, 1)):
         leaves = [Leaf(value) for value in (scale * rng.normal(size=count + 1)).tolist()]
-        samples = [np.zeros(rows, dtype=int), *rng.integers(rows, size=(count - 1, rows))]
+        # Only the first tree lacks row 1.
+        others = np.insert(rng.integers(rows, size=(count - 1, rows - 1)), 0, 1, axis=1)
+        samples = [np.zeros(rows, dtype=int), *others]
         yield (
             [*leaves[2:], Cut(0, 0.0, *leaves[:2])],
             samples,

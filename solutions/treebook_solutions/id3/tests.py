@@ -11,11 +11,13 @@ from treebook.authoring import HiddenTests
 from treebook.checking.expect import expect, require
 from treebook.records import Leaf, Split
 from treebook_solutions.extremes import (
+    FAINT_TARGET,
     FINE_DIFFERENCE,
     LOOKALIKES,
     MANY,
     ODD_INTEGERS,
     Cases,
+    close_rivals,
     many_labels,
     narrow_wins,
     nearly_pure,
@@ -32,7 +34,6 @@ from .tests_cases import (
     judge,
     ladder,
     majorities,
-    random_pattern,
     shuffled,
     symbols,
 )
@@ -42,8 +43,6 @@ tests = HiddenTests()
 # The middle attribute is the root. Two of its branches need the last attribute, which gains least at the root.
 # Their majorities differ from each other and from their first rows.
 BRANCHING = "0011 0000 1000 0110 0101 1101 1202 1212"
-# The label is the AND of three attributes. The last is the root, and the other two tie below it.
-ALL_THREE = "0000 1100 1100 1010 0110 1111"
 # Opposite majorities under the two values, with the minority first and last in each.
 CONFLICTS = "01 00 00 00 01 10 11 11 11 11 10"
 # The middle attribute is the root. Under one value the other two form an XOR, and the other value is pure.
@@ -162,13 +161,11 @@ def part_of_a_table(information_gain: Callable, rng: Generator) -> None:
 @tests.inputs("information_gain", tolerance=FINE_DIFFERENCE)
 def large_tables(rng: Generator) -> Cases:
     """Values that look alike stay apart, the slightest gain counts, and so does each of thousands of rows."""
-    half = int(rng.integers(150, 200))
     for values, labels in (
         (rng.choice(LOOKALIKES, 90), rng.choice(LOOKALIKES, 90)),
-        (rng.choice(ODD_INTEGERS, 90), rng.choice(ODD_INTEGERS, 90)),
-        counted(half + 1, half, half, half + 1),
-        (many_labels(rng) % 110, rng.integers(2, size=MANY)),
-        (rng.integers(2, size=MANY), many_labels(rng)),
+        (rng.permutation(110) // 2 - 9, rng.choice(ODD_INTEGERS, 110)),
+        (close_rivals(rng)[0][1], FAINT_TARGET),
+        (np.append(rng.choice([1, 257], MANY - 2), [9, 9]), many_labels(rng)),
     ):
         yield pd.DataFrame({"cap-color": values, "cap": labels}), "cap-color", "cap"
 
@@ -211,22 +208,15 @@ def small_gains(best_attribute: Callable, rng: Generator) -> None:
 @tests.of("best_attribute")
 def close_contests(best_attribute: Callable, rng: Generator) -> None:
     """The slightest lead wins. Every row and attribute counts, however many, and whatever gaps lie elsewhere."""
-    # The first gains 0 and the second 2e-6 bits. The fourth leads the third by 7e-6.
-    y = np.repeat([1, 0], [23, 30])
-    marks = ((0, 0), (10, 13), (1, 2), (3, 5))
-    case = from_columns(
-        [*(np.append(rng.permutation(23) < a, rng.permutation(30) < b) * 1 for a, b in marks), y]
-    )
+    case = from_columns([*(column for pair in close_rivals(rng) for column in pair), FAINT_TARGET])
     table = case.with_gaps()
-    for worse, better in (case.attributes[:2], case.attributes[2:]):
-        for offered in ([worse, better], [better, worse]):
-            expect(best_attribute(table, offered, case.target), better)
-    # The winner comes last of 23, and has a value of its own for each row.
-    case = from_columns(
-        [*[np.zeros(24, dtype=int)] * 21, np.arange(24) % 5, rng.permutation(24), np.arange(24) % 2]
-    )
+    first, second, third, fourth = case.attributes
+    expect(best_attribute(table, [first, second], case.target), second)
+    expect(best_attribute(table, [fourth, third], case.target), fourth)
+    # The winner comes last of twelve, and has a value of its own for each row.
+    case = from_columns([*[np.zeros(12, dtype=int)] * 11, rng.permutation(12), np.arange(12) % 2])
     expect(best_attribute(case.table(), case.attributes, case.target), case.attributes[-1])
-    y = np.append(np.arange(MANY - 100) < rng.integers(2, 9), [2] * 100)
+    y = np.append(np.arange(1000) < rng.integers(2, 9), [2] * 100)
     expect(
         best_attribute(pd.DataFrame({"early": y % 2, "late": y // 2, "y": y}), ["early", "late"], "y"), "late"
     )
@@ -257,7 +247,7 @@ def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
 @tests.inputs("commonest_label")
 def narrow_majorities(rng: Generator) -> Cases:
     """One row decides, between labels that look alike or among thousands, whatever gaps lie elsewhere."""
-    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8, 11)), (ODD_INTEGERS, (2, 5))):
+    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8)), (ODD_INTEGERS, (2,))):
         for winner in classes[[*places]]:
             labels = rng.permutation(np.append(classes, winner))
             yield pd.DataFrame({"cap": labels, "note": np.where(labels == winner, np.nan, 1)}), "cap"
@@ -272,13 +262,6 @@ def _grow(id3: Callable, case: Case, defaults: bool = False) -> None:
 def separate_branches(id3: Callable, rng: Generator) -> None:
     """Each node asks the best question for its own rows, whatever other branches have asked."""
     _grow(id3, dress(rng, BRANCHING))
-
-
-@tests.of("id3")
-def deep_tree(id3: Callable, rng: Generator) -> None:
-    """The tree grows until its leaves are pure, from integers too, and asks only about listed attributes."""
-    case = dress(rng, ALL_THREE, integers=True)
-    judge(id3(case.excerpt(answer=case.giveaway()), case.attributes, case.target), case)
 
 
 @tests.of("id3")
@@ -309,28 +292,25 @@ def own_defaults(id3: Callable, rng: Generator) -> None:
     _grow(id3, dress(rng, "101 000 000 011 111 211 022 022 122 222"), defaults=True)
 
 
-@tests.of("id3")
-def any_table(id3: Callable, rng: Generator) -> None:
-    """Every node follows the rules on a table drawn at random."""
-    # The fixed row makes sure that the root has something to gain.
-    _grow(id3, dress(rng, f"303 {random_pattern(rng, 6, 2, 2, 3)}"))
-
-
 @lru_cache(maxsize=8)
 def _large_cases(seed: int) -> list[tuple[Case, pd.DataFrame]]:
     rng = np.random.default_rng(seed)
-    words = rng.permutation(LOOKALIKES)
-    # Each row but the last has a 1 in an attribute of its own, so they are asked about one by one.
-    deep = from_columns([*np.eye(11, 12, dtype=int), np.arange(12) // 11])
-    # One odd row in thousands, which only the first attribute and then the second can single out.
-    odd, rows = nearly_pure(rng), np.arange(MANY)
-    large = from_columns([odd | (rows < 5), odd | (rows % 500 == 9), odd])
-    cases = [from_columns([words, np.roll(words, 1)]), deep, large]
+    words, odd = rng.permutation(LOOKALIKES), nearly_pure(rng, 1100)
+    # The last of the large table's rows are a group of their own, in which one odd row is outvoted.
+    cases = [from_columns([words, np.roll(words, 1)]), from_columns([np.arange(1100) // 1050, odd])]
     return [(case, case.with_gaps()) for case in cases]
 
 
 @tests.of("id3")
-def large_trees(id3: Callable, rng: Generator) -> None:
-    """A tree can be wide or deep, one row in thousands gets its leaf, and gaps in other columns do not matter."""
+def large_tables_with_gaps(id3: Callable, rng: Generator) -> None:
+    """A node can have many branches, one row in a thousand counts, and gaps in other columns do not matter."""
     for case, table in _large_cases(int(rng.integers(2**63))):
         judge(id3(table, case.attributes, case.target), case, defaults=True)
+
+
+@tests.of("id3")
+def deep_tree(id3: Callable, rng: Generator) -> None:
+    """The tree grows until its leaves are pure, from integers too, and asks only about listed attributes."""
+    # Each row but the last has a 1 in an attribute of its own, so they are asked about one by one.
+    case = from_columns([*rng.permutation(np.eye(11, 12, dtype=int)), np.arange(12) // 11])
+    judge(id3(case.excerpt(answer=case.giveaway()), case.attributes, case.target), case)

@@ -86,12 +86,6 @@ def counted(*cells: int) -> list[np.ndarray]:
     return list(np.divmod(np.repeat(range(4), cells), 2))
 
 
-def random_pattern(rng: Generator, rows: int, *value_counts: int) -> str:
-    return " ".join(
-        "".join(map(str, row)) for row in rng.integers(value_counts, size=(rows, len(value_counts)))
-    )
-
-
 def groups(rows: list[Row], attribute: str) -> dict[Any, list[Row]]:
     by_value = defaultdict(list)
     for row in rows:

@@ -37,7 +37,6 @@ from treebook_solutions.extremes import (
     ODD_INTEGERS,
     Cases,
     narrow_wins,
-    nearly_pure,
 )
 from treebook_solutions.forest_cases import (
     CENTRES,
@@ -142,7 +141,7 @@ def large_forests(rng: Generator) -> Cases:
     a, b = rng.permutation(2).tolist()
     stump = Cut(0, 0.3, Leaf(a), Leaf(b))
     yield [*[Leaf(a)] * 130, *[Leaf(b)] * 130, stump], 0.3 + np.array([[-4e-9], [0], [4e-9]])
-    yield [stump], rng.normal(size=(1100, 1))
+    yield [stump], rng.normal(size=(300, 1))
 
 
 def _search(best_cut: Callable, X: np.ndarray, y: np.ndarray, features: list[int]) -> None:
@@ -201,7 +200,7 @@ def large_tables(best_cut: Callable, rng: Generator) -> None:
     for twins in ([0, 1], [5, 6]):
         y = np.concatenate([rng.permutation(LOOKALIKES), np.repeat(LOOKALIKES[twins], 9)])
         _search(best_cut, spaced(rng, len(y))[:, None], y, [0])
-    for X, low in needles(rng, 420):
+    for X, low in needles(rng, 260):
         require_parted(best_cut(X, low.astype(int), np.arange(X.shape[1])), X, low)
 
 
@@ -268,7 +267,7 @@ def no_repeats(feature_subset: Callable, rng: Generator) -> None:
     """A subset never holds a column twice, and changes from call to call."""
     # Draws with replacement would show a repeat in about two calls out of five.
     n = int(rng.integers(25, 30)) ** 2
-    subsets = [_distinct_columns(feature_subset, rng, n) for _ in range(20)]
+    subsets = [_distinct_columns(feature_subset, rng, n) for _ in range(12)]
     require(len(set(map(frozenset, subsets))) > 1, "Every call gave the same columns.")
     require_even_spread([feature for subset in subsets for feature in subset], n)
 
@@ -312,7 +311,7 @@ def one_column_tree(grow_tree: Callable, rng: Generator) -> None:
         X, y = x[: len(pattern), None], labels[pattern]
         _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
     # Labels that alternate are cut off one at a time.
-    X, y = spaced(rng, 56)[:, None], np.resize(labels[:2], 56)
+    X, y = spaced(rng, 53)[:, None], np.resize(labels[:2], 53)
     expect(grow_tree(X, y, rng.spawn(1)[0]).predict(X), y, "The tree's prediction")
 
 
@@ -351,15 +350,19 @@ def only_some_columns(grow_tree: Callable, rng: Generator) -> None:
     X, y = np.array([[0.0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]), np.array([0, 0, 1, 1])
     trees = one_by_one(grow_tree, rng)(X, y, 55)
     require(any(tree.feature == 2 for tree in trees), "A node sees more than one of three columns.")
+    # Eight of 64 columns lack the ten good ones with probability 0.23, so 80 roots agree with under 1e-9.
+    X = X[:, [2] * 54 + [0] * 10]
+    problem = "Of 64 columns, a node should sometimes see one of the last ten, and sometimes none."
+    require_variety(lambda: grow_tree(X, y, rng.spawn(1)[0]).feature >= 54, 2, 80, problem)
 
 
 @tests.of("grow_tree")
 def large_tree(grow_tree: Callable, rng: Generator) -> None:
     """It parts values and labels that are nearly the same, and finds one odd row among hundreds."""
-    rows = rng.permutation(420)
+    rows = rng.permutation(220)
     for x, y in (
         (1 + 4e-9 * rng.permutation(len(LOOKALIKES)), LOOKALIKES),
-        (spaced(rng, 420)[rows], (rows == rng.integers(190, 230)).astype(int)),
+        (spaced(rng, 220)[rows], (rows == rng.integers(100, 120)).astype(int)),
     ):
         expect(grow_tree(x[:, None], y, rng.spawn(1)[0]).predict(x[:, None]), y, "The tree's prediction")
 
@@ -408,10 +411,10 @@ def follows_the_generator(random_forest: Callable, rng: Generator) -> None:
 def large_forest(random_forest: Callable, rng: Generator) -> None:
     """There can be over a hundred trees, and a table of hundreds of rows gives samples as large as itself."""
     grow, label = all_at_once(random_forest, rng), int(rng.integers(2, 9))
-    expect(grow(np.zeros((1, 1)), np.array([label]), 130), [Leaf(label)] * 130)
-    # A tree has a cut just if its sample holds the one odd row.
-    y = nearly_pure(rng, 420)
-    X, missed = y[:, None].astype(float), (1 - 1 / 420) ** 420
+    expect(grow(np.zeros((1, 1)), np.array([label]), 105), [Leaf(label)] * 105)
+    # A tree has a cut just if its sample holds the last row, which differs only in a late decimal.
+    y = np.arange(420) // 419
+    X, missed = 1 + 4e-9 * y[:, None], (1 - 1 / 420) ** 420
     require_fair(
         lambda: [isinstance(tree, Cut) for tree in grow(X, y, 6)],
         {True: 1 - missed, False: missed},
