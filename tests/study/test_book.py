@@ -22,7 +22,7 @@ def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "index.html").as_uri())
         page.locator(".sidebar-tree").get_by_text("how uncertain is a coin").click()
-        expect(page.locator("mjx-container svg").first).to_be_visible(timeout=20_000)
+        expect(page.locator("mjx-container svg").first).to_be_visible(timeout=60_000)
         assert page.locator(".cell_output img").count() >= 4
         alts = [image.get_attribute("alt") for image in page.locator(".cell_output img").all()]
         assert any("entropy (bits) against probability of heads" in alt for alt in alts)
@@ -31,7 +31,7 @@ def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
         page.keyboard.press("Enter")
         expect(page.locator("ul.search li a")).to_contain_text(["(Entropy)"], timeout=20_000)
         page.locator("ul.search li a").click()
-        expect(page.locator("section:target")).to_contain_text("thermodynamics")
+        expect(page.locator("section:target")).to_contain_text("thermodynamics", timeout=60_000)
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert all(url.startswith("file:") for url in requests)

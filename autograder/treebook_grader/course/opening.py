@@ -16,14 +16,15 @@ shows it as it was handed out. Write your answers yourself, with Python, numpy, 
 scikit-learn in an answer only where the lesson offers it: any other use is flagged for your instructor.*"""
 
 _AGAIN = """\
-{commands}  # Fails? Run the cell above.
+# If the next line fails, run the folded cell above first.
+{commands}
 
 begin("{stem}")
 
 """
 
 _CLOSING = """\
-# The last cell checks everything again, and says how to hand in. Run all the cells above first.
+# Run this after all the cells above. It checks everything again.
 from treebook import check_all
 
 check_all("{stem}")"""
