@@ -5,16 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from markdown_it import MarkdownIt
+
 from treebook_grader.course.folders import PROSE, LessonFolder
 from treebook_grader.course.pointers import resolve
 
 Role = Literal["prose", "code", "exercise", "given", "question", "rubric"]
 
-# A Markdown parser would take a third of a second over the whole course, before any grading.
-_FENCE_OR_COMMENT = re.compile(
-    r"^(?P<fence>`{3,})(?P<info>[^`\n]*)\n(?P<code>(?:.*\n)*?)(?P=fence)`* *$|^(?P<comment><!--.*)$",
-    re.MULTILINE,
-)
 _REGION = re.compile(r"<!--\s*#region\s+(.*?)\s*-->")
 _END_REGION = re.compile(r"<!--\s*#endregion\s*-->")
 _MARKER = re.compile(r"""(exercise|given)=["'](\w+)["']|tags=\[["'](\w+)["']\]""")
@@ -69,17 +66,18 @@ def _parts(folder: LessonFolder) -> Iterator[Part]:
         role: Role = "question" if region == "question" else "rubric" if region == "rubric" else "prose"
         return Part(role, "\n".join(lines[start:end]).strip(), region in ("solution", "rubric"), start + 1)
 
-    for found in _FENCE_OR_COMMENT.finditer(text):
-        first, end = text.count("\n", 0, found.start()), text.count("\n", 0, found.end()) + 1
-        language, _, marker = (found["info"] or "").strip().partition(" ")
-        comment = (found["comment"] or "").strip()
-        if language == "python" and not region:
+    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+        if token.level or not token.map:
+            continue
+        (first, end), content = token.map, token.content.strip()
+        language, _, marker = token.info.strip().partition(" ")
+        if token.type == "fence" and language == "python" and not region:
             yield prose(first)
-            yield _block(folder, first + 1, marker.strip(), found["code"].strip())
-        elif region and _END_REGION.fullmatch(comment):
+            yield _block(folder, first + 1, marker.strip(), content)
+        elif token.type == "html_block" and region and _END_REGION.fullmatch(content):
             yield prose(first)
             region = ""
-        elif not region and (opening := _REGION.fullmatch(comment)):
+        elif token.type == "html_block" and not region and (opening := _REGION.fullmatch(content)):
             yield prose(first)
             tag = _MARKER.fullmatch(opening[1])
             if not tag or (region := tag[3]) not in ("solution", "question", "rubric"):
