@@ -13,5 +13,6 @@ STEMS = (
     "08_random_forest",
     "09_forest_regression",
     "10_pruning",
+    "11_gradient_boosting",
     "12_in_practice",
 )

@@ -1,0 +1,1 @@
+from .answers import *  # noqa: F403
