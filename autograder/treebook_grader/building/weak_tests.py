@@ -15,10 +15,10 @@ from treebook.checking.literals import as_code
 from treebook.checking.outcomes import Outcome, describe_call, run_check
 from treebook.exercises import Exercise
 from treebook.tutor.edits import small_edits
-from treebook.tutor.expression_edits import NUMPY
 from treebook.tutor.meter import size
 from treebook.tutor.probes import BROKEN, digest
 from treebook.tutor.program import Program
+from treebook.tutor.syntax import NUMPY
 from treebook_grader.building.variations import Arguments, variations
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.folders import ANSWERS

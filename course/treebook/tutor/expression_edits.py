@@ -1,4 +1,4 @@
-"""The small edits of one expression. Each is a cost, a kind and the expression to put in its place."""
+"""The small edits of one expression."""
 
 import ast
 import builtins
@@ -8,87 +8,10 @@ from difflib import get_close_matches
 from itertools import combinations
 from typing import Any
 
-from treebook.tutor.syntax import Path, Scope, call, called, changed, load, member
+from treebook.tutor import additions
+from treebook.tutor.mixups import COMPARISONS, FAMILIES, OPERATORS, OPTIONS
+from treebook.tutor.syntax import NUMPY, Edits, Path, Scope, call, called, changed, load, member
 
-Edits = Iterator[tuple[float, str, ast.expr]]
-# Under this name, whoever runs an edit supplies numpy.
-NUMPY = "__numpy__"
-
-OPERATORS: dict[type, dict[type, float]] = {
-    ast.Add: {ast.Sub: 1, ast.Mult: 1.4, ast.Div: 2.4, ast.BitOr: 3},
-    ast.Sub: {ast.Add: 1, ast.Mult: 2, ast.Div: 2},
-    ast.Mult: {ast.Div: 1.2, ast.Pow: 1, ast.Add: 1.4, ast.MatMult: 1.8, ast.Sub: 2.4},
-    ast.Div: {ast.Mult: 1.2, ast.FloorDiv: 2, ast.Sub: 2.2, ast.Add: 2.6},
-    ast.FloorDiv: {ast.Div: 0.2, ast.Mod: 2, ast.Pow: 2.5},
-    ast.Mod: {ast.Div: 1, ast.FloorDiv: 1},
-    ast.Pow: {ast.Mult: 1.2, ast.Div: 2.5},
-    ast.MatMult: {ast.Mult: 1.2},
-    ast.BitXor: {ast.Pow: 0},
-    ast.BitAnd: {ast.BitOr: 1},
-    ast.BitOr: {ast.BitAnd: 1},
-}
-_COMPARISONS: dict[type, dict[type, float]] = {
-    ast.Lt: {ast.LtE: 0.9, ast.Gt: 0.8, ast.GtE: 1.3, ast.NotEq: 2, ast.Eq: 2},
-    ast.LtE: {ast.Lt: 0.9, ast.GtE: 0.8, ast.Gt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
-    ast.Gt: {ast.GtE: 0.9, ast.Lt: 0.8, ast.LtE: 1.1, ast.NotEq: 2, ast.Eq: 2},
-    ast.GtE: {ast.Gt: 0.9, ast.LtE: 0.8, ast.Lt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
-    ast.Eq: {ast.NotEq: 0.8, ast.LtE: 1.8, ast.GtE: 1.8, ast.Gt: 2, ast.Lt: 2, ast.In: 2.5},
-    ast.NotEq: {ast.Eq: 0.8, ast.Gt: 2, ast.Lt: 2, ast.NotIn: 2.5},
-    ast.Is: {ast.IsNot: 0.8, ast.Eq: 0.8},
-    ast.IsNot: {ast.Is: 0.8, ast.NotEq: 0.8},
-    ast.In: {ast.NotIn: 0.8, ast.Eq: 2},
-    ast.NotIn: {ast.In: 0.8, ast.NotEq: 2},
-}
-# Names that are taken for one another, and the cost of each mix-up.
-_FAMILIES = {
-    "log log2 log10 ln log1p": 0.5,
-    "min max": 0.6,
-    "argmin argmax": 0.6,
-    "idxmin idxmax argmax": 0.8,
-    "minimum maximum": 0.6,
-    "nsmallest nlargest": 0.6,
-    "sum mean": 0.9,
-    "std var": 0.6,
-    "any all": 0.8,
-    "append extend": 1,
-    "keys values items": 1,
-    "loc iloc": 0.8,
-    "left right": 1,
-    "floor ceil round": 1,
-    "startswith endswith": 1,
-    "zeros ones": 1,
-    "zeros_like ones_like": 1,
-    "permutation shuffle": 1,
-    "sample choices": 1,
-    "exp exp2": 1,
-    "max argmax idxmax": 1.3,
-    "min argmin idxmin": 1.3,
-    "sort argsort unique": 1.3,
-    "unique nunique value_counts": 1.5,
-    "index values": 1.5,
-    "sum len max": 1.8,
-    "mean median": 1.5,
-    "sum cumsum prod count size": 2,
-    "int float round": 1.5,
-    "set list sorted reversed": 1.8,
-    "sqrt square abs exp log sign": 2,
-    "range enumerate": 2,
-    "vstack hstack column_stack concatenate": 1.5,
-    "integers choice permutation": 2,
-    "plot scatter": 2,
-    "set_xlabel set_ylabel": 1,
-    "xlabel ylabel": 1,
-}
-_OPTIONS: dict[str, list[tuple[str, Any]]] = {
-    "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],
-    "choice": [("replace", False)],
-    "sorted sort": [("reverse", True)],
-    "sort_values": [("ascending", False)],
-    "unique": [("return_counts", True)],
-    "value_counts": [("normalize", True)],
-    "var std": [("ddof", 0)],
-    "zeros_like ones_like empty_like full_like full array": [("dtype", "float")],
-}
 _ROUNDING = ("round", "around")
 
 
@@ -99,7 +22,7 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield from _arithmetic(node)
             yield from _brackets(node)
         case ast.Compare(left, [op], [right]):
-            for other, cost in _COMPARISONS[type(op)].items():
+            for other, cost in COMPARISONS[type(op)].items():
                 yield cost, "comparison", changed(node, ops=[other()])
             if isinstance(op, ast.In | ast.NotIn):
                 yield 2, "order", changed(node, left=right, comparators=[left])
@@ -142,7 +65,7 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.GeneratorExp(element, generators) if called(parent) not in vars(builtins):
             yield 1.5, "type", ast.ListComp(element, generators)
     if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and role != "func":
-        yield from _additions(node, role, parent, scope)
+        yield from additions.of(node, role, parent, scope)
 
 
 def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
@@ -191,7 +114,7 @@ def _brackets(node: ast.BinOp) -> Edits:
 
 def _relatives(name: str) -> Iterator[tuple[float, str]]:
     met = {name, "ln", "log1p"}
-    for family, cost in _FAMILIES.items():
+    for family, cost in FAMILIES.items():
         if name in (members := family.split()):
             yield from ((cost, other) for other in members if other not in met)
             met.update(members)
@@ -307,7 +230,7 @@ def _calls(node: ast.Call) -> Edits:
         yield 1.2 if is_optional else 3.2, "range" if name == "range" else "arguments", fewer
     for keyword in keywords:
         yield 1.3, "arguments", changed(node, keywords=[each for each in keywords if each is not keyword])
-    for names, options in _OPTIONS.items():
+    for names, options in OPTIONS.items():
         for option, value in options if name in names.split() else ():
             more = [*keywords, ast.keyword(option, ast.Constant(value))]
             yield 1.7, "type" if option == "dtype" else "arguments", changed(node, keywords=more)
@@ -343,99 +266,3 @@ def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:
             yield 1.7, "index", changed(node, slice=columns)
     if isinstance(inner := node.value, ast.Subscript):
         yield 1.4, "order", changed(node, value=changed(inner, slice=node.slice), slice=inner.slice)
-
-
-def _additions(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
-    """What was left out. Many lines could make up for it, so these cost more than changes do."""
-    if isinstance(
-        node, ast.Constant | ast.Slice | ast.Tuple | ast.Starred | ast.Lambda | ast.List | ast.Dict
-    ):
-        return
-    if role in ("test", "ifs"):
-        yield 1.9, "condition", ast.UnaryOp(ast.Not(), node)
-        return
-    is_number, is_many = scope.may_be(node, "number"), scope.may_be(node, "array", "matrix", "list", "table")
-    is_name = isinstance(node, ast.Name)
-    if is_name and getattr(node, "id", "") not in scope.variables:
-        return
-    is_bound = role in ("slice", "lower", "upper") or called(parent) in (
-        "range",
-        "integers",
-        "randint",
-        "arange",
-    )
-    if is_number and (is_bound or called(node) == "len" or (is_name and role == "args" and scope.sorts)):
-        for op in (ast.Add(), ast.Sub()):
-            yield 1.8 if is_bound else 2.9, "range", ast.BinOp(node, op, ast.Constant(1))
-    if role == "slice" and is_name and is_many:
-        yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
-    if role == "iter":
-        yield from ((2.1, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
-        yield 2.2, "missing", call("range", call("len", node) if is_many else node)
-    if is_name and scope.may_be(node, "dict") and role in ("iter", "args"):
-        yield from ((1.6, "missing", call(member(node, each))) for each in ("items", "values"))
-    is_whole = role == "value" and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
-    is_whole |= role == "elt" or (role == "args" and called(parent) == "append")
-    is_operand = isinstance(parent, ast.BinOp | ast.Compare)
-    if is_name and not is_number and (is_whole or role == "args"):
-        yield 0.7 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
-    if (is_name or isinstance(node, ast.Subscript)) and (is_operand or is_whole or role == "args"):
-        if not (is_name and scope.sorts.get(getattr(node, "id", "")) == "number"):
-            yield 2.7, "missing", call("len", node)
-        if is_name and is_many:
-            for counter in scope.counters:
-                if scope.variables.get(counter, 0) <= node.lineno and scope.may_be(load(counter), "number"):
-                    yield 2.6, "index", ast.Subscript(node, load(counter), ast.Load())
-            for picker in scope.pickers:
-                if picker not in scope.counters and scope.variables[picker] < node.lineno:
-                    yield 1.8, "index", ast.Subscript(node, load(picker), ast.Load())
-        if is_name and scope.may_be(node, "dict"):
-            for key in scope.counters:
-                yield 2.2, "index", ast.Subscript(node, load(key), ast.Load())
-        if getattr(node, "id", "") in scope.counters:
-            for name in scope.variables:
-                if scope.sorts.get(name, "dict") in ("dict", "list", "array") and name not in scope.counters:
-                    yield (
-                        1.5 if name in scope.unread else 2.8,
-                        "index",
-                        ast.Subscript(load(name), node, ast.Load()),
-                    )
-        for field in scope.sorts.get(getattr(node, "id", ""), "").partition("record of ")[2].split():
-            yield 2, "missing", member(node, field)
-        if is_name and scope.may_be(node, "matrix"):
-            yield 2.2, "missing", member(node, "T")
-    if is_name and scope.may_be(node, "list") and (is_operand or role == "args"):
-        yield 2.8, "type", call(member(load(NUMPY), "array"), node)
-    if (
-        is_name
-        and is_many
-        and isinstance(parent, ast.Attribute)
-        and parent.attr in ("count", "index", "remove")
-    ):
-        yield 1.5, "type", call("list", node)
-    if isinstance(node, ast.Compare | ast.ListComp | ast.DictComp) or not (is_number or is_many):
-        return
-    # Between lines that would do equally well, the one that calculates is the likelier place.
-    shy = 0.3 * is_name
-    if is_whole or called(parent) == "exp":
-        yield 1.9 + shy, "sign", ast.UnaryOp(ast.USub(), node)
-    late = 0.3 * (not isinstance(parent, ast.Return) and not is_operand)
-    if is_whole or role == "args" or (is_operand and role == "right"):
-        for name in scope.unread:
-            for op in (ast.Mult(), ast.Div()):
-                yield 2.4 + 0.4 * isinstance(op, ast.Div) + late, "missing", ast.BinOp(node, op, load(name))
-    if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
-        yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
-        yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
-    if is_whole:
-        if isinstance(node, ast.Subscript) or called(node) in ("set", "list"):
-            yield from (
-                (2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort")
-            )
-            yield 2.9, "missing", call("sorted", node)
-        yield 3.2, "type", call("int", node)
-        yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
-        for each in ("sum", "sqrt", "abs"):
-            yield 3.2 + late, "missing", call(member(load(NUMPY), each), node)
-        for by in [ast.Constant(2), *(call("len", load(name)) for name in scope.parameters[:2])]:
-            yield 3.2 + late, "missing", ast.BinOp(node, ast.Div(), by)

@@ -256,7 +256,8 @@ class Meter:
 def _count(value: Any) -> float:
     """How many entries `value` would ask for, if it were a length or a shape."""
     if isinstance(value, int | float | np.integer | np.floating):
-        return abs(value) if -1e300 < value < 1e300 or type(value) is int else 0
+        number: Any = value
+        return abs(number) if -1e300 < number < 1e300 or type(value) is int else 0
     if type(value) is tuple and all(isinstance(each, int | np.integer) for each in value):
         return math.prod(abs(int(each)) for each in value[:8]) / 10
     return 0

@@ -22,10 +22,9 @@ import pandas as pd
 from treebook.checking.calls import Crash, invoke
 from treebook.checking.drawing import Easel
 from treebook.tutor import guards
-from treebook.tutor.expression_edits import NUMPY
 from treebook.tutor.isolation import harmless_open, isolated
 from treebook.tutor.meter import LARGEST_COUNT, Meter, Spent, size
-from treebook.tutor.syntax import Function, changed
+from treebook.tutor.syntax import NUMPY, Function, changed
 
 UNFINISHED = "Unfinished"
 _MADE = "__made__"
@@ -134,7 +133,7 @@ class Program(contextlib.ExitStack):
         code = function.__code__
         if code not in self._part_of:
             node = None if code.co_freevars else _read(code)
-            part = self._part_of[code] = node and Part(code.co_name, node, code.co_filename)
+            part = self._part_of[code] = Part(code.co_name, node, code.co_filename) if node else None
             self.parts += [part] if part else []
         return self._part_of[code]
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from treebook.tutor.expression_edits import OPERATORS
+from treebook.tutor.mixups import OPERATORS
 from treebook.tutor.syntax import Path, Scope, called, changed, is_remark, load
 
 Edits = Iterator[tuple[float, str, int, Path, Any]]
@@ -34,11 +34,9 @@ def of(node: ast.AST, above: tuple[Any, ...], scope: Scope) -> Edits:
 
 def _root(target: Any) -> str:
     return (
-        target.id
-        if isinstance(target, ast.Name)
-        else _root(target.value)
-        if isinstance(target, _TARGETS)
-        else ""
+        _root(target.value)
+        if isinstance(target, ast.Subscript | ast.Attribute)
+        else getattr(target, "id", "")
     )
 
 
@@ -98,7 +96,15 @@ def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[fl
             yield 0, "return", ast.Return(last)
         case ast.Raise():
             yield 0.5, "extra", ast.Pass()
-        case ast.Assign() | ast.AugAssign() | ast.Expr() | ast.If() | ast.Break() | ast.Continue():
+        case (
+            ast.Assign()
+            | ast.AugAssign()
+            | ast.Expr()
+            | ast.If()
+            | ast.Break()
+            | ast.Continue()
+            | ast.Assert()
+        ):
             yield 2.6, "extra", ast.Pass()
 
 
@@ -161,7 +167,8 @@ def _with_first(loop: Any, moved: ast.stmt) -> Iterator[ast.stmt]:
 def _with_last(node: Any, moved: Block) -> Iterator[ast.stmt]:
     field = "orelse" if node.orelse else "body"
     *others, last = getattr(node, field)
-    yield changed(node, **{field: [*others, last, *moved]})
+    if not isinstance(last, ast.Return | ast.Break | ast.Continue | ast.Raise):
+        yield changed(node, **{field: [*others, last, *moved]})
     if isinstance(last, _NESTING):
         yield from (changed(node, **{field: [*others, grown]}) for grown in _with_last(last, moved))
 

@@ -9,6 +9,10 @@ Node = TypeVar("Node", bound=ast.AST)
 # Field names and list positions, from the function down.
 Path = tuple[str | int, ...]
 Function = ast.FunctionDef | ast.Lambda
+# Each is a cost, a kind and the expression to put in the place of another.
+Edits = Iterator[tuple[float, str, ast.expr]]
+# Under this name, whoever runs an edit supplies numpy.
+NUMPY = "__numpy__"
 
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _NEVER_RUN = ("annotation", "returns", "decorator_list", "type_params", "ctx", "op", "ops")

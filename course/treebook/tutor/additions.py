@@ -1,0 +1,109 @@
+"""The edits that put back a step that was left out. Many lines could make up for one, so they cost more."""
+
+import ast
+
+from treebook.tutor.syntax import NUMPY, Edits, Scope, call, called, load, member
+
+
+def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
+    if isinstance(
+        node, ast.Constant | ast.Slice | ast.Tuple | ast.Starred | ast.Lambda | ast.List | ast.Dict
+    ):
+        return
+    if role in ("test", "ifs"):
+        yield 1.9, "condition", ast.UnaryOp(ast.Not(), node)
+        return
+    is_number, is_many = scope.may_be(node, "number"), scope.may_be(node, "array", "matrix", "list", "table")
+    is_name = isinstance(node, ast.Name)
+    if is_name and getattr(node, "id", "") not in scope.variables:
+        return
+    is_bound = role in ("slice", "lower", "upper") or called(parent) in (
+        "range",
+        "integers",
+        "randint",
+        "arange",
+    )
+    if is_number and (is_bound or called(node) == "len" or (is_name and role == "args" and scope.sorts)):
+        for op in (ast.Add(), ast.Sub()):
+            yield 1.8 if is_bound else 2.9, "range", ast.BinOp(node, op, ast.Constant(1))
+    if role == "slice" and is_name and is_many:
+        yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
+    if role == "iter":
+        yield from ((2.1, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
+        yield 2.2, "missing", call("range", call("len", node) if is_many else node)
+    if is_name and scope.may_be(node, "dict") and role in ("iter", "args"):
+        yield from ((1.6, "missing", call(member(node, each))) for each in ("items", "values"))
+    is_whole = role == "value" and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
+    is_whole |= role == "elt" or (role == "args" and called(parent) == "append")
+    is_operand = isinstance(parent, ast.BinOp | ast.Compare)
+    if is_name and not is_number and (is_whole or role == "args"):
+        yield 0.7 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
+    if (is_name or isinstance(node, ast.Subscript)) and (is_operand or is_whole or role == "args"):
+        if not (is_name and scope.sorts.get(getattr(node, "id", "")) == "number"):
+            yield 2.7, "missing", call("len", node)
+        if is_name and is_many:
+            for counter in scope.counters:
+                if scope.variables.get(counter, 0) <= node.lineno and scope.may_be(load(counter), "number"):
+                    yield 2.6, "index", ast.Subscript(node, load(counter), ast.Load())
+            for picker in scope.pickers:
+                if picker not in scope.counters and scope.variables[picker] < node.lineno:
+                    yield 1.8, "index", ast.Subscript(node, load(picker), ast.Load())
+        if is_name and scope.may_be(node, "dict"):
+            for key in scope.counters:
+                yield 2.2, "index", ast.Subscript(node, load(key), ast.Load())
+        if getattr(node, "id", "") in scope.counters:
+            for name in scope.variables:
+                if scope.sorts.get(name, "dict") in ("dict", "list", "array") and name not in scope.counters:
+                    yield (
+                        1.5 if name in scope.unread else 2.8,
+                        "index",
+                        ast.Subscript(load(name), node, ast.Load()),
+                    )
+        for field in scope.sorts.get(getattr(node, "id", ""), "").partition("record of ")[2].split():
+            yield 2, "missing", member(node, field)
+        if is_name and scope.may_be(node, "matrix"):
+            yield 2.2, "missing", member(node, "T")
+    if is_name and scope.may_be(node, "list") and (is_operand or role == "args"):
+        yield 2.8, "type", call(member(load(NUMPY), "array"), node)
+    if (
+        is_name
+        and is_many
+        and isinstance(parent, ast.Attribute)
+        and parent.attr in ("count", "index", "remove")
+    ):
+        yield 1.5, "type", call("list", node)
+    if isinstance(node, ast.Compare | ast.ListComp | ast.DictComp) or not (is_number or is_many):
+        return
+    # Between lines that would do equally well, the one that calculates is the likelier place.
+    shy = 0.3 * is_name
+    if is_whole or called(parent) == "exp":
+        calculates = any(isinstance(each, ast.BinOp) for each in ast.walk(node))
+        yield (
+            1.9 + shy + 0.1 * (isinstance(parent, ast.Return) and not calculates),
+            "sign",
+            ast.UnaryOp(ast.USub(), node),
+        )
+    late = 0.3 * (not isinstance(parent, ast.Return) and not is_operand)
+    if is_whole or role == "args" or (is_operand and role == "right"):
+        for name in scope.unread:
+            for scaling in (ast.Mult(), ast.Div()):
+                yield (
+                    2.4 + 0.4 * isinstance(scaling, ast.Div) + late,
+                    "missing",
+                    ast.BinOp(node, scaling, load(name)),
+                )
+    if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
+        yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
+        yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
+    if is_whole:
+        if isinstance(node, ast.Subscript) or called(node) in ("set", "list"):
+            yield from (
+                (2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort")
+            )
+            yield 2.9, "missing", call("sorted", node)
+        yield 3.2, "type", call("int", node)
+        yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
+        for each in ("sum", "sqrt", "abs"):
+            yield 3.2 + late, "missing", call(member(load(NUMPY), each), node)
+        for by in [ast.Constant(2), *(call("len", load(name)) for name in scope.parameters[:2])]:
+            yield 3.2 + late, "missing", ast.BinOp(node, ast.Div(), by)
