@@ -360,12 +360,13 @@ def several_judges(rng: Generator) -> Cases:
     yield _out_of_bag(rng, "000111", "012012", "334455", "555550", "123412")
     # Equal trees can have different samples, and a prediction of 0 is a prediction.
     forest: list[Leaf | Cut] = [Leaf(6.0), Leaf(0.0), Leaf(6.0)]
-    yield (
-        forest,
-        [np.array(bag) for bag in ([0, 0, 1], [1, 1, 1], [2, 1, 2])],
-        table(rng, 3, 1),
-        column(rng, 3),
-    )
+    for first in ([0, 0, 1], [0, 0, 2]):
+        yield (
+            forest,
+            [np.array(bag) for bag in (first, [1, 1, 1], [2, 1, 2])],
+            table(rng, 3, 1),
+            column(rng, 3),
+        )
 
 
 @tests.inputs("out_of_bag_error")

@@ -14,7 +14,7 @@ from treebook.checking.expect import require
 from treebook_solutions.extremes import (
     FINE,
     LOOKALIKES,
-    MANY,
+    VERY_MANY,
     Cases,
 )
 
@@ -134,7 +134,7 @@ def _long_messages(rng: Generator) -> Cases:
     """A text may have thousands of characters of any kind, and a codeword may be very long."""
     characters = pick(rng, ALPHABET, len(ALPHABET))
     yield text_of(rng, characters[:70], 0), chain_code(characters[:70])
-    yield text_of(rng, characters, MANY), uneven_code(rng, characters)
+    yield text_of(rng, characters, VERY_MANY), uneven_code(rng, characters)
 
 
 def _encoded(messages: Callable[[Generator], Cases]) -> Callable[[Generator], Cases]:

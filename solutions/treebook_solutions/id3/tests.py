@@ -106,6 +106,8 @@ def lookalikes_and_depth(rng: Generator) -> Cases:
     tree: Leaf | Split = Split("cap", {word: Leaf(words[at - 1]) for at, word in enumerate(words)}, "elm")
     for value in (*words, "OAK", "oa"):
         yield tree, {"cap-color": None, "cap": value}
+    # One attribute is asked about twice.
+    yield Split("cap", {words[0]: tree}, "ash"), {"cap": words[0]}
     row = {"cap": words[0]} | {f"cap-{depth}": int(rng.choice(ODD_INTEGERS)) for depth in range(55)}
     for attribute, value in list(row.items())[1:]:
         tree = Split(attribute, {5: Leaf("ash"), value: tree}, "fir")

@@ -76,7 +76,7 @@ def dress(rng: Generator, pattern: str, integers: bool = False) -> Case:
 
 def from_columns(columns: Sequence[Any]) -> Case:
     """The label comes last. The names hold one another, and signs like those of the mushrooms' columns."""
-    names = ["cap", "cap-color", "Cap?", *(f"cap-{number}" for number in range(len(columns)))][: len(columns)]
+    names = ["cap-color", "cap", "Cap?", *(f"cap-{number}" for number in range(len(columns)))][: len(columns)]
     rows = zip(*(np.asarray(column).tolist() for column in columns), strict=True)
     return Case([dict(zip(names, row, strict=True)) for row in rows], names[:-1], names[-1])
 
