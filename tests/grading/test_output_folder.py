@@ -321,3 +321,18 @@ def test_scores_that_moved_are_what_partners_get_with_an_override():
     put("treebook.toml", teams)
     assert f"bo {ONE}: 10 -> 18 (tests or settings changed" in run("grade")
     assert column("final_score") == {"ann": "18", "bo": "18"}
+
+
+def test_work_that_is_given_to_its_student_is_not_said_to_be_removed(canvas):
+    run(f"grade {put('mystery.ipynb', notebook(0.25))}")
+    printed = run("grade mystery.ipynb --student ann")
+    assert "listed as mystery is now that of 41" in printed and "Removed" not in printed
+
+
+def test_the_tables_of_format_1_are_kept_and_not_called_edited():
+    shutil.copytree(STORED / "results", "graded/results")
+    put("graded/grades.csv", "student,score\nmade-up,14\n")
+    printed = run("grade")
+    assert "edited" not in printed and "results/replaced/grades-1.csv" in printed
+    assert Path("graded/results/replaced/grades-1.csv").read_text() == "student,score\nmade-up,14\n"
+    assert "replaced" not in run("grade")

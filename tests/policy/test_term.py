@@ -1,6 +1,7 @@
 """Late work, partners, excuses and totals, through the commands."""
 
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -226,3 +227,46 @@ def test_a_stray_notebook_is_no_lesson_of_the_term():
     run("grade a")
     assert "left out" in run("term graded")
     assert column("percent", "term", "term.csv") == {"ann": "100", "bo": "100", "cy": ""}
+
+
+def test_putting_a_wrong_lesson_right_keeps_its_lateness_and_its_way_back_to_canvas():
+    settings(DUE, LATE)
+    download({"ann_41_880041_hw.ipynb": notebook(), "bo_LATE_42_880042_hw.ipynb": notebook(1, THREE)})
+    assert f"42 handed in {THREE}" in run(
+        f"grade submissions.zip --lesson {ONE} --roster {put('e.csv', CANVAS)}"
+    )
+    assert THREE not in run(f"grade {put('hw.ipynb')} --student bo")
+    assert column("late")["42"] == "yes" and uploaded() == {"41": "18.00"}
+    with zipfile.ZipFile("graded/upload/feedback-canvas.zip") as feedback:
+        assert "bo_LATE_42_880042_hw.ipynb" in feedback.namelist()
+
+
+@pytest.mark.parametrize("name", ["Bo Fenn", "Fenn, Bo"])
+def test_a_full_name_may_be_written_either_way_round(name):
+    settings(f'[excused]\n{ONE} = ["{name}"]')
+    canvas_download(ann=1, bo=1)
+    assert "42 Fenn, Bo" in run(f"grade submissions.zip --roster {put('e.csv', CANVAS)}")
+    assert column("status")["42"] == "excused"
+
+
+def test_marking_writes_the_reports_with_an_extension_granted_since_grading(monkeypatch):
+    monkeypatch.setattr("treebook_grader.cli.mark._serve", lambda *arguments: None)
+    settings(DUE, LATE)
+    timed_class("class", ann=(5, 12), bo=(5, 12))
+    run("grade class")
+    settings(DUE, LATE, f"[extensions.ann]\n{ONE} = 2030-03-06")
+    assert "16.2 -> 18" in run("mark graded")
+    for text, said in (("[due", "not valid TOML"), (f"[due]\n{THREE} = 2030-03-11", "no longer has")):
+        settings(text)
+        assert said in run("mark graded")
+        assert column("final_score") == {"ann": "18", "bo": "16.2"}
+
+
+def test_the_term_asks_for_another_upload_when_a_score_becomes_final():
+    settings(DUE, LATE, "slip_days = 2")
+    timed_class("a", ann=(5, 12))
+    timed_class("b", THREE, ann=(13, 12))
+    run("grade b --out week2")
+    run("grade a --out week1")
+    assert "1 score moved in week2, for ann. Upload it again." in run("term week1 week2")
+    assert "Upload" not in run("term week1 week2")

@@ -6,13 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from treebook_grader.batch.records import Entry, Place
+from treebook_grader.batch.records import Entry, Index, Place
 
 
-def merged(
-    earlier: Sequence[Entry], incoming: Sequence[Entry], paths: Sequence[Path], out: Path
-) -> list[Entry]:
+def merged(index: Index, incoming: Sequence[Entry], paths: Sequence[Path], out: Path) -> list[Entry]:
     """A PATH that is given again replaces what came from it. All else stays."""
+    earlier = index.received
     places = [Place.of(path, out) for path in paths]
     students = {entry.receipt.student.id for entry in incoming}
     is_alone = len(students) == 1 and (incoming[0].is_assigned or not any(map(Path.is_dir, paths)))
@@ -50,7 +49,8 @@ def merged(
         is_read_again = entry.source not in gone or student in from_again
         return entry.source in inside and is_read_again and not entry.is_assigned
 
-    current = {_key(entry): entry for entry in latest(earlier)}
+    # Among the rows, a wrong lesson stands under the lesson that was asked for.
+    current = {_key(entry): entry for entry in (*index.entries, *latest(earlier))}
     fresh = [_in_place_of(current, entry) for entry in fresh]
     return [*(entry for entry in earlier if not is_replaced(entry)), *fresh]
 

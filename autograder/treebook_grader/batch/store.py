@@ -84,12 +84,16 @@ class Store:
         name = path.relative_to(self.folder).as_posix()
         ours, found = self.recall("tables", dict[str, list[str]]) or {}, _digest(path)
         if found and found not in ours.get(name, ()) and path.suffix != ".zip":
-            copies = (self.folder / "edited" / f"{path.stem}-{number}{path.suffix}" for number in count(1))
+            # Format 1 kept no digests, so nobody can tell whether its tables were edited.
+            folder = self.folder / "edited" if name in ours else self.results / "replaced"
+            copies = (folder / f"{path.stem}-{number}{path.suffix}" for number in count(1))
             copy = next(each for each in copies if _digest(each) in ("", found))
             self.write(copy, path.read_bytes())
             self.notices.append(
-                f"{path} {'was edited' if name in ours else 'may have been edited'}, and edits to it are not "
-                f"read. That version is kept as {copy}. To change a score, use `treebook mark`."
+                f"{path} was edited, and edits to it are not read. That version is kept as {copy}. "
+                "To change a score, use `treebook mark`."
+                if name in ours
+                else f"The {name} that was here before is kept as {copy}."
             )
 
     def keep_only(self, paths: Sequence[Path]) -> None:

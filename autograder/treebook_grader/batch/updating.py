@@ -67,7 +67,7 @@ def update(store: Store, earlier: Index, request: Request, means: Means) -> tupl
         owners = Owners(earlier.received, _people(earlier.entries, roster), out)
         incoming = [entry_of(each, store, is_trusted) for each in submissions]
         incoming = owners.assign(incoming, request.student) if request.student else owners.recognise(incoming)
-        received = merged(earlier.received, incoming, request.paths, out)
+        received = merged(earlier, incoming, request.paths, out)
         assignment.require_same(incoming, latest(received))
         keep_work(submissions, store)
         notes = owners.notes
@@ -119,7 +119,13 @@ def _what_happened(
     def ids(entries: Sequence[Entry]) -> set[str]:
         return {entry.receipt.student.id for entry in entries}
 
-    if removed := ids(earlier.entries) - ids(index.entries):
+    removed = ids(earlier.entries) - ids(index.entries)
+    assigned = {each.work_digest: each.receipt.student.id for each in incoming if each.is_assigned}
+    for entry in earlier.entries:
+        if (old := entry.receipt.student.id) in removed and entry.work_digest in assigned:
+            removed.remove(old)
+            yield f"The work that was listed as {old} is now that of {assigned[entry.work_digest]}."
+    if removed:
         yield f"Removed {some(sorted(removed))}, whose work is no longer in the path that it came from."
     if incoming and (kept := ids(index.entries) - ids(incoming)):
         yield f"Kept from earlier runs: {some(sorted(kept))}."
@@ -132,9 +138,13 @@ def _what_happened(
             f"A later submission still counts for {some(sorted(ids(outdone)))}. "
             "To undo that, give the older file with --student."
         )
-    if others := sorted({entry.lesson for entry in counting} - {"", *index.lessons}):
+    strays = [entry for entry in incoming if entry.lesson not in ("", *index.lessons)]
+    if others := sorted({entry.lesson for entry in strays}):
         options = " ".join(f"--lesson {stem}" for stem in sorted([*index.lessons, others[0]]))
-        yield f"Not part of this assignment: {some(others)}. To make it so, add {options}."
+        yield (
+            f"{some(sorted(ids(strays)))} handed in {some(others)}, which this assignment does not have. "
+            f"If the whole class was asked for it, add {options}."
+        )
     if old := [entry for entry in index.entries if not entry.source and not entry.result]:
         yield (
             f"An earlier treebook graded {some(sorted(ids(old)))}, and kept no copy of the work. "

@@ -33,7 +33,7 @@ def print_results(published: Published, out: Path) -> None:
     print_list("Scores that moved", moved)
     print_list("Deadlines, partners and excuses", published.policy_notes)
     print_list("The roster and the upload file", [_shortened(note) for note in published.notes])
-    print_list("Edited files", published.notices)
+    print_list("Files set aside", published.notices)
     counts = Counter(grade.result.status for grade in grades)
     excused = f", {counts['excused']} excused" if counts["excused"] else ""
     click.echo(
@@ -45,7 +45,7 @@ def print_results(published: Published, out: Path) -> None:
     if published.similar_pairs:
         click.echo(f"Similar work:  {out / 'similar.html'} ({counted(published.similar_pairs, 'pair')})")
     for path in sorted(published.uploads, key=lambda path: path.suffix == ".zip"):
-        click.echo(f"To upload:     {path}")
+        click.echo(f"To upload:     {out / 'upload' / path.name}")
     for step in published.steps:
         click.echo(f"               {step}")
     own = [grade for grade in grades if grade.result.status == "graded" and not grade.handed_in_by]

@@ -126,11 +126,13 @@ def _merge(store: "Store", out: Path, returned: tuple[Path, ...]) -> None:
 
 
 def _publish(store: "Store") -> "Published":
+    from treebook_grader.policy.refreshing import with_current_policy
     from treebook_grader.reports.publish import publish
 
     with store.opened():
         # A `treebook grade` may have finished in the meantime.
-        return publish(store, store.load_index())
+        index, notes = with_current_policy(store)
+        return publish(store, index, notes)
 
 
 def _finish(store: "Store", out: Path) -> None:

@@ -401,7 +401,8 @@ class AnswerKey:
         if isinstance(answer, str) and answer in self.mistakes.explanations.get(name, ()):
             return "choice"
         problem = (
-            f'A choice needs its options in mistakes.py: mistakes.explain("{name}", a="why", b="why", ...).'
+            f"A choice needs its options in mistakes.py, with its answer {answer!r} among them: "
+            f'mistakes.explain("{name}", a="why", b="why", ...).'
             if isinstance(answer, str)
             else "An answer is a function, a number, a dict of numbers by name, or a choice's letter."
         )

@@ -41,7 +41,7 @@ def targets(roster: Roster, handed_in: Mapping[str, int], chosen: Mapping[str, s
         placed[main] = columns[0]
     if handed_in and not placed:
         raise UserError(
-            f"Cannot tell which column of {roster.path} is for {' or '.join(sorted(handed_in))}. "
+            f"Cannot tell which column of {roster.path.name} is for {' or '.join(sorted(handed_in))}. "
             f"Name it under [columns] in treebook.toml. {_titles(roster)}"
         )
     found = []

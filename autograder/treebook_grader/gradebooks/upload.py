@@ -110,9 +110,9 @@ class Sheet:
                     left_out[cause].append(str(person))
                 else:
                     self._put(person, target, round(score, 2), maximum)
-        self.notes += [
-            f"Left out {_listed(who)} in {target.column.title}. {why}" for why, who in left_out.items()
-        ]
+        # Moodle's worksheet has one column for points, which is just called "Grade".
+        where = "" if self.roster.lms == "moodle" else f" in {target.column.title}"
+        self.notes += [f"Left out {_listed(who)}{where}. {why}" for why, who in left_out.items()]
 
     def _maximum(self, target: Target) -> float | None:
         column = target.column

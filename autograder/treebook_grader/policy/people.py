@@ -20,8 +20,8 @@ class Member:
     keys: tuple[str, ...]
 
     def is_among(self, names: Iterable[str]) -> bool:
-        own = squash(self.student.name)
-        return any(_key(name) in self.keys or (own and squash(name) == own) for name in names)
+        own = _name(self.student.name)
+        return any(_key(name) in self.keys or (own and _name(name) == own) for name in names)
 
     @property
     def is_traceable(self) -> bool:
@@ -37,7 +37,7 @@ class People:
         self.students = {each.id: each for each in [*(matching.missing if matching else ()), *students]}
         found = [(row, *each) for row, one in self.students.items() for each in _persons(one, matching)]
         uses = Counter(key for _, _, keys in found for key in keys)
-        names = Counter(squash(student.name) for _, student, _ in found)
+        names = Counter(_name(student.name) for _, student, _ in found)
         self.members: dict[str, list[Member]] = {row: [] for row in self.students}
         self._by_key: dict[str, str] = {}
         self._by_name: dict[str, str] = {}
@@ -45,7 +45,7 @@ class People:
             keys = (own, *(key for key in others if uses[key] == 1))
             self.members[row].append(Member(student, keys))
             self._by_key |= dict.fromkeys(keys, row)
-            if (name := squash(student.name)) and names[name] == 1:
+            if (name := _name(student.name)) and names[name] == 1:
                 self._by_name[name] = row
 
     def by_id(self, text: str) -> str | None:
@@ -54,7 +54,7 @@ class People:
 
     def find(self, text: str) -> str | None:
         """For what an instructor typed, which may also be a name that nobody shares."""
-        return self.by_id(text) or self._by_name.get(squash(text))
+        return self.by_id(text) or self._by_name.get(_name(text))
 
 
 def _persons(student: Student, matching: Matching | None) -> list[tuple[Student, list[str]]]:
@@ -69,8 +69,14 @@ def _persons(student: Student, matching: Matching | None) -> list[tuple[Student,
 def _keys(student: Student, *more: str) -> list[str]:
     ids = [_key(each) for each in (student.id, *student.aliases, *more)]
     logins = [each.partition("@")[0] for each in ids]
-    names = [_BY_NAME + squash(student.name)] if student.lms == "moodle" and student.name else []
+    names = [_BY_NAME + _name(student.name)] if student.lms == "moodle" and student.name else []
     return list(dict.fromkeys([ids[0], *filter(None, [*ids, *logins, *names])]))
+
+
+def _name(text: str) -> str:
+    """Canvas writes "Quill, Ada" for Ada Quill."""
+    family, _, given = text.partition(",")
+    return squash(given + family)
 
 
 def _key(text: str) -> str:

@@ -44,7 +44,7 @@ class Published:
     notices: list[str]
 
 
-def publish(store: Store, index: Index) -> Published:
+def publish(store: Store, index: Index, on_settings: Sequence[str] = ()) -> Published:
     settings = Settings.model_validate(index.settings)
     people = ClassList(store, index, settings)
     weeks = Weeks(store, people)
@@ -88,7 +88,7 @@ def publish(store: Store, index: Index) -> Published:
 
     earlier, shown = last_shown(store), shown_of(people.rows, grades)
     moved, pairs = list(changes(earlier, shown)), comparison.pairs()
-    policy_notes = [*late_notes(grades, settings), *people.notes, *unmarked.numbers.notes]
+    policy_notes = [*on_settings, *late_notes(grades, settings), *people.notes, *unmarked.numbers.notes]
     with store.table(store.folder / "similar.csv") as table:
         csv.writer(table).writerows(similar_rows(pairs))
     store.write(store.folder / "similar.html", similar_page(pairs, index.made_up))

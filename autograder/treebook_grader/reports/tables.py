@@ -73,7 +73,10 @@ def console_table(grades: Sequence[Grade]) -> str:
         remark = printable(
             changed_marks(grade) or result.reason or ", ".join([*_final(grade), *flags(grade), *mistakes])
         )
-        rows.append((printable(grade.receipt.student.id), result.lesson, result.status, score, remark))
+        student = grade.receipt.student
+        # Canvas's and Moodle's numbers mean nothing to the person reading.
+        who = f"{student.id} {student.name[:30]}" if student.id.isdigit() else student.id
+        rows.append((printable(who.strip()), result.lesson, result.status, score, remark))
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     return "\n".join(
         f"{student:<{widths[0]}}  {stem:<{widths[1]}}  {status:<{widths[2]}}  {score:>{widths[3]}}  {remark}".rstrip()

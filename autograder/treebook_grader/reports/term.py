@@ -2,11 +2,12 @@
 
 import csv
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from treebook_grader.batch.changes import Shown
 from treebook_grader.batch.records import Place
 from treebook_grader.batch.store import Store
 from treebook_grader.intake.filenames import safe_names
@@ -47,10 +48,16 @@ def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> PublishedTerm:
             people = ClassList(store, index, Settings.model_validate(index.settings))
             grades = list(grades_of(Weeks(store, people)))
             term.add(str(folder), people, grades)
-            is_current = folder not in changed and shown_of(people.rows, grades) == last_shown(store)
-            if not is_current and (moved := publish(store, index).changes):
-                who = some(dict.fromkeys(change.student for change in moved))
-                notes.append(f"{counted(len(moved), 'score')} moved in {folder}, for {who}. Upload it again.")
+            before, now = last_shown(store), shown_of(people.rows, grades)
+            if folder in changed or now != before:
+                moved = {(each.student, each.lesson) for each in publish(store, index).changes}
+                # A score that waited for another week was left out of the upload.
+                moved |= _final(now) - _final(before)
+                if moved:
+                    who = some(sorted({student for student, _ in moved}))
+                    notes.append(
+                        f"{counted(len(moved), 'score')} moved in {folder}, for {who}. Upload it again."
+                    )
         if strays := sorted(set(index.lessons) - set(people.lessons)):
             options = " ".join(f"--lesson {stem}" for stem in index.lessons)
             notes.append(
@@ -72,6 +79,10 @@ def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> PublishedTerm:
             store.write(page, template.render(record=record, sheets=term.sheets, late=late, made_up=made_up))
         store.keep_only(pages)
     return PublishedTerm(records, [*notes, *store.notices])
+
+
+def _final(shown: Sequence[Shown]) -> set[tuple[str, str]]:
+    return {(each.student, each.lesson) for each in shown if each.final_score is not None}
 
 
 def _set_policy(folder: Path, weeks: Mapping[Path, Path | None], policy: dict[str, Any]) -> bool:
