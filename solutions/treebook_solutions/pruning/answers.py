@@ -114,7 +114,9 @@ def prune(tree: Tip | Fork, alpha: float) -> Tip | Fork:
 def pruning_path(tree: Tip | Fork) -> tuple[list[float], list[Tip | Fork]]:
     """The alphas at which the best tree changes, and the tree that is best from each one on."""
     alphas, trees = [0.0], [prune(tree, 0)]
-    while isinstance(trees[-1], Fork):
+    for _ in leaf_costs(tree):  # every step removes a leaf or more
+        if isinstance(trees[-1], Tip):
+            break
         alphas.append(weakest_link(trees[-1]) + 1e-9)  # a hair more, so that rounding cannot spare the link
         trees.append(prune(trees[-1], alphas[-1]))
     return alphas, trees

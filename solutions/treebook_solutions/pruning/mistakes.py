@@ -56,11 +56,25 @@ mistakes.add(
     },
 )
 mistakes.add(
+    "weakest_link",
+    "one_side",
+    "This searches under only one child. A prediction follows one path, but the weakest link can be on either side.",
+    {", weakest_link(tree.right)": ""},
+    {"weakest_link(tree.left), ": ""},
+)
+mistakes.add(
     "prune",
     "top_down",
     "This judges a Fork with its whole unpruned branch, so weak twigs can drag a good question down with them. "
     "Prune the children first, and measure the strength of what is left.",
     {"link_strength(kept)": "link_strength(tree)"},
+)
+mistakes.add(
+    "prune",
+    "bottom_only",
+    "This cuts only Forks whose children are both Tips. A whole branch can fail to pay even when its lowest "
+    "question does pay, as B did among the parcels. Judge every Fork.",
+    {"<= alpha": "<= alpha and len(leaf_costs(kept)) == 2"},
 )
 mistakes.add(
     "prune",

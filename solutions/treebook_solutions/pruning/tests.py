@@ -43,9 +43,16 @@ def small_savings(rng: Generator, size: int) -> Fork:
     return random_tree(rng, size, unit=1 / 64)
 
 
-@tests.inputs("weakest_link", sizes=(4, 9, 130))
-def trees_with_a_weak_spot(rng: Generator, size: int) -> Fork:
-    return random_tree(rng, size, unit=8 if size > 100 else 1, least=1)
+@tests.inputs("weakest_link", sizes=(3, 6))
+def weak_on_the_left(rng: Generator, size: int) -> Fork:
+    """It finds the weakest link when that is on the left."""
+    return joined(rng, random_tree(rng, size - 1, least=1), random_tree(rng, 1), 40)
+
+
+@tests.inputs("weakest_link", sizes=(4, 7))
+def weak_on_the_right(rng: Generator, size: int) -> Fork:
+    """It finds the weakest link when that is on the right."""
+    return joined(rng, random_tree(rng, 1), random_tree(rng, size - 1, least=1), 40)
 
 
 @tests.inputs("weakest_link", sizes=(4, 6))
@@ -55,19 +62,27 @@ def weak_roots(rng: Generator, size: int) -> Fork:
     return joined(rng, left, right, int(rng.integers(3)))
 
 
-@tests.inputs("weakest_link", sizes=(3,))
-def extremes(rng: Generator, size: int) -> Tree:
-    """It is right for a lone Tip, for a link of strength 0, and for very weak or very strong links."""
-    if rng.random() < 0.2:
-        return joined(rng, random_tree(rng, size - 1), random_tree(rng, 1), 0)
-    if rng.random() < 0.25:
-        return joined(rng, random_tree(rng, 1), random_tree(rng, 1), 0)
-    return random_tree(rng, int(rng.choice([1, size])), unit=float(rng.choice([1 / 256, 2**20])))
+@tests.inputs("weakest_link", sizes=(1, 3))
+def strong_links(rng: Generator, size: int) -> Tree:
+    """It is right for a lone Tip, and when every link is very strong."""
+    return random_tree(rng, size, unit=2**24, least=1)
+
+
+@tests.inputs("weakest_link", sizes=(2, 3))
+def faint_links(rng: Generator, size: int) -> Tree:
+    """It is right for links of strength 0, or nearly 0."""
+    saving = 0 if size == 2 else int(rng.integers(1, 9)) / 1024
+    return joined(rng, random_tree(rng, size - 1, unit=1 / 256), random_tree(rng, 1), saving)
+
+
+@tests.inputs("weakest_link", sizes=(9, 130))
+def trees_with_a_weak_spot(rng: Generator, size: int) -> Fork:
+    return random_tree(rng, size, unit=8 if size > 100 else 1, least=1)
 
 
 @tests.inputs("prune", sizes=(4, 9, 130))
 def trees_and_prices(rng: Generator, size: int) -> tuple[Tree, float]:
-    # No strength equals such a price, unless its branch has more leaves than a small tree.
+    # Only a branch of 17 leaves or more can tie with such a price.
     return random_tree(rng, size), int(rng.integers(1, 8)) + 1 / 16
 
 
@@ -85,6 +100,16 @@ def weak_below_strong(rng: Generator, size: int) -> tuple[Tree, float]:
     alpha = int(rng.integers(4, 9))
     weak = random_tree(rng, size - 1, unit=1 / 8)
     return joined(rng, random_tree(rng, 1), weak, alpha + 0.5), alpha
+
+
+@tests.inputs("prune", sizes=(3, 5))
+def whole_branches(rng: Generator, size: int) -> tuple[Tree, float]:
+    """It cuts a branch that does not pay as a whole, even if a question low in it would."""
+    alpha = int(rng.integers(4, 9))
+    branch = random_tree(rng, 1)
+    for saving in [alpha + 1] * (size - 2) + [0]:
+        branch = joined(rng, branch, random_tree(rng, 1), saving)
+    return branch, alpha
 
 
 @tests.inputs("prune", sizes=(3, 5))
@@ -143,8 +168,8 @@ def row_numbers(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     return rng.integers(-1, 2, size), x if rng.random() < 0.5 else (x == 0).astype(int)
 
 
-@tests.inputs("gain_ratio", sizes=(1, 7))
+@tests.inputs("gain_ratio", sizes=(1, 2, 7))
 def nothing_to_split(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     """It is right when x has only one value, and when y has."""
-    same, mixed = np.full(size, 3), rng.integers(3, size=size)
-    return [(mixed, same), (same, mixed), (mixed, mixed)][rng.integers(3)]
+    same, mixed = np.full(size, 3), rng.permutation(size) % 3
+    return (mixed, same) if size == 2 else [(same, mixed), (mixed, mixed)][rng.integers(2)]
