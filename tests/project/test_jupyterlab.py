@@ -22,6 +22,8 @@ from treebook_grader.course.cells import worked_cells
 pytestmark = pytest.mark.xdist_group("browser")
 PATIENCE_MS = 150_000
 EXPLORES = re.compile(r"(?<!def )\bexplore(?:_\w+)?\(")
+# Each lesson keeps its own names, which its explorer goes on using and its checks find in __main__.
+OWN_MAIN = "import sys, types; sys.modules['__main__'] = types.ModuleType('__main__')"
 
 
 @dataclass
@@ -82,7 +84,7 @@ def tour():
     for key in COURSE:
         if sources := what_explorers_need(key):
             code = "\n".join(sources)
-            cells.append(f"exec({code!r}, {{'__name__': '__main__'}})")
+            cells.append(f"{OWN_MAIN}\nexec({code!r}, vars(sys.modules['__main__']))")
     notebook.cells = [*map(nbformat.v4.new_code_cell, [*cells, 'print("The tour", "is ready")'])]
     for cell in notebook.cells:
         cell.metadata.jupyter = {"source_hidden": True}
