@@ -73,7 +73,8 @@ def try_edits(key: AnswerKey, exercise: Exercise, budget: float = BUDGET) -> Fin
     """The likeliest slips are tried first, until the budget of work is spent."""
     answer, findings = getattr(key.reference, exercise.name), Findings()
     right = local(answer, draws=exercise.kind == "plot")
-    scored = [*(partial(run_check, exercise, check) for check in exercise.checks), *_hidden(key, exercise, 0)]
+    scored: list[Trial] = [partial(run_check, exercise, check) for check in exercise.checks]
+    scored += _hidden(key, exercise, 0)
     redrawn = [trial for draw in _OTHER_DRAWS for trial in _hidden(key, exercise, draw)]
     further = _further_inputs(right, [trial(right) for trial in scored])
     with Program(answer, draws=exercise.kind == "plot") as program:
