@@ -78,7 +78,7 @@ def explore_threshold(y: np.ndarray, scores: np.ndarray) -> None:
         threshold = round(threshold, 2)
         spread, matrix, bill = new_panels(3, width=10, height=3.3)
         spread.hist(healthy, edges.tolist(), color=SKY, label="healthy", log=True)
-        spread.hist(ill, edges.tolist(), histtype="step", ec=RED, hatch="///", label="ill")
+        spread.hist(ill, edges.tolist(), histtype="step", color=RED, hatch="///", label="ill")
         spread.axvline(threshold, color=INK, linestyle="--")
         spread.set(xlabel="score", ylabel="patients (log scale)", title="Flagged from the line on")
         spread.legend(loc="upper right", framealpha=1)
