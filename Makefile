@@ -42,7 +42,7 @@ colab: .venv/colab/ready
 	@$(BIN)/python -m pip --python .venv/colab install --quiet --no-compile --no-deps --requirement $<
 	@touch $@
 
-benchmarks: .venv/has-benchmarks
+benchmarks: .venv/has-base
 	for name in copying forest mutation notebooks throughput scale; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 # Needs uv. Keeps each pinned version that still fits.
