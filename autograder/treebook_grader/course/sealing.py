@@ -107,6 +107,7 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
                     "id": mistake.id,
                     "advice": mistake.advice,
                     "results": results,
+                    "remedies": _remedies(key, mistake),
                     "quotes": " ".join(_quotes(key, mistake)),
                     "probes": " ".join(response(wrong, probe.arguments) for probe in probes),
                     "words": " ".join(sorted(map(short_hash, words))),
@@ -142,6 +143,14 @@ def _quotes(key: AnswerKey, mistake: Mistake) -> list[str]:
     by_way = [named & {called(node) for node in ast.walk(tree)} for tree in trees]
     # If one way calls none of them, the advice is not about them.
     return sorted(set().union(*by_way)) if all(by_way) else []
+
+
+def _remedies(key: AnswerKey, mistake: Mistake) -> list[str]:
+    """The options that the advice tells the student to pass, such as `replace=False`."""
+    wrong = "".join("".join(key.wrong_source(mistake.exercise, way) for way in mistake.ways).split())
+    return [
+        option for option in re.findall(r"`[^`]*?\b(\w+=\w+)[^`]*`", mistake.advice) if option not in wrong
+    ]
 
 
 def _bare(source: str) -> str:

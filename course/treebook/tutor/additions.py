@@ -25,20 +25,26 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
     )
     if is_number and (is_bound or called(node) == "len" or (is_name and role == "args" and scope.sorts)):
         for op in (ast.Add(), ast.Sub()):
-            yield 1.8 if is_bound else 2.9, "range", ast.BinOp(node, op, ast.Constant(1))
+            yield (
+                1.8 if is_bound or called(parent) == scope.name else 2.9,
+                "range",
+                ast.BinOp(node, op, ast.Constant(1)),
+            )
     if role == "slice" and is_name and is_many:
         yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
     if role == "iter":
-        yield from ((2.1, "missing", call(each, node)) for each in ("set", "sorted", "enumerate"))
+        yield 1.5, "missing", call("set", node)
+        yield from ((2.1, "missing", call(each, node)) for each in ("sorted", "enumerate"))
         yield 2.2, "missing", call("range", call("len", node) if is_many else node)
     if is_name and scope.may_be(node, "dict") and role in ("iter", "args"):
         yield from ((1.6, "missing", call(member(node, each))) for each in ("items", "values"))
     is_whole = role == "value" and isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
     is_whole |= role == "elt" or (role == "args" and called(parent) == "append")
     is_operand = isinstance(parent, ast.BinOp | ast.Compare)
+    is_part = is_operand or role in ("args", "elts")
     if is_name and not is_number and (is_whole or role == "args"):
         yield 0.7 if isinstance(parent, ast.Assign) else 3, "copy", call(member(node, "copy"))
-    if (is_name or isinstance(node, ast.Subscript)) and (is_operand or is_whole or role == "args"):
+    if (is_name or isinstance(node, ast.Subscript)) and (is_part or is_whole):
         if not (is_name and scope.sorts.get(getattr(node, "id", "")) == "number"):
             yield 2.7, "missing", call("len", node)
         if is_name and is_many:

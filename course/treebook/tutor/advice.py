@@ -72,15 +72,15 @@ def _pointer(exercise: Exercise, fault: Fault | None) -> str:
         return ""
     first, *others = fault.places
     if not others:
-        text = f"One small change to this line{where(first)} would make it pass:\n{shown(first)}"
+        text = f"One small change at this line{where(first)} would make it pass:\n{shown(first)}"
         return text + "".join(
             f"\nIf that line is as you meant it, look at this one{where(each)}:\n{shown(each)}"
             for each in fault.rivals
         )
     if others[0].line == first.line:
         also = f" {KINDS[others[0].kind]}" * (others[0].kind != first.kind)
-        return f"Two small changes to this line{where(first)} would make it pass:\n{shown(first)}{also}"
+        return f"Two small changes at this line{where(first)} would make it pass:\n{shown(first)}{also}"
     return (
-        f"Two small changes would make it pass. One is to this line{where(first)}:\n{shown(first)}\n"
-        f"The other is to this one{where(others[0])}:\n{shown(others[0])}"
+        f"Two small changes would make it pass. One is at this line{where(first)}:\n{shown(first)}\n"
+        f"The other is at this one{where(others[0])}:\n{shown(others[0])}"
     )

@@ -209,7 +209,7 @@ def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) 
         )
         is_pair = len(first.got) == 2 and any(isinstance(each, list) for each in first.got)
         which = which.replace("entry", "part") if is_pair else which
-        yield Advice("one_entry", f"{subject} is right apart from {which}.")
+        yield Advice("one_entry", f"{subject} is right, on these inputs, apart from {which}.")
 
 
 def _is_unsummed(each: Comparison) -> bool:

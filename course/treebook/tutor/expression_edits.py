@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from treebook.tutor import additions
-from treebook.tutor.mixups import COMPARISONS, FAMILIES, OPERATORS, OPTIONS
+from treebook.tutor.mixups import COMPARISONS, FAMILIES, IN_ORDER, OPERATORS, OPTIONS
 from treebook.tutor.syntax import NUMPY, Edits, Path, Scope, call, called, changed, load, member
 
 _ROUNDING = ("round", "around")
@@ -44,7 +44,7 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.Attribute():
             yield from _attributes(node, role, scope)
         case ast.Call():
-            yield from _calls(node)
+            yield from _calls(node, scope)
         case ast.Subscript():
             yield from _subscripts(node, scope)
         case ast.Slice(lower, upper):
@@ -86,7 +86,7 @@ def _arithmetic(node: ast.BinOp) -> Edits:
         )
     for kept, dropped in [(node.left, node.right), (node.right, node.left)]:
         if not isinstance(kept, ast.Constant):
-            yield 1.1 if isinstance(dropped, ast.Constant) else 2.2, "extra", kept
+            yield (1.1, "constant", kept) if isinstance(dropped, ast.Constant) else (2.2, "extra", kept)
 
 
 def _brackets(node: ast.BinOp) -> Edits:
@@ -104,7 +104,10 @@ def _brackets(node: ast.BinOp) -> Edits:
     for side, part in [("left", left), ("right", right)]:
         match part:
             case ast.Call(_, [inner]):
-                yield 1.7, "brackets", changed(part, args=[changed(node, **{side: inner})])
+                inside = changed(part, args=[changed(node, **{side: inner})])
+                yield 1.7, "brackets", inside
+                if side == "right" and isinstance(op, ast.Sub):
+                    yield 2.4, "brackets", ast.UnaryOp(ast.USub(), inside)
             case ast.Call(ast.Attribute(inner) as method, []):
                 whole = changed(method, value=changed(node, **{side: inner}))
                 yield 1.7, "brackets", changed(part, func=whole)
@@ -213,7 +216,7 @@ def _attributes(node: ast.Attribute, role: str, scope: Scope) -> Edits:
             yield 1.5, "function", call("len", node.value)
 
 
-def _calls(node: ast.Call) -> Edits:
+def _calls(node: ast.Call, scope: Scope) -> Edits:
     name, arguments, keywords = called(node), node.args, node.keywords
     cost, kind = (0.3, "rounding") if name in _ROUNDING else (1.2 if name in ("int", "abs") else 2, "extra")
     if arguments:
@@ -223,15 +226,24 @@ def _calls(node: ast.Call) -> Edits:
     if not arguments and not keywords:
         yield 2, "brackets", node.func
     if 1 < len(arguments) < 6:
-        yield from ((1.5, "order", changed(node, args=each)) for each in _swaps(arguments))
+        for (first, second), swapped in zip(combinations(arguments, 2), _swaps(arguments), strict=True):
+            names = getattr(first, "id", "").lower(), getattr(second, "id", "").lower()
+            is_suspect = any(
+                names[0].startswith(late) and names[1].startswith(early) for early, late in IN_ORDER
+            )
+            yield 0.6 if is_suspect else 1.35, "order", changed(node, args=swapped)
+    if name in ("max", "min", "sorted", "sort") and not any(each.arg == "key" for each in keywords):
+        for table in (each for each in scope.variables if scope.sorts.get(each) == "dict"):
+            by_value = ast.keyword("key", member(load(table), "get"))
+            yield 1.5, "arguments", changed(node, keywords=[*keywords, by_value])
     for index in range(len(arguments) if len(arguments) > 1 or name == "pop" else 0):
         is_optional = isinstance(arguments[index], ast.Constant)
         fewer = changed(node, args=arguments[:index] + arguments[index + 1 :])
         yield 1.2 if is_optional else 3.2, "range" if name == "range" else "arguments", fewer
     for keyword in keywords:
         yield 1.3, "arguments", changed(node, keywords=[each for each in keywords if each is not keyword])
-    for names, options in OPTIONS.items():
-        for option, value in options if name in names.split() else ():
+    for takers, options in OPTIONS.items():
+        for option, value in options if name in takers.split() else ():
             more = [*keywords, ast.keyword(option, ast.Constant(value))]
             yield 1.7, "type" if option == "dtype" else "arguments", changed(node, keywords=more)
     match name, arguments:

@@ -39,7 +39,12 @@ def resembled(
             agreed = _agreement(probes, responses(), mistake.get("probes", "").split(), likeness == 1)
             if agreed is not None:
                 fractions = {str(each) for each in mistake["results"].values() if _has_fraction(each)}
-                found.append((mistake, agreed + len(fractions) >= 3))
+                is_certain = agreed + len(fractions) >= 3
+                # Nor is advice to write what they have written.
+                if is_certain or not any(
+                    each in "".join(source.split()) for each in mistake.get("remedies", ())
+                ):
+                    found.append((mistake, is_certain))
     return found
 
 

@@ -68,9 +68,12 @@ FAMILIES = {
     "set_xlabel set_ylabel": 1,
     "xlabel ylabel": 1,
 }
+# Words that usually come in this order, so that to find them the other way round is suspect.
+IN_ORDER = [("left", "right"), ("low", "high"), ("true", "pred")]
 # The options that are often forgotten, by the functions that take them.
 OPTIONS: dict[str, list[tuple[str, Any]]] = {
     "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],
+    "entropy": [("base", 2)],
     "choice": [("replace", False)],
     "sorted sort": [("reverse", True)],
     "sort_values": [("ascending", False)],

@@ -33,7 +33,7 @@ class Place:
     line: str
     kind: str
     function: str
-    # The names and operators that the edit takes out or puts in. They would give the answer away.
+    # The functions, constants and operators that the edit takes out or puts in. They would give the answer away.
     words: tuple[str, ...] = field(default=(), repr=False)
 
 
@@ -69,7 +69,11 @@ class Candidate:
                 part.line(edit.line),
                 edit.kind,
                 part.name,
-                tuple(differing_words(ast.unparse(part.node), ast.unparse(changes[part]))),
+                tuple(
+                    word
+                    for word in differing_words(ast.unparse(part.node), ast.unparse(changes[part]))
+                    if word not in part.sorts
+                ),
             )
             for part, edit in self.steps
         )

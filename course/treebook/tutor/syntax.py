@@ -88,6 +88,7 @@ def called(node: ast.AST) -> str:
 class Scope:
     """What the edits of one function may draw on."""
 
+    name: str
     parameters: list[str]
     # Its variables, each with the line that first gives it a value.
     variables: dict[str, int]
@@ -115,6 +116,7 @@ class Scope:
         methods = {node.func for node in nodes if isinstance(node, ast.Call)}
         texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
         return cls(
+            getattr(function, "name", "<lambda>"),
             [argument.arg for argument in function.args.args],
             variables,
             [name for name in variables if name not in read],
