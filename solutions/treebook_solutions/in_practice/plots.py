@@ -21,12 +21,9 @@ def draw_patients(patients: pd.DataFrame) -> None:
     gaps.barh(shares.index, shares, color=BLUE)
     gaps.invert_yaxis()
     gaps.set(xlabel="patients with a gap (%)")
-    for diagnosis, name, style in [
-        (0, "healthy", {"c": SKY, "s": 8}),
-        (1, "ill", {"c": RED, "marker": "^", "s": 18}),
-    ]:
-        group = patients[patients["hypothyroid"] == diagnosis]
-        blood.scatter(group["TSH"], group["FTI"], label=name, **style)
+    healthy, ill = (patients[patients["hypothyroid"] == diagnosis] for diagnosis in (0, 1))
+    blood.scatter(healthy["TSH"], healthy["FTI"], s=8, c=SKY, label="healthy")
+    blood.scatter(ill["TSH"], ill["FTI"], s=18, c=RED, marker="^", label="ill")
     blood.set_xscale("symlog", linthresh=1)
     blood.set_xticks([0, 1, 10, 100], ["0", "1", "10", "100"])
     blood.set(xlabel="TSH", ylabel="FTI (up to 300)", xlim=(-0.1, 600), ylim=(-5, 300))
