@@ -194,7 +194,7 @@ def test_without_a_sandbox_others_code_is_refused_and_the_sample_is_still_graded
     from treebook_grader.running import runner
 
     monkeypatch.setattr(runner, "_what_is_missing", lambda: "this kernel has no Landlock")
-    monkeypatch.setattr("treebook_grader.building.sample.STUDENTS_WITH_SLIPS", 0)
+    monkeypatch.setattr("treebook_grader.building.sample.STUDENTS_WITH_SLIPS", 2)
     monkeypatch.chdir(tmp_path)
     hand_in(tmp_path / "a.ipynb", with_cells(completed(STEM), f"open({str(tmp_path / 'ran')!r}, 'w')"))
     refused = CliRunner().invoke(main, ["grade", "a.ipynb"])
@@ -204,3 +204,5 @@ def test_without_a_sandbox_others_code_is_refused_and_the_sample_is_still_graded
     (tmp_path / "treebook.toml").write_text(f'lessons = ["{STEM}"]')
     assert CliRunner().invoke(main, ["grade", "--sample", "--workers", "1"]).exit_code == 0
     assert rows(tmp_path / "graded" / "grades.csv")[0]["score"] == "18"
+    pairs = [(row["student_a"], row["student_b"]) for row in rows(tmp_path / "graded" / "similar.csv")]
+    assert pairs == [("made-up-slips-1", "made-up-slips-2")]

@@ -2,7 +2,7 @@
 
 import random
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,10 @@ from treebook_grader.judging.carrying import follow
 SAMPLE_LESSONS = 5
 STUDENTS_WITH_SLIPS = 5
 WRITTEN = "A made-up answer, here to show how written questions are marked."
+COPIED = """\
+# Two made-up students share this note word for word, to show what a sign of copying looks like.
+# Nobody else in the class has it, and it was not handed out, so the pair is listed for staff to look at.
+# That proves nothing, changes no score, and never reaches the feedback that either of them gets."""
 
 
 def completed(
@@ -106,6 +110,7 @@ def _class_work(staff: AnswerKey, with_accidents: bool) -> dict[str, str]:
         },
     }
     if with_accidents:
+        _pass_on([notebook for name, notebook in notebooks.items() if name.startswith("slips-")][-2:])
         notebooks |= _accidents(staff)
     texts = {student: nbformat.v4.writes(notebook) for student, notebook in notebooks.items()}
     if with_accidents:
@@ -129,6 +134,12 @@ def _accidents(staff: AnswerKey) -> dict[str, NotebookNode]:
         ),
         "untidy": untidy,
     }
+
+
+def _pass_on(notebooks: Iterable[NotebookNode]) -> None:
+    """Makes them a pair for the page on copying, also in a lesson with no written question."""
+    for notebook in notebooks:
+        notebook.cells.append(nbformat.v4.new_code_cell(COPIED, id="5f3a9c1e"))
 
 
 @cache
