@@ -1,5 +1,6 @@
 """The words in which a lesson's exercises.py, tests.py and mistakes.py are written."""
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -75,6 +76,11 @@ class HiddenTests:
         """Add a generator of arguments. On each input, the student's result must equal the answer's."""
 
         def add(generator: Inputs) -> Inputs:
+            given = ("rng",) if inspect.isgeneratorfunction(generator) else ("rng", "size")
+            try:
+                inspect.signature(generator).bind(*given)
+            except TypeError:
+                raise TypeError(f"This generator must take ({', '.join(given)})") from None
             self.generators[exercise].append(Generated(generator, sizes, tolerance))
             return generator
 

@@ -94,6 +94,8 @@ class Sheet:
 
         `working` is followed by "= value". `slips` gives what each slip makes of this part.
         """
+        if not all(isinstance(slip, Slip) for slip in slips or ()):
+            raise TypeError('Each key of slips must be a Slip("name", "advice")')
         name = name or ascii_lowercase[len(self.parts)]
         ways = [
             (slip, float(wrong))

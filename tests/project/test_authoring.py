@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from classroom import by_name
 from course_cases import COURSE, each_lesson
+from treebook.problems import Sheet
 from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.building.notebooks import as_text
 from treebook_grader.building.sample import completed
@@ -117,6 +118,8 @@ TEST = "tests = HiddenTests()\nfrom treebook.authoring import expect\n@tests.of(
             MISTAKE + "'a', 'Advice.', {'2.5': '2'})",
             "mistakes.py, line 3: A mistake in predict",
         ),
+        ("answers.py", "return min(", "min(", "answers.py, line 15: planet_with_year returns nothing"),
+        ("tests.py", "planets(rng, size)", "planets(size)", "tests.py, line 9: TypeError: This generator"),
         ("exercises.py", "", "points = 3", "exercises.py, line 1: This file needs the line"),
     ],
 )
@@ -125,6 +128,19 @@ def test_an_authors_error_gets_its_file_and_line_and_nothing_is_built(folder, fi
     assert said in run("build", "--no-run", ok=False)
     assert said in run("handout", "week1", "--lesson", "orbits", ok=False)
     assert not (folder / "build").exists() and not (folder / "week1").exists()
+
+
+@pytest.mark.parametrize("way", ["2", "{'Mras': 2}"])
+def test_a_tables_mistake_must_name_its_entries(folder, way):
+    change("lessons/orbits/answers.py", "def predict", "years = {'Mars': 1.88}\n\n\ndef predict")
+    change("lessons/orbits/lesson.md", "A planet", '```python exercise="years"\n```\n\nAny planet')
+    change("lessons/orbits/mistakes.py", "", MISTAKE.replace("predict", "years") + f"'a', 'Advice.', {way})")
+    assert "mistakes.py, line 3: years is a table" in run("build", "--no-run", ok=False)
+
+
+def test_a_slip_without_advice_is_refused():
+    with pytest.raises(TypeError, match="must be a Slip"):
+        Sheet().part("The mean.", 2, slips={"halved": 3})
 
 
 def test_a_record_that_students_are_not_given_stops_the_build(folder):

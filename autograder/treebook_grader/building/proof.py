@@ -1,7 +1,8 @@
 """Proving a lesson before students meet it: the answers pass, the stubs fail, and each listed mistake is caught."""
 
+import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from treebook.checking import examples
@@ -32,8 +33,11 @@ def prove(key: AnswerKey) -> None:
             raise key.folder.error_about(f'"{exercise.name}"', "exercises", problem)
         if exercise.is_code:
             _require_tests(key, exercise)
+            _require_a_result(key, exercise)
             _require_the_answer_to_pass(key, exercise)
             _require_the_stub_to_fail(key, exercise)
+        else:
+            _require_mistakes_to_fit(key, exercise)
     for exercise in key.lesson.exercises.values():
         _require_mistakes_to_cost(key, exercise)
 
@@ -64,6 +68,30 @@ def _require_tests(key: AnswerKey, exercise: Exercise) -> None:
     if lacking:
         problem = f'{name} has no {lacking}. In tests.py, add a generator under @tests.inputs("{name}").'
         raise key.folder.error(ANSWERS, key.definitions[name].lineno, problem)
+
+
+def _require_a_result(key: AnswerKey, exercise: Exercise) -> None:
+    """Otherwise the tests would ask every student for None."""
+    definition = key.definitions[exercise.name]
+    if exercise.kind == "plot" or not isinstance(definition, ast.FunctionDef):
+        return
+    ends = (ast.Return, ast.Yield, ast.YieldFrom)
+    if not any(isinstance(node, ends) and node.value for node in ast.walk(definition)):
+        problem = f"{exercise.name} returns nothing, and only a result can be tested. Add a `return`."
+        raise key.folder.error(ANSWERS, definition.lineno, problem)
+
+
+def _require_mistakes_to_fit(key: AnswerKey, exercise: Exercise) -> None:
+    right = getattr(key.reference, exercise.name, None)
+    if not isinstance(right, dict):
+        return
+    for mistake in key.mistakes.of(exercise.name):
+        if not all(isinstance(way, Mapping) and way.keys() <= right.keys() for way in mistake.ways):
+            problem = (
+                f"{exercise.name} is a table, so give {mistake.id} as a dict of wrong entries. "
+                f"The keys are {', '.join(map(repr, right))}."
+            )
+            raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
 
 
 def _require_the_answer_to_pass(key: AnswerKey, exercise: Exercise) -> None:
