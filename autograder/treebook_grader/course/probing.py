@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from treebook.checking.calls import local
+from treebook.checking.calls import Crash, local
 from treebook.checking.code import run_visible
 from treebook.checking.literals import as_code, from_code, replayable
 from treebook.checking.outcomes import describe_call, run_check
 from treebook.checking.seals import seal_text
 from treebook.exercises import Exercise
+from treebook.tutor.examination import bounded
 from treebook.tutor.meter import size
 from treebook.tutor.probes import Probe, response, short_hash
+from treebook.tutor.program import Program
 from treebook_grader.course.generated_tests import steady, stream
 
 if TYPE_CHECKING:
@@ -39,11 +41,19 @@ def draw_probes(key: AnswerKey, exercise: Exercise) -> list[Probe]:
         first, second = (_calls(key, exercise, test, draw) for draw in (0, 1))
         by_test.append([(code, is_exact) for code, is_exact in first.items() if code not in second])
     in_turn = [call for calls in zip_longest(*by_test) for call in calls if call]
-    answer, probes = local(getattr(key.reference, exercise.name)), []
+    answer, probes = getattr(key.reference, exercise.name), []
     for code, is_exact in list(dict(in_turn).items())[:_MOST_PROBES]:
         arguments = from_code(code, key.records)
-        probes.append(Probe(arguments, response(answer, arguments), is_exact))
+        if not _is_too_slow(answer, arguments):
+            probes.append(Probe(arguments, response(local(answer), arguments), is_exact))
     return probes
+
+
+def _is_too_slow(answer: Any, arguments: tuple[Any, ...]) -> bool:
+    """A short input can ask for much work. The tutor would give up on it, and then rule out every mistake."""
+    with Program(answer) as program, contextlib.suppress(Crash):
+        bounded(program)(*arguments)
+    return program.meter.ran_out
 
 
 def wanted_results(key: AnswerKey, exercise: Exercise) -> dict[str, str]:
