@@ -43,7 +43,7 @@ colab: .venv/colab/ready
 	@touch $@
 
 benchmarks: .venv/has-base
-	for name in copying forest mutation notebooks throughput scale; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in copying forest marking mutation notebooks slips throughput scale; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 # Needs uv. Keeps each pinned version that still fits.
 pins:

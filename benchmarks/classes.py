@@ -23,7 +23,9 @@ BIN = Path(sys.executable).parent
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 
-def write_class(folder: Path, stem: str, size: int, with_outputs: bool = True, all_right: bool = False) -> None:
+def write_class(
+    folder: Path, stem: str, size: int, with_outputs: bool = True, all_right: bool = False
+) -> None:
     """In turn: the reference's answers, one to three known mistakes, and a correct style from the tests.
 
     An all-right class has the reference's answers in place of the mistakes.

@@ -99,7 +99,9 @@ def report(title: str, right: float, mixed: float, *peers: float) -> None:
 
 
 if __name__ == "__main__":
-    print("| Lesson | treebook, all right | treebook, mixed | nbgrader | nbgrader, no figures or experiments | Otter |")
+    print(
+        "| Lesson | treebook, all right | treebook, mixed | nbgrader | nbgrader, no figures or experiments | Otter |"
+    )
     print("|---|---|---|---|---|---|")
     results = []
     for stem in STEMS:

@@ -19,7 +19,7 @@ from treebook.checking.expect import show
 from treebook.checking.plain import plain
 from treebook.exercises import label
 from treebook.notebook import review, verdict
-from treebook_grader.course.answer_key import rounded
+from treebook_grader.course.authored import rounded
 from treebook_grader.course.stubs import stub
 from treebook_grader.judging.scoring import run_hidden, share_earned
 

@@ -145,8 +145,8 @@ def _what_happened(
             f"{some(sorted(ids(strays)))} handed in {some(others)}, which this assignment does not have. "
             f"If the whole class was asked for it, add {options}."
         )
-    if old := [entry for entry in index.entries if not entry.source and not entry.result]:
+    if uncopied := [entry for entry in index.entries if not entry.source and not entry.result]:
         yield (
-            f"An earlier treebook graded {some(sorted(ids(old)))}, and kept no copy of the work. "
+            f"An earlier treebook graded {some(sorted(ids(uncopied)))}, and kept no copy of the work. "
             "Those scores stand until you give their download again."
         )

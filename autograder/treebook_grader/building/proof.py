@@ -128,7 +128,8 @@ def _require_the_stub_to_fail(key: AnswerKey, exercise: Exercise) -> None:
         key.define(exercise.name, stub(exercise, key.sources[exercise.name])), exercise.kind == "plot"
     )
     outcomes = [*run_visible(exercise, blank), *run_hidden(key, exercise, blank, key.settings.seed)]
-    for test, outcome in zip([*exercise.checks, *key.tests[exercise.name]], outcomes, strict=True):
+    tests: list[Callable[..., None]] = [*exercise.checks, *key.tests[exercise.name]]
+    for test, outcome in zip(tests, outcomes, strict=True):
         if outcome.passed:
             code = inspect.unwrap(test).__code__
             problem = f"An empty {exercise.name} passes this test. Call the function that the test is given."

@@ -15,7 +15,10 @@ from treebook_grader.errors import AuthorError
 from treebook_grader.files import write_all
 from treebook_grader.work import Cell
 
-_NOT_IN_THE_NOTEBOOK = f'A notebook has only what {PROSE} shows: import there what the answer needs, or add ```python given="name".'
+_NOT_IN_THE_NOTEBOOK = (
+    f"A notebook has only what {PROSE} shows: import there what the answer needs, "
+    'or add ```python given="name".'
+)
 
 
 def run_worked(key: AnswerKey) -> NotebookNode:

@@ -23,13 +23,13 @@ def command(stems: tuple[str, ...], run: bool, settings_file: Path | None) -> No
     from treebook_grader.course.loading import Course, load_course
 
     course = load_course(settings_file)
-    assert course.root
+    here = course.root or Path.cwd()
     stems = tuple(Path(stem).name for stem in stems)
-    in_checkout = course.root.is_relative_to(ROOT) and (ROOT / "pyproject.toml").exists()
+    in_checkout = here.is_relative_to(ROOT) and (ROOT / "pyproject.toml").exists()
     if in_checkout and not course.own:
         course, root, stems = Course(), ROOT, stems or Course().stems
     else:
-        root, stems = course.root / BUILD, stems or tuple(sorted(course.own))
+        root, stems = here / BUILD, stems or tuple(sorted(course.own))
     if not stems:
         raise UserError(
             "There is no lesson of your own here. Start one with `treebook new` or `treebook edit`."

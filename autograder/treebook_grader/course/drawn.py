@@ -17,6 +17,7 @@ from treebook.problems import Dice, Form, Part, Redraw, Sheet, figures
 
 if TYPE_CHECKING:
     from treebook_grader.course.answer_key import AnswerKey
+    from treebook_grader.course.authored import AuthoredLesson
 
 PROBLEMS = "problems.py"
 # How many problems a handout holds for each exercise.
@@ -60,24 +61,24 @@ class Drawn:
         self.form(Dice(self.throw), sheet)
 
 
-def draw_of(key: AnswerKey) -> str:
+def draw_of(key: AuthoredLesson) -> str:
     """It is cut short, so that a great many seeds share it and the hidden tests' own cannot be read from it."""
     batch = sha256(f"problems/{key.stem}/{key.settings.seed}".encode()).hexdigest()[:4]
     texts = [key.folder.text(name) for name in key.folder.files if name.startswith("problems")]
     return f"{batch}-{sha256(repr(texts).encode()).hexdigest()[:3]}"
 
 
-def problem_for(key: AnswerKey, name: str, id: str, draw: str = "") -> Drawn:
+def problem_for(key: AuthoredLesson, name: str, id: str, draw: str = "") -> Drawn:
     """The problem that a student sees. `draw` is that of their notebook, and by default the course's."""
     batch = batch_of(draw or key.draw)
     return numbered(key, name, batch, place(batch, name, clean_id(id), BATCH_SIZE))
 
 
-def whole_batch(key: AnswerKey, name: str, draw: str) -> Iterator[Drawn]:
+def whole_batch(key: AuthoredLesson, name: str, draw: str) -> Iterator[Drawn]:
     return (numbered(key, name, batch_of(draw), number) for number in range(BATCH_SIZE))
 
 
-def numbered(key: AnswerKey, name: str, batch: str, number: int) -> Drawn:
+def numbered(key: AuthoredLesson, name: str, batch: str, number: int) -> Drawn:
     forms = key.problems.forms[name]
     form = forms[number % len(forms)]
     with key.folder.blaming_the_author(PROBLEMS):

@@ -49,7 +49,7 @@ def tested_inputs(key: AnswerKey, name: str, seed: int) -> TestedInputs:
     def noted(*arguments: Any) -> Any:
         inputs.hidden.add(inputs.name_of(arguments))
         for at, argument in enumerate(arguments):
-            if hasattr(argument, "__len__") and getattr(argument, "ndim", 1):
+            if hasattr(argument, "__len__") and getattr(argument, "ndim", 1) > 0:
                 inputs.shortest[at] = min(len(argument), inputs.shortest.get(at, len(argument)))
         return right(*arguments)
 

@@ -69,7 +69,7 @@ def shrunk(
 
 
 def _cause(outcome: Outcome) -> tuple[str, str] | None:
-    return outcome.crash and (outcome.crash.error, outcome.crash.line)
+    return (outcome.crash.error, outcome.crash.line) if outcome.crash else None
 
 
 def _may_be_a_tie(outcome: Outcome, right: Callable[..., Any]) -> bool:
@@ -102,7 +102,7 @@ def _is_measured(value: Any) -> bool:
 
 
 def _length(argument: Any) -> int:
-    return len(argument) if isinstance(argument, _ROWS) and getattr(argument, "ndim", 1) else 0
+    return len(argument) if isinstance(argument, _ROWS) and getattr(argument, "ndim", 1) > 0 else 0
 
 
 def _row_count(arguments: Arguments) -> int:

@@ -113,6 +113,7 @@ class Inquiry:
         shown = [*self.visible, *filter(None, [example])]
         failed = [each for each in [*shown, *self.hidden] if not each.passed]
         crash = next((each.crash for each in failed if each.crash), None)
+        cause: Advice | None
         if self._was_stopped and isinstance(crash, Stopped):
             usual, cause = errors.ENDLESS, errors.ENDLESS
         else:

@@ -12,7 +12,8 @@ from IPython.display import display
 from treebook.exercises import Exercise
 from treebook.notebook import find
 from treebook.problems import table
-from treebook_grader.course.answer_key import AnswerKey, rounded
+from treebook_grader.course.answer_key import AnswerKey
+from treebook_grader.course.authored import rounded
 from treebook_grader.course.prose import Part
 from treebook_grader.study.learner import learners_course
 from treebook_grader.study.own_problems import shown_problem

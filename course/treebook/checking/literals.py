@@ -52,7 +52,8 @@ def replayable(value: Any) -> Any:
     """In place of a generator that has been drawn from, a new one, which `as_code` can make again."""
     if isinstance(value, np.random.Generator):
         state = value.bit_generator.state
-        if state != type(value.bit_generator)(value.bit_generator.seed_seq).state:
+        seeds: Any = value.bit_generator.seed_seq
+        if state != type(value.bit_generator)(seeds).state:
             return np.random.default_rng(zlib.crc32(repr(state).encode()))
     return value
 
