@@ -237,8 +237,7 @@ def test_putting_a_wrong_lesson_right_keeps_its_lateness_and_its_way_back_to_can
     )
     assert THREE not in run(f"grade {put('hw.ipynb')} --student bo")
     assert column("late")["42"] == "yes" and uploaded() == {"41": "18.00"}
-    with zipfile.ZipFile("graded/upload/feedback-canvas.zip") as feedback:
-        assert "bo_LATE_42_880042_hw.ipynb" in feedback.namelist()
+    assert "bo_LATE_42_880042_hw.ipynb" in feedback_for("canvas")
 
 
 @pytest.mark.parametrize("name", ["Bo Fenn", "Fenn, Bo"])
@@ -270,3 +269,32 @@ def test_the_term_asks_for_another_upload_when_a_score_becomes_final():
     run("grade a --out week1")
     assert "1 score moved in week2, for ann. Upload it again." in run("term week1 week2")
     assert "Upload" not in run("term week1 week2")
+
+
+def feedback_for(lms):
+    with zipfile.ZipFile(f"graded/upload/feedback-{lms}.zip") as feedback:
+        return sorted(name.partition("/")[0] for name in feedback.namelist())
+
+
+def test_partners_who_both_uploaded_to_canvas_both_get_feedback():
+    settings(f'[partners]\n{ONE} = [["41", "42"]]')
+    canvas_download(ann=1, bo=1)
+    run("grade submissions.zip")
+    assert feedback_for("canvas") == ["ann_41_880041_hw.ipynb", "bo_42_880042_hw.ipynb"]
+
+
+@pytest.mark.parametrize(
+    ("uploader", "reached"), [("Ann Q_7301", ["Ann Q_7301", "Bo F_7302"]), ("Herons_52", ["Herons_52"])]
+)
+def test_a_partner_who_uploaded_nothing_gets_moodle_feedback_unless_numbers_are_groups(uploader, reached):
+    settings(f'[partners]\n{ONE} = [["Ann Q", "Bo F"]]')
+    put(
+        "sheet.csv",
+        "Identifier,Full name,Status,Group,Grade,Maximum Grade,Grade can be changed,"
+        "Last modified (submission),Last modified (grade)\n"
+        "Participant 7301,Ann Q,Submitted for grading,Herons,,18.00,Yes,-,-\n"
+        "Participant 7302,Bo F,No submission,Owls,,18.00,Yes,-,-\n",
+    )
+    download({f"{uploader}_assignsubmission_file/hw.ipynb": notebook()})
+    run("grade submissions.zip --roster sheet.csv")
+    assert feedback_for("moodle") == [f"{each}_assignsubmission_file" for each in reached]

@@ -122,9 +122,9 @@ def _what_happened(
     removed = ids(earlier.entries) - ids(index.entries)
     assigned = {each.work_digest: each.receipt.student.id for each in incoming if each.is_assigned}
     for entry in earlier.entries:
-        if (old := entry.receipt.student.id) in removed and entry.work_digest in assigned:
-            removed.remove(old)
-            yield f"The work that was listed as {old} is now that of {assigned[entry.work_digest]}."
+        if (name := entry.receipt.student.id) in removed and entry.work_digest in assigned:
+            removed.remove(name)
+            yield f"The work that was listed as {name} is now that of {assigned[entry.work_digest]}."
     if removed:
         yield f"Removed {some(sorted(removed))}, whose work is no longer in the path that it came from."
     if incoming and (kept := ids(index.entries) - ids(incoming)):

@@ -29,7 +29,6 @@ def write_feedback_zip(grades: Sequence[Grade], page: Page, folder: Path) -> lis
             if each.receipt.student.lms == lms
             and each.receipt.return_name
             and each.result.status in ("graded", "needs_review")
-            and not each.handed_in_by
         ]
         members = _for_canvas(own, page) if lms == "canvas" else _for_moodle(own, page)
         path = folder / f"feedback-{lms}.zip"

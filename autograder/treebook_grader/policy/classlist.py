@@ -154,6 +154,9 @@ class ClassList:
             if own and own.work_digest != shared.work_digest and shared.result is None:
                 notes.append(f"Passed over {own.receipt.file}.")
             return_name = own.receipt.return_name if own else ""
+            # Moodle takes feedback for someone who uploaded nothing, unless its numbers are those of groups.
+            if not own and student.lms == receipt.student.lms == "moodle" and not receipt.group:
+                return_name = f"{student.name.replace('_', ' ') or 'Participant'}_{student.id}"
             receipt = replace(receipt, student=student, notes=tuple(notes), return_name=return_name)
         partners = tuple(one for one in team if one.id != student.id)
         row = Row(replace(shared, receipt=receipt), partners, "" if student.id == owner else owner)
