@@ -79,7 +79,8 @@ def wanted_results(key: AnswerKey, exercise: Exercise) -> dict[str, str]:
 
 def _calls(key: AnswerKey, exercise: Exercise, test: HiddenTest, draw: int) -> dict[str, bool]:
     """The small calls that a test makes, as code, and whether it allows each only one result."""
-    answer, made = local(getattr(key.reference, exercise.name)), []
+    answer = local(getattr(key.reference, exercise.name))
+    made: list[tuple[Any, ...]] = []
 
     def noted(*arguments: Any) -> Any:
         if size(arguments) > _MOST_ENTRIES or len(made) > _MOST_PROBES:

@@ -126,8 +126,8 @@ def draw_chances(model: Any, chances: Callable, X: np.ndarray, y: np.ndarray, co
     for ax, count in zip(panels, counts, strict=True):
         grid = chances(_first(model, count), np.column_stack([across.ravel(), up.ravel()]))
         mesh = ax.pcolormesh(across, up, np.reshape(grid, across.shape), cmap=shades, vmin=0, vmax=1)
-        ax.scatter(*X[y == 1].T, s=10, color=BLUE, label="male")
-        ax.scatter(*X[y == 0].T, s=10, color=RED, marker="x", linewidths=0.9, label="female")
+        ax.scatter(X[y == 1, 0], X[y == 1, 1], s=10, color=BLUE, label="male")
+        ax.scatter(X[y == 0, 0], X[y == 0, 1], s=10, color=RED, marker="x", linewidths=0.9, label="female")
         ax.set(title=f"After round {count}", xlabel="bill depth (mm)")
     panels[0].set(ylabel="body mass (g)")
     panels[0].legend(loc="upper right", handletextpad=0)
