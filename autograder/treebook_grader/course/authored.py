@@ -1,0 +1,273 @@
+"""A lesson as its author wrote it: prose, answers, hidden tests and known mistakes."""
+
+import ast
+import inspect
+import re
+import textwrap
+from dataclasses import dataclass, is_dataclass
+from functools import cached_property
+from numbers import Real
+from types import ModuleType
+from typing import Any
+
+from treebook.authoring import Exercises, HiddenTest, HiddenTests, Mistakes
+from treebook.checking.examples import check_of
+from treebook.exercises import Exercise, Kind, topic_of
+from treebook.problems import Problems
+from treebook_grader.course import drawn, generated_tests
+from treebook_grader.course.folders import ANSWERS, PROSE, LessonFolder
+from treebook_grader.course.prose import Part, read_parts
+from treebook_grader.settings import Settings
+
+_EXPORTS = {"exercises": Exercises, "tests": HiddenTests, "mistakes": Mistakes, "problems": Problems}
+
+
+@dataclass(frozen=True, eq=False)
+class AuthoredLesson:
+    folder: LessonFolder
+    settings: Settings
+
+    @property
+    def stem(self) -> str:
+        return self.folder.stem
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        parts = read_parts(self.folder, self.settings.lessons)
+        for part in parts:
+            is_drawn = part.role == "exercise" and part.text in self.names_with_forms
+            if is_drawn and part.text in self.definitions:
+                problem = f"{part.text} is drawn in {drawn.PROBLEMS}, which has its answers. Remove this one."
+                raise self.folder.error(ANSWERS, self.definitions[part.text].lineno, problem)
+            if part.role in ("exercise", "given") and part.text not in self.definitions and not is_drawn:
+                raise self.folder.error(
+                    PROSE, part.line, f"{ANSWERS} does not define {part.text}. Add it there."
+                )
+            if part.role == "given" and part.text in self.declared_names:
+                raise self.folder.error(
+                    PROSE, part.line, f'{part.text} is an exercise. Write exercise="{part.text}".'
+                )
+        return parts
+
+    @cached_property
+    def declared_names(self) -> set[str]:
+        """The names that the lesson's other files call exercises. Finding these imports nothing."""
+        texts = [
+            self.folder.text(name) for name in self.folder.files if name.startswith(("exercises", "tests"))
+        ]
+        return set(
+            re.findall(r"""(?:exercises\.add|tests\.of|tests\.inputs)\(\s*["'](\w+)""", "".join(texts))
+        )
+
+    @property
+    def title(self) -> str:
+        return self.parts[0].text.partition("\n")[0].removeprefix("# ").strip()
+
+    @property
+    def names(self) -> list[str]:
+        """Of all its exercises, the skipped ones too. Finding these imports nothing."""
+        return [part.text for part in self.parts if part.role == "exercise"]
+
+    @property
+    def drawn_names(self) -> list[str]:
+        """Of its exercises on the student's own numbers."""
+        return [name for name in self.names if name in self.names_with_forms]
+
+    @cached_property
+    def draw(self) -> str:
+        """Names the problems that the course's seed gives."""
+        return drawn.draw_of(self)
+
+    @cached_property
+    def worked_problems(self) -> dict[str, drawn.Drawn]:
+        """Those of the worked notebook, whose answers stand in `sources` and `reference`."""
+        return {name: drawn.problem_for(self, name, drawn.WORKED_ID) for name in self.drawn_names}
+
+    @property
+    def module_text(self) -> str:
+        return self.folder.text(ANSWERS)
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.stmt]:
+        """Each top-level function, class and assignment of answers.py, by name."""
+        found: dict[str, ast.stmt] = {}
+        for node in self.folder.tree(ANSWERS).body:
+            match node:
+                case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                    found[name] = node
+                case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+                    found[name] = node
+        return found
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        lines, found = self.module_text.split("\n"), {}
+        for name, node in self.definitions.items():
+            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+            found[name] = "\n".join(lines[first - 1 : node.end_lineno])
+        return found | {
+            name: drawn.answer_source(name, one.answers) for name, one in self.worked_problems.items()
+        }
+
+    @property
+    def parameters(self) -> dict[str, list[str]]:
+        """Of each exercise that is a function."""
+        nodes = [self.definitions.get(name) for name in self.names]
+        return {one.name: [a.arg for a in one.args.args] for one in nodes if isinstance(one, ast.FunctionDef)}
+
+    @cached_property
+    def reference(self) -> ModuleType:
+        self.folder.text(ANSWERS)
+        module = self.folder.module("answers")
+        assert module
+        # A copy, since the drawn answers differ from seed to seed.
+        reference = ModuleType(module.__name__)
+        vars(reference).update(
+            vars(module), **{name: one.answers for name, one in self.worked_problems.items()}
+        )
+        return reference
+
+    @cached_property
+    def records(self) -> dict[str, type]:
+        """The dataclasses that its answers may take and return, by name."""
+        values = vars(self.reference).values()
+        return {value.__name__: value for value in values if isinstance(value, type) and is_dataclass(value)}
+
+    @cached_property
+    def declared(self) -> Exercises:
+        return self.export("exercises")
+
+    @cached_property
+    def mistakes(self) -> Mistakes:
+        return self.export("mistakes")
+
+    @cached_property
+    def problems(self) -> Problems:
+        return self.export("problems")
+
+    @cached_property
+    def tests(self) -> dict[str, list[HiddenTest]]:
+        """By the name of each function and plot."""
+        written = self.export("tests")
+        return {
+            name: [
+                *written.by_exercise.get(name, []),
+                *generated_tests.comparisons(getattr(self.reference, name), written.generators.get(name, [])),
+            ]
+            for name in self.parameters
+        }
+
+    @cached_property
+    def examples(self) -> dict[str, list[dict[str, str]]]:
+        """Visible checks for the functions whose author chose none."""
+        generators = self.export("tests").generators
+        with self.folder.blaming_the_author("tests.py"):
+            return {
+                name: generated_tests.examples(name, getattr(self.reference, name), generators[name])
+                for name in self.parameters
+                if generators.get(name) and not self.declared.by_name[name].checks
+            }
+
+    @cached_property
+    def unsealed(self) -> dict[str, Exercise]:
+        """All its exercises as their author left them."""
+        return {name: self._exercise(name) for name in self.names}
+
+    @property
+    def written_name(self) -> str:
+        return f"{topic_of(self.stem)}_written"
+
+    @property
+    def own_points(self) -> dict[str, float]:
+        """The author's, for each exercise and any written question."""
+        points = {name: self.declared.by_name[name].points for name in self.names}
+        return points | (
+            {self.written_name: self.declared.written_points} if self.text_of("question") else {}
+        )
+
+    def text_of(self, role: str) -> str:
+        return next((part.text for part in self.parts if part.role == role), "")
+
+    def wrong_source(self, exercise: str, way: Any) -> str:
+        """One way of making a mistake, as the text of an answer cell."""
+        if exercise not in self.parameters:
+            right = getattr(self.reference, exercise)
+            return f"{exercise} = {rounded({**right, **way} if isinstance(right, dict) else way)!r}"
+        if callable(way):
+            return textwrap.dedent(inspect.getsource(way)).replace(f"{way.__name__}(", f"{exercise}(").strip()
+        source = self.sources[exercise]
+        for old, new in way.items():
+            if old not in source:
+                problem = (
+                    f"A mistake in {exercise} replaces {old!r}, which the answer does not hold. Mend either."
+                )
+                raise self.folder.error_about(old.partition("\n")[0], "mistakes", problem)
+            source = source.replace(old, new)
+        return source
+
+    def define(self, exercise: str, source: str) -> Any:
+        """What our own `source` makes of the exercise's name, when all the other answers are right."""
+        namespace = dict(vars(self.reference))
+        exec(f"from __future__ import annotations\n{source}", namespace)
+        return namespace[exercise]
+
+    def export(self, name: str) -> Any:
+        """What the module of that name holds under the same name. Each such module is optional."""
+        kind, module = _EXPORTS[name], self.folder.module(name)
+        if module and not isinstance(getattr(module, name, None), kind):
+            raise self.folder.error(
+                f"{name}.py", 1, f"This file needs the line `{name} = {kind.__name__}()`."
+            )
+        return getattr(module, name) if module else kind()
+
+    @cached_property
+    def names_with_forms(self) -> list[str]:
+        """Finding these imports nothing."""
+        texts = [self.folder.text(name) for name in self.folder.files if name.startswith("problems")]
+        return sorted(set(re.findall(r"""problems\.form\(\s*["'](\w+)""", "".join(texts))))
+
+    def _exercise(self, name: str) -> Exercise:
+        declared, kind = self.declared.by_name[name], self._kind(name)
+        entries = (
+            getattr(self.reference, name) if kind == "table" else self.mistakes.explanations.get(name, ())
+        )
+        examples = [check_of(example, lambda: self.records) for example in self.examples.get(name, [])]
+        return Exercise(
+            self.stem,
+            name,
+            kind,
+            declared.points,
+            tuple(declared.hints),
+            tuple(entries),
+            declared.tolerance,
+            tuple(declared.allowed),
+            [*declared.checks, *examples],
+            is_drawn=name in self.drawn_names,
+        )
+
+    def _kind(self, name: str) -> Kind:
+        if name in self.parameters:
+            return "plot" if self.parameters[name][:1] == ["ax"] else "function"
+        answer = getattr(self.reference, name)
+        if isinstance(answer, Real):
+            return "number"
+        if isinstance(answer, dict) and all(
+            type(k) is str and isinstance(v, Real) for k, v in answer.items()
+        ):
+            return "table"
+        if isinstance(answer, str) and answer in self.mistakes.explanations.get(name, ()):
+            return "choice"
+        problem = (
+            f"A choice needs its options in mistakes.py, with its answer {answer!r} among them: "
+            f'mistakes.explain("{name}", a="why", b="why", ...).'
+            if isinstance(answer, str)
+            else "An answer is a function, a number, a dict of numbers by name, or a choice's letter."
+        )
+        raise self.folder.error(ANSWERS, self.definitions[name].lineno, problem)
+
+
+def rounded(value: Any) -> Any:
+    """A by-hand answer as a student would type it."""
+    if isinstance(value, dict):
+        return {entry: rounded(item) for entry, item in value.items()}
+    return value if isinstance(value, str) else round(float(value), 4) + 0.0
