@@ -253,6 +253,7 @@ exercises.add(
         "Cross-entropy adds up true × log2(1/predicted). A label costs log2(1/p), where p is the probability given"
         " to it. Multiply bits by 0.6931 for nats.",
         "First get the probabilities: from a table, from 1 / (1 + exp(-score)), or as each exp(score)'s share of "
-        "their total. Then take the surprises, and weight or average them. A step is weight - rate × slope.",
+        "their total. Then take the surprises, and weight or average them. A step is weight - rate × slope, where the "
+        "slope is the mean of error × feature, and a row's error is its p minus its label.",
     ),
 )
