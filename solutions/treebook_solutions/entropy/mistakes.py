@@ -79,6 +79,7 @@ mistakes.add(
     "It takes the logarithm of 0, which does not exist. An impossible outcome adds nothing to the entropy, so "
     "leave out the zeros before you take logarithms.",
     {"[probabilities > 0]": ""},
+    {"[probabilities > 0]": "", "np.sum(possible * ": "np.dot(possible, "},
     loop_over_zeros,
 )
 mistakes.add(
