@@ -315,6 +315,6 @@ exercises.add(
         "A vote of three is right if three or exactly two are. One draw from n rows misses a given row with chance"
         " (n - 1) / n. Gini is 1 minus the sum of the squared shares.",
         "Each part repeats a worked example above: the three trees at 0.8, the cut at 2.5, the sample of three "
-        "rows, or sonar's 7 columns of 60. Follow it with your numbers.",
+        "rows, or the best of sonar's 60 columns. Follow it with your numbers.",
     ),
 )
