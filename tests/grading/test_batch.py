@@ -102,6 +102,7 @@ def test_an_edited_test_shows_whose_scores_moved_and_other_lessons_edits_do_not_
         file.write("# An edit to another lesson.\n")
     assert "2 of 2 were unchanged" in treebook("grade", cwd=tmp_path).stdout
     with (tmp_path / "lessons" / STEM / "tests.py").open("a") as file:
+        file.write("from treebook.authoring import expect\n")
         file.write('tests.of("entropy")(lambda entropy, rng: expect(entropy(np.array([1.0])), 0))\n')
     printed = treebook("grade", "--workers", 1, cwd=tmp_path).stdout
     (moved,) = (line for line in printed.splitlines() if "(tests or settings changed: entropy)" in line)
