@@ -94,6 +94,13 @@ mistakes.add(
     "Each error is compared with the one before it. To count as progress, it must beat the lowest so far.",
     {"errors[best]": "errors[max(k - 1, 0)]"},
 )
+mistakes.add(
+    "trees_to_keep",
+    "never_resets",
+    "This counts every round that has failed. Only failures in a row count, so a new lowest error starts the "
+    "count again.",
+    {"k - best >= patience": "sum(errors[i] >= min(errors[:i]) for i in range(1, k + 1)) >= patience"},
+)
 
 mistakes.add(
     "boost_classifier",

@@ -22,6 +22,11 @@ def flags_for(flag_patients: Callable, known: pd.DataFrame, later: pd.DataFrame)
         f"It should return {len(new)} flags, one for each row of new.",
         seen="another length",
     )
+    require(
+        not any(isinstance(flag, list) and len(flag) == 2 for flag in flags),
+        "Each patient should get one flag, and not a pair.",
+        seen="pairs",
+    )
     require(all(flag in (0, 1) for flag in flags), "Each flag should be 0 or 1.", seen="not flags")
     return np.reshape(flags, (2, -1))
 

@@ -99,6 +99,12 @@ mistakes.add(
 )
 mistakes.add(
     "flag_patients",
+    "both_columns",
+    "`predict_proba` gives two columns, for healthy and for ill. Keep the second, with `[:, 1]`.",
+    {"[:, 1]": ""},
+)
+mistakes.add(
+    "flag_patients",
     "too_many_alarms",
     "Too many healthy patients are flagged. See that you flag the high scores in column 1 of `predict_proba`, "
     "that the threshold is not too low, and that the model has the blood results to learn from.",

@@ -43,6 +43,18 @@ mistakes.add(
     "This cut a question at the bottom. The weakest link is the one with the least strength, wherever it is.",
     {"strength of A after the first cut": 16 / 3},
 )
+mistakes.add(
+    "links_by_hand",
+    "not_divided",
+    "That is the whole saving. A strength is the saving for each leaf that the branch adds, so divide.",
+    {"strength of B": 3, "strength of A": 18, "strength of A after the first cut": 15},
+)
+mistakes.add(
+    "links_by_hand",
+    "stale",
+    "That was A's strength before the cut. The cut node is now one leaf with its own cost, so count again.",
+    {"strength of A after the first cut": 4.5},
+)
 mistakes.add("link_strength", "all_leaves", ALL_LEAVES, {"(len(costs) - 1)": "len(costs)"})
 mistakes.add(
     "link_strength", "children_only", CHILDREN_ONLY, {"leaf_costs(fork)": "[fork.left.cost, fork.right.cost]"}
@@ -61,6 +73,15 @@ mistakes.add(
     "This searches under only one child. A prediction follows one path, but the weakest link can be on either side.",
     {", weakest_link(tree.right)": ""},
     {"weakest_link(tree.left), ": ""},
+)
+mistakes.add(
+    "weakest_link",
+    "no_recursion",
+    "This asks for the strength of each child. A child may be a Tip, which has none, or may hide a weaker link "
+    "further down. Ask for each child's weakest link instead.",
+    {
+        "weakest_link(tree.left), weakest_link(tree.right)": "link_strength(tree.left), link_strength(tree.right)"
+    },
 )
 mistakes.add(
     "prune",
