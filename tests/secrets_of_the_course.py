@@ -44,7 +44,8 @@ def secrets(lesson):
             found += [("answer code", longest_statement(inspect.getsource(form))) for form in forms]
         elif exercise.kind != "choice":
             values = answer.values() if exercise.kind == "table" else [answer]
-            found += [("by-hand value", four_decimals(abs(value))) for value in values if is_telling(value)]
+            telling = [abs(value) for value in values if is_telling(value)]
+            found += [("by-hand value", pattern) for value in telling for pattern in four_decimals(value)]
     prose = [part.text for part in staff.parts if part.worked_only and part.role != "code"]
     found += [("worked prose", re.escape(squeezed(text)[:80])) for text in prose]
     return [(kind, re.compile(pattern)) for kind, pattern in found]
@@ -57,8 +58,8 @@ def is_telling(value):
 
 
 def four_decimals(value):
-    rounded, cut_short = f"{value:.4f}", f"{value:.8f}"[:-4]
-    return rf"(?<![\d.])(?:{re.escape(rounded)}|{re.escape(cut_short)})"
+    """Rounded and cut short. A pattern that begins with plain text is searched for far faster."""
+    return [rf"{digits}(?<![\d.]{digits})" for digits in map(re.escape, {f"{value:.4f}", f"{value:.8f}"[:-4]})]
 
 
 def longest_statement(source):

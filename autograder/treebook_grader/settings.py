@@ -35,7 +35,7 @@ class Settings(Policy):
     @field_validator("points", mode="before")
     @classmethod
     def _join_dotted_keys(cls, points: Any) -> Any:
-        """TOML reads `06_id3.predict = 3` as a table within a table."""
+        """TOML reads `orbits.predict = 3` as a table within a table."""
         if not isinstance(points, dict):
             return points
         tables = {stem: table for stem, table in points.items() if isinstance(table, dict)}

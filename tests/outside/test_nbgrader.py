@@ -197,6 +197,29 @@ def test_scores_from_before_a_change_of_points_are_not_exported(week, tmp_path):
     assert final == {"renamed": float(week.export["renamed"]["score"]) + 1.5}
 
 
+def test_an_override_that_a_regrade_rises_above_is_held_until_it_is_entered_again(week, tmp_path):
+    course = Course(tmp_path, STEM)
+    shutil.copytree(week.course.root, course.root)
+    settings, full = course.root / "treebook.toml", key(STEM).lesson.points["entropy"]
+    before = settings.read_text()
+
+    def regrade(share):
+        settings.write_text(f"near_miss_share = {share}\n{before}")
+        course.run("autograde", STEM, "--student", "renamed", "--force")
+        return course.scores()["renamed", "entropy"]
+
+    override = regrade(0) + 0.25
+    enter_mark(course.root, "renamed", STEM, "entropy", override)
+    assert override < regrade(0.9) == pytest.approx(0.9 * full)
+    assert course.export()["renamed"]["score"] == ""
+    sheet = (course.root / "autograded" / "renamed" / STEM / FILE).read_text()
+    # The override that lowered information_content stands, as its automatic score did not move.
+    assert "changed since you marked it:** `entropy`. " in sheet
+    enter_mark(course.root, "renamed", STEM, "entropy", full)
+    gain = full - week.scores["renamed", "entropy"]
+    assert float(course.export()["renamed"]["score"]) == float(week.export["renamed"]["score"]) + gain
+
+
 def test_validate_works_from_the_released_kit_alone(week, tmp_path):
     course = week.course
     work = course.fetch("validating")

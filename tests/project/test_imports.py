@@ -1,7 +1,10 @@
 import ast
+import re
+from importlib.util import resolve_name
 
 import pytest
 
+from course_cases import COURSE
 from treebook_grader.building.generated import ROOT
 
 # Each package may import only those before it.
@@ -11,14 +14,25 @@ LAYERS = [
     "solutions/treebook_solutions",
     "autograder/treebook_grader",
 ]
+ENGINE = ROOT / LAYERS[3]
+# These call the engine's flow, and the flow never calls them.
+CALLERS = ["cli", "outside", "study"]
+
+
+def modules_imported(path):
+    """Full names. `from a import b` gives a.b, since b may be a module."""
+    package = ".".join(path.relative_to(ROOT).parts[1:-1])
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def imported(place):
     paths = [place] if place.suffix == ".py" else place.rglob("*.py")
-    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
-    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return {name.partition(".")[0] for name in names}
+    return {name.partition(".")[0] for path in paths for name in modules_imported(path)}
 
 
 @pytest.mark.parametrize("layer", range(len(LAYERS) - 1))
@@ -30,3 +44,27 @@ def test_imports_point_one_way(layer):
 def test_only_the_lesson_on_scikit_learn_uses_it():
     parts = (ROOT / LAYERS[2]).iterdir()
     assert [part.name for part in parts if "sklearn" in imported(part)] == ["in_practice"]
+
+
+@pytest.mark.parametrize("caller", CALLERS)
+def test_the_engines_flow_does_not_import_what_calls_it(caller):
+    importers = {
+        path.relative_to(ENGINE).parts[0]
+        for path in ENGINE.rglob("*.py")
+        if any(name.split(".")[:2] == [ENGINE.name, caller] for name in modules_imported(path))
+    }
+    assert importers and importers <= {*CALLERS, "__main__.py"}
+
+
+def test_the_grader_and_the_checks_name_no_supplied_lesson_or_record():
+    # "Cut the line" and "Split a cell" begin sentences, and name no record.
+    named = re.compile("|".join([*COURSE.stems, r"\b(Leaf|Split|Cut|Stump)s?\b(?! (an?|the|at) )"]))
+    folders = [ROOT / "autograder", ROOT / "course/treebook/checking", ROOT / "course/treebook/tutor"]
+    assert all(folder.is_dir() for folder in folders)
+    assert not [
+        f"{path.relative_to(ROOT)}: {found[0]}"
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.is_file() and path.suffix != ".pyc"
+        for found in named.finditer(path.read_text(encoding="utf-8"))
+    ]

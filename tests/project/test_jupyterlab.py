@@ -1,4 +1,4 @@
-"""Every lesson's explorers in real JupyterLab."""
+"""A typed answer, and every lesson's explorers, in real JupyterLab."""
 
 import os
 import re
@@ -78,6 +78,13 @@ def what_explorers_need(key):
     return kept
 
 
+def first_exercise():
+    """As handed out: the two cells that set a lesson up, a function to write, and its check."""
+    edition = COURSE["00_start"].edition
+    code = [cell.source for cell in edition.cells if cell.kind == "code"]
+    return [*code[:2], edition.cell("share_of_answer").source, edition.cell("share_of").source]
+
+
 def tour():
     """One notebook with every lesson's explorers, since a kernel and a page for each would take minutes."""
     notebook, cells = worked_notebook(COURSE["01_entropy"]), []
@@ -88,6 +95,7 @@ def tour():
     notebook.cells = [*map(nbformat.v4.new_code_cell, [*cells, 'print("The tour", "is ready")'])]
     for cell in notebook.cells:
         cell.metadata.jupyter = {"source_hidden": True}
+    notebook.cells[:0] = map(nbformat.v4.new_code_cell, first_exercise())
     return notebook, sum(len(EXPLORES.findall(source.replace(r"\n", " "))) for source in cells)
 
 
@@ -95,7 +103,20 @@ def command(page, name, **arguments):
     page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
 
 
-def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopened(browser, lab):
+def type_an_answer(page):
+    answer, check = (page.locator(".jp-CodeCell").nth(at) for at in (2, 3))
+    expect(check).to_contain_text("not attempted")
+    answer.locator(".cm-content").click()
+    for keys in ("ControlOrMeta+End", "Shift+Home"):
+        page.keyboard.press(keys)
+    page.keyboard.type("return np.mean(labels == label)")
+    page.keyboard.press("Shift+Enter")
+    expect(check).to_have_class(re.compile("jp-mod-active"))
+    page.keyboard.press("Shift+Enter")
+    expect(check).to_contain_text(re.compile(r"(\d+) of \1 visible checks pass"))
+
+
+def test_an_answer_passes_and_every_explorer_redraws_and_is_a_still_picture_when_reopened(browser, lab):
     notebook, count = tour()
     assert count >= 7
     nbformat.write(notebook, lab.folder / "tour.ipynb")
@@ -104,7 +125,11 @@ def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopen
     expect.set_options(timeout=PATIENCE_MS)
     page.goto(f"{lab.address}/lab/tree/tour.ipynb?token={lab.token}")
     page.get_by_text("| Idle").wait_for()
-    command(page, "notebook:run-all-cells")
+    for _ in first_exercise():
+        command(page, "notebook:run-cell-and-select-next")
+    type_an_answer(page)
+
+    command(page, "notebook:run-all-below")
     expect(
         page.locator(".jp-OutputArea").filter(has_text=re.compile("The tour is ready|Traceback"))
     ).to_have_count(1)
@@ -130,7 +155,7 @@ def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopen
             page.mouse.down()
             page.mouse.move(place["x"] + (-70 if now > (low + high) / 2 else 90), place["y"])
             # Still held. The picture's address changes only if its bytes do.
-            expect(picture).not_to_have_attribute("src", before, timeout=30_000)
+            expect(picture).not_to_have_attribute("src", before)
             page.mouse.up()
 
     with page.expect_response(lambda response: response.request.method == "PUT" and "tour" in response.url):
@@ -144,6 +169,6 @@ def test_every_explorer_redraws_while_dragged_and_is_a_still_picture_when_reopen
         expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
         errors = shown.get_by_text("model not found")
         expect(errors).to_have_count(count if name == "trusted" else 0)
-        expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count, timeout=60_000)
+        expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count)
         expect(shown.get_by_text("Run this cell to get its sliders")).to_have_count(count)
         assert not any(each.is_visible() for each in errors.all())

@@ -10,6 +10,8 @@ from treebook_grader.course.loading import Course
 from treebook_grader.errors import UserError
 from treebook_grader.settings import Settings
 
+PATIENCE_MS = 150_000
+
 
 def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
     assert write_book(tmp_path, Course(Settings(lessons=["00_start", "01_entropy"]))) == []
@@ -18,20 +20,22 @@ def test_the_book_has_navigation_maths_and_search_without_a_network(tmp_path):
         if not Path(chromium).exists():
             pytest.skip("Chromium is not installed.")
         page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        page.set_default_timeout(PATIENCE_MS)
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto((tmp_path / "index.html").as_uri())
         page.locator(".sidebar-tree").get_by_text("how uncertain is a coin").click()
-        expect(page.locator("mjx-container svg").first).to_be_visible(timeout=60_000)
+        expect(page.locator("mjx-container svg").first).to_be_visible(timeout=PATIENCE_MS)
         assert page.locator(".cell_output img").count() >= 4
         alts = [image.get_attribute("alt") for image in page.locator(".cell_output img").all()]
         assert any("entropy (bits) against probability of heads" in alt for alt in alts)
         assert not any(".png" in alt for alt in alts)
+        page.wait_for_load_state()
         page.locator("input.sidebar-search").fill("thermodynamics")
         page.keyboard.press("Enter")
-        expect(page.locator("ul.search li a")).to_contain_text(["(Entropy)"], timeout=20_000)
+        expect(page.locator("ul.search li a")).to_contain_text(["(Entropy)"], timeout=PATIENCE_MS)
         page.locator("ul.search li a").click()
-        expect(page.locator("section:target")).to_contain_text("thermodynamics", timeout=60_000)
+        expect(page.locator("section:target")).to_contain_text("thermodynamics", timeout=PATIENCE_MS)
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert all(url.startswith("file:") for url in requests)

@@ -113,7 +113,7 @@ class Owners:
         return self._in_name(students[0].id, lessons) or self._known(path.parent.name)
 
     def _in_name(self, name: str, lessons: set[str]) -> Student | None:
-        """As in ann_v2, ann (1) or 01_entropy-ann."""
+        """As in ann_v2, ann (1) or week1-ann."""
         for stem in filter(None, lessons):
             name = name.replace(stem, " ")
         words = list(re.finditer(r"[^\W_]+", name))[:12]

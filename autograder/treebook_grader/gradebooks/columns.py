@@ -60,7 +60,7 @@ def _main_lesson(handed_in: Mapping[str, int]) -> str | None:
 
 
 def _subject(title: str) -> str:
-    """The same for "HW 3: Conditional entropy" and 03_conditional_entropy."""
+    """The same for "HW 3: Nearest neighbours" and 03_nearest_neighbours."""
     return "".join(word for word in re.findall(r"[^\W_]+", title.casefold()) if not FILLER.fullmatch(word))
 
 
