@@ -59,7 +59,9 @@ def is_telling(value):
 
 def four_decimals(value):
     """Rounded and cut short. A pattern that begins with plain text is searched for far faster."""
-    return [rf"{digits}(?<![\d.]{digits})" for digits in map(re.escape, {f"{value:.4f}", f"{value:.8f}"[:-4]})]
+    return [
+        rf"{digits}(?<![\d.]{digits})" for digits in map(re.escape, {f"{value:.4f}", f"{value:.8f}"[:-4]})
+    ]
 
 
 def longest_statement(source):

@@ -179,6 +179,14 @@ def test_stripping_a_new_notebook_does_not_make_it_an_old_one(kinds):
         assert KEY.for_notebook(kept).edition.format == key.edition.format
 
 
+def test_a_script_of_two_functions_is_of_todays_edition():
+    cells = [
+        replace(KEY.edition.cell(f"{name}_answer"), source=KEY.sources[name], id="")
+        for name in ("information_content", "entropy")
+    ]
+    assert KEY.for_notebook(cells) is KEY
+
+
 def test_an_old_notebook_stands_only_in_a_class_that_was_handed_it(tmp_path):
     def statuses(results):
         return [each.status for each in as_a_class(results).values()]

@@ -41,9 +41,10 @@ def test_imports_point_one_way(layer):
     assert names and not names & {later.partition("/")[2] for later in LAYERS[layer + 1 :]}
 
 
-def test_only_the_lesson_on_scikit_learn_uses_it():
+def test_only_the_last_three_lessons_use_scikit_learn():
     parts = (ROOT / LAYERS[2]).iterdir()
-    assert [part.name for part in parts if "sklearn" in imported(part)] == ["in_practice"]
+    users = {part.name for part in parts if "sklearn" in imported(part)}
+    assert users == {"pruning", "gradient_boosting", "in_practice"}
 
 
 @pytest.mark.parametrize("caller", CALLERS)

@@ -103,6 +103,15 @@ def command(page, name, **arguments):
     page.evaluate("([name, args]) => { jupyterapp.commands.execute(name, args) }", [name, arguments])
 
 
+def opened(browser, lab, name):
+    """A new page that holds this notebook alone, with its kernel started."""
+    page = browser.new_page(viewport={"width": 1280, "height": 900})
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(f"{lab.address}/lab/workspaces/{name}/tree/{name}.ipynb?token={lab.token}")
+    page.get_by_text("| Idle").wait_for()
+    return page
+
+
 def type_an_answer(page):
     answer, check = (page.locator(".jp-CodeCell").nth(at) for at in (2, 3))
     expect(check).to_contain_text("not attempted")
@@ -120,11 +129,8 @@ def test_an_answer_passes_and_every_explorer_redraws_and_is_a_still_picture_when
     notebook, count = tour()
     assert count >= 7
     nbformat.write(notebook, lab.folder / "tour.ipynb")
-    page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.set_default_timeout(PATIENCE_MS)
     expect.set_options(timeout=PATIENCE_MS)
-    page.goto(f"{lab.address}/lab/tree/tour.ipynb?token={lab.token}")
-    page.get_by_text("| Idle").wait_for()
+    page = opened(browser, lab, "tour")
     for _ in first_exercise():
         command(page, "notebook:run-cell-and-select-next")
     type_an_answer(page)
@@ -158,17 +164,18 @@ def test_an_answer_passes_and_every_explorer_redraws_and_is_a_still_picture_when
             expect(picture).not_to_have_attribute("src", before)
             page.mouse.up()
 
-    with page.expect_response(lambda response: response.request.method == "PUT" and "tour" in response.url):
+    with page.expect_response(lambda each: each.request.method == "PUT" and "contents/tour" in each.url):
         command(page, "docmanager:save")
     saved = (lab.folder / "tour.ipynb").read_text(encoding="utf-8")
+    page.close()
     # A copy has no kernel that knows its widgets. Jupyter trusts it only while it is unchanged.
     for name, text in {"trusted": saved, "untrusted": saved.replace("The tour", "A tour")}.items():
         (lab.folder / f"{name}.ipynb").write_text(text, encoding="utf-8")
-        command(page, "docmanager:open", path=f"{name}.ipynb")
-        shown = page.locator(".jp-NotebookPanel:visible")
-        expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
+        page = opened(browser, lab, name)
+        shown = page.locator(".jp-NotebookPanel")
         errors = shown.get_by_text("model not found")
         expect(errors).to_have_count(count if name == "trusted" else 0)
         expect(shown.locator(".jp-OutputArea img:visible")).to_have_count(count)
         expect(shown.get_by_text("Run this cell to get its sliders")).to_have_count(count)
         assert not any(each.is_visible() for each in errors.all())
+        page.close()

@@ -27,9 +27,9 @@ def test_the_reference_gets_every_point(lesson):
 
 def test_a_fault_that_only_a_hidden_test_finds_is_shown_with_its_input():
     panel = full_verdict(find("entropy", {}), notebook(FEW_OUTCOMES))
-    [failure] = [line for line in panel.lines if not line.passed]
-    assert panel.heading == "`entropy`: 3 of 4 points."
-    assert failure.label.startswith("Hidden: ")
+    failure, thousands = [line for line in panel.lines if not line.passed]
+    assert panel.heading == "`entropy`: 2.5 of 4 points."
+    assert failure.label.startswith("Hidden: ") and thousands.label.startswith("Hidden: ")
     assert "entropy(np.array([0." in failure.observation and "should be" in failure.observation
     assert "entropy(np.array([0." in panel._repr_html_()
 
@@ -40,7 +40,8 @@ def test_another_seed_gives_other_inputs():
 
 
 def test_a_slip_keeps_its_advice_and_earns_what_the_grader_would_give():
-    panel = full_verdict(find("information_content", {}), {"information_content": lambda p: -np.log(p)})
+    in_nats = notebook("def information_content(p):\n    return -np.log(p)\n")
+    panel = full_verdict(find("information_content", {}), in_nats)
     assert "1 of 2 points" in panel.heading and "nats" in panel.advice
 
 

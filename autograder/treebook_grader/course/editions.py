@@ -102,15 +102,17 @@ def read_editions(folders: Iterable[Path]) -> list[Edition]:
 def nearest(editions: Sequence[Edition], cells: Sequence[Cell]) -> Edition:
     """The one of which these cells hold the most, so that deleting cells makes a notebook no other edition.
 
-    Among those it is the one that lacks the fewest, and then the first.
+    Among those it is the one that lacks the fewest, and then the first. Scraps, such as a script of two
+    functions, lack most of every edition, so what they lack says nothing.
     """
     digests, ids = {cell.digest for cell in cells}, {cell.id for cell in cells}
     assigned = {name for cell in cells for name in _ASSIGNED.findall(cell.source)}
+    scraps = len(editions[0].points) / 2
 
     def likeness(edition: Edition) -> tuple[int, int]:
         kept = sum(cell.digest in digests or cell.id in ids for cell in edition.cells)
         traces = kept + len(digests & edition.cell_digests) + len(assigned & edition.points.keys())
-        return traces, -len(edition.cells)
+        return traces, -len(edition.cells) if traces > scraps else 0
 
     return max(editions, key=likeness)
 
