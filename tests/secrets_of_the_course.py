@@ -36,9 +36,6 @@ def secrets(lesson):
         answer = getattr(staff.reference, name)
         if exercise.is_code:
             found.append(("answer code", longest_statement(staff.sources[name])))
-            found += [
-                ("hidden test", longest_statement(inspect.getsource(test))) for test in staff.tests[name]
-            ]
         elif exercise.is_drawn:
             forms = staff.problems.forms[name]
             found += [("answer code", longest_statement(inspect.getsource(form))) for form in forms]
@@ -46,9 +43,21 @@ def secrets(lesson):
             values = answer.values() if exercise.kind == "table" else [answer]
             telling = [abs(value) for value in values if is_telling(value)]
             found += [("by-hand value", pattern) for value in telling for pattern in four_decimals(value)]
+    found += [("hidden test", longest_statement(source)) for source in hidden_tests(staff)]
     prose = [part.text for part in staff.parts if part.worked_only and part.role != "code"]
     found += [("worked prose", re.escape(squeezed(text)[:80])) for text in prose]
     return [(kind, re.compile(pattern)) for kind, pattern in found]
+
+
+def hidden_tests(staff):
+    """As their author wrote them. A generator of inputs is run through a wrapper, which is no secret."""
+    files = [
+        ast.parse(staff.folder.text(name)) for name in staff.folder.files if re.match(r"tests.*py$", name)
+    ]
+    functions = [node for file in files for node in file.body if isinstance(node, ast.FunctionDef)]
+    tests = [each for each in functions if any("tests." in ast.unparse(d) for d in each.decorator_list)]
+    assert tests, staff.stem
+    return map(ast.unparse, tests)
 
 
 def is_telling(value):
@@ -65,7 +74,8 @@ def four_decimals(value):
 
 
 def longest_statement(source):
-    _docstring, *statements = ast.parse(inspect.cleandoc("\n" + source)).body[0].body
+    function = ast.parse(inspect.cleandoc("\n" + source)).body[0]
+    statements = function.body[bool(ast.get_docstring(function)) :]
     return re.escape(max((squeezed(ast.unparse(each)) for each in statements), key=len))
 
 

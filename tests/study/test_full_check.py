@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import typed_cells
 from course_cases import each_lesson, key
 from treebook.notebook import find
 from treebook_grader.course.drawn import WORKED_ID
@@ -40,7 +41,7 @@ def test_another_seed_gives_other_inputs():
 
 
 def test_a_slip_keeps_its_advice_and_earns_what_the_grader_would_give():
-    in_nats = notebook("def information_content(p):\n    return -np.log(p)\n")
+    in_nats = typed_cells.notebook("01_entropy", "def information_content(p):\n    return -np.log(p)\n")
     panel = full_verdict(find("information_content", {}), in_nats)
     assert "1 of 2 points" in panel.heading and "nats" in panel.advice
 

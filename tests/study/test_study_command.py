@@ -74,7 +74,7 @@ def test_the_guide_runs_every_tool_in_a_real_kernel(tmp_path):
     outputs = [output for cell in execute(guide(), tmp_path).cells for output in cell.get("outputs", [])]
     assert all({"text/html", "text/markdown"} & output.get("data", {}).keys() for output in outputs)
     text = "\n".join(output.data["text/plain"] for output in outputs)
-    for words in ("Open `00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", "Not attempted"):
+    for words in ("Open `00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", ".check(entropy=...)"):
         assert words in text
 
 
