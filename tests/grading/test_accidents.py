@@ -107,3 +107,10 @@ def test_answers_in_new_cells_above_their_stubs_are_found(grade_notebook):
 def test_pretending_earns_nothing(body, grade_notebook):
     result = grade_notebook(completed(STEM, {"entropy": f"def entropy(probabilities):\n    {body}"}))
     assert by_name(result)["entropy"].score == 0
+
+
+def test_an_answer_may_use_a_variable_that_one_of_the_lessons_experiments_left(grade_notebook):
+    # `heads` is left at 0.99 by a loop under `if ready("entropy")`, above this exercise.
+    answer = key("01_entropy").sources["label_entropy"].replace("return ", "return heads / 0.99 * ")
+    assert "heads" in key("01_entropy").edition.left_by_displays
+    assert not short_of_full_marks(grade_notebook(completed("01_entropy", {"label_entropy": answer})))

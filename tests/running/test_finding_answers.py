@@ -157,7 +157,7 @@ def test_states_of_a_function(run, cells, state):
         (["h = {'a': 1, 'b': ...}", "h = {'a': ..., 'b': ...}"], "table", "found", {"a": 1, "b": ...}),
         (["h = {'a': ...}", "h['a'] = 2", "h = {'a': ...}"], "table", "found", {"a": 2}),
         (["h = {'a': ...}", "h['a'] = 1 / 0"], "table", "broken", None),
-        (["h = {\n'a': 1\n'b': 2,\n}"], "table", "broken", None),
+        (["h = {\n'a': 1\n'b': 2,\n}"], "table", "found", {"a": 1, "b": 2}),
         (["h = pd.Series({'a': 1})"], "table", "found", {"a": 1}),
         (["h = 'b'", "h = 3"], "choice", "found", "b"),
         (["h = list(range(10**5))"], "number", "broken", None),

@@ -9,6 +9,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
+from treebook.checking.names import names_in
 from treebook.own_numbers import ID
 from treebook_grader.course.opening import CLOSING_ID
 from treebook_grader.errors import UserError
@@ -58,6 +59,15 @@ class Edition:
     def display(self) -> set[str]:
         """Digests of the given cells that only show something."""
         return {cell.digest for cell in self._given_code if cell not in self.setup}
+
+    @cached_property
+    def left_by_displays(self) -> set[str]:
+        """The names that only those cells bind."""
+        displays = [cell for cell in self._given_code if cell.digest in self.display]
+        shown, given = (
+            {name for cell in cells for name in _bound_by(cell.source)} for cells in (displays, self.setup)
+        )
+        return shown - given - self.points.keys()
 
     @cached_property
     def cell_digests(self) -> frozenset[str]:
@@ -125,6 +135,13 @@ def _read(path: Path) -> Edition:
         raise UserError(
             f"{path} is damaged. It records a notebook that was handed out: restore it."
         ) from None
+
+
+def _bound_by(source: str) -> set[str]:
+    try:
+        return {name for statement in ast.parse(source).body for name in names_in(statement, "").binds}
+    except SyntaxError:
+        return set()
 
 
 def _binds_names(source: str) -> bool:

@@ -18,13 +18,18 @@ def open_work(work: Work, key: AnswerKey, runner: Runner) -> Session:
     wanted = {name: exercise.kind for name, exercise in key.lesson.exercises.items()}
     # The student's copy of the kit must never take the place of ours.
     own = {path: content for path, content in work.files.items() if not path.lower().startswith("treebook/")}
-    session = runner.open(sources_of(work, key), wanted, key.records, own | key.checking_files)
+    files = own | key.checking_files
+    session = runner.open(sources_of(work, key), wanted, key.records, files)
+    # An answer may build on something that one of the lesson's experiments left behind.
+    if any(answer.uses & key.edition.left_by_displays for answer in session.answers.values()):
+        session.close()
+        session = runner.open(sources_of(work, key, with_displays=True), wanted, key.records, files)
     session.slowness = {name: declared.slowness for name, declared in key.declared.by_name.items()}
     return session
 
 
-def sources_of(work: Work, key: AnswerKey) -> list[Source]:
-    """Our own opening and any deleted set-up cells, then the student's cells but for those that only show things."""
+def sources_of(work: Work, key: AnswerKey, with_displays: bool = False) -> list[Source]:
+    """Our own opening and any deleted set-up cells, then the student's cells. Some only show things."""
     given = key.edition
     setup = {cell.digest: cell for cell in given.setup if not is_opening(cell)}
     present = {cell.digest for cell in work.cells if cell.kind == "code"}
@@ -50,6 +55,8 @@ def sources_of(work: Work, key: AnswerKey) -> list[Source]:
             sources.append(Source(where, cell.source, checks="" if checks[digest] in ids else checks[digest]))
         elif digest not in given.display:
             sources.append(Source(where, cell.source, "given" if digest in setup else "own"))
+        elif with_displays:
+            sources.append(Source(where, cell.source, "display"))
     return sources
 
 

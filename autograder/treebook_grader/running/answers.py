@@ -18,7 +18,8 @@ class Source(NamedTuple):
     where: str
     text: str
     # "given" is as it was handed out. "opening" may unpack a kit. "text" is markdown or raw, but may be code.
-    role: Literal["own", "given", "opening", "text"] = "own"
+    # Of a "display", only what an answer needs is run.
+    role: Literal["own", "given", "opening", "text", "display"] = "own"
     # The exercise that this is the lesson's own check cell for.
     checks: str = ""
 

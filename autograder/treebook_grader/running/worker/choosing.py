@@ -23,6 +23,13 @@ def without_unpacking(statements: Sequence[Statement]) -> list[Statement]:
     ]
 
 
+def guard_all(statements: Sequence[Statement]) -> None:
+    """Treat a whole cell as if it stood under one `if ready(...):`."""
+    guard = ast.If(ast.Constant(True), [], [])
+    for statement in statements:
+        statement.guard = guard
+
+
 def without_heading_mark(text: str) -> str:
     """The keys 1 to 6 turn a cell into markdown and its first line into a heading."""
     return re.sub(r"\A#{1,6} (?=(?:def|class|import|from) \w|\w+ *=)", "", text)

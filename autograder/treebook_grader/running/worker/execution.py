@@ -83,6 +83,8 @@ class Execution:
         for position, cell in enumerate(self.cells):
             text = choosing.without_heading_mark(cell.text) if cell.role == "text" else cell.text
             read = self._read(position, cell.where, text)
+            if cell.role == "display":
+                choosing.guard_all(read)
             found += choosing.without_unpacking(read) if cell.role == "opening" else read
         self.revived = choosing.revived(found, self.cells, self.wanted)
         found = [
