@@ -110,7 +110,7 @@ def verdict(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel:
         return form_verdict(exercise, namespace)
     result = review(exercise, namespace, searches=True)
     footer = _points(exercise)
-    stuck = f'Stuck? Run `hint("{exercise.name}")`. {footer}'
+    stuck = f'Stuck? Run `hint("{exercise.name}")`. {footer}' if exercise.hints else footer
     if not result.lines:
         lost = f"If you have lost the cell, {call_to_show(exercise.name, namespace)} shows it."
         heading = f"{name}: not attempted. Fill in its cell, run it, then check."

@@ -87,7 +87,7 @@ def test_constants_and_copied_values_earn_nothing(graded, body):
 
 
 def test_a_worker_cannot_pass_off_other_text_as_the_line():
-    claim = [[["a hidden input", "name", "secret", []]], [["more", "name", "entropy", []]], False, None]
+    claim = [[["a hidden input", "name", "secret", [], 0]], [["more", "name", "entropy", [], 0]], False, None]
     fault = search_findings(claim, SLIP).fault
     assert fault.line == "" and not fault.rivals and "secret" not in repr(fault)
 

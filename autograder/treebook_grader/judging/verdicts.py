@@ -37,7 +37,7 @@ def unanswered(exercise: Exercise, points: float, answer: Answer) -> ExerciseRes
         observation = f"Not attempted: nothing in the notebook is called `{name}`."
         advice = "Answers are found by name, so keep the name that the exercise gave."
     else:
-        observation, advice = "Not attempted.", f'For a way in, run `hint("{name}")`.'
+        observation, advice = "Not attempted.", f'For a way in, run `hint("{name}")`.' * bool(exercise.hints)
     return ExerciseResult(name, 0, points, attempted=False, observation=observation, advice=advice)
 
 

@@ -52,14 +52,18 @@ def crash(payload: bytes) -> Crash:
 
 def search_findings(claimed: Any, source: str) -> Findings:
     """A worker has seen hidden inputs by now, so only text from the answer's own `source` is believed."""
-    lines, words = {line.strip() for line in source.split("\n")}, set(re.findall(r"\w+", source))
+    lines, words = [line.strip() for line in source.split("\n")], set(re.findall(r"\w+", source))
 
     def place(claim: Any) -> Place | None:
         match claim:
-            case [str(line), str(kind), str(function), list(changed)] if kind in KINDS:
+            case [str(line), str(kind), str(function), list(changed), int(occurrence)] if kind in KINDS:
                 is_own = line in lines and (function in words or function == "<lambda>")
                 return Place(
-                    line[:_LONGEST_TEXT] * is_own, kind, function * is_own, tuple(map(str, changed[:50]))
+                    line[:_LONGEST_TEXT] * is_own,
+                    kind,
+                    function * is_own,
+                    tuple(map(str, changed[:50])),
+                    occurrence if 0 < occurrence <= lines.count(line) > 1 else 0,
                 )
         return None
 

@@ -43,7 +43,8 @@ def full_check(name: str, seed: int = 0) -> None:
 
 def full_verdict(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) -> Panel:
     name, answer = exercise.name, namespace.get(exercise.name)
-    stuck = f'Stuck? Run `hint("{name}")`, or as a last resort `solution("{name}")`.'
+    hint = f'Run `hint("{name}")`, or as a last resort' if exercise.hints else "As a last resort, run"
+    stuck = f'Stuck? {hint} `solution("{name}")`.'
     key = learners_course()[exercise.lesson]
     if not exercise.is_code:
         share, panel = by_hand_verdict(key, exercise, namespace)

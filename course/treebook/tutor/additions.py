@@ -2,10 +2,22 @@
 
 import ast
 
-from treebook.tutor.syntax import NUMPY, Edits, Scope, call, called, load, member
+from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Edits, Scope, call, called, load, member
+
+
+def _gives_a_float(node: ast.expr) -> bool:
+    """Even where the value is whole, and is wanted as a size or an index."""
+    return called(node) in ("sqrt", "floor", "ceil") or isinstance(
+        getattr(node, "op", None), ast.Div | ast.Pow
+    )
 
 
 def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
+    if isinstance(parent, ast.Return) or (role == "value" and isinstance(parent, ast.Assign)):
+        parts = node.elts if isinstance(node, ast.Tuple) else [node]
+        for record in scope.records(len(parts)):
+            if called(node) != record:
+                yield 1.7 if isinstance(parent, ast.Return) else 2.8, "type", call(record, *parts)
     if isinstance(
         node, ast.Constant | ast.Slice | ast.Tuple | ast.Starred | ast.Lambda | ast.List | ast.Dict
     ):
@@ -30,6 +42,8 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
                 "range",
                 ast.BinOp(node, op, ast.Constant(1)),
             )
+    if _gives_a_float(node) and (is_bound or role in ("value", "args")) and called(parent) != "int":
+        yield 2.2, "type", call("int", node)
     if role == "slice" and is_name and is_many:
         yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
     if role == "iter":
@@ -98,6 +112,19 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
                     "missing",
                     ast.BinOp(node, scaling, load(name)),
                 )
+    is_step = role == "right" and isinstance(getattr(parent, "op", None), ast.Add | ast.Sub)
+    is_step |= role == "value" and isinstance(parent, ast.AugAssign)
+    if is_step or (role == "args" and called(parent) == "sum"):
+        for name, first_line in scope.variables.items():
+            is_factor = scope.sorts.get(name) in (("number",) if is_step else ("array",))
+            if is_factor and first_line < node.lineno and name not in scope.unread:
+                yield 3, "missing", ast.BinOp(load(name), ast.Mult(), node)
+    if is_name and (is_operand or is_whole):
+        for helper in [name for name, sort in scope.outer.items() if sort == ONE_ARGUMENT][:8]:
+            if helper != scope.name:
+                yield 3.4, "missing", call(helper, node)
+    if is_name and role == "elts" and scope.sorts.get(getattr(node, "id", "")) == "number":
+        yield 3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
     if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
         yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
         yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
@@ -107,7 +134,8 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
                 (2.9, "missing", call(member(load(NUMPY), each), node)) for each in ("unique", "sort")
             )
             yield 2.9, "missing", call("sorted", node)
-        yield 3.2, "type", call("int", node)
+        if not _gives_a_float(node):
+            yield 3.2, "type", call("int", node)
         yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
         for each in ("sum", "sqrt", "abs"):
             yield 3.2 + late, "missing", call(member(load(NUMPY), each), node)

@@ -61,12 +61,19 @@ def _cause(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings) 
     return Advice("", "")
 
 
+def _ordinal(number: int) -> str:
+    words = {1: "first", 2: "second", 3: "third"}
+    ending = "th" if number // 10 % 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return words.get(number, f"{number}{ending}")
+
+
 def _pointer(exercise: Exercise, fault: Fault | None) -> str:
     def shown(place: Place) -> str:
         return f"{fenced('python', place.line)}\n{KINDS[place.kind]}"
 
     def where(place: Place) -> str:
-        return "" if place.function in (exercise.name, "<lambda>") else f" of your `{place.function}`"
+        owner = "" if place.function in (exercise.name, "<lambda>") else f" of your `{place.function}`"
+        return owner + f" (the {_ordinal(place.occurrence)} that reads like this)" * bool(place.occurrence)
 
     if not (fault and fault.line):
         return ""
@@ -77,7 +84,7 @@ def _pointer(exercise: Exercise, fault: Fault | None) -> str:
             f"\nIf that line is as you meant it, look at this one{where(each)}:\n{shown(each)}"
             for each in fault.rivals
         )
-    if others[0].line == first.line:
+    if len({(each.line, each.function, each.occurrence) for each in fault.places}) == 1:
         also = f" {KINDS[others[0].kind]}" * (others[0].kind != first.kind)
         return f"Two small changes at this line{where(first)} would make it pass:\n{shown(first)}{also}"
     return (

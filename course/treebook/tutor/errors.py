@@ -60,6 +60,13 @@ _MEANINGS = [
         "that a function assigns to is its own, even if the notebook has one of the same name.",
     ),
     (
+        "comparisons_need_brackets",
+        r"^(ValueError: The truth value of|TypeError: .*(bitwise_|'r?(and|or)_'|for [&|]:)).*? \| .*"
+        r"(([=!]=|[<>]=?) *[-\w.\[\]'\"]+ *[&|]|[&|] *[\w.\[\]'\"]+ *([=!]=|[<>]))",
+        "`&` and `|` are worked out before `==`, `<` and the other comparisons. Put each comparison in round "
+        "brackets of its own.",
+    ),
+    (
         "array_as_condition",
         r"^ValueError: The truth value of",
         "`if`, `and`, `or` and `not` need one truth value, and were given a whole array of them. Test one entry "
@@ -79,10 +86,17 @@ _MEANINGS = [
         "entry. Print what each name on that line holds.",
     ),
     (
+        "none_unpacked",
+        r"^TypeError: cannot unpack non-iterable NoneType",
+        "It unpacks a value that is None. Read the docstring of the function that gave it. If None is one of its "
+        "proper results, keep the result in one name and test it with `is None` before you unpack it.",
+    ),
+    (
         "none_used",
         r"^(Type|Attribute)Error: [^|]*'?NoneType",
-        "A value on that line is None. A function without `return` gives None, and so do `.append()`, `.sort()`, "
-        "`.remove()` and `shuffle`, which work in place. Find where that value was set.",
+        "A value on that line is None. Find where it was set. Some functions give None on purpose, as their "
+        "docstrings say: test for it with `is None`. A function without `return` gives None too, and so do those "
+        "that work in place, such as `.append()` and `.sort()`.",
     ),
     (
         "not_a_function",
@@ -103,8 +117,16 @@ _MEANINGS = [
     ),
     (
         "fraction_for_integer",
-        r"^\w+Error: .*(float\d*' object cannot be interpreted as an integer|indices must be integers.*float)",
-        "A count or an index has to be an integer, and this one is a float. `/` and square roots always give floats.",
+        r"^\w+Error: [^|]*(float\d*' object cannot be interpreted as an integer|indices must be integers[^|]*float"
+        r"|or a single integer, got '[^']*\d\.\d)",
+        "A size, a count or an index has to be an integer, and this one is a float. `/`, square roots and "
+        "`np.floor` give floats even when the value is whole.",
+    ),
+    (
+        "index_not_an_integer",
+        r"^\w+Error: (slice indices must be integers|only integers, slices|arrays used as indices must be)",
+        "An index, or the end of a slice, is not an integer. Print it and its `type`. `/`, square roots and "
+        "`np.floor` give floats even when the value is whole.",
     ),
     (
         "integers_for_floats",

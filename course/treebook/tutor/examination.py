@@ -59,7 +59,7 @@ def examine(
             outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text
         )
         fault = (
-            _search(exercise, program, failing_checks(outcomes), probes)
+            _search(exercise, program, failing_checks(outcomes), probes, tries_pairs=not resembling)
             if seconds and program.answer
             else None
         )
@@ -137,8 +137,9 @@ def bounded(
 
 
 def _search(
-    exercise: Exercise, program: Program, failing: Sequence[int], probes: Sequence[Probe]
+    exercise: Exercise, program: Program, failing: Sequence[int], probes: Sequence[Probe], tries_pairs: bool
 ) -> Fault | None:
+    """Two edits that get round a listed mistake would only distract from the idea that is missing."""
     exact = [probe for probe in probes if probe.is_exact]
     nearly: list[Candidate] = []
 
@@ -149,7 +150,7 @@ def _search(
             nearly.append(candidate)
         return not missed
 
-    fault = _search_for(exercise, program, failing).run(is_right)
+    fault = _search_for(exercise, program, failing).run(is_right, math.inf if tries_pairs else 0)
     if nearly and not (fault and len(fault.places) == 1):
         return Fault(nearly[0].places)
     return fault

@@ -65,7 +65,13 @@ def without_result(outcome: Outcome) -> str:
 
 
 def _to_try(outcome: Outcome) -> list[str]:
-    return ["To try it, paste this into a cell:", fenced("call", outcome.call)] if outcome.call else []
+    code = "import matplotlib.pyplot as plt\n" * _draws(outcome) + outcome.call
+    return ["To try it, paste this into a cell:", fenced("call", code)] if outcome.call else []
+
+
+def _draws(outcome: Outcome) -> bool:
+    """Then its call needs `plt`, which a notebook need not have imported."""
+    return bool(outcome.exercise and outcome.exercise.kind == "plot")
 
 
 def _has_small_wanted(outcome: Outcome) -> bool:
@@ -73,6 +79,8 @@ def _has_small_wanted(outcome: Outcome) -> bool:
 
 
 def _fits_a_sentence(outcome: Outcome) -> bool:
+    if _draws(outcome):
+        return False
     has_picture = any(isinstance(each, pd.DataFrame) or is_tree(each) for each in outcome.arguments or ())
     return not has_picture and 0 < len(outcome.call) <= _LONGEST_IN_A_SENTENCE and "`" not in outcome.call
 

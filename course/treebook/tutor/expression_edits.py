@@ -10,13 +10,16 @@ from typing import Any
 
 from treebook.tutor import additions
 from treebook.tutor.mixups import COMPARISONS, FAMILIES, IN_ORDER, OPERATORS, OPTIONS
-from treebook.tutor.syntax import NUMPY, Edits, Path, Scope, call, called, changed, load, member
+from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Edits, Path, Scope, call, called, changed, load, member
 
 _ROUNDING = ("round", "around")
+_DRAWS = ("integers", "randint", "choice", "random", "uniform", "normal")
 
 
 def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edits:
     parent, role = above[-1], next(step for step in reversed(path) if isinstance(step, str))
+    if isinstance(node, ast.Compare) and (regrouped := _compared_first(node)):
+        yield 0.3, "brackets", regrouped
     match node:
         case ast.BinOp():
             yield from _arithmetic(node)
@@ -50,6 +53,12 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.Slice(lower, upper):
             yield 1.5, "range", changed(node, lower=upper, upper=lower)
             yield from ((1.5, "range", changed(node, **{end: None})) for end in ("lower", "upper"))
+        case ast.Tuple(parts, ast.Store()) if 1 < len(parts) < 5:
+            for pair, swapped in zip(combinations(parts, 2), _swaps(parts), strict=True):
+                # With one of the two unread, to swap them here does what another name would do further down.
+                is_unread = any(getattr(each, "id", "") in scope.unread for each in pair)
+                cost = 0.1 if _out_of_order(*pair) else 0.8 if is_unread else 1.3
+                yield cost, "order", changed(node, elts=swapped)
         case ast.Tuple(parts) | ast.List(parts) if 1 < len(parts) < 5:
             yield from ((1.3, "order", changed(node, elts=each)) for each in _swaps(parts))
         case ast.List([]):
@@ -73,6 +82,27 @@ def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
         swapped = list(parts)
         swapped[first], swapped[second] = parts[second], parts[first]
         yield swapped
+
+
+def _out_of_order(first: ast.expr, second: ast.expr) -> bool:
+    one, other = (getattr(each, "id", "").lower() for each in (first, second))
+    return any(one.startswith(late) and other.startswith(early) for early, late in IN_ORDER)
+
+
+def _compared_first(node: ast.Compare) -> ast.expr | None:
+    """`(a == 1) & (b == 1)` for `a == 1 & b == 1`, which Python reads as `a == (1 & b) == 1`."""
+    operands = [node.left, *node.comparators]
+    for at, each in enumerate(operands):
+        if isinstance(each, ast.BinOp) and isinstance(each.op, ast.BitAnd | ast.BitOr):
+            sides = []
+            for parts, ops in [
+                ([*operands[:at], each.left], node.ops[:at]),
+                ([each.right, *operands[at + 1 :]], node.ops[at:]),
+            ]:
+                side = ast.Compare(parts[0], ops, parts[1:])
+                sides.append((_compared_first(side) or side) if ops else parts[0])
+            return ast.BinOp(sides[0], each.op, sides[1])
+    return None
 
 
 def _arithmetic(node: ast.BinOp) -> Edits:
@@ -138,8 +168,8 @@ def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> E
                 yield cost, "function", load(other)
             else:
                 yield cost + 0.3, "function", member(load(NUMPY), other)
-        if scope.outer.get(name) == "function":
-            others = [other for other, sort in scope.outer.items() if sort == "function" and other != name]
+        if scope.outer.get(name) in (kinds := ("function", ONE_ARGUMENT)):
+            others = [other for other, sort in scope.outer.items() if sort in kinds and other != name]
             yield from ((2.2, "function", load(other)) for other in others[:20])
         return
     if not is_own and scope.outer.get(name) == "module":
@@ -227,11 +257,9 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
         yield 2, "brackets", node.func
     if 1 < len(arguments) < 6:
         for (first, second), swapped in zip(combinations(arguments, 2), _swaps(arguments), strict=True):
-            names = getattr(first, "id", "").lower(), getattr(second, "id", "").lower()
-            is_suspect = any(
-                names[0].startswith(late) and names[1].startswith(early) for early, late in IN_ORDER
-            )
-            yield 0.6 if is_suspect else 1.35, "order", changed(node, args=swapped)
+            yield 0.6 if _out_of_order(first, second) else 1.35, "order", changed(node, args=swapped)
+        if name in ("concatenate", "hstack", "vstack", "column_stack", "array", "sum", "mean"):
+            yield 1, "brackets", changed(node, args=[ast.List(arguments, ast.Load())])
     if name in ("max", "min", "sorted", "sort") and not any(each.arg == "key" for each in keywords):
         for table in (each for each in scope.variables if scope.sorts.get(each) == "dict"):
             by_value = ast.keyword("key", member(load(table), "get"))
@@ -242,6 +270,12 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
         yield 1.2 if is_optional else 3.2, "range" if name == "range" else "arguments", fewer
     for keyword in keywords:
         yield 1.3, "arguments", changed(node, keywords=[each for each in keywords if each is not keyword])
+        for cost, other in _relatives(keyword.arg or ""):
+            renamed = [changed(each, arg=other) if each is keyword else each for each in keywords]
+            yield cost, "arguments", changed(node, keywords=renamed)
+    if name in _DRAWS and not any(each.arg == "size" for each in keywords):
+        for size in (each for each in scope.variables if scope.sorts.get(each) == "number"):
+            yield 1.9, "arguments", changed(node, keywords=[*keywords, ast.keyword("size", load(size))])
     for takers, options in OPTIONS.items():
         for option, value in options if name in takers.split() else ():
             more = [*keywords, ast.keyword(option, ast.Constant(value))]
@@ -276,5 +310,9 @@ def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:
         case ast.Name() | ast.Constant() if scope.may_be(node.value, "matrix"):
             columns = ast.Tuple([ast.Slice(None, None, None), node.slice], ast.Load())
             yield 1.7, "index", changed(node, slice=columns)
+    if isinstance(node.value, ast.Attribute) and isinstance(node.slice, ast.Name | ast.Call):
+        for name, first_line in scope.variables.items():
+            if first_line < node.lineno and scope.sorts.get(name) in ("list", "array"):
+                yield 2.2, "name", changed(node, value=load(name))
     if isinstance(inner := node.value, ast.Subscript):
         yield 1.4, "order", changed(node, value=changed(inner, slice=node.slice), slice=inner.slice)

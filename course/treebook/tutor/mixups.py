@@ -64,12 +64,13 @@ FAMILIES = {
     "range enumerate": 2,
     "vstack hstack column_stack concatenate": 1.5,
     "integers choice permutation": 2,
+    "max_depth min_samples_leaf min_samples_split max_leaf_nodes": 1.5,
     "plot scatter": 2,
     "set_xlabel set_ylabel": 1,
     "xlabel ylabel": 1,
 }
-# Words that usually come in this order, so that to find them the other way round is suspect.
-IN_ORDER = [("left", "right"), ("low", "high"), ("true", "pred")]
+# Words that usually come in this order, so that to find them the other way round is suspect. "" is any word.
+IN_ORDER = [("left", "right"), ("low", "high"), ("true", "pred"), ("key", "val"), ("", "count"), ("", "freq")]
 # The options that are often forgotten, by the functions that take them.
 OPTIONS: dict[str, list[tuple[str, Any]]] = {
     "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],

@@ -11,7 +11,7 @@ import linecache
 import math
 import random
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -24,7 +24,7 @@ from treebook.checking.drawing import Easel
 from treebook.tutor import guards
 from treebook.tutor.isolation import harmless_open, isolated
 from treebook.tutor.meter import LARGEST_COUNT, Meter, Spent, size
-from treebook.tutor.syntax import NUMPY, Function, changed
+from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Function, changed, record_with
 
 UNFINISHED = "Unfinished"
 _MADE = "__made__"
@@ -48,6 +48,12 @@ class Part:
 
     def line(self, number: int) -> str:
         return linecache.getline(self.filename, number).strip()
+
+    def occurrence(self, number: int) -> int:
+        """As in a Place."""
+        numbers = range(self.node.lineno, (self.node.end_lineno or 0) + 1)
+        alike = [each for each in numbers if self.line(each) == self.line(number)]
+        return alike.index(number) + 1 if len(alike) > 1 and number in alike else 0
 
 
 Changes = Mapping[Part, Function]
@@ -172,11 +178,15 @@ class Program(contextlib.ExitStack):
 
     def outer_names(self) -> dict[str, str]:
         """The notebook's names, as a Scope takes them."""
-        return {
-            name: "module" if isinstance(value, ModuleType) else "function" if self.is_own(value) else "data"
-            for name, value in self.namespace.items()
-            if not name.startswith("_")
-        }
+
+        def sort(value: Any) -> str:
+            if isinstance(value, type) and is_dataclass(value):
+                return record_with(len(fields(value)))
+            if self.is_own(value) and value.__code__.co_argcount == 1:
+                return ONE_ARGUMENT
+            return "module" if isinstance(value, ModuleType) else "function" if self.is_own(value) else "data"
+
+        return {name: sort(value) for name, value in self.namespace.items() if not name.startswith("_")}
 
     def is_own(self, value: Any) -> bool:
         return isinstance(value, FunctionType) and value.__globals__ is self.namespace

@@ -35,6 +35,8 @@ class Place:
     function: str
     # The functions, constants and operators that the edit takes out or puts in. They would give the answer away.
     words: tuple[str, ...] = field(default=(), repr=False)
+    # Where the function has several lines with this text, which of them it is, from 1. Otherwise 0.
+    occurrence: int = 0
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Candidate:
                     for word in differing_words(ast.unparse(part.node), ast.unparse(changes[part]))
                     if word not in part.sorts
                 ),
+                part.occurrence(edit.line),
             )
             for part, edit in self.steps
         )
@@ -152,6 +155,8 @@ class Search:
             edits = small_edits(node, part.sorts, outer)
             self._meter.work += 12 * len(edits)
             for edit in edits:
+                if any(done is part and _invents(first, edit) for done, first in start.steps):
+                    continue
                 cost = edit.cost + 0.1 * (not is_answer) + 1.5 * (edit.line in idle)
                 # Of two lines that are alike, the later was copied from the earlier, and not quite adapted.
                 cost -= 0.3 * (part.line(edit.line) in crashes) + 1e-4 * (edit.line - part.node.lineno)
@@ -216,6 +221,15 @@ class Search:
         except Exception:
             return ""
         return "" if self._meter.ran_out else None
+
+
+def _invents(first: Edit, second: Edit) -> bool:
+    """Regrouping an expression and then changing it makes a new formula, which undoes nobody's slip."""
+    return (
+        "brackets" in (first.kind, second.kind)
+        and first.overlaps(second)
+        and first.cost + second.cost > _LIKELY
+    )
 
 
 def _same_line(one: Candidate, other: Candidate) -> bool:

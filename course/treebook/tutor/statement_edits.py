@@ -53,6 +53,8 @@ def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[fl
         case ast.Assign([target], value) if isinstance(target, _TARGETS):
             for op, cost in [(ast.Add(), 0.6), (ast.Sub(), 0.9), (ast.Mult(), 1.4), (ast.Div(), 1.8)]:
                 yield cost + 1.2 * (not in_loop), "update", ast.AugAssign(target, op, value)
+            if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Name):
+                yield 1.1, "order", ast.Assign([changed(target, slice=value)], target.slice)
             if isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.UAdd):
                 yield 0, "update", ast.AugAssign(target, ast.Add(), value.operand)
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):

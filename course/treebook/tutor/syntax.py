@@ -13,6 +13,7 @@ Function = ast.FunctionDef | ast.Lambda
 Edits = Iterator[tuple[float, str, ast.expr]]
 # Under this name, whoever runs an edit supplies numpy.
 NUMPY = "__numpy__"
+ONE_ARGUMENT = "function of one argument"
 
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _NEVER_RUN = ("annotation", "returns", "decorator_list", "type_params", "ctx", "op", "ops")
@@ -84,6 +85,10 @@ def called(node: ast.AST) -> str:
     return getattr(function, "id", None) or getattr(function, "attr", "")
 
 
+def record_with(fields: int) -> str:
+    return f"record with {fields} fields"
+
+
 @dataclass
 class Scope:
     """What the edits of one function may draw on."""
@@ -100,7 +105,7 @@ class Scope:
     attributes: list[str]
     # What a run showed of each variable, such as "number" or "array". Alike variables are likelier mixed up.
     sorts: Mapping[str, str] = field(default_factory=dict)
-    # The global names that it could mean, as "function", "module" or "data".
+    # The global names that it could mean, as "function", ONE_ARGUMENT, "module", "data" or a `record_with`.
     outer: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -130,6 +135,9 @@ class Scope:
             sorts,
             outer,
         )
+
+    def records(self, fields: int) -> list[str]:
+        return [name for name, sort in self.outer.items() if sort == record_with(fields)]
 
     def may_be(self, node: ast.AST, *sorts: str) -> bool:
         """False only for a variable that was seen to be something else."""

@@ -144,7 +144,8 @@ EXCESS = "cross_entropy(true, predicted) - cross_entropy(true, true)"
 mistakes.add(
     "kl_divergence",
     "sign",
-    "The subtraction is the wrong way round. The cross-entropy is the larger of the two, so it comes first.",
+    "The sign is the wrong way round. If you subtract, the cross-entropy is the larger and comes first. If you "
+    "take the logarithm of a ratio, the true probability goes on top.",
     {EXCESS: f"-({EXCESS})"},
 )
 mistakes.add(

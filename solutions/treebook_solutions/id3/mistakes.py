@@ -192,8 +192,8 @@ mistakes.add(
 mistakes.add(
     "best_attribute",
     "all_columns",
-    "It tries the table's columns. Try only the names in `attributes`: the list leaves out the target, and "
-    "whatever has been asked already.",
+    "Its winner comes from the table's columns. Take it from the names in `attributes`: the list leaves out the "
+    "target, and whatever has been asked already.",
     {"max(attributes": "max(table.columns.drop(target)"},
     {"max(attributes": "max(table.columns"},
 )

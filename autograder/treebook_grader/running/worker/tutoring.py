@@ -50,5 +50,7 @@ def search(
     with program:
         found = investigate(exercise, program, brief, is_right)
     groups = [found.fault.places, found.fault.rivals] if found.fault else [(), ()]
-    places = [[[*astuple(place)[:3], list(place.words)] for place in group] for group in groups]
+    places = [
+        [[*astuple(place)[:3], list(place.words), place.occurrence] for place in group] for group in groups
+    ]
     return [*places, found.keeps_state, found.changed_argument]

@@ -1,0 +1,113 @@
+"""Of the edits that would do, the one shown undoes a slip that a person makes, and the words fit it."""
+
+import re
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
+import pytest
+
+from course_cases import key
+from treebook.notebook import review, verdict
+from treebook_grader.judging.verdicts import unanswered
+from treebook_grader.running.answers import Answer
+from treebook_grader.running.replies import search_findings
+from typed_cells import answered
+
+
+def reviewed(stem, name, source):
+    return review(*answered(stem, name, source), searches=True)
+
+
+@pytest.mark.parametrize(
+    ("names", "divided", "line"),
+    [("counts, values", "counts", "counts, values ="), ("values, counts", "values", "return")],
+)
+def test_the_names_tell_a_swapped_unpacking_from_a_wrong_name_further_down(names, divided, line):
+    source = f"""def label_entropy(labels):
+    {names} = np.unique(labels, return_counts=True)
+    return entropy({divided} / len(labels))"""
+    assert reviewed("01_entropy", "label_entropy", source).line.startswith(line)
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_missing_idea_is_not_mended_by_a_new_formula(listed):
+    exercise, names = answered("01_entropy", "entropy", "def entropy(p):\n    return -np.sum(p * np.log2(p))")
+    exercise = exercise if listed else replace(exercise, sealed={**exercise.sealed, "mistakes": []})
+    result = review(exercise, names, searches=True)
+    assert not result.line and result.mistake == ("log_of_zero" if listed else "not_a_number")
+
+
+def test_a_mistake_is_not_named_for_one_label_that_it_shares_by_chance():
+    source = """def best_attribute(table, attributes, target):
+    gains = [information_gain(table, each, target) for each in attributes]
+    return table.columns[np.argmax(gains)]"""
+    result = reviewed("06_id3", "best_attribute", source)
+    assert result.line.startswith("return") and result.mistake != "all_columns"
+
+
+def test_unpacking_a_proper_none_is_not_put_down_to_a_missing_return():
+    exercise, names = answered(
+        "08_random_forest",
+        "grow_tree",
+        key("08_random_forest").sources["grow_tree"].replace("cut is None", "0"),
+    )
+    advice = review(replace(exercise, sealed={**exercise.sealed, "mistakes": []}), names).advice
+    assert "`is None`" in advice and "`return`" not in advice and "append" not in advice
+
+
+def test_the_call_of_a_plot_can_be_pasted_where_plt_was_never_imported():
+    source = key("01_entropy").sources["plot_coin_entropy"].replace("1 - p", "1 + p")
+    exercise, names = answered("01_entropy", "plot_coin_entropy", source)
+    names.pop("plt", None)
+    exec(re.search(r"```call\n(.*?)```", review(exercise, names).first_failure.observation, re.S)[1], names)
+    assert plt.gca().lines
+    plt.close("all")
+
+
+def test_an_exercise_without_hints_offers_none():
+    exercise, names = answered("01_entropy", "entropy", "def entropy(p):\n    return 7")
+    for each, is_offered in [(exercise, True), (replace(exercise, hints=()), False)]:
+        assert ("hint(" in repr(verdict(each, names))) == is_offered
+        assert ("hint(" in unanswered(each, 4, Answer("not_attempted")).advice) == is_offered
+
+
+def test_a_result_that_is_not_wrapped_in_its_record_is_found_and_so_is_which_of_two_lines():
+    source = """def id3(table, attributes, target):
+    common = commonest_label(table, target)
+    if table[target].nunique() == 1 or not attributes:
+        return Leaf(common)
+    best = best_attribute(table, attributes, target)
+    if information_gain(table, best, target) <= 1e-12:
+        return Leaf(common)
+    others = [each for each in attributes if each != best]
+    return Split(best, {value: id3(rows, others, target) for value, rows in table.groupby(best)}, common)"""
+    assert reviewed("06_id3", "id3", source.replace("Leaf(common)", "common", 1)).line == "return common"
+
+
+def test_a_line_that_stands_twice_is_given_its_place():
+    source = """def entropy(probabilities):
+    bits = 0
+    for p in probabilities[probabilities > 0]:
+        bits -= p * np.log2(p)
+    bits = 0
+    return bits"""
+    assert "(the second that reads like this)" in reviewed("01_entropy", "entropy", source).advice
+    for claimed, believed in [(2, 2), (3, 0)]:
+        claim = [[["bits = 0", "extra", "entropy", [], claimed]], [], False, None]
+        assert search_findings(claim, source).fault.places[0].occurrence == believed
+
+
+@pytest.mark.parametrize("both", ["y==1 & flags==1", "(flags == 1) & y == 1 & y > 0"])
+def test_comparisons_joined_without_brackets_are_told_so(both):
+    source = f"""def precision_recall(y, flags):
+    hits = np.sum({both})
+    return hits / max(1, flags.sum()), hits / max(1, y.sum())"""
+    result = reviewed("12_in_practice", "precision_recall", source)
+    assert result.line.startswith("hits =") and result.mistake == "comparisons_need_brackets"
+
+
+@pytest.mark.parametrize("chosen", ["rng.choice(n, size=k, replace=False)", "rng.permutation(n)[:k]"])
+def test_a_float_for_a_size_is_explained_at_the_line_that_makes_it(chosen):
+    source = f"def feature_subset(n, rng):\n    k = np.floor(np.sqrt(n))\n    return {chosen}"
+    result = reviewed("08_random_forest", "feature_subset", source)
+    assert result.line.startswith("k =") and re.search("integer|whole", result.advice)
