@@ -11,7 +11,7 @@ from treebook.exercises import Exercise
 from treebook.tutor import habits, listed
 from treebook.tutor.advice import Findings
 from treebook.tutor.meter import size
-from treebook.tutor.probes import Probe, misses, probes_of
+from treebook.tutor.probes import Probe, gives_one_value, misses, often_differ, probes_of, response
 from treebook.tutor.program import Program
 from treebook.tutor.search import Candidate, Fault, Search, Test
 
@@ -59,7 +59,7 @@ def examine(
             outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text
         )
         fault = (
-            _search(exercise, program, failing_checks(outcomes), probes, tries_pairs=not resembling)
+            _search(exercise, program, outcomes, probes, tries_pairs=not resembling)
             if seconds and program.answer
             else None
         )
@@ -137,10 +137,15 @@ def bounded(
 
 
 def _search(
-    exercise: Exercise, program: Program, failing: Sequence[int], probes: Sequence[Probe], tries_pairs: bool
+    exercise: Exercise,
+    program: Program,
+    outcomes: Sequence[Outcome],
+    probes: Sequence[Probe],
+    tries_pairs: bool,
 ) -> Fault | None:
     """Two edits that get round a listed mistake would only distract from the idea that is missing."""
     exact = [probe for probe in probes if probe.is_exact]
+    loose = [probe for probe in probes if not probe.is_exact] if gives_one_value(outcomes) else []
     nearly: list[Candidate] = []
 
     def is_right(candidate: Candidate) -> bool:
@@ -148,9 +153,17 @@ def _search(
         # The answer may have a second, narrower flaw, which no visible check shows.
         if 0 < missed <= len(exact) / 4 and len(candidate.steps) == 1 and candidate.steps[0][1].cost < 2:
             nearly.append(candidate)
+        if not missed and loose and len(candidate.steps) == 1:
+            results = [response(bounded(program, candidate), probe.arguments) for probe in loose]
+            if often_differ(loose, results, [probe.right for probe in loose]):
+                # It may only break ties in its own way, so it will do if nothing better does.
+                nearly.append(candidate)
+                return False
         return not missed
 
-    fault = _search_for(exercise, program, failing).run(is_right, math.inf if tries_pairs else 0)
+    fault = _search_for(exercise, program, failing_checks(outcomes)).run(
+        is_right, math.inf if tries_pairs else 0
+    )
     if nearly and not (fault and len(fault.places) == 1):
         return Fault(nearly[0].places)
     return fault

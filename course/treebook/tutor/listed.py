@@ -7,7 +7,7 @@ from typing import Any
 
 from treebook.checking.expect import close
 from treebook.checking.outcomes import Outcome
-from treebook.tutor.probes import BROKEN, Probe, response, short_hash
+from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
 from treebook.tutor.search import Fault
 
 # An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
@@ -31,8 +31,6 @@ def resembled(
     if not seen:
         return []
     responses = cache(lambda: [response(function, probe.arguments) for probe in probes])
-    # One label or number has no conventions, so only a tie can part two answers that share a mistake.
-    is_single = all(isinstance(each.result, str | int | float) for each in outcomes if not each.passed)
     found = []
     for mistake in sorted(known, key=lambda each: -_likeness(seen, each["results"])):
         likeness, quoted = _likeness(seen, mistake["results"]), mistake.get("quotes", "").split()
@@ -40,7 +38,9 @@ def resembled(
         if likeness and not (source and quoted and words.isdisjoint(quoted)):
             theirs = mistake.get("probes", "").split()
             agreed = _agreement(probes, responses(), theirs, likeness == 1)
-            if agreed is not None and not (is_single and _often_differ(probes, responses(), theirs)):
+            if agreed is not None and not (
+                gives_one_value(outcomes) and often_differ(probes, responses(), theirs)
+            ):
                 fractions = {str(each) for each in mistake["results"].values() if _has_fraction(each)}
                 is_certain = agreed + len(fractions) >= 3
                 # Nor is advice to write what they have written.
@@ -80,16 +80,6 @@ def _agreement(
         ):
             return None
     return len(shared)
-
-
-def _often_differ(probes: Sequence[Probe], ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """More often than ties would explain."""
-    differ = [
-        mine != other
-        for probe, mine, other in zip(probes, ours, theirs, strict=False)
-        if not probe.is_random and not mine.startswith(BROKEN)
-    ]
-    return sum(differ) > max(len(differ) / 2, 2)
 
 
 def _likeness(seen: dict[str, Any], theirs: dict[str, Any]) -> float:

@@ -66,6 +66,21 @@ def misses(function: Callable[..., Any], probes: Sequence[Probe]) -> int:
     return sum(response(function, each.arguments) != each.right for each in probes if each.is_exact)
 
 
+def gives_one_value(outcomes: Sequence[Outcome]) -> bool:
+    """A label or a number has no conventions, so only a tie can part two answers that work alike."""
+    return all(isinstance(each.result, str | int | float) for each in outcomes if not each.passed)
+
+
+def often_differ(probes: Sequence[Probe], ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """More often than ties would explain."""
+    differ = [
+        mine != other
+        for probe, mine, other in zip(probes, ours, theirs, strict=False)
+        if not probe.is_random and not mine.startswith(BROKEN)
+    ]
+    return sum(differ) > max(len(differ) / 3, 1)
+
+
 def response(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
     try:
         return digest(function(*arguments))
