@@ -97,7 +97,10 @@ class ClassNumbers:
         )
 
     def _is_own(self, typed: str, grade: Grade) -> bool:
-        return _bare(typed) in self._names_of([grade.receipt.student, *grade.partners])
+        student = grade.receipt.student
+        # With no LMS, the student is named after their file, as in bo123_05_impurity.
+        words = [] if student.lms else re.split(r"[\W_]+", student.id)
+        return _bare(typed) in {*self._names_of([student, *grade.partners]), *filter(None, map(_bare, words))}
 
     def _names_of(self, students: Sequence[Student]) -> set[str]:
         """Their ids, their names either way round, and their email addresses with and without the domain."""

@@ -87,7 +87,7 @@ def test_rounding_at_every_step_is_accepted(decimals, z_by_formula, round_produc
         if t < 2:
             typed[f"round_{t}_weights"] = weights
     typed["three_round_bound"] = bound
-    assert [name for name in typed if not review(find(name), typed).passed] == []
+    assert [name for name in typed if not review(find(name, {}), typed).passed] == []
 
 
 @given(data())

@@ -46,7 +46,7 @@ def test_the_thousand_rows(criterion, by_hand, values):
     ],
 )
 def test_three_decimal_work_passes_and_the_published_slip_does_not(name, typed, mistake):
-    result = review(find(name), {name: typed})
+    result = review(find(name, {}), {name: typed})
     assert (result.passed, result.mistake) == (not mistake, mistake)
 
 
@@ -85,4 +85,4 @@ def test_when_a_split_gains_nothing(counts):
 def test_gini_worked_to_three_decimals_throughout_is_right():
     # The left child's squared shares round to 0.766 and 0.016.
     typed = {"parent": 0.18, "left child": 0.218, "weighted children": 0.174, "gain": 0.006}
-    assert review(find("thousand_rows_gini"), {"thousand_rows_gini": typed}).passed
+    assert review(find("thousand_rows_gini", {}), {"thousand_rows_gini": typed}).passed
