@@ -38,7 +38,7 @@ def test_the_report_leads_to_feedback_and_students_text_stays_text(browser, tmp_
     assert "Every cell is identical" in page.locator("section", has_text="second").inner_text()
     page.go_back()
     page.get_by_text("Every student's score").click()
-    page.get_by_role("link", name="=1+1").click()
+    page.get_by_role("link", name="=1+1").last.click()
     page.wait_for_selector("#entropy")
     assert page.locator("main").inner_text().count(MARKUP) >= 5
     assert page.locator("img").count() == 0 and set(requests) == {"document"}
