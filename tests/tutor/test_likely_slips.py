@@ -111,3 +111,29 @@ def test_a_float_for_a_size_is_explained_at_the_line_that_makes_it(chosen):
     source = f"def feature_subset(n, rng):\n    k = np.floor(np.sqrt(n))\n    return {chosen}"
     result = reviewed("08_random_forest", "feature_subset", source)
     assert result.line.startswith("k =") and re.search("integer|whole", result.advice)
+
+
+@pytest.mark.parametrize(
+    ("stem", "name", "body"),
+    [
+        ("01_entropy", "entropy", "(p):\n    p = p[p > 0]\n    bits = -np.log2(p)\n    return np.sum(bits)"),
+        (
+            "01_entropy",
+            "label_entropy",
+            "(y):\n    p = np.unique(y, return_counts=True)[1] / len(y)\n    return p",
+        ),
+        ("08_random_forest", "bootstrap_sample", "(n, rng):\n    return rng.integers(0, n)"),
+    ],
+)
+def test_a_missing_factor_helper_or_size_is_found(stem, name, body):
+    assert reviewed(stem, name, f"def {name}{body}").line.startswith("return")
+
+
+def test_a_key_swapped_with_its_value_is_found_where_it_is_stored():
+    source = """def character_shares(text):
+    shares = {}
+    for each in set(text):
+        share = text.count(each) / len(text)
+        shares[share] = each
+    return shares"""
+    assert reviewed("02_huffman", "character_shares", source).line == "shares[share] = each"

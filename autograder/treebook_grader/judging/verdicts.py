@@ -108,7 +108,8 @@ def _what_went_wrong(attempt: Attempt) -> tuple[str, Outcome | None]:
     visible = clearest(attempt.visible)
     failed = visible or next(outcome for outcome in attempt.hidden if not outcome.passed)
     if isinstance(failed.crash, Stopped):
-        call = failed.call if visible and len(failed.call) in range(1, 300) else attempt.exercise.name
+        can_paste = visible and len(failed.call) in range(1, 300) and attempt.exercise.kind != "plot"
+        call = failed.call if can_paste else attempt.exercise.name
         return f"`{call}` did not finish. {failed.crash.message}", None
     if visible:
         visible = with_wanted(visible, attempt.key.records)

@@ -21,6 +21,7 @@ _MOST_BITS = 10_000
 
 _SCALARS = {bool, float, type(None), np.float64, np.int64, np.bool_, np.str_, slice}
 _CONTAINERS = (list, tuple, set, frozenset, deque)
+_NUMBERS = (int, float, np.integer, np.floating)
 _TABLES = (pd.DataFrame, pd.Series, pd.Index)
 _WORK = {
     "builtins": 3,
@@ -87,6 +88,8 @@ class Spent(BaseException):
 def size(value: Any, room: int = MOST_ENTRIES) -> int:
     """Roughly how many entries `value` holds, however it nests. The count stops soon after `room`."""
     kind = type(value)
+    if kind is np.ndarray:
+        return int(value.size)
     if kind in _SCALARS:
         return 1
     if kind is int:
@@ -206,8 +209,8 @@ class Meter:
             if len(given) > 1 and isinstance(given[0], np.ndarray) and isinstance(given[1], np.ndarray):
                 self._afford(_broadcast(given[0], given[1], False))
             return
-        counts = [*map(_count, given)]
-        self._unless(max(counts, default=0) > LARGEST_COUNT, None)
+        counts = [0 if type(each) is np.ndarray else _count(each) for each in given]
+        self._unless(bool(counts) and max(counts) > LARGEST_COUNT, None)
         if name in _MULTIPLYING or name in _SQUARING or name == "prod":
             extents = [max(count, size(each)) for count, each in zip(counts, given, strict=True)]
             extents += [size(owner)] * isinstance(owner, (np.ndarray, *_TABLES))
@@ -223,8 +226,9 @@ class Meter:
             self._afford(abs((given[1] - given[0]) / given[2]))
 
     def _afford(self, entries: float, work: float = 0) -> None:
-        self._unless(entries > MOST_ENTRIES, None)
-        self.step(work + 1.5 + max(entries, 0) / 30)
+        if entries > MOST_ENTRIES:
+            self._unless(True, None)
+        self.step(work + 1.5 + (entries / 30 if entries > 0 else 0))
 
     def _unless(self, is_too_much: bool, value: Any) -> Any:
         if is_too_much:
@@ -255,7 +259,7 @@ class Meter:
 
 def _count(value: Any) -> float:
     """How many entries `value` would ask for, if it were a length or a shape."""
-    if isinstance(value, int | float | np.integer | np.floating):
+    if isinstance(value, _NUMBERS):
         number: Any = value
         return abs(number) if -1e300 < number < 1e300 or type(value) is int else 0
     if type(value) is tuple and all(isinstance(each, int | np.integer) for each in value):
