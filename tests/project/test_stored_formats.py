@@ -8,13 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from classroom import rows, short_of_full_marks
+from classroom import rows, short_of_full_marks, treebook
 from course_cases import key
 from treebook_grader.batch.store import Store
 from treebook_grader.errors import UserError
 from treebook_grader.reports.publish import publish
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
+FORMAT_2 = STORED.with_name("format-2")
 
 
 def test_a_completed_notebook_gets_the_same_verdict(grade_notebook):
@@ -23,8 +24,9 @@ def test_a_completed_notebook_gets_the_same_verdict(grade_notebook):
     assert "A made-up answer" in result.written.text
 
 
-def test_handed_out_exercises_keep_their_names_and_entries():
-    for stem, exercises in json.loads((STORED / "exercises.json").read_bytes()).items():
+@pytest.mark.parametrize("stored", [STORED, FORMAT_2], ids=lambda path: path.name)
+def test_handed_out_exercises_keep_their_names_and_entries(stored):
+    for stem, exercises in json.loads((stored / "exercises.json").read_bytes()).items():
         assert {name: list(key(stem).lesson.exercises[name].entries) for name in exercises} == exercises
 
 
@@ -39,6 +41,18 @@ def test_results_and_marks_give_the_same_reports(tmp_path):
     assert (row["score"], row["written_score"], row["final_score"]) == ("14", "1.5", "15.5")
     page = (tmp_path / "feedback/made-up/01_entropy.html").read_text(encoding="utf-8")
     assert "This is in nats" in page and "Add an example." in page
+
+
+def test_a_folder_of_format_2_gives_the_same_reports_and_regrades_with_its_marks(tmp_path):
+    week = shutil.copytree(FORMAT_2, tmp_path / "course") / "week1"
+    with Store(week).opened() as store:
+        publish(store, store.load_index())
+    stored = rows(week / "grades.csv")
+    treebook("grade", "made-up.ipynb", "--out", "week1", "--change-course", cwd=week.parent)
+    for (row,) in (stored, rows(week / "grades.csv")):
+        assert (row["score"], row["written_score"], row["final_score"]) == ("17", "1.5", "18.5")
+    page = (week / "feedback/made-up/01_entropy.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("nats", "Add an example.", "Says that the shares matter."))
 
 
 def test_results_of_a_newer_release_are_refused_and_not_overwritten(tmp_path):
