@@ -7,7 +7,10 @@ import matplotlib.pyplot as plt
 import pytest
 
 from course_cases import key
+from treebook import Cut, Leaf
+from treebook.checking.outcomes import Comparison, Outcome
 from treebook.notebook import review, verdict
+from treebook.tutor.descriptions import described
 from treebook_grader.judging.verdicts import unanswered
 from treebook_grader.running.answers import Answer
 from treebook_grader.running.replies import search_findings
@@ -137,3 +140,18 @@ def test_a_key_swapped_with_its_value_is_found_where_it_is_stored():
         shares[share] = each
     return shares"""
     assert reviewed("02_huffman", "character_shares", source).line == "shares[share] = each"
+
+
+def test_an_argument_that_a_helper_lacks_is_found():
+    source = """def conditional_entropy(y, x):
+    return sum(np.mean(x == value) * group_entropy(y, value) for value in set(x))"""
+    assert reviewed("03_conditional_entropy", "conditional_entropy", source).line.startswith("return")
+
+
+def test_one_kind_of_node_for_another_is_not_called_a_wrong_shape():
+    def mistake(got):
+        comparison = Comparison((), got, Cut(0, 1.5, Leaf(0), Leaf(1)), "")
+        advice = described([Outcome("a tree", False, None, (), got, comparisons=(comparison,))], False)
+        return advice and advice.mistake
+
+    assert mistake(Leaf(0)) != "wrong_shape" and mistake([0, 1]) == "wrong_shape"

@@ -2,7 +2,7 @@
 
 import ast
 
-from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Edits, Scope, call, called, load, member
+from treebook.tutor.syntax import NUMPY, Edits, Scope, call, called, function_of, load, member
 
 
 def _gives_a_float(node: ast.expr) -> bool:
@@ -120,7 +120,7 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
             if is_factor and first_line < node.lineno and name not in scope.unread:
                 yield 3, "missing", ast.BinOp(load(name), ast.Mult(), node)
     if is_name and (is_operand or is_whole):
-        for helper in [name for name, sort in scope.outer.items() if sort == ONE_ARGUMENT][:8]:
+        for helper in [name for name, sort in scope.outer.items() if sort == function_of(1)][:8]:
             if helper != scope.name:
                 yield 3.4, "missing", call(helper, node)
     if is_name and role == "elts" and scope.sorts.get(getattr(node, "id", "")) == "number":
@@ -136,7 +136,9 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
             yield 2.9, "missing", call("sorted", node)
         if not _gives_a_float(node):
             yield 3.2, "type", call("int", node)
-        yield 3.3, "index", ast.Subscript(node, ast.Constant(0), ast.Load())
+        first = ast.Subscript(node, ast.Constant(0), ast.Load())
+        # The notebook's own functions often give a pair.
+        yield 2 if scope.is_function(called(node)) else 3.3, "index", first
         for each in ("sum", "sqrt", "abs"):
             yield 3.2 + late, "missing", call(member(load(NUMPY), each), node)
         for by in [ast.Constant(2), *(call("len", load(name)) for name in scope.parameters[:2])]:

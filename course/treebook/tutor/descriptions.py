@@ -165,7 +165,9 @@ def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) 
     first = wrong[0]
     if all(_is_unsummed(each) for each in wrong):
         yield Advice("not_summed", f"{subject} holds several terms, where their sum is wanted as one number.")
-    if all(_shape(each.got) != _shape(each.wanted) for each in wrong) and first.got is not None:
+    # A leaf in the place of a branch is a wrong decision in a right form.
+    is_form = first.got is not None and not (is_record(first.got) and is_record(first.wanted))
+    if is_form and all(_shape(each.got) != _shape(each.wanted) for each in wrong):
         yield Advice(
             "wrong_shape",
             f"{subject} has the wrong shape: on one call it is {_shape(first.got)}, and should be "

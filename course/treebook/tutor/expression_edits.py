@@ -10,7 +10,7 @@ from typing import Any
 
 from treebook.tutor import additions
 from treebook.tutor.mixups import COMPARISONS, FAMILIES, IN_ORDER, OPERATORS, OPTIONS
-from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Edits, Path, Scope, call, called, changed, load, member
+from treebook.tutor.syntax import NUMPY, Edits, Path, Scope, call, called, changed, function_of, load, member
 
 _ROUNDING = ("round", "around")
 _DRAWS = ("integers", "randint", "choice", "random", "uniform", "normal")
@@ -168,8 +168,8 @@ def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> E
                 yield cost, "function", load(other)
             else:
                 yield cost + 0.3, "function", member(load(NUMPY), other)
-        if scope.outer.get(name) in (kinds := ("function", ONE_ARGUMENT)):
-            others = [other for other, sort in scope.outer.items() if sort in kinds and other != name]
+        if scope.is_function(name):
+            others = [other for other in scope.outer if scope.is_function(other) and other != name]
             yield from ((2.2, "function", load(other)) for other in others[:20])
         return
     if not is_own and scope.outer.get(name) == "module":
@@ -211,6 +211,7 @@ def _constants(node: ast.Constant, scope: Scope) -> Edits:
     elif isinstance(value, str):
         others = dict.fromkeys([*scope.strings[:8], ""], 1.6) | {value.lower(): 1, value.strip(): 1}
         others |= {"1": 1, "0": 1} if value in ("0", "1") else {}
+        others |= {int(value): 1} if value in ("-1", "0", "1") else {}
     elif value is None:
         others = {0: 2.5}
     for other, cost in others.items():
@@ -273,6 +274,13 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
         for cost, other in _relatives(keyword.arg or ""):
             renamed = [changed(each, arg=other) if each is keyword else each for each in keywords]
             yield cost, "arguments", changed(node, keywords=renamed)
+    if isinstance(node.func, ast.Name) and scope.outer.get(name) == function_of(
+        len(arguments) + len(keywords) + 1
+    ):
+        for at in range(len(arguments) + 1):
+            for other in (each for each, first_line in scope.variables.items() if first_line <= node.lineno):
+                more_given = [*arguments[:at], load(other), *arguments[at:]]
+                yield 1.4 if at == len(arguments) else 1.8, "arguments", changed(node, args=more_given)
     if name in _DRAWS and not any(each.arg == "size" for each in keywords):
         for size in (each for each in scope.variables if scope.sorts.get(each) == "number"):
             yield 1.9, "arguments", changed(node, keywords=[*keywords, ast.keyword("size", load(size))])
@@ -283,6 +291,8 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
     match name, arguments:
         case "log" | "ln", [first, *_]:
             yield 0.6, "function", call(member(load(NUMPY), "log2"), first)
+        case "str", [pieces]:
+            yield 1.5, "function", call(member(ast.Constant(""), "join"), pieces)
         case "pop", []:
             yield 1, "arguments", changed(node, args=[ast.Constant(0)])
         case "range", [stop]:
@@ -302,6 +312,7 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
 def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:
     if isinstance(node.ctx, ast.Load):
         yield 2.3, "index", node.value
+        yield from ((1.2, "name", load(name)) for name in scope.counters if name in scope.unread)
         if not isinstance(node.slice, ast.Slice | ast.Tuple):
             yield 2.3, "index", node.slice
     match node.slice:

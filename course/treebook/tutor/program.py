@@ -24,7 +24,7 @@ from treebook.checking.drawing import Easel
 from treebook.tutor import guards
 from treebook.tutor.isolation import harmless_open, isolated
 from treebook.tutor.meter import LARGEST_COUNT, Meter, Spent, size
-from treebook.tutor.syntax import NUMPY, ONE_ARGUMENT, Function, changed, record_with
+from treebook.tutor.syntax import NUMPY, Function, changed, function_of, record_with
 
 UNFINISHED = "Unfinished"
 _MADE = "__made__"
@@ -182,9 +182,9 @@ class Program(contextlib.ExitStack):
         def sort(value: Any) -> str:
             if isinstance(value, type) and is_dataclass(value):
                 return record_with(len(fields(value)))
-            if self.is_own(value) and value.__code__.co_argcount == 1:
-                return ONE_ARGUMENT
-            return "module" if isinstance(value, ModuleType) else "function" if self.is_own(value) else "data"
+            if self.is_own(value):
+                return function_of(value.__code__.co_argcount)
+            return "module" if isinstance(value, ModuleType) else "data"
 
         return {name: sort(value) for name, value in self.namespace.items() if not name.startswith("_")}
 

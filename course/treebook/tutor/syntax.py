@@ -13,7 +13,6 @@ Function = ast.FunctionDef | ast.Lambda
 Edits = Iterator[tuple[float, str, ast.expr]]
 # Under this name, whoever runs an edit supplies numpy.
 NUMPY = "__numpy__"
-ONE_ARGUMENT = "function of one argument"
 
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _NEVER_RUN = ("annotation", "returns", "decorator_list", "type_params", "ctx", "op", "ops")
@@ -85,6 +84,10 @@ def called(node: ast.AST) -> str:
     return getattr(function, "id", None) or getattr(function, "attr", "")
 
 
+def function_of(arguments: int) -> str:
+    return f"function of {arguments} arguments"
+
+
 def record_with(fields: int) -> str:
     return f"record with {fields} fields"
 
@@ -105,7 +108,7 @@ class Scope:
     attributes: list[str]
     # What a run showed of each variable, such as "number" or "array". Alike variables are likelier mixed up.
     sorts: Mapping[str, str] = field(default_factory=dict)
-    # The global names that it could mean, as "function", ONE_ARGUMENT, "module", "data" or a `record_with`.
+    # The global names that it could mean, as "module", "data", a `function_of` or a `record_with`.
     outer: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -135,6 +138,10 @@ class Scope:
             sorts,
             outer,
         )
+
+    def is_function(self, name: str) -> bool:
+        """One that the notebook defines."""
+        return self.outer.get(name, "").startswith("function")
 
     def records(self, fields: int) -> list[str]:
         return [name for name, sort in self.outer.items() if sort == record_with(fields)]
