@@ -155,3 +155,21 @@ def test_one_kind_of_node_for_another_is_not_called_a_wrong_shape():
         return advice and advice.mistake
 
     assert mistake(Leaf(0)) != "wrong_shape" and mistake([0, 1]) == "wrong_shape"
+
+
+def test_a_none_that_is_returned_is_not_put_down_to_a_missing_return():
+    source = """def majority_vote(votes):
+    winner, most = None, 0
+    for vote in votes:
+        if np.sum(votes == vote) < most:
+            winner, most = vote, np.sum(votes == vote)
+    return winner"""
+    result = reviewed("08_random_forest", "majority_vote", source)
+    assert result.line.startswith("if ") and "`return`" not in result.advice
+
+
+def test_advice_about_an_error_says_so_when_only_some_calls_crash():
+    source = """def gini(labels):
+    kinds, counts = np.unique(labels)
+    return 1 - np.sum((counts / len(labels)) ** 2)"""
+    assert reviewed("05_impurity", "gini", source).advice.startswith("On some inputs it ends in an error.")

@@ -39,7 +39,9 @@ def _cause(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings) 
     kinds = {place.kind for place in findings.fault.places} if findings.fault else set()
     if leftover := next((each for each in meanings if each.mistake == "leftover_raise"), None):
         return leftover
-    if exercise.kind == "function" and descriptions.gives_nothing(outcomes):
+    # It may return a None that it set itself. Then what mends it has nothing to do with `return`.
+    may_lack_return = not kinds or bool(kinds & {"return", "unkept"})
+    if exercise.kind == "function" and may_lack_return and descriptions.gives_nothing(outcomes):
         return descriptions.MISSING_RETURN
     if findings.keeps_state:
         return habits.KEEPS_STATE
@@ -50,10 +52,18 @@ def _cause(exercise: Exercise, outcomes: Sequence[Outcome], findings: Findings) 
     described = (
         descriptions.described(outcomes, findings.is_discreet) if exercise.kind == "function" else None
     )
+    if described and described.mistake == "sometimes_none" and not may_lack_return:
+        described = None
     if described and not (crashes and described.mistake in ("rounded", "constant")):
         return described
     if meanings:
-        return meanings[0]
+        # The example beside this advice may be one that did not crash.
+        is_mixed = meanings[0].mistake and any(not (each.passed or each.crash) for each in outcomes)
+        return (
+            Advice(meanings[0].mistake, f"On some inputs it ends in an error. {meanings[0].text}")
+            if is_mixed
+            else meanings[0]
+        )
     names = exercise.sealed.get("parameters", [])[exercise.kind == "plot" :]
     # Where a line was found, a changed input matters only if copying is what mends it.
     if findings.changed_argument in range(len(names)) and kinds <= {"copy"}:
