@@ -15,6 +15,15 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def grade_notebook(tmp_path_factory):
     """Grades a notebook as a batch would, under limits short enough for a test to run into."""
+    yield from grading(tmp_path_factory, cell_cpu_seconds=1.5, call_cpu_seconds=1.5)
+
+
+@pytest.fixture(scope="session")
+def grade_as_usual(tmp_path_factory):
+    yield from grading(tmp_path_factory)
+
+
+def grading(tmp_path_factory, **chosen_limits):
     from treebook_grader.batch.trusted import best_confinement
     from treebook_grader.course.loading import Course
     from treebook_grader.intake.notebooks import read_cells
@@ -25,7 +34,7 @@ def grade_notebook(tmp_path_factory):
     from treebook_grader.work import Work
 
     limits, path = (
-        Limits(cell_cpu_seconds=1.5, call_cpu_seconds=1.5),
+        Limits(**chosen_limits),
         tmp_path_factory.mktemp("work") / "a.ipynb",
     )
 

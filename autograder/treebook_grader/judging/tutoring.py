@@ -131,7 +131,9 @@ class Inquiry:
 
     @property
     def _was_stopped(self) -> bool:
-        return any(isinstance(each.crash, Stopped) for each in [*self.visible, *self.hidden])
+        """A wrong result on a small input says more than running out of time on a large one."""
+        shown = [each for each in self.visible if not each.passed]
+        return any(isinstance(each.crash, Stopped) for each in shown or self.hidden)
 
     def _judge_of_edits(self) -> Callable[[Function], bool]:
         trials = 0

@@ -5,13 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from treebook.checking.calls import Crash
 from treebook.checking.expect import close
 from treebook.checking.outcomes import Outcome
 from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
+from treebook.tutor.program import UNFINISHED
 from treebook.tutor.search import Fault
 
 # An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
 Known = Mapping[str, Any]
+# A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
+_TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -70,7 +74,7 @@ def _agreement(
         is_broken = mine.startswith(BROKEN)
         if mine == other:
             shared |= {mine} if mine != probe.right and not is_broken else set()
-        elif is_broken and not is_alone:
+        elif (is_broken and not is_alone) or mine == _TOO_SLOW:
             continue
         elif (
             probe.is_exact
