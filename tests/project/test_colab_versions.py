@@ -44,6 +44,7 @@ def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
     assert not [
         each.text for each in outputs if each.get("name") == "stderr" and "font cache" not in each.text
     ]
+    assert any("image/png" in each.get("data", {}) for each in outputs)
     shown = {cell.id: str(cell.get("outputs")) for cell in cells}
     assert not [
         name for name in lesson.exercises if "treebook-wrong" in shown[name] or "not attempted" in shown[name]
