@@ -102,6 +102,8 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
                 )
                 raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
             words = differing_words(_bare(key.sources[exercise.name]), _bare(source))
+            # A student's variables have other names, so these say nothing of where the two agree.
+            words = sorted({*words} - _variables(key.sources[exercise.name]) - _variables(source))
             known.append(
                 {
                     "id": mistake.id,
@@ -151,6 +153,12 @@ def _remedies(key: AnswerKey, mistake: Mistake) -> list[str]:
     return [
         option for option in re.findall(r"`[^`]*?\b(\w+=\w+)[^`]*`", mistake.advice) if option not in wrong
     ]
+
+
+def _variables(source: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(source)))
+    stored = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    return stored | {each.arg for each in nodes if isinstance(each, ast.arg)}
 
 
 def _bare(source: str) -> str:

@@ -293,6 +293,11 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
             yield 0.6, "function", call(member(load(NUMPY), "log2"), first)
         case "str", [pieces]:
             yield 1.5, "function", call(member(ast.Constant(""), "join"), pieces)
+        case "plot" | "scatter", [heights]:
+            for across in (
+                each for each in scope.variables if scope.may_be(load(each), "array", "list", "range")
+            ):
+                yield 0.8, "arguments", changed(node, args=[load(across), heights])
         case "pop", []:
             yield 1, "arguments", changed(node, args=[ast.Constant(0)])
         case "range", [stop]:

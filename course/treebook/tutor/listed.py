@@ -10,12 +10,13 @@ from treebook.checking.expect import close
 from treebook.checking.outcomes import Outcome
 from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
 from treebook.tutor.program import UNFINISHED
-from treebook.tutor.search import Fault
+from treebook.tutor.search import Fault, Place
 
 # An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
 Known = Mapping[str, Any]
 # A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
 _TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
+_REARRANGING = ("order", "brackets", "index", "arguments")
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -58,11 +59,18 @@ def resembled(
 def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Known | None:
     """Where the likeness is slight and a line was found, the two must be about the same thing."""
     places = [*fault.places, *fault.rivals] if fault else []
-    words = {short_hash(word) for place in places for word in place.words}
     for mistake, is_certain in resembling:
-        if is_certain or not places or words & set(mistake.get("words", "").split()):
+        if is_certain or not places or any(_concerns(place, mistake) for place in places):
             return mistake
     return None
+
+
+def _concerns(place: Place, mistake: Known) -> bool:
+    wrong = set(mistake.get("words", "").split())
+    if place.words or place.kind not in _REARRANGING:
+        return not wrong.isdisjoint(map(short_hash, place.words))
+    # This edit only rearranges its line. So must the mistake, or else the line must hold what the mistake has wrong.
+    return not wrong or not wrong.isdisjoint(map(short_hash, re.findall(r"\w+", place.line)))
 
 
 def _agreement(
