@@ -25,12 +25,25 @@ LOOKALIKES = np.array(
 )
 # The same for integers, which may be taken for gaps, or lose their sign or their high bits.
 ODD_INTEGERS = np.array([0, 1, -1, -2, 11, 257, -255, -999])
+# Twins that stay apart in mixed company, but not where a whole column is taken for numbers, or compared roughly.
+NUMERALS, CLOSE_IDS = np.array(["1", "01", "1.0"]), 1_000_000 + np.arange(3)
 
 
 def lookalike_labels(rng: Generator) -> Iterator[np.ndarray]:
-    """Columns that hold each of the lookalikes, and then each odd integer, no two equally often."""
-    for classes in (LOOKALIKES, ODD_INTEGERS):
+    """A column for each kind of lookalike, no two equally often. In the last, all differ and their sum is 0."""
+    for classes in (LOOKALIKES, ODD_INTEGERS, NUMERALS, CLOSE_IDS):
         yield rng.permutation(np.repeat(classes, 1 + rng.permutation(len(classes))))
+    yield rng.permutation(25) - 12
+
+
+def twin_columns(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Related columns: numerals beside close numbers, each way round, and then pairs that are alike once joined."""
+    one, other = np.divmod(np.repeat([0, 1, 4, 5, 8], 1 + rng.permutation(5)), 3)
+    yield NUMERALS[one], CLOSE_IDS[other]
+    yield CLOSE_IDS[one], NUMERALS[other]
+    joined = [f"a{separator}a" for separator in ("", *"_- ,|:/")]
+    words = np.array([*joined, *["a"] * len(joined)])
+    yield words, np.roll(words, len(joined))
 
 
 def many_labels(rng: Generator, rows: int = MANY) -> np.ndarray:

@@ -13,8 +13,8 @@ from treebook.checking.expect import is_number, require
 WORDS = np.array(["alder", "beech", "birch", "fir", "hornbeam", "larch", "lime", "pine"])
 # A wrong formula for the threshold can land in the gap about one of these centres, but not about all.
 CENTRES = (0, -2000, 2000)
-# A centre and a step for values that lie close together. Single precision merges the last two kinds.
-CLOSE = ((3, 0.1), (0.1, 0.001), (0.2, 0.00001), (-0.4, 0.00001), (1, 4e-9), (-2, 4e-9))
+# A centre and a step for values that lie close together. Single precision merges the last three kinds.
+CLOSE = ((3, 0.1), (0.1, 0.001), (0.2, 0.00001), (1.7e9, 0.125), (1, 4e-9), (-2, 4e-9))
 
 
 def words(rng: Generator, count: int) -> np.ndarray:
@@ -48,9 +48,9 @@ def needles(rng: Generator, rows: int) -> Iterator[tuple[np.ndarray, np.ndarray]
     # The last of more columns than the sonar has.
     low = np.array([True, False, True, False])
     yield np.column_stack([*[[0.0, 0, 1, 1]] * 69, 1.0 - low]), low
-    # A search that skips gaps misses one of two neighbours. One that stops early misses the last.
-    ranks, middle = rng.permutation(rows), int(rng.integers(rows // 3, rows // 2))
-    for count in (middle, middle + 1, rows - 1):
+    # A search that skips gaps misses one of two that are a prime apart. One that stops early misses the last.
+    ranks = rng.permutation(rows)
+    for count in (rows - 1 - rng.choice([131, 137, 139, 149]), rows - 1):
         yield spaced(rng, rows)[ranks, None], ranks < count
     # Fewer values in more rows, the last of which is alone in being high.
     x = np.append(rng.integers(6, size=2 * rows), 6.0)

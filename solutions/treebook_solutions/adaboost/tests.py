@@ -21,7 +21,7 @@ from treebook_solutions.extremes import (
     rare_chances,
     shares,
 )
-from treebook_solutions.forest_cases import needles
+from treebook_solutions.forest_cases import crowded, needles
 
 from . import answers as reference
 from .exercises import require_pairs, require_stump
@@ -154,7 +154,7 @@ def cuts(X: np.ndarray) -> np.ndarray:
 
 
 def require_best(stump: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
-    _best_error(stump, X, y, weights, cuts(X) != y, 10 * SMOOTHING)
+    _best_error(stump, X, y, weights, cuts(X) != y, 2 * SMOOTHING)
 
 
 def _best_error(
@@ -221,9 +221,13 @@ def follows_the_weights(best_stump: Callable, rng: Generator) -> None:
             # The heavy row outweighs all the others, so the best stump has to get it right.
             weights = uneven_weights(rng, len(y)) * 0.4 + 0.6 * (np.arange(len(y)) == heavy)
             require_best(best_stump(X, y, weights), X, y, weights)
+    # Both sides of every cut lean the same way, and the side that leans less has to give way.
+    X, y = np.sort(columns(rng, 2, 1), axis=0)[[0, 1, 1]], np.array([1, 1, -1])
+    for weights in (np.array([0.2, 0.7, 0.1]), np.array([0.6, 0.3, 0.1])):
+        require_best(best_stump(X, y, weights), X, y, weights)
     # The first gap and the last each miss one row, and those two rows weigh nearly the same.
     X, y = np.sort(columns(rng, 3, 1), axis=0), np.array([1, -1, 1])
-    for lead in (4e-9, -4e-9):
+    for lead in (2.5e-10, -2.5e-10):
         weights = np.array([0.2 + lead, 0.6, 0.2 - lead])
         require_best(best_stump(X, y, weights), X, y, weights)
     # The first gap and the last miss only a row that weighs next to nothing, and the middle one is perfect.
@@ -250,10 +254,8 @@ def repeated_values(best_stump: Callable, rng: Generator) -> None:
 @tests.of("best_stump")
 def close_values(best_stump: Callable, rng: Generator) -> None:
     """It can cut between values that differ only in a late decimal, even beside one that is far away."""
-    for centre, step in [(3, 0.1), (-7, 0.01), (0.2, 0.00001), (-0.4, 0.00001), (1, 4e-9), (-2, 4e-9)]:
-        x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
-        X, y = x[order, None], np.where(order <= rng.integers(3), 1, -1)
-        weights = uneven_weights(rng, 5)
+    for X, low in crowded(rng):
+        y, weights = np.where(low, 1, -1), uneven_weights(rng, 5)
         require_best(best_stump(X, y, weights), X, y, weights)
 
 

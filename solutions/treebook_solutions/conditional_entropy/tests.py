@@ -20,6 +20,7 @@ from treebook_solutions.extremes import (
     close_rivals,
     many_labels,
     nearly_pure,
+    twin_columns,
 )
 
 tests = HiddenTests()
@@ -116,6 +117,7 @@ def extreme_columns(rng: Generator) -> Iterator[Columns]:
 @tests.inputs("mutual_information", tolerance=FINE_DIFFERENCE)
 def large_columns(rng: Generator) -> Iterator[Columns]:
     """Values that look alike stay apart, and every row and value counts, also among thousands of rows."""
+    yield from twin_columns(rng)
     values = np.append(LOOKALIKES, [f"plot {number}" for number in range(38)])
     yield rng.choice(LOOKALIKES, 210), rng.permutation(np.resize(values, 210))
     # Joined into one string, the pairs (1, 11) and (11, 1) would be the same.
@@ -149,6 +151,7 @@ def extreme_groups(rng: Generator) -> Cases:
 @tests.inputs("group_entropy", tolerance=FINE_DIFFERENCE)
 def large_groups(rng: Generator) -> Cases:
     """Values that look alike stay apart, and every row counts in a group of thousands."""
+    yield from ((y, x, np.unique(x)[1].item()) for y, x in twin_columns(rng))
     y, x = rng.choice(LOOKALIKES, 400), np.resize(LOOKALIKES, 400)
     yield from ((y, x, value) for value in ("oak", str(LOOKALIKES[5]), "1", ""))
     yield rng.choice(ODD_INTEGERS, 400), np.resize(ODD_INTEGERS, 400), 1
@@ -217,7 +220,9 @@ def close_contests(rank_columns: Callable, rng: Generator) -> None:
         expect(rank_columns(FAINT_TARGET, {"gill": worse, "gill-size": better}), ["gill-size", "gill"])
         expect(rank_columns(FAINT_TARGET, {"gill": better, "gill-size": worse}), ["gill", "gill-size"])
     # Only the last of twelve varies. With more, a sort that works out each gain again and again is too slow.
-    columns = {f"trait {number}": np.zeros(12, dtype=int) for number in range(11)} | {"odor": TARGET}
+    # Some have a name that y might be given in a table.
+    useless = ["y", "x", "target", "label", "", *(f"trait {number}" for number in range(6))]
+    columns = {name: np.zeros(12, dtype=int) for name in useless} | {"odor": np.roll(TARGET, 1)}
     names = rank_columns(TARGET, columns)
     require(sorted(names) == sorted(columns), "It should be a list that holds each column's name once.")
     require(names[0] == "odor", "Some column comes before one that tells more about y.")

@@ -87,6 +87,7 @@ def ruled_out(rng: Generator) -> Iterator[Pair]:
         yield full, holed
         yield holed, full
     yield np.append(0, distribution(rng, 2)), np.array([0.0, 0.0, 1.0])
+    yield np.append(distribution(rng, 2), 0), np.array([0.5, 0.0, 0.5])
     yield np.array([1e-9, 1 - 1e-9]), np.array([0.0, 1.0])
 
 
@@ -145,7 +146,7 @@ def few_errors(rng: Generator) -> Cases:
 @tests.inputs("squared_loss", tolerance=0)
 def errors_of_any_size(rng: Generator) -> Cases:
     """Errors can be tiny or huge, and one row counts among thousands."""
-    y = rng.uniform(200, 400, 3)
+    y = rng.uniform(2e7, 4e7, 3)
     yield y, y + rng.uniform(0.05, 0.15, 3)
     for rows, scale in ((3, 1e-5), (3, 1e6), (VERY_MANY, 1)):
         yield scale * rng.normal(size=rows), scale * rng.normal(size=rows)

@@ -109,8 +109,8 @@ def _is_coin_curve(curve: Series) -> bool:
     heads = np.array(curve.x)
     if heads.min() < 0 or heads.max() > 1 + 1e-9:
         return False
-    heights = [reference.entropy(np.array([p, 1 - p])) for p in heads]
-    return np.allclose(curve.y, heights, atol=1e-3)
+    sides = np.maximum([heads, 1 - heads], 1e-300)
+    return np.allclose(curve.y, -np.sum(sides * np.log2(sides), axis=0), atol=1e-3)
 
 
 @tests.of("plot_coin_entropy")

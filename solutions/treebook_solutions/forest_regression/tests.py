@@ -65,10 +65,10 @@ def lone_rows(rng: Generator) -> Cases:
 
 @tests.inputs("variance_reduction", tolerance=3 * SMOOTHING)
 def any_scale(rng: Generator) -> Cases:
-    """The values can be tiny or as large as prices, and one row counts among thousands."""
-    for rows, scale in ((5, 1e-4), (5, 1e6), (MANY, 1)):
+    """The values can be tiny, huge, or close together and far from 0, and one row counts among thousands."""
+    for rows, scale, offset in ((5, 1e-4, 0), (5, 1e6, 0), (7, 1, 3e7), (MANY, 1, 0)):
         left = rng.permutation(rows) < rows // 3
-        yield scale * (rng.random(rows) + 2 * left), left
+        yield offset + scale * (rng.random(rows) + 2 * left), left
     lone = nearly_pure(rng) == 1
     yield rng.random(MANY) + 90 * lone, lone
 
@@ -111,6 +111,7 @@ def repeated_values(variance_cut: Callable, rng: Generator) -> None:
     _search(variance_cut, X[1:5], [2, 6, 2, 6], [1, 2])
     _search(variance_cut, X[1:5], [2, 3, 6, 7], [0, 1])
     _search(variance_cut, X[2:4], [0, 1], [2])
+    _search(variance_cut, X[2:4], [3, 3], [2])
 
 
 @tests.of("variance_cut")
@@ -119,7 +120,8 @@ def close_values(variance_cut: Callable, rng: Generator) -> None:
     for X, low in crowded(rng):
         _search(variance_cut, X, low / 50 - 1, [0])
     x = spaced(rng, 4)[:, None]
-    for y in ([1 + 1e-6, 0, 0, 1], [1, 0, 0, 1 + 1e-6], [0, 0, 1e-4, 1e-4], [3e6, 0, 9e6, 7e6]):
+    # In the third, the best cut wins by 5e-10: more than an allowance for rounding would hide.
+    for y in ([1 + 1e-6, 0, 0, 1], [1, 0, 0, 1 + 1e-6], [0, 0, 5.5e-5, 5.5e-5], [3e12, 0, 9e12, 7e12]):
         _search(variance_cut, x, y, [0])
 
 
@@ -154,6 +156,9 @@ def nothing_left_to_cut(regression_tree: Callable, rng: Generator) -> None:
     for rows, values in cases:
         X, y = x[rows], np.array(values) / 2 + offset
         require_grown(regression_tree(X, y, 1, 5, rng.spawn(1)[0]), X, y, 5, all_tried=True)
+    # Rounding leaves these equal values a variance just above 0.
+    X, y = x[:3], np.full(3, 0.1)
+    require_grown(regression_tree(X, y, 1, 5, rng.spawn(1)[0]), X, y, 5, all_tried=True)
 
 
 def _good_and_poor(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from treebook import Cut, Leaf
 from treebook.authoring import HiddenTests
+from treebook_solutions.extremes import FINE
 
 from .answers import Ensemble
 
@@ -37,12 +38,18 @@ def models(rng: Generator, size: int) -> tuple[Ensemble, np.ndarray]:
 def _odd_models(rng: Generator) -> Iterator[tuple[Ensemble, np.ndarray]]:
     yield _model(rng, 0), _rows(rng, 3)
     yield _model(rng, 1), _rows(rng, 1)
+    # Tiny values, one tree twice, and rows on a threshold and just beside it.
+    start, low, high = (rng.random(3) / 1e4).tolist()
+    twice = Cut(0, 0.3, Leaf(low), Leaf(-high))
+    yield Ensemble(start, 0.5, [twice, Leaf(0.0), twice]), 0.3 + np.array([[-4e-9], [0], [4e-9]])
+    # The first tree takes back nearly all of a huge start.
+    yield Ensemble(3e6 + 20 + rng.random(), 0.5, [Leaf(-6e6), _tree(rng, 1)]), _rows(rng, 3)
     yield Ensemble(-rng.random(), 1 + rng.random(), [Leaf(rng.normal()), _tree(rng, 3)]), _rows(rng, 4)
     yield Ensemble(1e4 * rng.random(), 0.003, _model(rng, 130).trees), _rows(rng, 5)
     yield _model(rng, 3, 2), _rows(rng, 1200)
 
 
-@tests.inputs("ensemble_predict")
+@tests.inputs("ensemble_predict", tolerance=FINE)
 def any_model(rng: Generator) -> Iterator[tuple[Ensemble, np.ndarray]]:
     """There may be no trees or many, one row or many, and any start and rate."""
     yield from _odd_models(rng)
@@ -54,11 +61,11 @@ def models_and_prices(rng: Generator, size: int) -> tuple[Ensemble, np.ndarray, 
     return model, X, np.round(model.start + rng.normal(0, 5, len(X)))
 
 
-@tests.inputs("staged_errors")
+@tests.inputs("staged_errors", tolerance=FINE)
 def any_stages(rng: Generator) -> Iterator[tuple[Ensemble, np.ndarray, np.ndarray]]:
     """There may be no trees or many, one row or many, and any start and rate."""
     for model, X in _odd_models(rng):
-        yield model, X, model.start + rng.normal(0, 5, len(X))
+        yield model, X, model.start + rng.normal(0, min(5, abs(model.start)), len(X))
 
 
 def _sales(rng: Generator, rows: int, columns: int = 3) -> tuple[np.ndarray, np.ndarray]:
@@ -85,9 +92,10 @@ def stumps(rng: Generator) -> Iterator[Call]:
 
 @tests.inputs("gradient_boost")
 def deeper_trees(rng: Generator) -> Iterator[Call]:
-    """It works with several columns, deeper trees and any rate."""
+    """It works with several columns, deeper trees and any rate, and on values that lie far from 0."""
     for rows, rounds, depth, rate in [(8, 2, 2, 1.0), (20, 3, 3, 1.5), (60, 2, 7, 0.3), (1200, 3, 2, 0.004)]:
-        yield *_sales(rng, rows), rounds, depth, rate
+        X, y = _sales(rng, rows)
+        yield X, y + 1e5 * (rows == 20), rounds, depth, rate
 
 
 @tests.inputs("gradient_boost")
@@ -147,10 +155,14 @@ def equal_errors(rng: Generator) -> Iterator[tuple[list[float], int]]:
 
 @tests.inputs("trees_to_keep")
 def either_end(rng: Generator) -> Iterator[tuple[list[float], int]]:
-    """The first error or the last may be the lowest, and the list may end before the patience does."""
+    """The first error or the last may be the lowest, it may be 0 or huge, and the list may end at any time."""
     rising = np.cumsum(rng.integers(1, 9000, 400)).astype(float).tolist()
     yield rising[:1], 1
     yield rising[:4], 2
     yield [*rising[3::-1], 0.0], 1
     yield [rising[2], rising[0], rising[1]], 10
     yield rising[::-1], 3
+    yield [rising[0], 0.0, rising[1], 0.0], 3
+    yield [0.0, *rising[1::-1]], 4
+    yield [1e20 * rising[place] for place in (2, 0, 1)], 2
+    yield [*rising[1:150], rising[0]], 149

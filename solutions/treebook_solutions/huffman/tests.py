@@ -116,8 +116,8 @@ def _letter_messages(rng: Generator) -> Cases:
 
 def _awkward_messages(rng: Generator) -> Cases:
     """Digits, capitals, punctuation and spaces are kept just as they stand."""
-    for start, end in (("", ""), ("", ""), (" ", "  "), (" ", "  ")):
-        characters = awkward_characters(rng)
+    for start, end in (("", ""), ("", ""), (" ", "  "), ("\n", "\n")):
+        characters = awkward_characters(rng) + ["\n"] * (end == "\n")
         yield start + text_of(rng, characters, 6) + end, uneven_code(rng, characters)
 
 
@@ -190,7 +190,7 @@ def tied_weights(two_rarest: Callable, rng: Generator) -> None:
 @tests.of("two_rarest")
 def close_weights(two_rarest: Callable, rng: Generator) -> None:
     """The slightest difference decides, among tiny weights and huge ones, and among hundreds of names."""
-    for scale in (1e-12, 1e-3, 1e12):
+    for scale in (1e-12, 1e-3, 1e24):
         for ranks in ([3, 2, 0, 1], [0, 1, 3, 2]):
             _require_lightest(
                 two_rarest, sorted(pick(rng, LETTERS, 4)), [scale * (1 + 1e-8 * rank) for rank in ranks]
@@ -274,7 +274,9 @@ def longer_symbols(huffman_code: Callable, rng: Generator) -> None:
     """It is a best prefix code when symbols have several characters, even if one is part of another."""
     for counts in _telling_counts(rng):
         _require_optimal(huffman_code, pick(rng, WORDS[2:], len(counts)), counts)
-    _require_optimal(huffman_code, WORDS, sorted(distinct_counts(rng, len(WORDS), 30, 59)))
+    # The first two are merged first, and any usual way of joining their names gives another symbol's.
+    symbols = [*WORDS, *(separator.join(pair) for separator in "+_- ,|" for pair in ("ab", "ba"))]
+    _require_optimal(huffman_code, symbols, sorted(distinct_counts(rng, len(symbols), 30, 59)))
 
 
 @tests.of("huffman_code")

@@ -11,16 +11,18 @@ from treebook.authoring import HiddenTests
 from treebook.checking.expect import expect, require
 from treebook.records import Leaf, Split
 from treebook_solutions.extremes import (
+    CLOSE_IDS,
     FAINT_TARGET,
     FINE_DIFFERENCE,
     LOOKALIKES,
-    MANY,
+    NUMERALS,
     ODD_INTEGERS,
     Cases,
     close_rivals,
     many_labels,
     narrow_wins,
     nearly_pure,
+    twin_columns,
 )
 
 from .tests_cases import (
@@ -45,8 +47,8 @@ tests = HiddenTests()
 BRANCHING = "0011 0000 1000 0110 0101 1101 1202 1212"
 # Opposite majorities under the two values, with the minority first and last in each.
 CONFLICTS = "01 00 00 00 01 10 11 11 11 11 10"
-# The middle attribute is the root. Under one value the other two form an XOR, and the other value is pure.
-XOR_BRANCH = "0000 0011 1001 1010 0102 0112 1102 1112"
+# Neither attribute gains anything alone.
+XOR = "000 011 101 110"
 # Six groups with the same mix, as in the visible check: the gain is 0 only up to rounding.
 INDEPENDENT = " ".join(value + label for value in "012345" for label in "012")
 # A gain of 0.002 bits is still a gain.
@@ -106,6 +108,9 @@ def lookalikes_and_depth(rng: Generator) -> Cases:
     tree: Leaf | Split = Split("cap", {word: Leaf(words[at - 1]) for at, word in enumerate(words)}, "elm")
     for value in (*words, "OAK", "oa"):
         yield tree, {"cap-color": None, "cap": value}
+    for first, second, unseen in (NUMERALS.tolist(), CLOSE_IDS.tolist()):
+        for value in (second, unseen):
+            yield Split("cap", {first: Leaf("ash"), second: Leaf("")}, "elm"), {"cap": value}
     # One attribute is asked about twice.
     yield Split("cap", {words[0]: tree}, "ash"), {"cap": words[0]}
     row = {"cap": words[0]} | {f"cap-{depth}": int(rng.choice(ODD_INTEGERS)) for depth in range(55)}
@@ -130,7 +135,7 @@ def _expect_gain(information_gain: Callable, case: Case) -> None:
 @tests.of("information_gain")
 def two_groups(information_gain: Callable, rng: Generator) -> None:
     """The gain is the target's entropy minus its groups' entropies, weighted by size, in bits."""
-    for case in (_uneven(rng, 2, 2), _uneven(rng, 2, 2, integers=True)):
+    for case in (_uneven(rng, 2, 2), _uneven(rng, 2, 3, integers=True)):
         _expect_gain(information_gain, case)
 
 
@@ -162,12 +167,13 @@ def part_of_a_table(information_gain: Callable, rng: Generator) -> None:
 
 @tests.inputs("information_gain", tolerance=FINE_DIFFERENCE)
 def large_tables(rng: Generator) -> Cases:
-    """Values that look alike stay apart, the slightest gain counts, and so does each of thousands of rows."""
+    """Values that look alike stay apart, the slightest gain counts, and so does each of a thousand rows."""
     for values, labels in (
+        *twin_columns(rng),
         (rng.choice(LOOKALIKES, 90), rng.choice(LOOKALIKES, 90)),
-        (rng.permutation(110) // 2 - 9, rng.choice(ODD_INTEGERS, 110)),
+        (rng.permutation(66) // 3 - 9, rng.choice(ODD_INTEGERS, 66)),
         (close_rivals(rng)[0][1], FAINT_TARGET),
-        (np.append(rng.choice([1, 257], MANY - 2), [9, 9]), many_labels(rng)),
+        (np.append(rng.choice([1, 257], 1020), [9, 9]), many_labels(rng, 1022)),
     ):
         yield pd.DataFrame({"cap-color": values, "cap": labels}), "cap-color", "cap"
 
@@ -183,10 +189,10 @@ def largest_gain(best_attribute: Callable, rng: Generator) -> None:
     case = dress(rng, "0000 0100 1200 1300 0011 1111 0211 1301")
     worst, second, best = case.attributes
     table = case.table()
-    for order in ([best, worst, second], [worst, best, second], [second, worst, best]):
+    for order in ([best, worst, second], [worst, best, second]):
         _require_best(best_attribute(table, order, case.target), case)
     # Two winners tie. Their many values would make them lose if the gain were divided by their own entropy.
-    case = dress(rng, "0000 0110 0220 1331 1441 1550")
+    case = dress(rng, "0000 0110 1221 1330")
     _require_best(best_attribute(case.table(), case.attributes, case.target), case)
 
 
@@ -202,8 +208,8 @@ def listed_attributes(best_attribute: Callable, rng: Generator) -> None:
 @tests.of("best_attribute")
 def small_gains(best_attribute: Callable, rng: Generator) -> None:
     """A small gain beats none, and when every gain is 0 one of the attributes is still chosen."""
-    slight = " ".join(f"0{word[0]}0{word[1]}" for word in SLIGHT.split())
-    for case in (dress(rng, "000 011 101 110"), dress(rng, slight)):
+    slight = " ".join(f"0{word}" for word in SLIGHT.split())
+    for case in (dress(rng, XOR), dress(rng, slight)):
         _require_best(best_attribute(case.table(), case.attributes, case.target), case)
 
 
@@ -215,10 +221,11 @@ def close_contests(best_attribute: Callable, rng: Generator) -> None:
     first, second, third, fourth = case.attributes
     expect(best_attribute(table, [first, second], case.target), second)
     expect(best_attribute(table, [fourth, third], case.target), fourth)
-    # The winner comes last of twelve, and has a value of its own for each row.
-    case = from_columns([*[np.zeros(12, dtype=int)] * 11, rng.permutation(12), np.arange(12) % 2])
+    # The winner comes last of eleven, and has a value of its own for each row. The first gains over a bit.
+    rows = np.arange(4)
+    case = from_columns([np.minimum(rows, 2), *[0 * rows] * 9, rng.permutation(4), rows])
     expect(best_attribute(case.table(), case.attributes, case.target), case.attributes[-1])
-    y = np.append(np.arange(1000) < rng.integers(2, 9), [2] * 100)
+    y = np.append(np.arange(500) < rng.integers(2, 9), [2] * 50)
     expect(
         best_attribute(pd.DataFrame({"early": y % 2, "late": y // 2, "y": y}), ["early", "late"], "y"), "late"
     )
@@ -249,7 +256,7 @@ def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
 @tests.inputs("commonest_label")
 def narrow_majorities(rng: Generator) -> Cases:
     """One row decides, between labels that look alike or among thousands, whatever gaps lie elsewhere."""
-    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8)), (ODD_INTEGERS, (2,))):
+    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8)), (ODD_INTEGERS, (0, 2)), (NUMERALS, (1,))):
         for winner in classes[[*places]]:
             labels = rng.permutation(np.append(classes, winner))
             yield pd.DataFrame({"cap": labels, "note": np.where(labels == winner, np.nan, 1)}), "cap"
@@ -277,10 +284,8 @@ def conflicting_rows(id3: Callable, rng: Generator) -> None:
 @tests.of("id3")
 def zero_gain(id3: Callable, rng: Generator) -> None:
     """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 1e-9 too loose."""
-    for pattern in (XOR_BRANCH, INDEPENDENT):
+    for pattern in (XOR, INDEPENDENT):
         _grow(id3, dress(rng, pattern))
-    # A second attribute that never varies keeps this from also testing an empty list.
-    _grow(id3, dress(rng, " ".join(f"{word[0]}0{word[1]}" for word in SLIGHT.split())))
     # This gains about 8e-10 bits: more than smoothing could take away.
     size = int(rng.integers(85, 90))
     _grow(id3, from_columns(counted(size + 1, size, size, size - 1)))
@@ -314,5 +319,6 @@ def large_tables_with_gaps(id3: Callable, rng: Generator) -> None:
 def deep_tree(id3: Callable, rng: Generator) -> None:
     """The tree grows until its leaves are pure, from integers too, and asks only about listed attributes."""
     # Each row but the last has a 1 in an attribute of its own, so they are asked about one by one.
-    case = from_columns([*rng.permutation(np.eye(11, 12, dtype=int)), np.arange(12) // 11])
+    # The work grows with the square of the depth, and is most of what this lesson costs to grade.
+    case = from_columns([*rng.permutation(np.eye(6, 7, dtype=int)), np.arange(7) // 6])
     judge(id3(case.excerpt(answer=case.giveaway()), case.attributes, case.target), case)

@@ -49,9 +49,9 @@ class Case:
         return pd.DataFrame({name: [row[name] for row in self.rows] for name in self.rows[0]})
 
     def excerpt(self, **extra_columns: list[Any]) -> pd.DataFrame:
-        """As if cut from a larger table: other row numbers, the target first, and more columns."""
+        """As if cut from a larger table: other row numbers, and more columns and the target in front."""
         columns = {name: [row[name] for row in self.rows] for name in [self.target, *self.attributes]}
-        return pd.DataFrame(columns | extra_columns, index=range(3 * len(self.rows), 0, -3))
+        return pd.DataFrame(extra_columns | columns, index=range(3 * len(self.rows), 0, -3))
 
     def with_gaps(self) -> pd.DataFrame:
         """An excerpt with one more column, which has gaps in all the rows of the commonest label."""

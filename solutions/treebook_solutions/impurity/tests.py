@@ -11,8 +11,10 @@ from treebook.authoring import HiddenTests
 from treebook.checking.drawing import Drawing
 from treebook.checking.expect import curves, require
 from treebook_solutions.extremes import (
+    CLOSE_IDS,
     FINE_DIFFERENCE,
     LOOKALIKES,
+    NUMERALS,
     Cases,
     lookalike_labels,
     many_labels,
@@ -95,7 +97,7 @@ def several_labels(rng: Generator) -> Cases:
 def even_and_pure(rng: Generator) -> Cases:
     """Labels may be equally common, and a node may be pure or have a single row."""
     fruit = rng.permutation(FRUIT)
-    for classes, each in ((2, 3), (rng.integers(3, 7), 2), (1, 1), (1, rng.integers(2, 9))):
+    for classes, each in ((2, 1), (2, 3), (rng.integers(3, 7), 2), (1, 1), (1, rng.integers(2, 9))):
         yield np.tile(fruit[:classes], each)
     yield from with_ties(rng)
 
@@ -227,6 +229,8 @@ def empty_children(rng: Generator) -> Cases:
 def large_splits(rng: Generator) -> Cases:
     """The slightest gain counts, and so does a child of one row beside thousands."""
     yield LOOKALIKES[[0, 0, 1, 5]].astype(str), rng.permutation(LOOKALIKES), "gini"
+    for twins in (NUMERALS, CLOSE_IDS, np.array([-2, 0, 2])):
+        yield twins[[0, 2]], twins[[1, 1, 1, 0, 2]], "entropy"
     half = int(rng.integers(150, 200))
     for criterion in MEASURES:
         yield np.repeat(BINARY, [half + 1, half]), np.repeat(BINARY, [half, half + 1]), criterion

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from treebook import load
 from treebook.authoring import HiddenTests, expect, require
 from treebook.checking.expect import is_number
+from treebook_solutions.extremes import Cases
 
 from . import answers
 from .exercises_project import require_the_bar
@@ -59,7 +60,14 @@ def tied_scores(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
 def any_scores(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Scores may be large, negative or very close, and may point the wrong way."""
     y = _diagnoses(rng, size)
-    return y, rng.choice([-3, 0, 120]) + (rng.integers(0, 9, size) - 2 * y) * rng.choice([1e-9, 7.0])
+    return y, rng.choice([-3, 0, 120]) + (rng.integers(0, 9, size) - 2 * y) * rng.choice([4e-10, 7.0, 7e9])
+
+
+@tests.inputs("roc_auc")
+def many_patients(rng: Generator) -> Cases:
+    """Every patient counts, also when just one is ill, or there are over a thousand."""
+    yield np.array([0, 1, 0]), np.array([-rng.random(), 0, 0])
+    yield (np.arange(1100) % 275 == 274).astype(int), rng.random(1100)
 
 
 def _require_cheapest(function: Callable, y: np.ndarray, scores: np.ndarray, miss_cost: float) -> None:
@@ -94,11 +102,29 @@ def shared_scores(cheapest_threshold: Callable, rng: Generator) -> None:
 def either_end(cheapest_threshold: Callable, rng: Generator) -> None:
     """The lowest score or the highest may be the cheapest, and there may be only one."""
     scores = np.sort(rng.choice(1000, 4, replace=False)) / 1000
-    for y, miss_cost in [([1, 0, 0, 1], 5), ([1, 0, 0, 1], 1.5), ([0, 0, 0, 0], 3), ([1, 1, 1, 1], 3)]:
+    for y, miss_cost in [
+        ([1, 0, 0, 1], 2 + 1e-6),
+        ([1, 0, 0, 1], 2 - 1e-6),
+        ([0, 0, 0, 0], 3),
+        ([1, 1, 1, 1], 3),
+        ([1, 0, 0, 0], 0.4),
+        ([1, 0, 1, 1], 1e-6),
+    ]:
         order = rng.permutation(4)
         _require_cheapest(cheapest_threshold, np.array(y)[order], scores[order], miss_cost)
     _require_cheapest(cheapest_threshold, np.array([0]), scores[:1], 2)
     _require_cheapest(cheapest_threshold, np.array([1, 0, 1]), scores[1:] - 4, 5000)
+
+
+@tests.of("cheapest_threshold")
+def extreme_scores(cheapest_threshold: Callable, rng: Generator) -> None:
+    """Scores may be 0, very close or huge, and one costly miss may outweigh a thousand false alarms."""
+    for centre, step in [(0, 1.0), (0.5, 4e-10), (0, 1e12)]:
+        ranks = rng.permutation(5) - 2
+        _require_cheapest(cheapest_threshold, (ranks >= 0).astype(int), centre + step * ranks, 3)
+    # The last patient is ill, and has a low score.
+    scores = np.append(rng.choice([0.1, 0.5], 1100, p=[0.05, 0.95]), [0.9, 0.2])
+    _require_cheapest(cheapest_threshold, (np.arange(1102) >= 1100).astype(int), scores, 1e12)
 
 
 def _compare_aucs(function: Callable, rng: Generator, rows: int, sizes: list[int], gaps: float) -> None:
@@ -110,14 +136,14 @@ def _compare_aucs(function: Callable, rng: Generator, rows: int, sizes: list[int
 
 @tests.of("leaf_size_aucs")
 def sizes_in_turn(leaf_size_aucs: Callable, rng: Generator) -> None:
-    """Each size gets its own tree's mean AUC, in the order given."""
-    _compare_aucs(leaf_size_aucs, rng, 93, [int(rng.integers(5, 12)), 1, 3], gaps=0)
+    """Each size gets its own tree's mean AUC, in the order given, even if it is listed twice."""
+    _compare_aucs(leaf_size_aucs, rng, 93, [int(rng.integers(5, 12)), 1, 1], gaps=0)
 
 
 @tests.of("leaf_size_aucs")
 def with_gaps(leaf_size_aucs: Callable, rng: Generator) -> None:
     """The table may have gaps, which are left to the tree."""
-    _compare_aucs(leaf_size_aucs, rng, 152, [2, int(rng.integers(5, 12))], gaps=0.2)
+    _compare_aucs(leaf_size_aucs, rng, 152, [2, int(rng.integers(31, 40))], gaps=0.2)
 
 
 # These two draw nothing, so that feedback never has a new input to show that holds a held-back patient.

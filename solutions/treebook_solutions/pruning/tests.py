@@ -7,6 +7,15 @@ import numpy as np
 from numpy.random import Generator
 
 from treebook.authoring import HiddenTests
+from treebook_solutions.extremes import (
+    LOOKALIKES,
+    ODD_INTEGERS,
+    SMOOTHING,
+    VERY_MANY,
+    Cases,
+    nearly_pure,
+    twin_columns,
+)
 
 from .answers import Fork, Tip, weakest_link
 from .exercises import require_fold
@@ -28,6 +37,29 @@ def random_tree(rng: Generator, leaves: int, unit: float = 1, least: int = 0) ->
     on_left = int(rng.integers(1, leaves))
     left, right = (random_tree(rng, count, unit, least) for count in (on_left, leaves - on_left))
     return joined(rng, left, right, int(rng.integers(least, 13)) * unit)
+
+
+# Costs this small vanish when rounded, yet lie further apart than any allowance for rounding errors.
+TINY = 2**-22
+
+
+def odd_trees(rng: Generator) -> Cases:
+    """Tiny costs, huge ones, two equal subtrees, and a long chain whose weakest link is its last."""
+    yield from (random_tree(rng, 4, unit, least=1) for unit in (TINY, 2**40))
+    twin = random_tree(rng, 2, least=1)
+    yield joined(rng, twin, twin, 20)
+    chain = random_tree(rng, 1)
+    for depth in range(55):
+        sides = [chain, random_tree(rng, 1)][:: 1 if depth % 2 else -1]
+        chain = joined(rng, sides[0], sides[1], 9 if depth else 2)
+    yield chain
+
+
+@tests.inputs("link_strength", tolerance=3 * SMOOTHING)
+@tests.inputs("weakest_link", tolerance=3 * SMOOTHING)
+def any_tree(rng: Generator) -> Cases:
+    """Costs can be tiny or huge, two subtrees can be equal, and a tree can be very deep."""
+    yield from odd_trees(rng)
 
 
 @tests.inputs("link_strength", sizes=(3, 8, 130))
@@ -127,6 +159,14 @@ def all_or_nothing(rng: Generator, size: int) -> tuple[Tree, float]:
     return tree, weakest_link(tree) - 1 / 4096
 
 
+@tests.inputs("prune", tolerance=3 * SMOOTHING)
+def any_tree_at_its_weakest(rng: Generator) -> Cases:
+    """Costs and prices can be tiny or huge, two subtrees can be equal, and a tree can be very deep."""
+    for tree, unit in zip(odd_trees(rng), (TINY, 2**40, 1, 1), strict=True):
+        # In the small trees, strengths are sixths of the unit, so neither price makes a tie.
+        yield from ((tree, weakest_link(tree) + side * unit / 4) for side in (-1, 1))
+
+
 @tests.of("split_fold")
 def even_folds(split_fold: Callable[..., Any], rng: Generator) -> None:
     """Every fold is right when k divides n."""
@@ -144,6 +184,7 @@ def uneven_folds(split_fold: Callable[..., Any], rng: Generator) -> None:
         n = k * rounds + int(rng.integers(1, k))
         for fold in range(k):
             require_fold(split_fold, n, k, fold)
+    require_fold(split_fold, VERY_MANY, 300, int(rng.integers(257, 300)))
 
 
 @tests.of("split_fold")
@@ -166,6 +207,15 @@ def row_numbers(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
     """It is right for a column of row numbers, and for one that sets a single row apart."""
     x = rng.permutation(size) - 2
     return rng.integers(-1, 2, size), x if rng.random() < 0.5 else (x == 0).astype(int)
+
+
+@tests.inputs("gain_ratio")
+def odd_columns(rng: Generator) -> Cases:
+    """Values that look alike stay apart, and a column can set one row apart from thousands."""
+    yield from twin_columns(rng)
+    yield from (tuple(rng.choice(classes, (2, 60))) for classes in (LOOKALIKES, ODD_INTEGERS))
+    x = nearly_pure(rng, VERY_MANY)
+    yield x | (np.arange(VERY_MANY) < 9), x
 
 
 @tests.inputs("gain_ratio", sizes=(1, 2, 7))

@@ -33,7 +33,9 @@ from treebook_solutions.chance import (
     require_variety,
 )
 from treebook_solutions.extremes import (
+    CLOSE_IDS,
     LOOKALIKES,
+    NUMERALS,
     ODD_INTEGERS,
     Cases,
     narrow_wins,
@@ -89,7 +91,12 @@ def strings(majority_vote: Callable, rng: Generator) -> None:
 @tests.inputs("majority_vote")
 def narrow_majorities(rng: Generator) -> Cases:
     """One vote decides, between labels that look alike, or among thousands of votes for hundreds of labels."""
-    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8, 11)), (ODD_INTEGERS, (2, 5))):
+    for classes, places in (
+        (LOOKALIKES, (1, 2, 6, 7, 8)),
+        (ODD_INTEGERS, (2, 5)),
+        (NUMERALS, (1,)),
+        (CLOSE_IDS, (1,)),
+    ):
         yield from (rng.permutation(np.append(classes, classes[place])) for place in places)
     yield from narrow_wins(rng)
 
@@ -117,13 +124,14 @@ def two_classes(forest_predict: Callable, rng: Generator) -> None:
 def many_classes(forest_predict: Callable, rng: Generator) -> None:
     """Any integers can be labels, equal trees all vote, and a tie goes to one of the tied."""
     _forest_votes(forest_predict, rng, integers(rng, 4), ["102", "010", "021", "213", "332"])
-    _forest_votes(forest_predict, rng, integers(rng, 2), ["010", "010", "010", "100", "101", "111"])
+    _forest_votes(forest_predict, rng, rng.permutation(CLOSE_IDS), ["010", "010", "010", "100", "101", "111"])
 
 
 @tests.of("forest_predict")
 def word_classes(forest_predict: Callable, rng: Generator) -> None:
     """Strings of any length can be labels, and a forest can be a single tree."""
     _forest_votes(forest_predict, rng, words(rng, 3), ["112", "002", "010"])
+    _forest_votes(forest_predict, rng, NUMERALS, ["012"])
     label = str(rng.choice(WORDS))
     expect(forest_predict([Leaf(label)], np.zeros((2, 1))), [label, label])
 
@@ -166,7 +174,7 @@ def best_gap(best_cut: Callable, rng: Generator) -> None:
 @tests.of("best_cut")
 def best_listed_column(best_cut: Callable, rng: Generator) -> None:
     """It picks the best of the listed columns, even when one that is not listed is better."""
-    for place, labels in enumerate((words(rng, 2), integers(rng, 2), words(rng, 2))):
+    for place, labels in enumerate((words(rng, 2), CLOSE_IDS[:2], NUMERALS[:2])):
         # Column 0 parts the labels perfectly, and the winner does with one row astray.
         ranks = np.tile([0, 2, 4, 6, 1, 3, 5, 7], (6, 1))
         features = (3 + rng.permutation(3)).tolist()
@@ -184,6 +192,7 @@ def repeated_values(best_cut: Callable, rng: Generator) -> None:
     _search(best_cut, X[1:5], np.array([0, 1, 0, 1]), [1, 2])
     _search(best_cut, X[1:5], np.array([0, 0, 1, 1]), [0, 1])
     _search(best_cut, X[2:4], np.array([0, 1]), [2])
+    _search(best_cut, X[2:4], np.array([1, 1]), [2])
 
 
 @tests.of("best_cut")
@@ -200,6 +209,8 @@ def large_tables(best_cut: Callable, rng: Generator) -> None:
     for twins in ([0, 1], [5, 6]):
         y = np.concatenate([rng.permutation(LOOKALIKES), np.repeat(LOOKALIKES[twins], 9)])
         _search(best_cut, spaced(rng, len(y))[:, None], y, [0])
+    # No two rows share a label, so even the best cut leaves an impurity above 0.9.
+    _search(best_cut, spaced(rng, 22)[:, None], rng.permutation(22), [0])
     for X, low in needles(rng, 260):
         require_parted(best_cut(X, low.astype(int), np.arange(X.shape[1])), X, low)
 
@@ -310,8 +321,12 @@ def one_column_tree(grow_tree: Callable, rng: Generator) -> None:
     for pattern in ([1], [0, 1], [1, 1, 0, 2, 2, 2, 0, 0], [1, 0, 1]):
         X, y = x[: len(pattern), None], labels[pattern]
         _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
+    # One threshold is 0, whether it is put at a value or halfway between two.
+    X, y = np.array([[0.0], [1]]), labels[:2]
+    for table in (X, 2 * X - 1):
+        _require_grown(grow_tree(table, y, rng.spawn(1)[0]), table, y)
     # Labels that alternate are cut off one at a time.
-    X, y = spaced(rng, 53)[:, None], np.resize(labels[:2], 53)
+    X, y = spaced(rng, 53)[:, None], np.resize(CLOSE_IDS[:2], 53)
     expect(grow_tree(X, y, rng.spawn(1)[0]).predict(X), y, "The tree's prediction")
 
 
@@ -359,10 +374,11 @@ def only_some_columns(grow_tree: Callable, rng: Generator) -> None:
 @tests.of("grow_tree")
 def large_tree(grow_tree: Callable, rng: Generator) -> None:
     """It parts values and labels that are nearly the same, and finds one odd row among hundreds."""
-    rows = rng.permutation(220)
+    # The rows share a few values, since each value costs a slow search a pass over them all.
+    values = rng.permutation(np.append(rng.choice([0, 1, 3, 4], 519), 2))
     for x, y in (
         (1 + 4e-9 * rng.permutation(len(LOOKALIKES)), LOOKALIKES),
-        (spaced(rng, 220)[rows], (rows == rng.integers(100, 120)).astype(int)),
+        (spaced(rng, 5)[values], NUMERALS[(values == 2).astype(int)]),
     ):
         expect(grow_tree(x[:, None], y, rng.spawn(1)[0]).predict(x[:, None]), y, "The tree's prediction")
 

@@ -9,6 +9,7 @@ from treebook.authoring import HiddenTests
 from treebook_solutions.extremes import (
     FINE,
     LOOKALIKES,
+    NUMERALS,
     VERY_MANY,
     Cases,
     lookalike_labels,
@@ -54,6 +55,7 @@ def long_arrays(rng: Generator) -> Cases:
     labels = next(lookalike_labels(rng))
     for label in [*LOOKALIKES.tolist(), "oa"]:
         yield labels, label
+    yield rng.permutation(NUMERALS), "1"
     birds = rng.permutation(BIRDS)
     for bird in birds[:2].tolist():
         yield birds[nearly_pure(rng, VERY_MANY)], bird
