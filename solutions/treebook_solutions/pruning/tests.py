@@ -44,21 +44,16 @@ TINY = 2**-22
 
 
 def odd_trees(rng: Generator) -> Cases:
-    """Tiny costs, huge ones, two equal subtrees, and a long chain whose weakest link is its last."""
+    """Tiny costs, huge ones and equal subtrees. No long chain: a right answer may work out a branch twice."""
     yield from (random_tree(rng, 4, unit, least=1) for unit in (TINY, 2**40))
     twin = random_tree(rng, 2, least=1)
     yield joined(rng, twin, twin, 20)
-    chain = random_tree(rng, 1)
-    for depth in range(55):
-        sides = [chain, random_tree(rng, 1)][:: 1 if depth % 2 else -1]
-        chain = joined(rng, sides[0], sides[1], 9 if depth else 2)
-    yield chain
 
 
 @tests.inputs("link_strength", tolerance=3 * SMOOTHING)
 @tests.inputs("weakest_link", tolerance=3 * SMOOTHING)
 def any_tree(rng: Generator) -> Cases:
-    """Costs can be tiny or huge, two subtrees can be equal, and a tree can be very deep."""
+    """Costs can be tiny or huge, and two subtrees can be equal."""
     yield from odd_trees(rng)
 
 
@@ -161,9 +156,9 @@ def all_or_nothing(rng: Generator, size: int) -> tuple[Tree, float]:
 
 @tests.inputs("prune", tolerance=3 * SMOOTHING)
 def any_tree_at_its_weakest(rng: Generator) -> Cases:
-    """Costs and prices can be tiny or huge, two subtrees can be equal, and a tree can be very deep."""
-    for tree, unit in zip(odd_trees(rng), (TINY, 2**40, 1, 1), strict=True):
-        # In the small trees, strengths are sixths of the unit, so neither price makes a tie.
+    """Costs and prices can be tiny or huge, and two subtrees can be equal."""
+    for tree, unit in zip(odd_trees(rng), (TINY, 2**40, 1), strict=True):
+        # Strengths are sixths of the unit, so neither price makes a tie.
         yield from ((tree, weakest_link(tree) + side * unit / 4) for side in (-1, 1))
 
 

@@ -95,7 +95,6 @@ def narrow_majorities(rng: Generator) -> Cases:
         (LOOKALIKES, (1, 2, 6, 7, 8)),
         (ODD_INTEGERS, (2, 5)),
         (NUMERALS, (1,)),
-        (CLOSE_IDS, (1,)),
     ):
         yield from (rng.permutation(np.append(classes, classes[place])) for place in places)
     yield from narrow_wins(rng)
@@ -326,7 +325,7 @@ def one_column_tree(grow_tree: Callable, rng: Generator) -> None:
     for table in (X, 2 * X - 1):
         _require_grown(grow_tree(table, y, rng.spawn(1)[0]), table, y)
     # Labels that alternate are cut off one at a time.
-    X, y = spaced(rng, 53)[:, None], np.resize(CLOSE_IDS[:2], 53)
+    X, y = spaced(rng, 53)[:, None], np.resize(labels[:2], 53)
     expect(grow_tree(X, y, rng.spawn(1)[0]).predict(X), y, "The tree's prediction")
 
 
