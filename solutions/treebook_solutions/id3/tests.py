@@ -286,6 +286,8 @@ def zero_gain(id3: Callable, rng: Generator) -> None:
     """A node becomes a Leaf just when its best gain is `<= 1e-12`: `== 0` is too strict, and 1e-9 too loose."""
     for pattern in (XOR, INDEPENDENT):
         _grow(id3, dress(rng, pattern))
+    # An attribute that never varies is no reason to stop while another gains.
+    _grow(id3, dress(rng, "000 101"))
     # This gains about 8e-10 bits: more than smoothing could take away.
     size = int(rng.integers(85, 90))
     _grow(id3, from_columns(counted(size + 1, size, size, size - 1)))
