@@ -322,5 +322,5 @@ def deep_tree(id3: Callable, rng: Generator) -> None:
     """The tree grows until its leaves are pure, from integers too, and asks only about listed attributes."""
     # Each row but the last has a 1 in an attribute of its own, so they are asked about one by one.
     # The work grows with the square of the depth, and is most of what this lesson costs to grade.
-    case = from_columns([*rng.permutation(np.eye(6, 7, dtype=int)), np.arange(7) // 6])
+    case = from_columns([*rng.permutation(np.eye(11, 12, dtype=int)), np.arange(12) // 11])
     judge(id3(case.excerpt(answer=case.giveaway()), case.attributes, case.target), case)
