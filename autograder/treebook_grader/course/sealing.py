@@ -103,7 +103,7 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
                 raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
             words = differing_words(_bare(key.sources[exercise.name]), _bare(source))
             # A student's variables have other names, so these say nothing of where the two agree.
-            words = sorted({*words} - _variables(key.sources[exercise.name]) - _variables(source))
+            words = sorted({*words} - _variables(key.sources[exercise.name]))
             known.append(
                 {
                     "id": mistake.id,
