@@ -4,7 +4,7 @@ OUT ?= graded
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 export SUBMISSIONS ROSTER OUT
 
-.PHONY: grade study handout book test lint browser colab benchmarks pins
+.PHONY: grade study handout book test pytest lint browser colab benchmarks pins
 
 grade: .venv/has-base
 	@$(BIN)/treebook grade $(if $(SUBMISSIONS),"$$SUBMISSIONS",--sample) --out "$$OUT" $(if $(ROSTER),--roster "$$ROSTER") $(OPTIONS)
@@ -18,8 +18,11 @@ handout: .venv/has-base
 book: .venv/has-book
 	@$(BIN)/treebook book
 
-test: .venv/has-dev
-	@$(MAKE) --no-print-directory -j 2 lint browser colab
+# Side by side, since pip and mypy each use one core.
+test:
+	@$(MAKE) --no-print-directory -j 3 lint pytest
+
+pytest: browser colab
 	$(BIN)/pytest -n auto --dist loadgroup $(OPTIONS)
 
 lint: .venv/has-dev
@@ -39,7 +42,7 @@ colab: .venv/colab/ready
 
 .venv/colab/ready: tests/colab-versions.txt | .venv/pyvenv.cfg
 	$(PYTHON) -m venv --without-pip .venv/colab
-	@$(BIN)/python -m pip --python .venv/colab install --quiet --no-compile --no-deps --requirement $<
+	@$(BIN)/python -m pip --python .venv/colab install --quiet --no-deps --requirement $<
 	@touch $@
 
 benchmarks: .venv/has-base

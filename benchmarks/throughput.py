@@ -16,7 +16,7 @@ from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.work import Cell
 
 STEMS = ("01_entropy", "06_id3", "08_random_forest")
-CLASS_SIZE, NBGRADER_SAMPLE, OTTER_SAMPLE = 100, 6, 3
+CLASS_SIZE, NBGRADER_SAMPLE, OTTER_SAMPLE = 100, 6, 2
 OTTER_TEST = """from otter.test_files import test_case
 OK_FORMAT, name = False, "{name}"
 @test_case(points=1)

@@ -98,7 +98,7 @@ class ClassNumbers:
 
     def _is_own(self, typed: str, grade: Grade) -> bool:
         student = grade.receipt.student
-        # With no LMS, the student is named after their file, as in bo123_05_impurity.
+        # With no LMS, the student is named after their file, as in bo123_homework.
         words = [] if student.lms else re.split(r"[\W_]+", student.id)
         return _bare(typed) in {*self._names_of([student, *grade.partners]), *filter(None, map(_bare, words))}
 

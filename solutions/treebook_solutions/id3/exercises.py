@@ -197,6 +197,7 @@ best_attribute = exercises.add(
 def clear_winner(best_attribute: Callable) -> None:
     """The attribute with the largest gain wins, wherever it stands in the list."""
     expect(best_attribute(FRUIT, ["size", "skin", "shop"], "ripe"), "skin")
+    expect(best_attribute(FRUIT, ["skin", "shop", "size"], "ripe"), "skin")
 
 
 @best_attribute.check
