@@ -19,6 +19,6 @@ def upload_for(tmp_path, roster_of):
     def write(content, grades, columns=None):
         roster = roster_of(content)
         matching = match(roster, [grade.receipt.student for grade in grades])
-        return write_upload(roster, matching, grades, tmp_path / "out", columns or {})
+        return write_upload(matching, grades, tmp_path / "out", columns or {})
 
     return write

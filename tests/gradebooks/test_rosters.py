@@ -1,5 +1,6 @@
 import csv
 import io
+import random
 import re
 
 import openpyxl
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE, grade
+from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE, STUDENTS, grade
 from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.matching import match
 from treebook_grader.gradebooks.roster import read_roster
@@ -107,7 +108,77 @@ def test_a_moodle_worksheet_in_any_language(upload_for, roster_of, titles, parti
     receipt = match(roster_of(export), [group]).complete(Receipt(group))
     assert (receipt.group, receipt.submitted_at, receipt.late) == ("Reiher", "2030-03-04T21:15:00", False)
     written = list(csv.reader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines()))
-    assert written[1] == [*row[:5], "7,50", "10,00", "Ja", when, "-"]
+    assert written[1] == [*row[:4], "7,50", "10,00", "Ja", when, "-"]
+
+
+TRANSLATED = {
+    "de": "ID|Vollständiger Name|E-Mail-Adresse|Status|Gruppe|Bewertung|Bestwertung|Bewertung kann geändert werden"
+    "|Zuletzt geändert (Abgabe)|Zuletzt geändert (Bewertung)|Feedback als Kommentar",
+    "ja": "ID|氏名|メールアドレス|ステータス|グループ|評点|最大評点|評定は変更可能です"
+    "|最終更新日時（提出）|最終更新日時（評定）|フィードバックコメント",
+    "en": "Identifier|Full name|Email address|Status|Group|Grade|Maximum Grade|Grade can be changed"
+    "|Last modified (submission)|Last modified (grade)|Feedback comments",
+}
+WORKSHEET = [
+    "Teilnehmer/in7301|Ada Quill|ada@example.edu|Abgegeben|Team Reiher||10|Ja|2030-03-04 21:15|-|",
+    "Teilnehmer/in7302|Bo Fenn|bo@example.edu|Abgegeben|Team Reiher|6|10|Nein|2030-03-04 21:15|2030-03-06 09:00|",
+]
+
+
+@pytest.mark.parametrize("language", TRANSLATED)
+def test_a_worksheet_with_its_columns_in_any_order(upload_for, roster_of, language):
+    rows = [line.split("|") for line in (TRANSLATED[language], *WORKSHEET)]
+    group, usual = Student("12", "Team Reiher", "moodle"), range(11)
+    orders = [usual[::-1], [*usual[:8], 9, 8, 10], [*usual[:5], 10, *usual[6:10], 5]]
+    for order in [*orders, *(random.Random(seed).sample(usual, 11) for seed in range(12))]:
+        export = as_text([[row[at] for at in order] for row in rows])
+        roster = roster_of(export)
+        assert [str(person) for person in roster.people] == ["Ada Quill (7301)", "Bo Fenn (7302)"]
+        assert match(roster, [group]).complete(Receipt(group)).submitted_at == "2030-03-04T21:15:00"
+        written = list(
+            csv.DictReader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines())
+        )
+        assert [row[rows[0][5]] for row in written] == ["7.50", "6"] and rows[0][10] not in written[0]
+
+
+def test_a_moved_column_that_nothing_tells_apart_is_not_guessed(roster_of):
+    titles = (
+        "ID|Nom|Courriel|Statut|Groupe|Points|Plafond|Modifiable|Modifié (travail)|Modifié (note)|Commentaire"
+    )
+    with pytest.raises(UserError, match="unclear which holds the grade"):
+        roster_of(as_text([line.split("|")[::-1] for line in (titles, *WORKSHEET)]))
+
+
+@pytest.mark.parametrize("lms", EXPORTS)
+def test_full_width_signs_and_moved_columns_give_the_upload_of_a_clean_export(upload_for, lms):
+    header, *body = csv.reader(io.StringIO(EXPORTS[lms]))
+    wide = str.maketrans("()[]<>|:5", "（）［］＜＞｜：５")
+    grades = [grade(STUDENTS[lms][0])]
+    clean = upload_for(as_text([header, *body]), grades).path.read_bytes()
+    typed = [title.translate(wide).replace(" （", "（") for title in header]
+    written = upload_for(as_text([typed, *body]), grades).path.read_bytes()
+    # No importer reads this title.
+    assert written.replace("（submission）".encode(), b" (submission)") == clean
+    if lms == "canvas":
+        assert upload_for(as_text([row[::-1] for row in (header, *body)]), grades).path.read_bytes() == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Zoë Smith", "cp1252"),
+        ("Niccolò Rossi", "cp1252"),
+        ("Ewa Bąk", "cp1250"),
+        ("José García", "mac-roman"),
+    ],
+)
+def test_a_guessed_encoding_is_named_with_what_it_gave(roster_of, name, encoding):
+    text = f"id,name\n1,Ada Quill\n2,{name}\n3,Cy Marlow\n"
+    roster = roster_of(text.encode(encoding))
+    [note] = roster.notes
+    assert repr(roster.people[1].name) in note and "CSV UTF-8" in note
+    for certain in map(roster_of, (text.encode(), text.encode("utf-8-sig"), text.encode("utf-16"))):
+        assert (certain.people[1].name, certain.notes) == (name, [])
 
 
 @pytest.mark.parametrize(

@@ -55,10 +55,9 @@ def test_no_stale_cell_goes_back(upload_for, lms, expected):
     assert upload_for(EXPORTS[lms], [grade(STUDENTS[lms][0])]).path.read_text("utf-8") == expected
 
 
-def test_moodle_gets_no_stale_comments_and_the_instructor_the_order(upload_for):
+def test_moodle_gets_no_stale_comments(upload_for):
     upload = upload_for(MOODLE, [grade(STUDENTS["moodle"][0])])
     assert rows(upload.path.read_text("utf-8"))[0] == rows(MOODLE)[0][:-1]
-    assert "worksheet first" in upload.steps[0]
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,17 @@ from treebook_grader.limits import Limits
 
 
 @pytest.fixture
-def collect_paths(tmp_path):
+def notes():
+    return []
+
+
+@pytest.fixture
+def collect_paths(tmp_path, notes):
     def run(*paths, ignore=(), known=(), **limits):
-        return collect(paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore, known)
+        submissions, notes[:] = collect(
+            paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore, known
+        )
+        return submissions
 
     return run
 

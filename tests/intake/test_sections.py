@@ -48,3 +48,29 @@ def test_an_instructors_own_folders_are_not_students(from_folder):
     }
     files = own | under("handout", handout()) | under("week3", handout()) | {"spring/ann/a.ipynb": notebook()}
     assert summary(from_folder(files, known=["ann"])) == [("ann", ENTROPY, "spring/ann/a.ipynb")]
+
+
+BELONGINGS = {"make_plots.py": "print(1)", "run.sh": "ls", "syllabus.pdf": "%PDF-1.7", "figures/a.png": ""}
+
+
+@pytest.mark.parametrize(
+    ("work", "known", "expected"),
+    [
+        ("submissions/ann.ipynb", [], "ann"),
+        ("ann_41_880_hw.ipynb", [], "41"),
+        ("ann.ipynb", [], "ann figures? syllabus?"),
+        ("submissions/ann.ipynb", ["make_plots"], "ann figures? make_plots? syllabus?"),
+    ],
+)
+def test_nor_are_their_own_files(from_folder, notes, work, known, expected):
+    assert owners(from_folder(BELONGINGS | {"treebook.toml": "", work: notebook()}, known=known)) == expected
+    assert "run.sh" in notes[0]
+
+
+def test_a_script_is_a_students_if_anything_says_so(tmp_path, monkeypatch, from_folder, collect_paths):
+    tries = {"bo.py": "def entropy(a, b): ...\n" + "print(1)\n" * 9, "cy_01_entropy.py": "print(1)"}
+    files = tries | {"ann.ipynb": notebook(), "tools.py": "print(1)"}
+    assert owners(from_folder(files)) == "ann bo? cy_01_entropy? tools?"
+    monkeypatch.chdir(tmp_path / "class")
+    assert owners(from_folder(files)) == "ann bo? cy_01_entropy?"
+    assert owners(collect_paths(tmp_path / "class/tools.py")) == "tools?"

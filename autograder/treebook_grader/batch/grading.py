@@ -47,7 +47,7 @@ class Means:
 
 def grade_paths(paths: Sequence[Path], store: Store, grader: Grader, workers: int | None = None) -> Graded:
     """Just what is in the paths, with no regard to what the folder holds."""
-    submissions = take_in(paths, store, grader.conditions.course)
+    submissions, _ = take_in(paths, store, grader.conditions.course)
     keep_work(submissions, store)
     entries = [entry_of(each, store, is_trusted=True) for each in submissions]
     return grade_entries(entries, store, Means(grader, workers))
@@ -55,7 +55,7 @@ def grade_paths(paths: Sequence[Path], store: Store, grader: Grader, workers: in
 
 def take_in(
     paths: Sequence[Path], store: Store, course: Course, known: frozenset[str] = frozenset()
-) -> list[Submission]:
+) -> tuple[list[Submission], list[str]]:
     # The output folder is not a submission, unless the submissions themselves are kept in it.
     holds_them = any(path.resolve().is_relative_to(store.folder.resolve()) for path in paths)
     ours = [store.folder / name for name in OWN_NAMES] if holds_them else [store.folder]

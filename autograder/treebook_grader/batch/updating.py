@@ -63,14 +63,14 @@ def update(store: Store, earlier: Index, request: Request, means: Means) -> tupl
 
     is_trusted = means.grader.conditions.confinement == "none"
     if request.paths:
-        submissions = take_in(request.paths, store, course, roster.ids if roster else frozenset())
+        submissions, notes = take_in(request.paths, store, course, roster.ids if roster else frozenset())
         owners = Owners(earlier.received, _people(earlier.entries, roster), out)
         incoming = [entry_of(each, store, is_trusted) for each in submissions]
         incoming = owners.assign(incoming, request.student) if request.student else owners.recognise(incoming)
         received = merged(earlier, incoming, request.paths, out)
         assignment.require_same(incoming, latest(received))
         keep_work(submissions, store)
-        notes = owners.notes
+        notes += owners.notes
     else:
         received = [replace(each, is_trusted=each.is_trusted or is_trusted) for each in earlier.received]
         incoming, notes = [], []

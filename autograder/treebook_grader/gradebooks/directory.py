@@ -89,7 +89,8 @@ class Directory:
         }
         columns = [
             self._index(lambda person: [squash(self.roster.cell(person, at))])  # noqa: B023 (called at once)
-            for at in range((worksheet.status or 1) + 1, worksheet.grade)
+            for at in range(len(self.roster.table.rows[0]))
+            if at not in (*worksheet.columns, *self.roster.format.names)
         ]
         best = max(columns, key=lambda groups: len(names & groups.keys()), default={})
         return best if names & best.keys() else {}

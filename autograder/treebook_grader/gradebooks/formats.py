@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from treebook_grader.gradebooks.plain_columns import id_columns, is_small_numbers, name_columns
-from treebook_grader.gradebooks.worksheet import Worksheet, worksheet_of
+from treebook_grader.gradebooks.tables import narrow
+from treebook_grader.gradebooks.translated import translated_worksheet
+from treebook_grader.gradebooks.worksheet import EMAIL, Worksheet, english_worksheet
 
 Row = Sequence[str]
 
@@ -20,39 +22,26 @@ ID_TITLES = (
 FULL_NAME_TITLES = ("fullname", "name", "studentname", "student")
 FIRST_NAME_TITLES = ("firstname", "givenname", "forename", "first", "vorname")
 LAST_NAME_TITLES = ("lastname", "surname", "familyname", "last", "nachname")
-# Importers match these exactly, so the upload spells them so again.
-EXACT_TITLES = {
-    "canvas": (
-        "Student",
-        "LastName",
-        "FirstName",
-        "ID",
-        "SIS User ID",
-        "SIS Login ID",
-        "Integration ID",
-        "Section",
-    ),
-    "moodle": ("Identifier", "Grade", "Last modified (grade)"),
-    "blackboard": ("Last Name", "First Name", "Username"),
-    "brightspace": ("OrgDefinedId", "Username", "End-of-Line Indicator"),
-}
 MARK_TITLE = re.compile(r"mark|score|grade|point|total|quiz|exam|^hw|^age$")
-CANVAS_COLUMN = re.compile(r"(?P<title>.+) \(\d+\)")
+CANVAS_COLUMN = re.compile(r"(?P<title>.+?) ?\(\d+\)")
 # A calculated column says "up to 100", and so does not match.
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.+?) ?\[[^\]:]+: ?(?P<most>\d[\d.,]*) ?(?P<kind>[^\]]*)\] ?\|\d+")
 BLACKBOARD_NOT_POINTS = ("text", "letter", "percentage", "completeincomplete")
 BRIGHTSPACE_COLUMN = re.compile(
-    r"(?i)(?P<title>.+) Points Grade(?: <(?:.*?Max ?Points:? ?(?P<most>[\d.,]+))?.*>)?"
+    r"(?i)(?P<title>.+) Points Grade(?: ?<(?:.*?Max ?Points:? ?(?P<most>[\d.,]+))?.*>)?"
 )
 
 
 @dataclass(frozen=True)
 class Column:
-    """One that takes points. `maximum` is as written, and empty if the export does not say."""
+    """One that takes points."""
 
     index: int
     title: str
+    # As written, and empty if the export does not say.
     maximum: str
+    # The title with all that the system adds to it, as its importer wants it.
+    heading: str
 
 
 @dataclass(frozen=True)
@@ -99,15 +88,23 @@ def _names(keys: Row) -> list[int]:
     return first + _find(keys, ["name"]) if first else _find(keys, FULL_NAME_TITLES)[:1] or last
 
 
+def _columns(header: Row, pattern: re.Pattern[str]) -> Iterator[tuple[Column, re.Match[str]]]:
+    """The title is the instructor's, and stays as it is. What follows it is the system's, and is ASCII."""
+    for index, text in enumerate(header):
+        if match := pattern.fullmatch(narrow(text)):
+            title, added = text[: match.end("title")], match.string[match.end("title") :].strip()
+            yield Column(index, title, match.groupdict().get("most") or "", f"{title} {added}"), match
+
+
 def _canvas(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
     names = _find(keys, ["student"]) or _find(keys, ["firstname", "lastname"])
     if not names or not {"id", "section"} <= set(keys):
         return None
     maxima = next((row for row in below[:5] if "pointspossible" in map(squash, row)), [""] * len(header))
     columns = [
-        Column(index, match["title"], maxima[index].strip())
-        for index, title in enumerate(header)
-        if (match := CANVAS_COLUMN.fullmatch(title)) and squash(maxima[index]) != "readonly"
+        replace(column, maximum=maxima[column.index].strip())
+        for column, _ in _columns(header, CANVAS_COLUMN)
+        if squash(maxima[column.index]) != "readonly"
     ]
     if not columns and "sisloginid" not in keys and not any(maxima):
         return None
@@ -116,37 +113,31 @@ def _canvas(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
 
 
 def _moodle(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    sheet = worksheet_of(header, keys, below)
+    sheet = english_worksheet(header, keys) or translated_worksheet(header, keys, below)
     if sheet is None:
         return None
     maxima = [] if sheet.maximum is None else [row[sheet.maximum].strip() for row in below]
     most = max(filter(None, maxima), key=maxima.count, default="")
-    identity = header[: sheet.status or 0]
-    names = _names(keys[: sheet.grade]) or [1] * (len(identity) > 1)
-    ids = [
-        sheet.participant or 0,
-        *_ids(keys),
-        *(at for at in id_columns(identity, below) if at not in names),
+    others = [at for at in range(len(header)) if at not in sheet.columns]
+    names = _names(keys) or sheet.name_among(others, below)
+    # Comments can look like ids too, and must not be sent back.
+    identity = [
+        at for at in others if sheet.is_identity(at) or any(map(EMAIL.fullmatch, (row[at] for row in below)))
     ]
-    read_only = (sheet.maximum, sheet.changeable, sheet.submitted_at, sheet.graded_at)
-    return Format(
-        "moodle",
-        list(dict.fromkeys(ids)),
-        names,
-        [] if "scale" in keys or "\n" in most else [Column(sheet.grade, header[sheet.grade], most)],
-        [*ids, *names, *range(sheet.grade), *(at for at in read_only if at is not None)],
-        sheet,
-    )
+    found = [at for at in id_columns(header, below) if at in identity and at not in names]
+    ids = list(dict.fromkeys([sheet.participant, *_ids(keys), *found]))
+    title = header[sheet.grade]
+    columns = [] if "scale" in keys or "\n" in most else [Column(sheet.grade, title, most, title)]
+    return Format("moodle", ids, names, columns, [*ids, *names, *sheet.columns], sheet)
 
 
 def _blackboard(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    if not any(re.search(r"\] ?\|\d+$", title) for title in header) or len(header) < 2:
+    if not any(re.search(r"\] ?\|\d+$", narrow(title)) for title in header) or len(header) < 2:
         return None
     columns = [
-        Column(index, match["title"], match["most"])
-        for index, title in enumerate(header)
-        if (match := BLACKBOARD_COLUMN.fullmatch(title))
-        and squash(match["kind"]) not in BLACKBOARD_NOT_POINTS
+        column
+        for column, match in _columns(header, BLACKBOARD_COLUMN)
+        if squash(match["kind"]) not in BLACKBOARD_NOT_POINTS
     ]
     if "username" in keys:
         ids, names = _ids(keys, "username"), _names(keys)
@@ -159,11 +150,7 @@ def _blackboard(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
 
 
 def _brightspace(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    columns = [
-        Column(index, match["title"], match["most"] or "")
-        for index, title in enumerate(header)
-        if (match := BRIGHTSPACE_COLUMN.fullmatch(title))
-    ]
+    columns = [column for column, _ in _columns(header, BRIGHTSPACE_COLUMN)]
     if not _find(keys, ["orgdefinedid", "username"]) or not (columns or "endoflineindicator" in keys):
         return None
     repeated = _find(keys, ["orgdefinedid", "username", "endoflineindicator"])

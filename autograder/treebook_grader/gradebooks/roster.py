@@ -7,9 +7,10 @@ from pathlib import Path
 from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.formats import Format, by_values, format_of, squash
 from treebook_grader.gradebooks.plain_columns import is_small_numbers
-from treebook_grader.gradebooks.tables import Table, readings
+from treebook_grader.gradebooks.tables import Table, narrow, readings
 from treebook_grader.gradebooks.worksheet import PARTICIPANT
 from treebook_grader.intake.entries import printable
+from treebook_grader.wording import some
 
 MOST_ROWS_ABOVE_HEADER = 20
 SUMMARY_ROWS = ("total", "average", "mean")
@@ -25,10 +26,6 @@ class Person:
     # One for each of the roster's columns of ids, and empty where the cell is.
     ids: tuple[str, ...]
     rows: tuple[int, ...]
-
-    @property
-    def other_ids(self) -> tuple[str, ...]:
-        return tuple(each for each in self.ids if each not in ("", self.id))
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
@@ -52,6 +49,19 @@ class Roster:
         """All that a student's file or folder may be called."""
         known = {each for person in self.people for each in (*person.ids, person.name) if each}
         return frozenset(known | {each.partition("@")[0] for each in known})
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.table.guessed_encoding:
+            return []
+        # The people first, since the instructor knows how those are spelt.
+        cells = [cell.strip() for row in (*self.table.rows[1:], self.table.rows[0]) for cell in row]
+        accented = dict.fromkeys(repr(cell[:40]) for cell in cells if not cell.isascii())
+        note = (
+            f"{self.path.name} is not UTF-8, so its encoding had to be guessed. As {self.table.guessed_encoding} "
+            f"it has {some(accented, 3)}. If that is misspelt, save it as CSV UTF-8 or .xlsx and give it again."
+        )
+        return [note] if accented else []
 
     def cell(self, person: Person, column: int | None) -> str:
         return "" if column is None else self.table.rows[person.rows[0]][column].strip()
@@ -157,7 +167,7 @@ def _person(format: Format, row: list[str], index: int) -> Person | None:
     ids = [_id(row[at]) for at in format.ids]
     name = printable(" ".join(" ".join(row[at] for at in format.names).split()))
     if format.lms == "moodle":
-        participant = PARTICIPANT.fullmatch(row[format.ids[0]].strip())
+        participant = PARTICIPANT.fullmatch(narrow(row[format.ids[0]]).strip())
         ids = [participant[1], *ids[1:]] if participant else []
     if format.lms == "canvas" and squash(name) in ("studenttest", "teststudent"):
         return None
@@ -174,5 +184,5 @@ def _person(format: Format, row: list[str], index: int) -> Person | None:
 
 def _id(cell: str) -> str:
     """Without the marks that keep a spreadsheet from dropping zeros: #0041, '0041, ="0041". And 41.0 is 41."""
-    bare = re.sub(r'^="(.*)"$', r"\1", cell.strip()).lstrip("#'")
+    bare = re.sub(r'^="(.*)"$', r"\1", narrow(cell).strip()).lstrip("#'")
     return printable(re.sub(r"^(\d+)[.,]0+$", r"\1", bare)) if squash(bare) else ""

@@ -1,5 +1,6 @@
 """Read a CSV file or a workbook as rows of text, in each way that it may be meant."""
 
+import codecs
 import csv
 import io
 import re
@@ -16,6 +17,7 @@ from treebook_grader.intake.text import decode
 LARGEST_MB = 50
 LARGEST_UNPACKED_MB = 200
 NUMBER = re.compile(r"[-+]?\d[\d.,\s]*")
+NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Table:
     has_byte_order_mark: bool = False
     # Why the rows stop before the end of the file, if they do.
     damage: str = ""
+    guessed_encoding: str = ""
 
 
 def readings(path: Path) -> Iterator[Table]:
@@ -40,7 +43,7 @@ def readings(path: Path) -> Iterator[Table]:
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(data, path)
         return
-    text = decode(data)
+    text, guessed_encoding = decode(data)
     if "\0" in text or text.startswith("%PDF"):
         raise UserError(f"{path} is neither text nor an .xlsx workbook. Save it as CSV or .xlsx.")
     if not text.strip():
@@ -48,18 +51,24 @@ def readings(path: Path) -> Iterator[Table]:
     # Moodle's worksheet holds whole essays in one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for delimiter in ",;\t|":
-        yield _split(text, delimiter, has_byte_order_mark=data.startswith(b"\xef\xbb\xbf"))
+        rows, damage = _split(text, delimiter)
+        yield Table(rows, delimiter, data.startswith(codecs.BOM_UTF8), damage, guessed_encoding)
+
+
+def narrow(text: str) -> str:
+    """Full-width brackets, digits and letters, as East Asian keyboards type them, become ASCII one for one."""
+    return text.translate(NARROW)
 
 
 def number(text: str) -> float | None:
     """None for what is not a number, and for 1,000 or 1.000, which is 1 in some countries."""
-    text = re.sub(r"\s", "", text)
+    text = re.sub(r"\s", "", narrow(text))
     if not NUMBER.fullmatch(text) or re.fullmatch(r"[1-9]\d{0,2}(?:[.,]\d{3})+", text):
         return None
     return float(re.sub(r"\.(?=.*\.)", "", text.replace(",", ".")))  # The last mark is the decimal one.
 
 
-def _split(text: str, delimiter: str, has_byte_order_mark: bool) -> Table:
+def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
     def reader(strict: bool) -> Iterator[list[str]]:
         return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
 
@@ -70,11 +79,9 @@ def _split(text: str, delimiter: str, has_byte_order_mark: bool) -> Table:
         lenient = list(reader(strict=False))
         # Text after a closing quote is harmless. A quote that never closes swallows the students below it.
         if "end of data" in str(error) or any("\n" in cell for row in lenient[len(rows) :] for cell in row):
-            return Table(
-                lenient, delimiter, damage=f"a quotation mark in row {len(rows) + 1} is never closed"
-            )
+            return lenient, f"a quotation mark in row {len(rows) + 1} is never closed"
         rows = lenient
-    return Table(rows, delimiter, has_byte_order_mark)
+    return rows, ""
 
 
 def _sheets(data: bytes, path: Path) -> list[Table]:

@@ -1,6 +1,5 @@
-"""Fill final scores into the instructor's exported gradebook, and cut it down to what they need."""
+"""Fill final scores into the instructor's exported gradebook."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,19 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.files import replacing
 from treebook_grader.gradebooks.columns import Target, targets
-from treebook_grader.gradebooks.formats import EXACT_TITLES, squash
+from treebook_grader.gradebooks.formats import squash
+from treebook_grader.gradebooks.importers import delimiter_for, write_for_importer
 from treebook_grader.gradebooks.matching import Matching
 from treebook_grader.gradebooks.roster import Person, Roster
 from treebook_grader.gradebooks.tables import number
-from treebook_grader.gradebooks.worksheet import NUMBER
+from treebook_grader.gradebooks.worksheet import NO, NUMBER
 from treebook_grader.results import Grade, Student
 
-# What each system writes itself. Any other delimiter is a spreadsheet's, and its importer may not take it.
-OWN_DELIMITERS = {"canvas": (",", ";"), "moodle": (",",), "blackboard": (",", "\t"), "brightspace": (",",)}
 NOT_TO_BE_GRADED = ("ex", "na", "exempt", "excused")
-NO = ("no", "nein", "non", "nee", "nao", "nie", "ne", "nej", "nei", "ei", "nem", "нет", "いいえ", "否")
 DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
 MOST_NAMES_SHOWN = 12
 MOODLE_ORDER = (
@@ -36,17 +32,16 @@ class Upload:
 
     path: Path | None
     notes: list[str]
-    # In what order to upload, where that matters.
-    steps: tuple[str, ...] = ()
 
 
 def write_upload(
-    roster: Roster, matching: Matching, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
+    matching: Matching, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
 ) -> Upload:
+    roster = matching.roster
     notes = matching.notes + [f"Left out {_called(student)}. {why}" for student, why in matching.unmatched]
     if not roster.lms:
         return Upload(None, notes)
-    delimiter = roster.table.delimiter if roster.table.delimiter in OWN_DELIMITERS[roster.lms] else ","
+    delimiter = delimiter_for(roster)
     path = folder / f"upload-{roster.lms}{'.xls' if delimiter == chr(9) else '.csv'}"
     if path.resolve() == roster.path.resolve():
         raise UserError(
@@ -79,8 +74,8 @@ def write_upload(
         notes.append(
             "The gradebook has decimal commas, perhaps from a spreadsheet. Check the import's preview."
         )
-    sheet.write(path, delimiter, [target.column.index for target in chosen])
-    return Upload(path, notes, MOODLE_ORDER if roster.lms == "moodle" else ())
+    write_for_importer(path, roster, sheet.rows, sheet.filled, [target.column for target in chosen])
+    return Upload(path, notes)
 
 
 @dataclass
@@ -135,7 +130,7 @@ class Sheet:
         old, worksheet = self.roster.cell(person, target.column.index), self.roster.format.worksheet
         if squash(old) in NOT_TO_BE_GRADED:
             return "The gradebook has them as excused or not assigned."
-        if worksheet and self.roster.cell(person, worksheet.changeable).casefold().replace("ã", "a") in NO:
+        if worksheet and self.roster.cell(person, worksheet.changeable).casefold() in NO:
             return "The grade is locked."
         if self.roster.lms == "canvas" and any(map(str.isalpha, old)):
             return "The gradebook has a grade for them that is not in points."
@@ -156,35 +151,6 @@ class Sheet:
         for row in person.rows:
             self.rows[row][target.column.index] = f"{score:.2f}".replace(".", self.decimal_mark)
             self.filled.add(row)
-
-    def write(self, path: Path, delimiter: str, scored: Sequence[int]) -> None:
-        """An importer writes back every cell that it is given, over whatever was entered since the export."""
-        lms, format = self.roster.lms, self.roster.format
-        exact = {squash(title): title for title in EXACT_TITLES[lms]}
-        rows = [[exact.get(squash(title), title) for title in self.rows[0]]]
-        # Moodle skips a grade that is blank or out of date, so its rows can all stay.
-        kept = (
-            {row for person in self.roster.people for row in person.rows} if lms == "moodle" else self.filled
-        )
-        rows += [row for at, row in enumerate(self.rows) if at in kept or squash(row[0]) == "pointspossible"]
-        # Students and their groups choose these cells, and no importer reads them.
-        chosen = range(1, format.worksheet.grade) if format.worksheet else format.names
-        for row in rows[1:]:
-            for at in chosen:
-                if re.match(r"\s*[=+@-].", row[at]):
-                    row[at] = f"'{row[at]}"
-        columns = sorted({*format.repeated, *scored})
-        rows = [[row[at] for at in columns] for row in rows]
-        encoding = (
-            "utf-16"
-            if delimiter == "\t"
-            else "utf-8-sig"
-            if self.roster.table.has_byte_order_mark
-            else "utf-8"
-        )
-        quoting = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
-        with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
-            csv.writer(stream, delimiter=delimiter, quoting=quoting).writerows(rows)  # type: ignore[arg-type]
 
 
 def _called(student: Student) -> str:

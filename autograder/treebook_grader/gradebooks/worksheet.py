@@ -1,42 +1,59 @@
-"""Moodle's grading worksheet. Its titles are in the site's language, so it is read by the order of its columns:
-
-participant, name and other identity, status, [group], [marker], grade, maximum or scale, [workflow state],
-whether the grade can be changed, time of the submission, [online text], time of the grade, [feedback]
-"""
+"""Moodle's grading worksheet: where things are in it, and what its cells say."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 Row = Sequence[str]
 
 PARTICIPANT = re.compile(r"\D+(\d+)")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-TIME = re.compile(r"'?-|(?=.*\d[:.h]\d\d).*\d[-/.]\d.*|.*\d{4}.*")
+EMAIL = re.compile(r"\s*\S+@\S+\s*")
 STATUS_TITLE = re.compile(
-    r"(?i)stat(?:us|ut|o)|estado?|estat|stav|tila|durum|статус|ステータス|状态|狀態|상태"
+    r"(?i)stat(?:us|ut|o)|estado?|estat|stav|tila|durum|állapot|būsena|статус|κατάσταση|الحالة|מצב|"
+    r"ステータス|状态|狀態|상태"
 )
-TITLES = (
-    "identifier",
-    "grade",
-    "maximumgrade",
-    "gradecanbechanged",
-    "lastmodifiedsubmission",
-    "lastmodifiedgrade",
-)
+NO = ("no", "nein", "non", "nee", "não", "nao", "nie", "ne", "nej", "nei", "ei", "nem", "нет", "いいえ", "否")
+OPTIONAL_TITLES = ("maximumgrade", "gradecanbechanged", "lastmodifiedsubmission", "lastmodifiedgrade")
 
 
 @dataclass(frozen=True)
 class Worksheet:
     """Where things are, by column index."""
 
-    participant: int | None
+    participant: int
     grade: int
     maximum: int | None
     changeable: int | None
     submitted_at: int | None
     graded_at: int | None
     status: int | None
+
+    @property
+    def columns(self) -> list[int]:
+        return [at for at in astuple(self) if at is not None]
+
+    def is_identity(self, at: int) -> bool:
+        """Moodle puts the name, and whichever ids the site shows, between the participant and the status."""
+        return self.status is not None and min(self.participant, self.status) < at < max(
+            self.participant, self.status
+        )
+
+    def name_among(self, others: Sequence[int], rows: Sequence[Row]) -> list[int]:
+        """The column of names. A worksheet for anonymous marking has none, and no email addresses."""
+        identity = [at for at in others if self.is_identity(at)]
+        if (
+            not identity
+            and self.participant == 0
+            and not any(EMAIL.fullmatch(cell) for row in rows for cell in row)
+        ):
+            return []
+        counts = {
+            at: len({row[at] for row in rows if _is_name(row[at].strip())}) for at in (*identity, *others)
+        }
+        # A few names are enough where Moodle puts them.
+        likely = [at for at, count in counts.items() if 2 * count > (0 if at in identity else len(rows))]
+        return [max(likely, key=counts.__getitem__)] if likely else identity[:1]
 
 
 @dataclass(frozen=True)
@@ -59,42 +76,25 @@ class Status:
         )
 
 
-def worksheet_of(header: Row, keys: Row, below: Sequence[Row]) -> Worksheet | None:
+def english_worksheet(header: Row, keys: Row) -> Worksheet | None:
     """`keys` are the titles in lower case, without spaces or punctuation."""
-    rows = [row for row in below if PARTICIPANT.fullmatch(row[0].strip())]
-    columns = [[row[at].strip() for row in rows] for at in range(len(header))]
-    titled = next((at for at, title in enumerate(header) if STATUS_TITLE.fullmatch(title)), None)
-    if {"identifier", "grade"} <= set(keys):
-        participant, _, *others = (keys.index(title) if title in keys else None for title in TITLES)
-        maximum, changeable, submitted_at, graded_at = others
-        return Worksheet(
-            participant, keys.index("grade"), maximum, changeable, submitted_at, graded_at, titled
-        )
-    if 2 * len(rows) < len(below) or not rows or PARTICIPANT.fullmatch(header[0]):
+    if not {"identifier", "grade"} <= set(keys):
         return None
-    times = [at for at, values in enumerate(columns) if all(map(TIME.fullmatch, values))]
-    for maximum in range(3, len(header) - 2):
-        later = [at for at in times if at > maximum]
-        if later and later[0] - maximum in (2, 3) and _is_maximum(*columns[maximum - 1 : maximum + 2]):
-            status = _status(columns[: maximum - 1]) if titled is None or titled > maximum else titled
-            submitted_at = later[0] if len(later) > 1 else None
-            # Online text and comments may be nothing but dashes too, but their titles are unlike the first time's.
-            graded_at = max(later[1:] or later, key=lambda at: len(set(keys[at]) & set(keys[later[0]])))
-            return Worksheet(0, maximum - 1, maximum, later[0] - 1, submitted_at, graded_at, status)
-    return None
-
-
-def _is_maximum(grades: Row, maxima: Row, following: Row) -> bool:
-    """The same in every row: a number, or a scale with a line for each step."""
-    is_points = NUMBER.fullmatch(maxima[0]) and all(NUMBER.fullmatch(each) for each in grades if each)
-    is_words = all(each and not NUMBER.fullmatch(each) for each in following)
-    return len(set(maxima)) == 1 and is_words and bool(is_points or "\n" in maxima[0])
-
-
-def _status(before_grade: Sequence[Row]) -> int:
-    """The first column of words after the name and the email address."""
-    start = max((at + 1 for at, values in enumerate(before_grade) if "@" in values[0]), default=2)
-    worded = (
-        at for at in range(start, len(before_grade)) if all(each[:3].isalpha() for each in before_grade[at])
+    maximum, changeable, submitted_at, graded_at = (
+        keys.index(each) if each in keys else None for each in OPTIONAL_TITLES
     )
-    return next(worded, len(before_grade) - 1)
+    participant, grade = keys.index("identifier"), keys.index("grade")
+    return Worksheet(participant, grade, maximum, changeable, submitted_at, graded_at, titled_status(header))
+
+
+def titled_status(header: Row) -> int | None:
+    return next((at for at, title in enumerate(header) if STATUS_TITLE.fullmatch(title)), None)
+
+
+def _is_name(text: str) -> bool:
+    """Unlike a username, an address or a sentence."""
+    words = text.split()
+    if not 0 < len(words) <= 6 or re.search(r"@|[.!?。]$", text):
+        return False
+    is_capitalised = all(word[0].isalpha() and not word.islower() for word in (words[0], words[-1]))
+    return is_capitalised and (len(words) > 1 or not text.isascii())

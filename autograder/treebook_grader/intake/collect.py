@@ -9,20 +9,18 @@ from hashlib import sha256
 from os.path import commonprefix
 from pathlib import Path
 
-from treebook_grader.course.loading import HANDED_OUT
-from treebook_grader.course.opening import is_opening
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
-from treebook_grader.intake.entries import DiskEntry, Unreadable, inside, is_kit, printable
+from treebook_grader.intake.entries import DiskEntry, Unreadable, printable
 from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.home import folder_of, is_belonging, is_handout
 from treebook_grader.intake.layout import Layout
 from treebook_grader.intake.recognise import Signature
 from treebook_grader.intake.student_work import Found, work_by_lesson
 from treebook_grader.limits import Limits
 from treebook_grader.results import Receipt, Student
+from treebook_grader.wording import some
 from treebook_grader.work import Work
-
-LONGEST_PLAIN_OPENING = 10_000
 
 
 @dataclass(frozen=True)
@@ -51,13 +49,18 @@ def collect(
     scratch: Path,
     ignore: Sequence[Path] = (),
     known: Collection[str] = (),
-) -> list[Submission]:
-    """Sorted by student and lesson. The work is kept in `scratch`. `known` are a roster's ids and names."""
+) -> tuple[list[Submission], list[str]]:
+    """The submissions by student and lesson, and notes on what was passed over.
+
+    The work is kept in `scratch`. `known` are a roster's ids and names.
+    """
     scratch.mkdir(parents=True, exist_ok=True)
     ignored = frozenset(path.resolve() for path in (*ignore, scratch))
     given = {path.resolve(): path for path in paths}
     given = {place: path for place, path in given.items() if not (place.exists() and place.parent in given)}
     found: list[tuple[str, Submission]] = []
+    unrelated: list[tuple[Found, tuple[str, Submission]]] = []
+    with_work: set[Path | None] = set()
     with ExitStack() as downloads:
         known = {each.casefold() for each in known}
         layout = Layout([signature.lesson for signature in signatures], limits, scratch, downloads, known)
@@ -68,11 +71,27 @@ def collect(
                 people[handin.student.id, _origin(handin.student, where)][handin] = place
         for (student_id, origin), sources in people.items():
             for lesson, each in work_by_lesson(list(sources), signatures, limits, scratch).items():
-                if student_id.casefold() in known or not _is_the_instructors_handout(each):
-                    found.append((origin, _submission(lesson, each, sources[each.handin], scratch)))
+                is_listed, source = student_id.casefold() in known, sources[each.handin]
+                if not is_listed and is_handout(each):
+                    continue
+                submission = origin, _submission(lesson, each, source, scratch)
+                if each.is_unrelated and not is_listed:
+                    unrelated.append((each, submission))
+                else:
+                    found.append(submission)
+                    with_work.add(folder_of(each))
+    own = [each.handin.entry.where for each, _ in unrelated if is_belonging(each, with_work)]
+    found += [submission for each, submission in unrelated if not is_belonging(each, with_work)]
     if not found:
         raise UserError(f"Nothing to grade: no submission was found in {', '.join(map(str, paths))}.")
-    return sorted(_keep_namesakes_apart(found), key=lambda each: (each.receipt.student.id, each.lesson))
+    note = (
+        f"Passed over as your own, with no sign of a lesson: {some(own, 12)}. "
+        "If one is a student's, grade it by itself."
+    )
+    submissions = sorted(
+        _keep_namesakes_apart(found), key=lambda each: (each.receipt.student.id, each.lesson)
+    )
+    return submissions, [note] if own else []
 
 
 def _handins(path: Path, layout: Layout, ignored: frozenset[Path]) -> list[Handin]:
@@ -84,21 +103,6 @@ def _handins(path: Path, layout: Layout, ignored: frozenset[Path]) -> list[Handi
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except Unreadable as error:
         raise UserError(f"Cannot read {path}. {error}") from error
-
-
-def _is_the_instructors_handout(found: Found) -> bool:
-    """A student may hand in the same, so its name or its place must say so too."""
-    entry = found.handin.entry
-    if not found.is_untouched or entry.path is None or found.handin.student.lms:
-        return False
-    parent = entry.path.parent
-    is_at_home = any((parent / name).exists() for name in ("treebook.toml", HANDED_OUT))
-    if any(map(is_kit, inside(entry))):
-        is_at_home |= parent == Path.cwd()
-    else:  # A standalone handout is notebooks alone, each with the kit packed in its first cell.
-        cells = found.work.cells if found.work and entry.is_folder else ()
-        is_at_home &= any(is_opening(cell) and len(cell.source) > LONGEST_PLAIN_OPENING for cell in cells)
-    return is_at_home or "handout" in entry.name.lower()
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:

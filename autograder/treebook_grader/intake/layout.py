@@ -6,12 +6,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from treebook_grader.course.folders import PROSE
-from treebook_grader.course.loading import HANDED_OUT
 from treebook_grader.intake.archives import is_zip, open_zip
 from treebook_grader.intake.downloads import blackboard, brightspace, canvas, gradescope, moodle, nbgrader
-from treebook_grader.intake.entries import Entry, Unreadable, contents, inside, is_kit, names_in, own_stem
+from treebook_grader.intake.entries import Entry, Unreadable, contents, is_kit, names_in, own_stem
 from treebook_grader.intake.handins import Handin
+from treebook_grader.intake.home import is_course_material
 from treebook_grader.intake.paperwork import is_paperwork
 from treebook_grader.intake.sections import Holds, who_is_in
 from treebook_grader.limits import Limits
@@ -63,7 +62,7 @@ class Layout:
         found = _named_by_system(entries, self.known)
         taken = {handin.entry for handin in found}
         rest = [
-            each for each in entries if not (each in taken or is_paperwork(each) or _is_course_material(each))
+            each for each in entries if not (each in taken or is_paperwork(each) or is_course_material(each))
         ]
         is_alone = len(rest) == 1 and not found
         classes = [
@@ -115,17 +114,6 @@ class Layout:
         work = [entry for entry in inside if not is_paperwork(entry)]
         as_handed_out = rf"(?:{'|'.join(map(re.escape, self.lessons))})(?:-Copy\d+| \(\d+\))?\.\w+"
         return bool(work) and all(re.fullmatch(as_handed_out, entry.name) for entry in work)
-
-
-def _is_course_material(entry: Entry) -> bool:
-    """An instructor's lessons, the record of what was handed out, and what `treebook build` writes."""
-    parts = inside(entry) if entry.path else []
-    return (
-        (entry.name == HANDED_OUT and entry.is_folder)
-        or any(PROSE in names_in(each) for each in ([entry, *parts] if entry.name == "lessons" else [entry]))
-        or (entry.name == "build" and not names_in(entry).isdisjoint({"course", "solutions"}))
-        or "treebook_solutions" in names_in(entry)
-    )
 
 
 def _is_wrapped_handout(folder: Entry) -> bool:

@@ -78,7 +78,7 @@ def other_format(head: bytes) -> str:
 def parse(data: bytes) -> Notebook:
     if cause := other_format(data):
         raise Unreadable(cause)
-    text = decode(data)
+    text, _ = decode(data)
     if "\0" in text:
         raise Unreadable("The file holds binary data, not a notebook.")
     text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -12,6 +12,7 @@ from treebook_grader.intake.choice import choose
 from treebook_grader.intake.entries import DiskEntry
 from treebook_grader.intake.handins import Handin
 from treebook_grader.intake.inspection import Candidate, Inspector, Kind
+from treebook_grader.intake.outline import outline_of
 from treebook_grader.intake.own_files import own_files
 from treebook_grader.intake.recognise import Signature, signatures
 from treebook_grader.limits import Limits
@@ -31,6 +32,8 @@ class Found:
     notes: tuple[str, ...] = ()
     # All that was handed in is notebooks that nobody has begun.
     is_untouched: bool = False
+    # All that was handed in can be read, and none of it names a lesson or defines an exercise.
+    is_unrelated: bool = False
 
     @property
     def digest(self) -> str:
@@ -61,6 +64,9 @@ def work_by_lesson(
             and Kind.BROKEN not in kinds
             and not any(each.answered for each in candidates)
         )
+        is_unrelated = Kind.LESSON not in kinds and not any(
+            _may_be_a_try(each, lessons) for each in candidates
+        )
         for lesson, choice in choose(candidates).items():
             chosen, work = choice.candidate, None
             used: list[Candidate] = []
@@ -69,9 +75,20 @@ def work_by_lesson(
                 files, used = own_files(chosen, candidates, limits)
                 work = Work(lesson, chosen.notebook.cells, files, chosen.notebook.python)
             found[lesson] = Found(
-                work, choice.problem, chosen.handin, chosen.entry.where, choice.notes(used), is_untouched
+                work,
+                choice.problem,
+                chosen.handin,
+                chosen.entry.where,
+                choice.notes(used),
+                is_untouched,
+                is_unrelated,
             )
     return found
+
+
+def _may_be_a_try(file: Candidate, lessons: Sequence[Signature]) -> bool:
+    defined = outline_of(file.notebook).defined if file.notebook else set()
+    return file.kind is Kind.BROKEN or bool(file.lesson) or any(each.names & defined for each in lessons)
 
 
 def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signature] = ()) -> Found:

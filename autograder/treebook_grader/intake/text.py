@@ -8,6 +8,9 @@ WINDOWS = ("cp874", "cp932", "cp949", "big5", "gb18030", *(f"cp{page}" for page 
 ENCODINGS = (*UNICODE, *WINDOWS, "iso8859-9", "mac-roman")
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes) -> tuple[str, str]:
+    """The text, and the name of its encoding if that is a guess: nothing in a file says which code page it is in."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    encoding = found["encoding"] or "utf-8"
+    text = data.decode(encoding, errors="replace")
+    return text, "" if text.isascii() or encoding.lower() in UNICODE else encoding

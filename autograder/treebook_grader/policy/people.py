@@ -63,7 +63,7 @@ def _persons(student: Student, matching: Matching | None) -> list[tuple[Student,
     listed = (
         matching.people.get(student.id, ()) if matching and student.id not in matching.unconfirmed else ()
     )
-    return [(student, _keys(student, *(each for one in listed for each in (one.id, *one.other_ids))))]
+    return [(student, _keys(student, *(each for one in listed for each in (one.id, *one.ids))))]
 
 
 def _keys(student: Student, *more: str) -> list[str]:

@@ -79,7 +79,11 @@ def publish(store: Store, index: Index, on_settings: Sequence[str] = ()) -> Publ
 
     drafts = store.scratch / "upload"
     drafts.mkdir(exist_ok=True)
-    notes, steps = _write_upload(people.matching, grades, drafts, settings)
+    matching, notes = people.matching, []
+    if matching:
+        notes = [*matching.roster.notes, *_write_upload(matching, grades, drafts, settings)]
+    systems = {grade.receipt.student.lms for grade in grades} | {matching.roster.lms if matching else ""}
+    steps = MOODLE_ORDER if "moodle" in systems and (matching is None or matching.people) else ()
     write_feedback_zip(paged, page, drafts)
     uploads = [store.folder / "upload" / draft.name for draft in sorted(drafts.iterdir())]
     for upload in uploads:
@@ -140,22 +144,14 @@ def _delays(shown: Sequence[Shown]) -> dict[tuple[str, str], int] | None:
     )
 
 
-def _write_upload(
-    matching: Matching | None, grades: list[Grade], folder: Path, settings: Settings
-) -> tuple[list[str], Sequence[str]]:
-    """Returns the notes and the steps. An unclear gradebook does not hold up the other reports."""
-    steps = MOODLE_ORDER if any(grade.receipt.student.lms == "moodle" for grade in grades) else ()
-    if matching is None:
-        return [], steps
+def _write_upload(matching: Matching, grades: list[Grade], folder: Path, settings: Settings) -> list[str]:
+    """Returns the notes. An unclear gradebook does not hold up the other reports."""
     if not matching.people:
-        return [
-            f"No upload file was written. No submission matches anyone in {matching.roster.path.name}."
-        ], []
+        return [f"No upload file was written. No submission matches anyone in {matching.roster.path.name}."]
     try:
-        upload = write_upload(matching.roster, matching, grades, folder, settings.columns)
+        return write_upload(matching, grades, folder, settings.columns).notes
     except UserError as error:
-        return [f"No upload file was written. {error}", *matching.notes], steps
-    return upload.notes, upload.steps or steps
+        return [f"No upload file was written. {error}", *matching.notes]
 
 
 def _without_text(grade: Grade) -> Grade:

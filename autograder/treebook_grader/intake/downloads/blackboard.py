@@ -47,7 +47,7 @@ def handins(entries: Sequence[Entry]) -> list[Handin]:
 
 def _from_receipt(receipt: Entry, head: str) -> Student | None:
     try:
-        text = decode(receipt.read(min(receipt.size, 1 << 16)))
+        text, _ = decode(receipt.read(min(receipt.size, 1 << 16)))
     except Unreadable:
         return None
     line = FIRST_LINE_OF_RECEIPT.match(text.lstrip()[:500])
