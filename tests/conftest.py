@@ -13,36 +13,31 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def grade_notebook(tmp_path_factory):
+def grade_notebook():
     """Grades a notebook as a batch would, under limits short enough for a test to run into."""
-    yield from grading(tmp_path_factory, cell_cpu_seconds=1.5, call_cpu_seconds=1.5)
+    yield from grading(cell_cpu_seconds=1.5, call_cpu_seconds=1.5)
 
 
 @pytest.fixture(scope="session")
-def grade_as_usual(tmp_path_factory):
-    yield from grading(tmp_path_factory)
+def grade_as_usual():
+    yield from grading()
 
 
-def grading(tmp_path_factory, **chosen_limits):
+def grading(**chosen_limits):
     from treebook_grader.batch.trusted import best_confinement
     from treebook_grader.course.loading import Course
-    from treebook_grader.intake.notebooks import read_cells
+    from treebook_grader.intake.notebooks import parse
     from treebook_grader.judging.judge import judge
     from treebook_grader.limits import Limits
     from treebook_grader.running.runner import Runner
     from treebook_grader.settings import Settings
     from treebook_grader.work import Work
 
-    limits, path = (
-        Limits(**chosen_limits),
-        tmp_path_factory.mktemp("work") / "a.ipynb",
-    )
-
     def grade(notebook, stem="01_entropy", **settings):
-        path.write_text(json.dumps(notebook), encoding="utf-8")
-        return judge(Work(stem, read_cells(path, limits)), runner, Course(Settings(**settings)))
+        cells = parse(json.dumps(notebook).encode()).cells
+        return judge(Work(stem, cells), runner, Course(Settings(**settings)))
 
-    with Runner(limits, best_confinement()) as runner:
+    with Runner(Limits(**chosen_limits), best_confinement()) as runner:
         yield grade
 
 

@@ -3,9 +3,11 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
@@ -46,6 +48,18 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
     """`contents` are by path within `folder`."""
     for name, content in contents.items():
         write(folder / name, content)
+
+
+def write_members(
+    target: Path | IO[bytes], members: Iterable[tuple[str, bytes]], executable: Container[str] = ()
+) -> None:
+    """Every entry is dated 1980, so that the same members give the same bytes."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in members:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the modes count wherever the zip was made.
+            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -71,6 +71,7 @@ def to_html(text: str, attachments: Mapping[str, str] | None = None, breaks: boo
     return Markup(_sanitised(html))
 
 
+@lru_cache(maxsize=1024)
 def to_inline_html(text: str) -> Markup:
     """For a line of text, such as an option or a rubric item: no paragraph is put around it."""
     text = text.encode(errors="replace").decode()

@@ -9,6 +9,7 @@ from functools import lru_cache
 from treebook.own_numbers import clean_id
 from treebook_grader.course.drawn import WORKED_ID
 from treebook_grader.results import Grade, OwnNumbers, Student
+from treebook_grader.wording import first_few
 
 # What the course says that it handed out counts as one more notebook, and breaks a tie.
 _COURSES_VOTE = 1.5
@@ -67,11 +68,11 @@ class ClassNumbers:
             return
         team = {student.id for student in (grade.receipt.student, *grade.partners)}
         if others := [id for id in self._typists[grade.result.lesson, typed] if id not in team]:
-            yield f"the id {typed} was also typed by {_some(others)}"
+            yield f"the id {typed} was also typed by {first_few(others, _MOST_NAMED)}"
         if self._is_own(typed, grade):
             return
         if owners := sorted(self._owners.get(_bare(typed), ())):
-            yield f"the id {typed} is that of {_some(owners)}"
+            yield f"the id {typed} is that of {first_few(owners, _MOST_NAMED)}"
         elif typed == WORKED_ID:
             yield "the id is that of the worked notebook"
         elif self._can_tell:
@@ -115,8 +116,3 @@ class ClassNumbers:
 def _bare(id: str) -> str:
     """Spreadsheets drop the zeros in front of a number, and systems differ over dots and dashes."""
     return re.sub(r"[\W_]", "", clean_id(id)).lstrip("0")
-
-
-def _some(ids: Sequence[str]) -> str:
-    more = f" and {len(ids) - _MOST_NAMED} more" * (len(ids) > _MOST_NAMED)
-    return ", ".join(ids[:_MOST_NAMED]) + more

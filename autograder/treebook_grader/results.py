@@ -121,6 +121,10 @@ class LessonResult:
     # For finding copied work. They are for staff alone.
     traces: Traces | None = None
 
+    @property
+    def flags(self) -> list[str]:
+        return [f"{exercise.name} {flag}" for exercise in self.exercises for flag in exercise.flags]
+
 
 @dataclass(frozen=True)
 class LessonSheet:

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intake.intake_samples import SIGNATURES, cells, document, notebook, saved
-from treebook_grader.intake.notebooks import Unreadable, parse, read_cells
+from treebook_grader.intake.entries import DiskEntry
+from treebook_grader.intake.notebooks import Unreadable, parse, read_without_outputs
 from treebook_grader.intake.outputs import without_outputs
 from treebook_grader.intake.recognise import recognise
 from treebook_grader.limits import Limits
@@ -16,6 +17,10 @@ from treebook_grader.work import Cell
 
 CLEAN = tuple(Cell(*cell) for cell in cells())
 QUICK = settings(max_examples=100, derandomize=True, deadline=None)
+
+
+def read_cells(path, limits):
+    return parse(read_without_outputs(DiskEntry(path, ""), limits)).cells
 
 
 def pairs(data):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from treebook_grader.reports.pages import number
+from treebook_grader.reports.console import console_table, lesson_table
 from treebook_grader.reports.publish import Published
-from treebook_grader.reports.tables import console_table, lesson_table, printable
-from treebook_grader.wording import counted
+from treebook_grader.wording import counted, number, printable
 
 LONGEST_TABLE = 50
 LONGEST_LIST = 12

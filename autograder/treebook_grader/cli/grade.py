@@ -10,6 +10,7 @@ import click
 from treebook_grader.cli._options import PATH, settings_option
 from treebook_grader.errors import UserError
 from treebook_grader.outside.nbgrader_route.assignments import course_among, is_our_course, settings_path
+from treebook_grader.wording import printable
 
 SAMPLE = "sample-class"
 
@@ -84,7 +85,6 @@ def command(
         from treebook_grader.batch.updating import Request, starting_point, update
         from treebook_grader.cli._printing import print_results
         from treebook_grader.reports.publish import publish, remember_shown
-        from treebook_grader.reports.tables import printable
 
         made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)
         request = Request(paths, roster, settings_file, course, student, lessons, made_up, change_course)

@@ -13,6 +13,7 @@ import click
 
 from treebook_grader.cli._options import PATH
 from treebook_grader.errors import UserError
+from treebook_grader.wording import printable
 
 if TYPE_CHECKING:
     from treebook_grader.batch.store import Store
@@ -111,9 +112,8 @@ def _split(store: "Store", out: Path, markers: list[str]) -> None:
 def _merge(store: "Store", out: Path, returned: tuple[Path, ...]) -> None:
     from treebook_grader.marking.ledger import Ledger
     from treebook_grader.marking.marks import open_folder
+    from treebook_grader.marking.merging import conflicts, merge, read_file
     from treebook_grader.marking.pile import read_pile
-    from treebook_grader.marking.sharing import conflicts, merge, read_file
-    from treebook_grader.reports.tables import printable
 
     pile, folder = read_pile(store), open_folder(store)
     notes = merge([(str(path), read_file(path)) for path in returned], pile, folder)

@@ -8,6 +8,7 @@ from itertools import combinations, product
 from treebook_grader.copying import weighing
 from treebook_grader.copying.records import Kind, Traces
 from treebook_grader.results import Grade, Student
+from treebook_grader.wording import first_few
 
 Place = tuple[Kind, str]
 
@@ -124,7 +125,7 @@ def _in_words(common: dict[Place, set[str]]) -> Iterator[str]:
 
     def examples(kind: Kind) -> str:
         tokens = sorted({token for (sort, _), each in common.items() if sort == kind for token in each})
-        return ", ".join(tokens[:6]) + (f" and {len(tokens) - 6} more" if len(tokens) > 6 else "")
+        return first_few(tokens, 6)
 
     sentences: dict[Kind, str] = {
         "whole": "every cell is identical",

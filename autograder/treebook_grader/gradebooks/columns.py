@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.formats import Column, squash
 from treebook_grader.gradebooks.roster import Roster
+from treebook_grader.wording import first_few
 
 FILLER = re.compile(r"(?:hw|homework|lesson|lab|assignment|notebook|treebook|week|ps|ipynb)?\d*")
-MOST_TITLES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -79,5 +79,4 @@ def _titled(title: str, roster: Roster) -> Column:
 
 def _titles(roster: Roster) -> str:
     titles = [repr(roster.table.rows[0][column.index]) for column in roster.format.columns]
-    more = f" and {len(titles) - MOST_TITLES_SHOWN} more" if len(titles) > MOST_TITLES_SHOWN else ""
-    return f"Its columns for points are {', '.join(titles[:MOST_TITLES_SHOWN])}{more}."
+    return f"Its columns for points are {first_few(titles, 12)}."

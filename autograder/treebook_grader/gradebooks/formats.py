@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from treebook_grader.gradebooks.plain_columns import id_columns, is_small_numbers, name_columns
-from treebook_grader.gradebooks.tables import narrow
+from treebook_grader.gradebooks.tables import Row, narrow
 from treebook_grader.gradebooks.translated import translated_worksheet
 from treebook_grader.gradebooks.worksheet import EMAIL, Worksheet, english_worksheet
-
-Row = Sequence[str]
 
 # Most telling first. Ids under any other title are told by their values.
 ID_TITLES = (
@@ -67,10 +65,13 @@ def format_of(header: Row, below: Sequence[Row]) -> Format | None:
     """The format that has this header, given rows of the same length below it."""
     header = [" ".join(title.split()) for title in header]
     keys = [squash(title) for title in header]
-    for system in (_brightspace, _blackboard, _canvas, _moodle, _plain):
-        if found := system(header, keys, below):
-            return found
-    return None
+    by_titles = _brightspace(header, keys) or _blackboard(header, keys)
+    return (
+        by_titles
+        or _canvas(header, keys, below)
+        or _moodle(header, keys, below)
+        or _plain(header, keys, below)
+    )
 
 
 def _find(keys: Row, titles: Sequence[str]) -> list[int]:
@@ -131,7 +132,7 @@ def _moodle(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
     return Format("moodle", ids, names, columns, [*ids, *names, *sheet.columns], sheet)
 
 
-def _blackboard(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
+def _blackboard(header: Row, keys: Row) -> Format | None:
     if not any(re.search(r"\] ?\|\d+$", narrow(title)) for title in header) or len(header) < 2:
         return None
     columns = [
@@ -149,7 +150,7 @@ def _blackboard(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
     return None
 
 
-def _brightspace(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
+def _brightspace(header: Row, keys: Row) -> Format | None:
     columns = [column for column, _ in _columns(header, BRIGHTSPACE_COLUMN)]
     if not _find(keys, ["orgdefinedid", "username"]) or not (columns or "endoflineindicator" in keys):
         return None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-Row = Sequence[str]
+from treebook_grader.gradebooks.tables import Row
 
 # As a spreadsheet may have left it: #0041, '0041 or ="0041".
 TOKEN = re.compile(r"""[#'="]*[\w.@+/-]+"?""")

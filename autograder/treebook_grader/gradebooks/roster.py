@@ -10,7 +10,7 @@ from treebook_grader.gradebooks.plain_columns import is_small_numbers
 from treebook_grader.gradebooks.tables import Table, narrow, readings
 from treebook_grader.gradebooks.worksheet import PARTICIPANT
 from treebook_grader.intake.entries import printable
-from treebook_grader.wording import some
+from treebook_grader.wording import called, some
 
 MOST_ROWS_ABOVE_HEADER = 20
 SUMMARY_ROWS = ("total", "average", "mean")
@@ -28,7 +28,7 @@ class Person:
     rows: tuple[int, ...]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.id})" if self.name not in ("", self.id) else self.id
+        return called(self.name, self.id)
 
 
 @dataclass(frozen=True)

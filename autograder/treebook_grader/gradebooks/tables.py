@@ -6,13 +6,15 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from treebook_grader.errors import UserError
 from treebook_grader.intake.entries import MEGABYTE
 from treebook_grader.intake.text import decode
+
+Row = Sequence[str]
 
 LARGEST_MB = 50
 LARGEST_UNPACKED_MB = 200

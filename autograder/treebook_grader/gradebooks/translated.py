@@ -10,8 +10,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.tables import narrow
-from treebook_grader.gradebooks.worksheet import NUMBER, PARTICIPANT, Row, Worksheet, titled_status
+from treebook_grader.gradebooks.tables import Row, narrow
+from treebook_grader.gradebooks.worksheet import NUMBER, PARTICIPANT, Worksheet, titled_status
 
 TIME = re.compile(r"'?-|(?=.*\d[:.h]\d\d).*\d[-/.]\d.*|.*\d{4}.*")
 # Such as "Teilnehmer/in7301", and unlike the username "s7301".

@@ -14,11 +14,11 @@ from treebook_grader.gradebooks.matching import Matching
 from treebook_grader.gradebooks.roster import Person, Roster
 from treebook_grader.gradebooks.tables import number
 from treebook_grader.gradebooks.worksheet import NO, NUMBER
-from treebook_grader.results import Grade, Student
+from treebook_grader.results import Grade
+from treebook_grader.wording import called, first_few
 
 NOT_TO_BE_GRADED = ("ex", "na", "exempt", "excused")
 DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
-MOST_NAMES_SHOWN = 12
 MOODLE_ORDER = (
     "In Moodle, upload the grading worksheet first and feedback-moodle.zip second. "
     "Feedback counts as a newer grade, and Moodle skips the grades of a worksheet that is older.",
@@ -38,7 +38,9 @@ def write_upload(
     matching: Matching, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
 ) -> Upload:
     roster = matching.roster
-    notes = matching.notes + [f"Left out {_called(student)}. {why}" for student, why in matching.unmatched]
+    notes = matching.notes + [
+        f"Left out {called(student.name, student.id)}. {why}" for student, why in matching.unmatched
+    ]
     if not roster.lms:
         return Upload(None, notes)
     delimiter = delimiter_for(roster)
@@ -69,7 +71,8 @@ def write_upload(
         for lesson in unplaced
     ]
     if matching.missing:
-        notes.append(f"Left out {_listed(list(map(_called, matching.missing)))}. Nothing was handed in.")
+        absent = [called(student.name, student.id) for student in matching.missing]
+        notes.append(f"Left out {_listed(absent)}. Nothing was handed in.")
     if has_commas and not is_own:
         notes.append(
             "The gradebook has decimal commas, perhaps from a spreadsheet. Check the import's preview."
@@ -153,13 +156,8 @@ class Sheet:
             self.filled.add(row)
 
 
-def _called(student: Student) -> str:
-    return f"{student.name} ({student.id})" if student.name not in ("", student.id) else student.id
-
-
 def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMES_SHOWN} more" if len(names) > MOST_NAMES_SHOWN else ""
-    return "; ".join(names[:MOST_NAMES_SHOWN]) + more
+    return first_few(names, 12, "; ")
 
 
 def _not_final(parts: Sequence[Grade | None], unknown: Grade | None) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-Row = Sequence[str]
+from treebook_grader.gradebooks.tables import Row
 
 PARTICIPANT = re.compile(r"\D+(\d+)")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")

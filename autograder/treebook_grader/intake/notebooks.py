@@ -4,11 +4,10 @@ import json
 import re
 from base64 import b64encode
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from treebook_grader.course.editions import NOTEBOOK_FORMAT
-from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, DiskEntry, Entry, Unreadable
+from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, Entry, Unreadable
 from treebook_grader.intake.outputs import CHUNK, without_outputs
 from treebook_grader.intake.scripts import script_cells
 from treebook_grader.intake.text import decode
@@ -38,14 +37,6 @@ class Notebook:
     stamp: str = ""
     is_script: bool = False
     python: str = ""
-
-
-def read_cells(path: Path, limits: Limits) -> tuple[Cell, ...]:
-    """The cells of a notebook or a script, told apart by content."""
-    try:
-        return parse(read_without_outputs(DiskEntry(path, ""), limits)).cells
-    except OSError as error:
-        raise Unreadable(f"The file could not be opened: {error.strerror}.") from error
 
 
 def read_without_outputs(entry: Entry, limits: Limits) -> bytes:

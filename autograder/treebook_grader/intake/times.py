@@ -9,25 +9,7 @@ from babel import Locale
 from dateutil import parser
 
 LANGUAGES = "ar ca cs da de el es et fi fr he hr hu id it lt lv nb nl pl pt ro ru sk sl sv tr uk"
-JOINING_WORDS = {
-    "t",
-    "de",
-    "del",
-    "à",
-    "às",
-    "a",
-    "las",
-    "alle",
-    "ore",
-    "um",
-    "uhr",
-    "om",
-    "uur",
-    "kl",
-    "klo",
-    "г",
-    "р",
-}
+JOINING_WORDS = "t de del à às a las alle ore um uhr om uur kl klo г р"
 # Hours from UTC. CST, BST and IST each mean several zones.
 ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 ZONES |= {"UTC": 0, "GMT": 0, "Z": 0, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
@@ -66,7 +48,7 @@ def iso_time(text: str) -> str:
 def _in_english(word: str) -> str:
     if word in ZONES or ENGLISH.month(word) or ENGLISH.ampm(word) is not None:
         return word
-    if word.casefold() in JOINING_WORDS or ENGLISH.weekday(word) is not None or ENGLISH.jump(word):
+    if word.casefold() in JOINING_WORDS.split() or ENGLISH.weekday(word) is not None or ENGLISH.jump(word):
         return ""
     # Raises ValueError for an unknown word, and for listopad, which is October or November.
     [meaning] = _calendar_words().get(word.casefold(), set())

@@ -7,7 +7,7 @@ from threading import RLock
 from typing import Any
 
 from treebook_grader.batch.store import INDEX, Store
-from treebook_grader.marking import sharing
+from treebook_grader.marking import merging
 from treebook_grader.marking.ledger import Ledger
 from treebook_grader.marking.marks import open_folder
 from treebook_grader.marking.pages import answer_html, item_markup, work_of
@@ -53,7 +53,7 @@ class Desk:
         self, records: Sequence[Record], cursor: tuple[str, int], page: str, place: str
     ) -> dict[str, Any]:
         """Saves a page's records, and tells it of everyone else's and of which answers they have open."""
-        sharing.check_ranges(records, "The mark was refused")
+        merging.check_ranges(records, "The mark was refused")
         with self._saving:
             if records:
                 self.folder.add(records)
@@ -81,7 +81,7 @@ class Desk:
     def merge(self, returned: Sequence[tuple[str, bytes]]) -> list[str]:
         _, pile = self.pile()
         with self._saving:
-            return sharing.merge(returned, pile, self.folder)
+            return merging.merge(returned, pile, self.folder)
 
     def _meet(self) -> list[Record]:
         self._met.update((record.id, record) for record in self.folder.records())

@@ -3,7 +3,6 @@
 import json
 import secrets
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from importlib.resources import files as package_files
 from typing import Any, NamedTuple
 
@@ -107,12 +106,7 @@ def answer_html(answer: Seen) -> str:
 
 def item_markup(records: Iterable[Record]) -> list[tuple[str, str]]:
     texts = {text for each in records if isinstance(each, Item) for text in (each.text, each.comment)}
-    return [(text, _inline(text)) for text in sorted(texts)]
-
-
-@lru_cache(maxsize=1024)
-def _inline(text: str) -> str:
-    return markup.to_inline_html(text)
+    return [(text, markup.to_inline_html(text)) for text in sorted(texts)]
 
 
 def _lesson(sheet: LessonSheet) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from treebook_grader.marking.seen import Seen
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.policy.unmarked import Unmarked
 from treebook_grader.results import ExerciseResult, Grade, LessonSheet
-from treebook_grader.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def working_key(exercise: ExerciseResult) -> str:
 def read_pile(store: Store) -> Pile:
     """Partners have one paper between them."""
     index = store.load_index()
-    people = ClassList(store, index, Settings.model_validate(index.settings))
+    people = ClassList(store, index)
     results = {id(row.entry): store.result_of(row.entry) for row in people.rows}
     unmarked = Unmarked(people, lambda entry: results[id(entry)])
     marks, papers = read_marks(store, index), []

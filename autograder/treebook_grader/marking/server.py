@@ -16,11 +16,13 @@ from urllib.parse import parse_qs, urlsplit
 from treebook_grader import files
 from treebook_grader.errors import UserError
 from treebook_grader.marking.desk import Desk
+from treebook_grader.marking.merging import LARGEST_FILE_MB
 from treebook_grader.marking.pages import page, session_of
 from treebook_grader.marking.records import from_lines
-from treebook_grader.marking.sharing import LARGEST_FILE_MB
 
 PORTS_TO_TRY = 50
+# Closing the terminal is as good a way to finish as Ctrl-C.
+STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class Server(ThreadingHTTPServer):
@@ -58,10 +60,8 @@ def serving(desk: Desk, port: int, marker: str) -> Iterator[Server]:
 
 
 def wait_until_stopped(when_ready: Callable[[], None]) -> None:
-    """Closing the terminal is as good a way to finish as Ctrl-C."""
     stopped = Event()
-    stops = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {number: signal.signal(number, lambda *_: stopped.set()) for number in stops}
+    before = {number: signal.signal(number, lambda *_: stopped.set()) for number in STOPS}
     when_ready()
     while not stopped.wait(0.2):
         pass

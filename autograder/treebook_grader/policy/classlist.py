@@ -14,6 +14,7 @@ from treebook_grader.policy.people import People
 from treebook_grader.policy.rules import Policy
 from treebook_grader.policy.times import read_time
 from treebook_grader.results import LessonResult, Receipt, Status, Student
+from treebook_grader.settings import Settings
 from treebook_grader.wording import some
 
 
@@ -40,7 +41,9 @@ class Row:
 class ClassList:
     """`rows` are sorted by student and lesson. `notes` say what in the policy could not be followed."""
 
-    def __init__(self, store: Store, index: Index, policy: Policy) -> None:
+    def __init__(self, store: Store, index: Index, policy: Policy | None = None) -> None:
+        """Without a `policy`, the one that the folder keeps."""
+        policy = policy or Settings.model_validate(index.settings)
         self.index, self.policy = index, policy
         self.notes: list[str] = []
         self.matching: Matching | None = None

@@ -1,32 +1,23 @@
 """Rendering self-contained HTML pages, in which everything is escaped unless a template says otherwise."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from treebook.panels import with_code
 from treebook_grader import markup
+from treebook_grader.batch.changes import Change
+from treebook_grader.copying.comparison import Pair
+from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
-from treebook_grader.wording import counted
-
-if TYPE_CHECKING:
-    from treebook_grader.batch.changes import Change
-    from treebook_grader.copying.comparison import Pair
-    from treebook_grader.reports.summary import ClassSummary
+from treebook_grader.wording import counted, number
 
 TEMPLATES = Path(__file__).parent / "templates"
-
-
-def number(value: float | None) -> str:
-    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
 @cache
@@ -39,14 +30,13 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    # A class gets the same questions and many of the same comments.
-    repeated = lru_cache(maxsize=1024)
     environment.filters.update(
         number=number,
         counted=counted,
         with_code=lambda text: Markup(with_code(text)),
-        prose=repeated(markup.to_html),
-        inline_prose=repeated(markup.to_inline_html),
+        # A class gets the same questions and many of the same comments.
+        prose=lru_cache(maxsize=1024)(markup.to_html),
+        inline_prose=markup.to_inline_html,
         answer=lambda written: markup.to_html(written.text, written.attachments, breaks=True),
         marked_lines=marked_lines,
     )

@@ -134,7 +134,7 @@ def last_shown(store: Store) -> list[Shown]:
 def remember_shown(store: Store, index: Index) -> None:
     """Format 1 kept no record of what its reports said, so that is worked out before anything changes."""
     if index.entries and not last_shown(store):
-        people = ClassList(store, index, Settings.model_validate(index.settings))
+        people = ClassList(store, index)
         store.remember("shown", shown_of(people.rows, list(grades_of(Weeks(store, people)))))
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
-from treebook_grader.reports.pages import number
 from treebook_grader.results import Grade, LessonSheet, Student
+from treebook_grader.wording import number
 
 
 class Concern(Enum):
@@ -17,7 +17,7 @@ class Concern(Enum):
     REVIEW = "Needs review"
     HELD = "A mark must be looked at again"
     LATE = "Late, with no known time"
-    FLAGGED = "Not written from scratch"
+    FLAGGED = "Flagged: a library did the work, or an id is odd"
     OVERTAKEN = "A regrade has overtaken an override"
     MISSING = "Nothing was handed in"
     LOW = "Below half"
@@ -156,10 +156,6 @@ class ClassSummary:
         return sorted(map(self.student, self.students), key=_spelling)
 
 
-def flags(grade: Grade) -> list[str]:
-    return [f"{exercise.name} {flag}" for exercise in grade.result.exercises for flag in exercise.flags]
-
-
 def changed_marks(grade: Grade) -> str:
     return " ".join(
         f"{name}: {grade.marks.why_held.get(name, 'It changed after it was marked.')}"
@@ -202,7 +198,7 @@ def _concerns(grade: Grade, row: Row) -> Iterator[tuple[Concern, str]]:
         yield Concern.HELD, held
     if grade.lateness and grade.lateness.question:
         yield Concern.LATE, grade.lateness.question
-    if flagged := flags(grade):
+    if flagged := result.flags:
         yield Concern.FLAGGED, "; ".join(flagged)
     if grade.marks.overtaken:
         yield Concern.OVERTAKEN, f"The higher, automatic score counts for {', '.join(grade.marks.overtaken)}."

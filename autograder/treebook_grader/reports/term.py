@@ -17,12 +17,12 @@ from treebook_grader.policy.lists import stored_policy
 from treebook_grader.policy.rules import Late
 from treebook_grader.policy.term import Record, Term
 from treebook_grader.policy.weeks import Weeks
-from treebook_grader.reports.pages import number, templates
+from treebook_grader.reports.pages import templates
 from treebook_grader.reports.publish import grades_of, last_shown, publish, remember_shown, shown_of
 from treebook_grader.reports.tables import as_text
 from treebook_grader.results import RESULTS_FORMAT
-from treebook_grader.settings import Settings, read_settings
-from treebook_grader.wording import counted, some
+from treebook_grader.settings import read_settings
+from treebook_grader.wording import counted, number, some
 
 TOTAL_COLUMNS = ("total", "max_total", "percent", "slip_days", "notes", "format")
 
@@ -45,7 +45,7 @@ def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> PublishedTerm:
     for folder in weeks:
         with Store(folder).opened() as store:
             index = store.load_index()
-            people = ClassList(store, index, Settings.model_validate(index.settings))
+            people = ClassList(store, index)
             grades = list(grades_of(Weeks(store, people)))
             term.add(str(folder), people, grades)
             before, now = last_shown(store), shown_of(people.rows, grades)

@@ -44,7 +44,7 @@ class Standing:
         """A notebook of an earlier edition keeps its own."""
         if self.grade and self.grade.result.exercises:
             return sum(exercise.max_score for exercise in self.grade.result.exercises)
-        return sum(exercise.points for exercise in self.lesson.exercises.values())
+        return self.lesson.max_score
 
     @property
     def is_begun(self) -> bool:

@@ -128,7 +128,7 @@ class TreebookAutograde(Autograde):
         to_confirm = record(self._gradebook, submitted, student, result, key.written_name)
         if to_confirm:
             self._for_review.append(f"{student} changed {', '.join(to_confirm)} after it was marked.")
-        sheet = marking_sheet(key, key.lesson.points, result, notes, to_confirm)
+        sheet = marking_sheet(key, result, notes, to_confirm)
         AssignLatePenalties(parent=self).preprocess(from_dict(sheet), resources)
         write(Path(self._format_dest(name, student), f"{assignment.notebook}.ipynb"), json.dumps(sheet))
 

@@ -11,6 +11,7 @@ from nbgrader.plugins import CsvExportPlugin
 
 from treebook_grader.outside.nbgrader_route.assignments import Assignment, our_assignment
 from treebook_grader.outside.nbgrader_route.recording import has_automatic_part, why_not_final
+from treebook_grader.reports.tables import as_text
 
 MISSING = "nothing was handed in"
 
@@ -34,8 +35,6 @@ class TreebookExport(CsvExportPlugin):
     assignment: list[Any]
 
     def export(self, gradebook: Any) -> None:
-        from treebook_grader.reports.tables import as_text
-
         rows = []
         for assignment, student, submission, why in _standings(self, gradebook):
             who = (student.id, student.last_name, student.first_name, student.email)

@@ -9,6 +9,8 @@ from pathlib import Path
 from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 
+from treebook_grader.marking.server import STOPS
+
 FIRST_PAGE = "/formgrader/gradebook"
 
 
@@ -31,9 +33,7 @@ def serve(course: Path, port: int, browser: bool, announce: Callable[[str], None
         server.cli_config = Config({"ServerApp": options, "IdentityProvider": {"token": token}})
         server.update_config(server.cli_config)
         server.initialize(argv=[], find_extensions=False)
-        # Closing the terminal is as good a way to finish as Ctrl-C.
-        stops = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-        for number in stops:
+        for number in STOPS:
             signal.signal(number, lambda *_: server.stop(from_signal=True))
         server.io_loop.add_callback(announce, f"http://127.0.0.1:{server.port}{FIRST_PAGE}?token={token}")
         server.start()

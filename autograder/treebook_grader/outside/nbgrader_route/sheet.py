@@ -4,7 +4,7 @@ It is made from the result alone, so it has none of the student's outputs, marku
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode, from_dict
@@ -25,13 +25,9 @@ STYLE = (
 
 
 def marking_sheet(
-    key: "AnswerKey",
-    points: Mapping[str, float],
-    result: LessonResult,
-    notes: Sequence[str],
-    to_confirm: Sequence[str],
+    key: "AnswerKey", result: LessonResult, notes: Sequence[str], to_confirm: Sequence[str]
 ) -> dict[str, Any]:
-    lesson = key.lesson
+    lesson, points = key.lesson, key.lesson.points
     cells = [_markdown(f"# {lesson.title}\n\n{STYLE}"), *_remarks(result, notes, to_confirm)]
     if points.get(lesson.written_name):
         question, rubric = key.text_of("question"), key.text_of("rubric")
@@ -87,8 +83,8 @@ def _remarks(
             f"**The answer or its automatic score changed since you marked it:** {names}. "
             "The grade is held back until you enter the mark again, or press Resolve to keep it."
         )
-    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
-        yield _for_staff(as_text("\n".join(flags)))
+    if result.flags:
+        yield _for_staff(as_text("\n".join(result.flags)))
     if notes:
         yield _markdown(as_text("\n".join(notes)))
     if result.problems:

@@ -18,7 +18,7 @@ from otter import generate
 from treebook_grader.building.sample import completed
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.loading import Course
-from treebook_grader.files import replacing
+from treebook_grader.files import replacing, write_members
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.outside.otter_route import assignment, container
 from treebook_grader.outside.otter_route.assignment import Assignment
@@ -47,12 +47,8 @@ def write_zip(folder: Path, stem: str, course: Course) -> Path:
         "tests/README": b"The tests are treebook's, under kit/ and staff/. Otter runs none.\n",
     }
     path = folder / f"{stem}-autograder.zip"
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the modes count wherever the zip was made.
-            entry.external_attr = (0o100755 if name in _SCRIPTS else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    with replacing(path) as draft:
+        write_members(draft, sorted(files.items()), _SCRIPTS)
     return path
 
 

@@ -117,8 +117,8 @@ def _for_staff(result: LessonResult) -> Iterator[Json]:
             for each in result.exercises
         ]
         yield _test(f"For staff: {NOT_GRADED}", "hidden", ["The points so far:", *lines], passed=False)
-    if flags := [f"{each.name} {flag}" for each in result.exercises for flag in each.flags]:
-        yield _test("For staff: worth a look", "hidden", flags, passed=False)
+    if result.flags:
+        yield _test("For staff: worth a look", "hidden", result.flags, passed=False)
 
 
 def _test(name: str, visibility: str, lines: Iterable[str], passed: bool, **more: Any) -> Json:
