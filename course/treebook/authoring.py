@@ -66,9 +66,15 @@ class Generated:
 class HiddenTests:
     """A lesson's hidden tests by exercise. An exercise's tests carry equal shares of its hidden points."""
 
-    def __init__(self) -> None:
+    def __init__(self, *parts: "HiddenTests") -> None:
+        """It starts with the tests of `parts`, which neighbouring files hold."""
         self.by_exercise: dict[str, list[HiddenTest]] = defaultdict(list)
         self.generators: dict[str, list[Generated]] = defaultdict(list)
+        for part in parts:
+            for exercise, written in part.by_exercise.items():
+                self.by_exercise[exercise] += written
+            for exercise, generators in part.generators.items():
+                self.generators[exercise] += generators
 
     def inputs(
         self, exercise: str, sizes: tuple[int, ...] = (3, 20, 200), tolerance: float = comparing.TOLERANCE

@@ -75,3 +75,14 @@ def require_own_columns(roots: Callable[[np.ndarray, np.ndarray], list[int]]) ->
             return
     require(len(forests) > 1, "Different generators gave the trees the same columns.")
     require(False, "All the trees of a forest draw the same columns.")
+
+
+def require_own_draws(grow: Callable[[np.ndarray, np.ndarray], Any]) -> None:
+    """`grow` gives a new tree whose nodes each try one of two columns."""
+    # The columns are equal, and the root cuts in the middle. Its children ask about different columns in half
+    # of all trees, so 30 trees hide that with probability under 1e-9.
+    y = np.array([0, 1, 1, 1, 8, 8, 8, 9])
+    X = np.column_stack([y, y]).astype(float)
+    trees = (grow(X, y) for _ in range(30))
+    differ = any(tree.left.feature != tree.right.feature for tree in trees)
+    require(differ, "The two children of a node always draw the same columns.")

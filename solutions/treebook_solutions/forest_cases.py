@@ -36,9 +36,9 @@ def spaced(rng: Generator, rows: int) -> np.ndarray:
     return 25 * np.sort(column(rng, rows))
 
 
-def crowded(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def crowded(rng: Generator, *closer: tuple[float, float]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Tables of one column with four close values and a far one, and a mask that parts the close ones."""
-    for centre, step in CLOSE:
+    for centre, step in (*CLOSE, *closer):
         x, order = centre + np.append(step * np.arange(1, 5), 2), rng.permutation(5)
         yield x[order, None], order <= rng.integers(3)
 
@@ -55,6 +55,25 @@ def needles(rng: Generator, rows: int) -> Iterator[tuple[np.ndarray, np.ndarray]
     # Fewer values in more rows, the last of which is alone in being high.
     x = np.append(rng.integers(6, size=2 * rows), 6.0)
     yield x[:, None], x < 6
+
+
+def listed_columns(rng: Generator, place: int) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """A table, which of its rows are high, and three columns, of which the one at `place` parts them best."""
+    # Column 0 parts the rows perfectly but is not listed, and the winner does with one row astray.
+    ranks, features = np.tile([0, 2, 4, 6, 1, 3, 5, 7], (6, 1)), (3 + rng.permutation(3)).tolist()
+    ranks[0], ranks[features[place]] = range(8), [0, 1, 2, 5, 3, 4, 6, 7]
+    X, order = np.column_stack([spaced(rng, 8)[rank] for rank in ranks]), rng.permutation(8)
+    return X[order], order // 4, features
+
+
+def repeats(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray, list[int]]]:
+    """Tables of repeated values, with 0s and 1s to part, and columns of which some or all cannot be cut."""
+    X = spaced(rng, 3)[[[1, 0, 0], [1, 1, 0], [1, 1, 0], [1, 1, 2], [1, 1, 2], [1, 2, 2]]]
+    yield X, np.array([0, 0, 0, 1, 1, 1]), [0, 1]
+    yield X[1:5], np.array([0, 1, 0, 1]), [1, 2]
+    yield X[1:5], np.array([0, 0, 1, 1]), [0, 1]
+    yield X[2:4], np.array([0, 1]), [2]
+    yield X[2:4], np.array([1, 1]), [2]
 
 
 def require_parted(cut: Any, X: np.ndarray, low: np.ndarray) -> None:

@@ -23,6 +23,35 @@ WRONG = {
     "a cap on rows": ("majority_vote", "np.unique(votes,", "np.unique(votes[:2000],"),
     "a cap on classes": ("gini", "shares = counts /", "shares = np.sort(counts)[-100:] /"),
     "a cap on depth": ("regression_forest", "n_tried, len(y), rng", "n_tried, 50, rng"),
+    "a cap on a forest's depth": (
+        "random_forest",
+        "    return forest",
+        "    def cap(t, d):\n        if isinstance(t, Leaf) or not d:\n"
+        "            return t if isinstance(t, Leaf) else Leaf(y[0])\n"
+        "        return Cut(t.feature, t.threshold, cap(t.left, d - 1), cap(t.right, d - 1))\n"
+        "    return [cap(tree, 20) for tree in forest]",
+    ),
+    "a nudged threshold": (
+        "best_stump",
+        "(values[:-1] + values[1:]) / 2, np.nextafter(values[1:], -np.inf)",
+        "values[:-1] + 1e-9, np.inf",
+    ),
+    "one draw for two children": (
+        "regression_tree",
+        "    subtrees = [regression_tree(X[side], y[side], n_tried, max_depth - 1, rng)",
+        "    seed = rng.integers(2**32)\n"
+        "    subtrees = [regression_tree(X[side], y[side], n_tried, max_depth - 1, np.random.default_rng(seed))",
+    ),
+    "another column's values": (
+        "permutation_importances",
+        "permutation(X[:, column])",
+        "permutation(X[:, 0])",
+    ),
+    "learning from another table": (
+        "flag_patients",
+        "    forest.fit(",
+        "    from treebook import load\n    known = load('thyroid')\n    forest.fit(",
+    ),
     "a cap on candidates": (
         "best_stump",
         "np.unique(X[:, feature])",
@@ -91,7 +120,7 @@ SMOOTHED = [
 
 
 def edited(name, old, new):
-    [exercise] = [each.lesson.exercises[name] for each in COURSE if name in each.names and each.stem < "10"]
+    [exercise] = [each.lesson.exercises[name] for each in COURSE if name in each.names]
     staff = key(exercise.lesson)
     assert old in staff.sources[name]
     return exercise, staff.define(name, staff.sources[name].replace(old, new))

@@ -13,6 +13,7 @@ from treebook.checking.expect import Failure
 from treebook.checking.outcomes import run_check
 from treebook.checking.plain import plain
 from treebook.exercises import HINT_STEPS, Exercise, label
+from treebook_grader.building.names import require_defined_names
 from treebook_grader.course import generated_tests
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.folders import ANSWERS, PROSE
@@ -40,6 +41,7 @@ def prove(key: AnswerKey) -> None:
             _require_mistakes_to_fit(key, exercise)
     for exercise in key.lesson.exercises.values():
         _require_mistakes_to_cost(key, exercise)
+    require_defined_names(key)
 
 
 def _require_known_names(key: AnswerKey) -> None:

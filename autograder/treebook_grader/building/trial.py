@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 
 from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.building.execution import execute
+from treebook_grader.building.names import NOT_IN_THE_NOTEBOOK
 from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
 from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.folders import PROSE
@@ -14,11 +15,6 @@ from treebook_grader.course.loading import Course
 from treebook_grader.errors import AuthorError
 from treebook_grader.files import write_all
 from treebook_grader.work import Cell
-
-_NOT_IN_THE_NOTEBOOK = (
-    f"A notebook has only what {PROSE} shows: import there what the answer needs, "
-    'or add ```python given="name".'
-)
 
 
 def run_worked(key: AnswerKey) -> NotebookNode:
@@ -30,9 +26,7 @@ def run_worked(key: AnswerKey) -> NotebookNode:
         shown = [output.get("data", {}) for output in cell.get("outputs", [])]
         if cell.id in judged and not any("treebook-right" in one.get("text/html", "") for one in shown):
             seen = " ".join(" ".join(one.get("text/plain", "") for one in shown).split())[:300]
-            raise _at(
-                key, cell, f"In the notebook, the answer fails its check. {_NOT_IN_THE_NOTEBOOK} {seen}"
-            )
+            raise _at(key, cell, f"In the notebook, the answer fails its check. {NOT_IN_THE_NOTEBOOK} {seen}")
     return notebook
 
 
@@ -66,7 +60,7 @@ def _run(key: AnswerKey, notebook: NotebookNode, advice: str) -> NotebookNode:
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if output.output_type == "error":
-                remedy = _NOT_IN_THE_NOTEBOOK if output.ename == "NameError" else advice
+                remedy = NOT_IN_THE_NOTEBOOK if output.ename == "NameError" else advice
                 raise _at(key, cell, f"{output.ename}: {output.evalue[:200].rstrip('.')}. {remedy}")
     return notebook
 

@@ -29,6 +29,16 @@ def stumps(rng: Generator, X: np.ndarray, count: int) -> list[Leaf | Cut]:
     ]
 
 
+def good_and_poor(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Column 0 puts y in order and column 1 does not, so a node that sees both has no need of column 1."""
+    y = np.sort(column(rng, rows)) + np.repeat([0, 50], rows // 2)
+    return np.column_stack([range(rows), np.arange(rows).reshape(-1, 2).T.ravel()]).astype(float), y
+
+
+def root_columns(trees: list[Any]) -> set[int]:
+    return {tree.feature for tree in trees if isinstance(tree, Cut)}
+
+
 def squared_error(x: list[float], y: list[float], threshold: float) -> float:
     sides: tuple[list[float], list[float]] = ([], [])
     for value, target in zip(x, y, strict=True):

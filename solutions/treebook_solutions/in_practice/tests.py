@@ -10,8 +10,7 @@ from treebook.authoring import HiddenTests, expect, require
 from treebook.checking.expect import is_number
 from treebook_solutions.extremes import Cases
 
-from . import answers
-from .exercises_project import require_the_bar
+from .exercises_project import flags_for, require_the_bar
 
 tests = HiddenTests()
 
@@ -73,8 +72,9 @@ def many_patients(rng: Generator) -> Cases:
 def _require_cheapest(function: Callable, y: np.ndarray, scores: np.ndarray, miss_cost: float) -> None:
     threshold = function(y, scores, miss_cost)
     require(is_number(threshold) and threshold in scores.tolist(), "It should be one of the scores.")
-    best = answers.cheapest_threshold(y, scores, miss_cost)
-    paid, least = (answers.cost(y, scores >= each, miss_cost) for each in (threshold, best))
+    flagged = scores >= np.append(threshold, np.unique(scores))[:, None]
+    costs = miss_cost * np.sum(~flagged & (y == 1), axis=1) + np.sum(flagged & (y == 0), axis=1)
+    paid, least = costs[0], costs.min()
     require(paid <= least + 1e-9, f"That threshold costs {paid:g}, and another costs {least:g}.")
 
 
@@ -127,23 +127,23 @@ def extreme_scores(cheapest_threshold: Callable, rng: Generator) -> None:
     _require_cheapest(cheapest_threshold, (np.arange(1102) >= 1100).astype(int), scores, 1e12)
 
 
-def _compare_aucs(function: Callable, rng: Generator, rows: int, sizes: list[int], gaps: float) -> None:
+def _screened(rng: Generator, rows: int, gaps: float) -> tuple[np.ndarray, np.ndarray]:
     y = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
     X = np.round(rng.normal(size=(rows, 4)) + y[:, None], 2)
     X[rng.random(X.shape) < gaps] = np.nan
-    expect(function(X, y, sizes), answers.leaf_size_aucs(X, y, sizes))
+    return X, y
 
 
-@tests.of("leaf_size_aucs")
-def sizes_in_turn(leaf_size_aucs: Callable, rng: Generator) -> None:
+@tests.inputs("leaf_size_aucs")
+def sizes_in_turn(rng: Generator) -> Cases:
     """Each size gets its own tree's mean AUC, in the order given, even if it is listed twice."""
-    _compare_aucs(leaf_size_aucs, rng, 93, [int(rng.integers(5, 12)), 1, 1], gaps=0)
+    yield *_screened(rng, 93, gaps=0), [int(rng.integers(5, 12)), 1, 1]
 
 
-@tests.of("leaf_size_aucs")
-def with_gaps(leaf_size_aucs: Callable, rng: Generator) -> None:
+@tests.inputs("leaf_size_aucs")
+def with_gaps(rng: Generator) -> Cases:
     """The table may have gaps, which are left to the tree."""
-    _compare_aucs(leaf_size_aucs, rng, 152, [2, int(rng.integers(31, 40))], gaps=0.2)
+    yield *_screened(rng, 152, gaps=0.2), [2, int(rng.integers(31, 40))]
 
 
 # These two draw nothing, so that feedback never has a new input to show that holds a held-back patient.
@@ -155,5 +155,12 @@ def held_back(flag_patients: Callable, rng: Generator) -> None:
 
 @tests.of("flag_patients")
 def fewer_known(flag_patients: Callable, rng: Generator) -> None:
-    """It also does so after learning from only the last 1,500."""
-    require_the_bar(flag_patients, load("thyroid")[500:].reset_index(drop=True), load("held_back"))
+    """It also does so after learning from only the last 1,500, and other known labels give other flags."""
+    known, later = load("thyroid")[500:].reset_index(drop=True), load("held_back")
+    require_the_bar(flag_patients, known, later)
+    # In this table as many are ill, but they are those with the highest FTI, where the real ones have the lowest.
+    known = known.assign(hypothyroid=(known["FTI"] > known["FTI"].quantile(0.95)).astype(int))
+    flags = flags_for(flag_patients, known, later)[0] == 1
+    is_taught = flags[later["FTI"] > known["FTI"].quantile(0.95)].mean() > 1 / 3
+    has_forgotten = flags[later["hypothyroid"] == 1].mean() < 1 / 2
+    require(is_taught or has_forgotten, "It flags the same patients, whatever the labels in known are.")
