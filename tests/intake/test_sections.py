@@ -74,3 +74,12 @@ def test_a_script_is_a_students_if_anything_says_so(tmp_path, monkeypatch, from_
     monkeypatch.chdir(tmp_path / "class")
     assert owners(from_folder(files)) == "ann bo? cy_01_entropy?"
     assert owners(collect_paths(tmp_path / "class/tools.py")) == "tools?"
+
+
+def test_an_untouched_standalone_notebook_in_the_current_folder_is_a_students(
+    tmp_path, monkeypatch, from_folder
+):
+    blank = saved([("code", "# treebook: " + "A" * 300_000), *cells(answered=0)])
+    (tmp_path / "class").mkdir()
+    monkeypatch.chdir(tmp_path / "class")
+    assert owners(from_folder({"ann/hw.ipynb": notebook(), "bo/hw.ipynb": blank})) == "ann bo"

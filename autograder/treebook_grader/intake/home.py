@@ -37,7 +37,7 @@ def is_handout(found: Found) -> bool:
     # A standalone handout is notebooks alone, each with the kit packed in its first cell.
     cells = found.work.cells if found.work and entry.is_folder else ()
     is_standalone = any(is_opening(cell) and len(cell.source) > LONGEST_PLAIN_OPENING for cell in cells)
-    return is_standalone and _is_home(folder)
+    return is_standalone and _has_settings(folder)
 
 
 def is_belonging(found: Found, with_work: Collection[Path | None]) -> bool:
@@ -58,4 +58,8 @@ def folder_of(found: Found) -> Path | None:
 
 
 def _is_home(folder: Path) -> bool:
-    return folder == Path.cwd() or any((folder / name).exists() for name in (DEFAULT_FILE, HANDED_OUT))
+    return folder == Path.cwd() or _has_settings(folder)
+
+
+def _has_settings(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (DEFAULT_FILE, HANDED_OUT))
