@@ -141,6 +141,8 @@ def nothing_left_to_cut(regression_tree: Callable, rng: Generator) -> None:
         ([0, 0, 0, 1, 1], [0, 1, 5, 20, 21]),
         ([0, 1, 2], [-30, -30, -30.0002]),
         ([0, 1, 2], [0, 0, 0.0002]),
+        # A variance is a square, so a small one can hide a real difference. Only 1e-12 is left for rounding.
+        ([0, 1], [0, 0.00002]),
         # The only cut reduces nothing, and is made all the same.
         ([0, 0, 1, 1], [2, 6, 2, 6]),
     ]
