@@ -81,12 +81,15 @@ def test_a_killed_batch_resumes_to_the_same_grades_and_leaves_no_process(work, g
     assert not (tmp_path / ".partial").exists()
 
 
-def test_the_batch_outlives_one_of_its_own_processes(work, graded, tmp_path):
+def test_the_batch_outlives_its_fork_server_and_one_of_its_own_processes(work, graded, tmp_path):
     with subprocess.Popen([*COMMAND, "grade", work, "--out", tmp_path, "--workers", "2"]) as batch:
-        wait_until(lambda: len(list(tmp_path.glob("results/*.json"))) >= 4)
-        max(psutil.Process(batch.pid).children(), key=lambda child: len(child.children())).send_signal(
-            signal.SIGKILL
-        )
+        wait_until(lambda: len(list(tmp_path.glob("results/*.json"))) >= 2)
+        *graders, server = sorted(psutil.Process(batch.pid).children(), key=lambda one: len(one.children()))
+        assert len(server.children()) == len(graders) == 2
+        server.kill()
+        # Each then starts a server of its own.
+        wait_until(graders[0].children)
+        graders[0].kill()
     assert batch.returncode == 0 and reports(tmp_path) == reports(graded)
 
 

@@ -68,7 +68,7 @@ def test_windows_gets_the_refusal_before_any_process_starts(monkeypatch):
     monkeypatch.setattr(multiprocessing, "get_context", None)
     monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(CannotConfine, match=r"needs Linux.*--unconfined"):
-        next(do_locally([], Conditions(COURSE), workers=2))
+        next(do_locally([], Grader(Conditions(COURSE)), workers=2))
 
 
 def test_windows_does_not_fork_for_the_sample_class(monkeypatch):
@@ -77,5 +77,6 @@ def test_windows_does_not_fork_for_the_sample_class(monkeypatch):
     monkeypatch.setattr(
         multiprocessing, "get_context", lambda name: methods.append(name) or get_context(name)
     )
-    assert list(do_locally([], Conditions(COURSE, trusted=True), workers=2)) == []
+    with closing(Grader(Conditions(COURSE, trusted=True))) as grader:
+        assert list(do_locally([], grader, workers=2)) == []
     assert methods == ["spawn"]

@@ -129,7 +129,7 @@ def _do(to_do: dict[str, Entry], store: Store, means: Means) -> dict[str, Lesson
     if means.scheduler:
         finishing = do_on_cluster(jobs(), conditions, means.scheduler)
     elif (workers := min(means.workers or cores(), len(to_do))) > 1:
-        finishing = do_locally(jobs(), conditions, workers)
+        finishing = do_locally(jobs(), means.grader, workers)
     else:
         finishing = (means.grader.do(job) for job in jobs())
     bar = tqdm(

@@ -42,8 +42,8 @@ class Done:
 class Grader:
     """A runner whose confinement is proven before it meets a student's code. For one thread."""
 
-    def __init__(self, conditions: Conditions) -> None:
-        self.conditions = conditions
+    def __init__(self, conditions: Conditions, trunk: Runner | None = None) -> None:
+        self.conditions, self._trunk = conditions, trunk
         self._confinement = "none" if conditions.trusted and not can_sandbox() else conditions.confinement
         self._runner: Runner | None = None
         self._is_proven = False
@@ -53,8 +53,16 @@ class Grader:
         if self._runner is None:
             course = self.conditions.course
             private = (*staff_paths(course), *self.conditions.private)
-            self._runner = Runner(course.settings.limits, self._confinement, private)
+            self._runner = Runner(course.settings.limits, self._confinement, private, self._trunk)
+            # If this runner fails, the next shares nothing with it.
+            self._trunk = None
         return self._runner
+
+    def prepare_for(self, work: Work) -> None:
+        """Has the slow libraries that it needs load in the background."""
+        skipped = self.conditions.course[work.lesson].edition.display
+        code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
+        self.start().prepare_for([cell.source for cell in code])
 
     def proven_runner(self) -> Runner:
         """Raises CannotConfine or NoRoom."""
@@ -102,11 +110,8 @@ class Grader:
             runner.close()
 
     def _judge(self, work: Work) -> LessonResult:
-        runner = self.start()
         if not self._is_proven:
-            skipped = self.conditions.course[work.lesson].edition.display
-            code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
-            runner.prepare_for([cell.source for cell in code])
+            self.prepare_for(work)
         from treebook_grader.copying.traces import with_traces
         from treebook_grader.judging.judge import judge
 

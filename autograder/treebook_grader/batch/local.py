@@ -1,5 +1,6 @@
 """Doing jobs on this machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -9,13 +10,13 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from importlib import import_module
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing.util import Finalize
 
 import psutil
 
 from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
-from treebook_grader.running.runner import require_support
+from treebook_grader.running.runner import Runner, require_support
 
 # ProcessPoolExecutor refuses more there.
 _MOST_ON_WINDOWS = 61
@@ -26,31 +27,42 @@ def cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
-def do_locally(jobs: Iterable[Job], conditions: Conditions, workers: int) -> Generator[Done, None, None]:
-    """In `workers` processes of their own."""
+def do_locally(jobs: Iterable[Job], grader: Grader, workers: int) -> Generator[Done, None, None]:
+    """In `workers` processes of their own, which take after `grader`."""
+    conditions = grader.conditions
     if not conditions.trusted:
         require_support(conditions.confinement)
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
-    # Imported once here, before the forks.
-    import_module("treebook_grader.judging.judge")
     waiting = iter(jobs)
-    while suspects := (yield from _until_a_process_dies(waiting, conditions, workers)):
+    if _can_fork(conditions):
+        # Done once here, before the forks.
+        first = list(islice(waiting, 2 * workers))
+        grader.start().prepare_for_many()
+        for job in first:
+            grader.prepare_for(job.work)
+        import_module("treebook_grader.judging.judge")
+        waiting = chain(first, waiting)
+    while suspects := (yield from _until_a_process_dies(waiting, grader, workers)):
         # Any of the jobs under way may have been the cause, so each gets one more try alone.
         for job in suspects:
-            if (yield from _until_a_process_dies(iter([job]), conditions, 1)):
+            if (yield from _until_a_process_dies(iter([job]), grader, 1)):
                 yield failed(job, conditions.course, "the process that was grading it was killed, twice")
 
 
+def _can_fork(conditions: Conditions) -> bool:
+    """A fork saves importing pandas again, but is safe only on Linux and while there is one thread."""
+    return sys.platform == "linux" and conditions.confinement != "none" and threading.active_count() == 1
+
+
 def _until_a_process_dies(
-    jobs: Iterator[Job], conditions: Conditions, workers: int
+    jobs: Iterator[Job], grader: Grader, workers: int
 ) -> Generator[Done, None, list[Job]]:
     """Returns the jobs that were under way at the death, or none when all are done."""
-    # A fork saves importing pandas again, but is safe only on Linux and while there is one thread.
-    can_fork = sys.platform == "linux" and conditions.confinement != "none" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    trunk = grader.start() if _can_fork(grader.conditions) else None
+    context = multiprocessing.get_context("fork" if trunk else "spawn")
     running: dict[Future[Done], Job] = {}
-    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(conditions,))
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(grader.conditions, trunk))
     unsent: list[Job] = []
     try:
         while True:
@@ -76,9 +88,11 @@ def _until_a_process_dies(
 _grader: Grader
 
 
-def _start(conditions: Conditions) -> None:
+def _start(conditions: Conditions, trunk: Runner | None) -> None:
     global _grader
-    _grader = Grader(conditions)
+    # The collector would otherwise write to every inherited object, and so copy every page.
+    gc.freeze()
+    _grader = Grader(conditions, trunk)
     Finalize(_grader, _grader.close, exitpriority=1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()

@@ -1,5 +1,7 @@
 """The `treebook` command. Each subcommand is the function `command` in the module of its name."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -10,6 +12,8 @@ import click
 
 from treebook_grader.errors import UserError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 class _Commands(click.Group):
     """Imports only the command that is run, since some need libraries that take seconds to load."""
@@ -18,6 +22,9 @@ class _Commands(click.Group):
         return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # Python would otherwise spend a fifth of a short run collecting the libraries' objects, which all stay.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         known = cmd_name in self.list_commands(ctx)
         return import_module(f"{__name__}.{cmd_name}").command if known else None
 

@@ -1,6 +1,5 @@
 """treebook grade"""
 
-import gc
 import os
 from contextlib import closing
 from pathlib import Path
@@ -78,9 +77,10 @@ def command(
     private = tuple(path.resolve() for path in (*paths, course, out, roster, settings_file) if path)
     conditions = Conditions(taught, "none" if unconfined else "sandbox", private, trusted=sample)
     with closing(Grader(conditions)) as grader:
-        is_one_notebook = len(paths) == 1 and paths[0].suffix == ".ipynb"
-        if (is_one_notebook or workers == 1) and not (scheduler or sample):
-            grader.start()
+        if paths and not scheduler:
+            runner = grader.start()
+            if len(paths) > 1 or paths[0].suffix != ".ipynb":
+                runner.prepare_for_many()
         from treebook_grader.batch.grading import Means
         from treebook_grader.batch.updating import Request, starting_point, update
         from treebook_grader.cli._printing import print_results
@@ -109,8 +109,6 @@ def command(
         except KeyboardInterrupt:
             raise UserError("Stopped. The same command carries on from here.") from None
     print_results(published, out)
-    # Python would otherwise spend half a second collecting the libraries' objects on its way out.
-    gc.freeze()
 
 
 def _earlier_course(out: Path) -> Path | None:

@@ -150,7 +150,7 @@ def _scored(result: ExerciseResult, exercise: Exercise, review: Review) -> Exerc
 
 
 def _draws_in(cells: Sequence[Cell]) -> list[str]:
-    return [draw for cell in cells for draw in _DRAW.findall(cell.source)]
+    return [draw for cell in cells if "draw" in cell.source for draw in _DRAW.findall(cell.source)]
 
 
 def _batch(cells: Sequence[Cell]) -> str:

@@ -79,6 +79,9 @@ class Launcher:
     def preload(self, modules: Sequence[str]) -> None:
         """Begin importing these for later workers, if that can be done, and return at once."""
 
+    def rehearse(self) -> None:
+        """Likewise for what libraries put off until their first use, which pays off over a class."""
+
     def close(self) -> None:
         scratch.remove(self.folder)
 
@@ -111,18 +114,32 @@ class Launcher:
 
 
 class ForkServer(Launcher):
-    def __init__(self, limits: Limits, other_user: bool, private: Sequence[Path]) -> None:
+    """With a `trunk`, which has the same settings, its server begins as a fork of that one's and loads nothing."""
+
+    def __init__(
+        self, limits: Limits, other_user: bool, private: Sequence[Path], trunk: "ForkServer | None" = None
+    ) -> None:
         super().__init__(limits)
         if other_user:
             self.folder.chmod(0o711)
         self._settings = {"other_user": other_user, "private": [str(path.resolve()) for path in private]}
-        self._launch()
+        # None for a fork of the trunk's, which is no child of this process.
+        self._server: subprocess.Popen[bytes] | None = None
+        self._has_served = self._has_failed = False
+        if trunk:
+            with self._connect() as theirs:
+                trunk._tell(["branch", str(self.folder)], [theirs.fileno()])
+        else:
+            self._launch()
 
-    def _launch(self) -> None:
+    def _connect(self) -> socket.socket:
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._control.settimeout(_PATIENCE_SECONDS)
-        self._has_served = False
-        with theirs:
+        return theirs
+
+    def _launch(self) -> None:
+        self._has_served = self._has_failed = False
+        with self._connect() as theirs:
             self._server = self._python(
                 "treebook_grader.running.sandbox.server",
                 self._settings | {"control": theirs.fileno(), "folder": str(self.folder)},
@@ -132,7 +149,7 @@ class ForkServer(Launcher):
             )
 
     def start(self, modules: Sequence[str]) -> Process:
-        if self._has_served and self._server.poll() is not None:
+        if (self._has_served and self._server.poll() is not None) if self._server else self._has_failed:
             self._control.close()
             self.folder.mkdir(0o711, exist_ok=True)
             scratch.empty(self.folder)
@@ -146,8 +163,15 @@ class ForkServer(Launcher):
         return Process(pid, ours, Path(folder), partial(self._end, self._control, pid))
 
     def preload(self, modules: Sequence[str]) -> None:
+        self._tell(["preload", modules])
+
+    def rehearse(self) -> None:
+        self._tell(["rehearse"])
+
+    def _tell(self, request: list[Any], descriptors: Sequence[int] = ()) -> None:
+        """No reply comes, so any number of processes can use the one line."""
         with contextlib.suppress(OSError):
-            self._control.send(json.dumps(["preload", modules]).encode())
+            socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
 
     def _end(self, control: socket.socket, pid: int, wants_status: bool) -> int | None:
         self._note_a_full_disk()
@@ -168,17 +192,23 @@ class ForkServer(Launcher):
             socket.send_fds(control, [json.dumps(request).encode()], descriptors)
             if reply := control.recv(1 << 16):
                 return json.loads(reply)
-        self._server.kill()
-        self._server.wait()
+        self._has_failed = True
+        if self._server:
+            self._server.kill()
+            self._server.wait()
         raise CannotStart(self.last_words())
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
-            self._control.shutdown(socket.SHUT_RDWR)
+            self._control.shutdown(socket.SHUT_WR)
+            # A server hangs up once its workers are gone.
+            while self._server is None and not self._has_failed and self._control.recv(1 << 16):
+                pass
         self._control.close()
-        if not self._has_served:
-            self._server.kill()
-        self._server.wait()
+        if self._server:
+            if not self._has_served:
+                self._server.terminate()
+            self._server.wait()
         super().close()
 
 

@@ -38,17 +38,26 @@ class CannotConfine(UserError):
 
 
 class Runner:
-    """For use by one thread. `private` paths stay unreadable even inside a folder that is readable."""
+    """For use by one thread. `private` paths stay unreadable even inside a folder that is readable.
+
+    A `trunk` has the same arguments, and belongs to the process that this one was forked from. It saves loading
+    the workers' libraries again.
+    """
 
     def __init__(
-        self, limits: Limits, confinement: Confinement = "sandbox", private: Sequence[Path] = ()
+        self,
+        limits: Limits,
+        confinement: Confinement = "sandbox",
+        private: Sequence[Path] = (),
+        trunk: Runner | None = None,
     ) -> None:
         self._confinement, self._private = confinement, [Path(path).resolve() for path in private]
         self._launcher: Launcher | None = None
         if confinement == "none":
             self._launcher = FreshProcesses(limits)
         elif sys.platform == "linux" and (confinement == "sandbox" or os.geteuid() == 0):
-            self._launcher = ForkServer(limits, confinement == "user", self._private)
+            server = trunk._launcher if trunk and isinstance(trunk._launcher, ForkServer) else None
+            self._launcher = ForkServer(limits, confinement == "user", self._private, server)
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +75,10 @@ class Runner:
         """Have the slow libraries that these cells mention load in the background."""
         if self._launcher:
             self._launcher.preload(worth_preloading(sources))
+
+    def prepare_for_many(self) -> None:
+        if self._launcher:
+            self._launcher.rehearse()
 
     def self_check(self) -> None:
         """Prove the confinement against canaries, or raise CannotConfine."""

@@ -43,12 +43,13 @@ def measure(leader: int, members: list[psutil.Process]) -> Usage:
     usage = Usage(processes=len(members))
     for member in members:
         with contextlib.suppress(psutil.Error, OSError), member.oneshot():
-            usage.alive |= member.pid == leader and member.status() != psutil.STATUS_ZOMBIE
-            usage.paused |= member.pid == leader and member.status() == psutil.STATUS_STOPPED
+            status, threads = member.status(), member.num_threads()
+            usage.alive |= member.pid == leader and status != psutil.STATUS_ZOMBIE
+            usage.paused |= member.pid == leader and status == psutil.STATUS_STOPPED
             usage.cpu_seconds += sum(member.cpu_times()[:4])
-            usage.threads += member.num_threads()
+            usage.threads += threads
             usage.resident_bytes += member.memory_info().rss
-            usage.runnable = usage.runnable or _is_runnable(member.pid)
+            usage.runnable |= status == psutil.STATUS_RUNNING or (threads > 1 and _is_runnable(member.pid))
     return usage
 
 

@@ -17,13 +17,9 @@ _WATCHED = ("scipy.", "sklearn.")
 def libraries_in(statements: Iterable[Names], namespace: Mapping[str, Any]) -> list[str]:
     found: set[str] = set()
     for names in statements:
-        found.update(
-            _name_of(namespace[root], rest)
-            for root, *rest in names.paths
-            if root in names.reads & namespace.keys()
-        )
-        if names.has_code:
-            imports = _imports(names.node)
+        known = {name for name in names.reads if name in namespace}
+        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in known)
+        if names.has_code and (imports := _imports(names.parts)):
             found.update(".".join([imports[root], *rest]) for root, *rest in names.paths if root in imports)
     watched = {_public(name) for name in found if name.startswith(_WATCHED)}
     # A module is worth naming only if nothing in it is.
@@ -40,10 +36,10 @@ def uninvited(names: Iterable[str], exercise: Exercise) -> list[str]:
     return [name for name in names if not any(f"{name}.".startswith(f"{each}.") for each in exercise.allowed)]
 
 
-def _imports(node: ast.AST) -> dict[str, str]:
-    """What each name that is imported anywhere in `node` stands for."""
+def _imports(parts: Iterable[ast.AST]) -> dict[str, str]:
+    """What each name that these import stands for."""
     found: dict[str, str] = {}
-    for part in ast.walk(node):
+    for part in parts:
         if isinstance(part, ast.ImportFrom):
             found |= {alias.asname or alias.name: f"{part.module}.{alias.name}" for alias in part.names}
         elif isinstance(part, ast.Import):

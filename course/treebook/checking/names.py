@@ -26,13 +26,28 @@ class Names:
     has_star: bool = False
 
     @cached_property
+    def parts(self) -> list[ast.AST]:
+        """The nodes under `node`, and itself."""
+        found = [self.node]
+        # Several times quicker than ast.walk.
+        for part in found:
+            for child in vars(part).values():
+                if type(child) is list:
+                    found += [each for each in child if isinstance(each, ast.AST)]
+                elif isinstance(child, ast.AST) and child._fields:
+                    found.append(child)
+        return found
+
+    @cached_property
     def paths(self) -> set[tuple[str, ...]]:
         """Each name, global or not, with the attributes that follow it: ("np", "random", "choice")."""
-        return set(filter(None, map(_dotted, ast.walk(self.node))))
+        return {
+            path for one in self.parts if type(one) in (ast.Name, ast.Attribute) and (path := _dotted(one))
+        }
 
     @cached_property
     def calls(self) -> set[str]:
-        called = (part.func for part in ast.walk(self.node) if isinstance(part, ast.Call))
+        called = (part.func for part in self.parts if isinstance(part, ast.Call))
         return {function.id for function in called if isinstance(function, ast.Name)} & self.reads
 
 

@@ -25,6 +25,7 @@ class Opaque:
         return f"<{self.type_name} object>"
 
 
+_SCALARS = {type(None), type(...), bool, int, float, str}
 _SEQUENCES = (list, tuple, set, frozenset, deque, KeysView, ValuesView)
 _ARRAYS = (np.ndarray, np.generic, pd.Index, pd.api.extensions.ExtensionArray)
 
@@ -34,8 +35,10 @@ def plain(value: Any) -> Any:
 
     Every kind of sequence becomes a list; a pandas Series does too, unless its index is text.
     """
-    if value is None or value is ... or type(value) in (bool, int, float, str):
+    if type(value) in _SCALARS:
         return value
+    if type(value) is list:
+        return [item if type(item) in _SCALARS else plain(item) for item in value]
     if isinstance(value, pd.Series):
         named = len(value) > 0 and value.index.is_unique and all(isinstance(key, str) for key in value.index)
         return plain(value.to_dict() if named else value.tolist())

@@ -1,6 +1,7 @@
 """Doing once, for all later workers, what libraries put off until their first use."""
 
 import contextlib
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from treebook_data import FOLDER
 from treebook_grader.running.worker.statements import statements_of
 
 
+@cache
 def rehearse() -> None:
     for path in FOLDER.glob("*.csv"):
         with contextlib.suppress(ValueError):

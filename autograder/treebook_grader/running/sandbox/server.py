@@ -31,11 +31,13 @@ _REHEARSE_BEFORE_WORKER = 5
 class Server:
     def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
         self._control, self._settings = control, settings
-        self._root = Path(settings["folder"])
+        self.root = Path(settings["folder"])
         self._walls = Walls(settings["other_user"], map(Path, settings["private"]), settings["processes"])
         # Only now, since the walls may have raised it.
         self._most_descriptors = os.sysconf("SC_OPEN_MAX")
         self._started = 0
+        self._parent: int = settings["grader"]
+        self._branches: list[int] = []
         self._folder_of: dict[int, Path] = {}
         # A folder is used again, since the rules for it are slow to build.
         self._free_folders: list[Path] = []
@@ -56,7 +58,7 @@ class Server:
     def serve(self) -> None:
         # If a fork of the grader holds its end open, the grader's death shows only in our parent.
         self._control.settimeout(1)
-        while os.getppid() == self._settings["grader"]:
+        while os.getppid() == self._parent:
             try:
                 message, descriptors, _, _ = socket.recv_fds(self._control, 1 << 16, 1)
             except TimeoutError:
@@ -68,6 +70,10 @@ class Server:
                     self._reply(self._start(descriptors[0], modules))
                 case "preload", modules:
                     kernel.preload(modules)
+                case ["rehearse"]:
+                    rehearse()
+                case "branch", folder:
+                    self._branch(descriptors[0], Path(folder))
                 case "end", pid, wants_status:
                     status = self._end(pid)
                     if wants_status:
@@ -76,6 +82,25 @@ class Server:
     def close(self) -> None:
         for pid in list(self._folder_of):
             self._end(pid)
+        for pid in self._branches:
+            with contextlib.suppress(OSError):
+                os.kill(pid, signal.SIGTERM)
+                os.waitpid(pid, 0)
+
+    def _branch(self, control: int, root: Path) -> None:
+        """Fork a server for another grading process. Both return from this, and go on serving."""
+        gc.freeze()
+        trunk = os.getpid()
+        if pid := os.fork():
+            os.close(control)
+            self._branches.append(pid)
+            return
+        self._parent, self.root = trunk, root
+        self._branches, self._folder_of, self._free_folders = [], {}, []
+        self._control.close()
+        self._control = socket.socket(fileno=control)
+        self._control.settimeout(1)
+        syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
     def _reply(self, value: Any) -> None:
         self._control.send(json.dumps(value).encode())
@@ -96,7 +121,7 @@ class Server:
         return pid, str(folder)
 
     def _new_folder(self) -> Path:
-        folder = self._root / f"worker-{len(self._folder_of)}"
+        folder = self.root / f"worker-{len(self._folder_of)}"
         folder.mkdir(0o700)
         self._walls.plan(folder)
         return folder
@@ -135,7 +160,8 @@ class Server:
         return os.waitstatus_to_exitcode(status)
 
     def _end_strays(self) -> None:
-        while strays := [one.pid for one in psutil.Process().children() if one.pid not in self._folder_of]:
+        ours = {*self._folder_of, *self._branches}
+        while strays := [one.pid for one in psutil.Process().children() if one.pid not in ours]:
             for pid in strays:
                 os.kill(pid, signal.SIGKILL)
             for pid in strays:
@@ -145,14 +171,15 @@ class Server:
 def main() -> None:
     settings = json.loads(Path(sys.argv.pop()).read_bytes())
     server = Server(socket.socket(fileno=settings["control"]), settings)
+    server.warm_up()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        server.warm_up()
         with contextlib.suppress(ConnectionError, SystemExit):
             server.serve()
     finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         server.close()
-    scratch.remove(Path(settings["folder"]))
+    scratch.remove(server.root)
     os._exit(0)
 
 
