@@ -3,6 +3,10 @@ PYTHON ?= python3
 OUT ?= graded
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 export SUBMISSIONS ROSTER OUT
+# The tests start Python hundreds of times, and uv leaves each module to be compiled at its first import.
+unexport PYTHONDONTWRITEBYTECODE
+# uv takes seconds where pip takes minutes, but does not read pip's settings, such as a mirror.
+quickly_install = $(BIN)/uv pip install --quiet --python $1 $2 || $(BIN)/python -m pip --python $1 install --quiet $2
 
 .PHONY: grade study handout book test pytest lint browser colab benchmarks pins
 
@@ -18,11 +22,11 @@ handout: .venv/has-base
 book: .venv/has-book
 	@$(BIN)/treebook book
 
-# Side by side, since pip and mypy each use one core.
+# Side by side, since apt and mypy each use one core.
 test:
-	@$(MAKE) --no-print-directory -j 3 lint pytest
+	@$(MAKE) --no-print-directory -j 4 lint pytest
 
-pytest: browser colab
+pytest: .venv/has-dev browser colab
 	$(BIN)/pytest -n auto --dist loadgroup $(OPTIONS)
 
 lint: .venv/has-dev
@@ -31,31 +35,43 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 
 # The browser tests use a Chromium on the PATH, or else Playwright's own.
+ifneq ($(shell command -v chromium || command -v chromium-browser || command -v google-chrome),)
+browser:
+else ifeq ($(shell id -u && grep -s '^ID=' /etc/os-release),0 ID=debian)
+browser:
+	apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium
+else
 browser: .venv/has-dev
-	@if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then \
-		apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; \
-	else $(BIN)/playwright install chromium; fi
+	$(BIN)/playwright install chromium
+endif
 
 # A second Python, with Colab's versions of the libraries.
 colab: .venv/colab/ready
 
-.venv/colab/ready: tests/colab-versions.txt | .venv/pyvenv.cfg
+.venv/colab/ready: tests/colab-versions.txt | .venv/uv-ready
 	$(PYTHON) -m venv --without-pip .venv/colab
-	@$(BIN)/python -m pip --python .venv/colab install --quiet --no-deps --requirement $<
+	@$(call quickly_install,.venv/colab,--no-deps --requirement $<)
 	@touch $@
 
 benchmarks: .venv/has-base
 	for name in copying forest marking mutation notebooks slips throughput scale; do $(BIN)/python benchmarks/$$name.py || exit; done
 
-# Needs uv. Keeps each pinned version that still fits.
-pins:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+# Keeps each pinned version that still fits.
+pins: .venv/uv-ready
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml --output-file constraints.txt
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "treebook needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+.venv/uv-ready: | .venv/pyvenv.cfg
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	@touch $@
+
+.venv/has-dev: pyproject.toml constraints.txt | .venv/uv-ready
+	@$(call quickly_install,.venv,--constraint constraints.txt --editable '.[dev]')
+	@touch $@
 
 .venv/has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	@echo "Installing treebook in .venv. The first time, this takes a minute or two."

@@ -42,7 +42,12 @@ _FIXED = {
 }
 _PATIENCE_SECONDS = 600
 # Slow imports that a launcher does beforehand, once a notebook has a word that calls for them.
-_PRELOADED_FOR = {"scipy": "scipy.special", "stats": "scipy.stats", "sklearn": "scipy.stats"}
+_PRELOADED_FOR = {
+    "scipy": "scipy.special",
+    "stats": "scipy.stats",
+    "sklearn": "sklearn.tree",
+    **{name: name for name in ("sklearn.ensemble", "sklearn.impute", "sklearn.inspection")},
+}
 
 
 def worth_preloading(sources: Sequence[str]) -> list[str]:
