@@ -1,9 +1,14 @@
+import gc
 import json
 import os
 import shutil
+from functools import partial
 
 import pytest
 from hypothesis import settings
+
+# For its quicker start.
+import treebook_grader.cli  # noqa: F401
 
 os.environ["MPLBACKEND"] = "Agg"
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -12,33 +17,51 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a module's fixture go to one process, so that it is set up once."""
+    for item in items:
+        scopes = {each.scope for found in item._fixtureinfo.name2fixturedefs.values() for each in found}
+        if "module" in scopes and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def usual_runner():
+    with runner_with() as runner:
+        yield runner
+
+
 @pytest.fixture(scope="session")
 def grade_notebook():
     """Grades a notebook as a batch would, under limits short enough for a test to run into."""
-    yield from grading(cell_cpu_seconds=1.5, call_cpu_seconds=1.5)
+    with runner_with(cell_cpu_seconds=1.5, call_cpu_seconds=1.5) as runner:
+        yield partial(grade, runner)
 
 
 @pytest.fixture(scope="session")
-def grade_as_usual():
-    yield from grading()
+def grade_as_usual(usual_runner):
+    return partial(grade, usual_runner)
 
 
-def grading(**chosen_limits):
-    from treebook_grader.batch.trusted import best_confinement
+def runner_with(**limits):
+    from treebook_grader.limits import Limits
+    from treebook_grader.running.runner import Runner, can_sandbox
+
+    return Runner(Limits(**limits), "sandbox" if can_sandbox() else "none")
+
+
+def grade(runner, notebook, stem="01_entropy", **settings):
+    from course_cases import COURSE
     from treebook_grader.course.loading import Course
     from treebook_grader.intake.notebooks import parse
     from treebook_grader.judging.judge import judge
-    from treebook_grader.limits import Limits
-    from treebook_grader.running.runner import Runner
     from treebook_grader.settings import Settings
     from treebook_grader.work import Work
 
-    def grade(notebook, stem="01_entropy", **settings):
-        cells = parse(json.dumps(notebook).encode()).cells
-        return judge(Work(stem, cells), runner, Course(Settings(**settings)))
-
-    with Runner(Limits(**chosen_limits), best_confinement()) as runner:
-        yield grade
+    cells = parse(json.dumps(notebook).encode()).cells
+    return judge(Work(stem, cells), runner, Course(Settings(**settings)) if settings else COURSE)
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import re
 import zipfile
 from functools import cache
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -112,9 +113,8 @@ def judged(tmp_path, monkeypatch):
         return jobs.Done(job.fingerprint, result)
 
     monkeypatch.setattr(jobs.Grader, "do", do)
-    monkeypatch.setattr(jobs.Grader, "start", lambda grader: None)
+    monkeypatch.setattr(jobs.Grader, "start", lambda grader: Mock())
     monkeypatch.setattr("treebook_grader.batch.grading.signatures", lambda course: _signatures())
-    monkeypatch.setattr("gc.freeze", lambda: None)
     (tmp_path / "course").mkdir()
     monkeypatch.chdir(tmp_path / "course")
     return done

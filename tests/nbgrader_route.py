@@ -18,6 +18,7 @@ from treebook_grader.cli import main
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
+        "treebook_grader.cli",
         "pytest",
         "nbgrader.apps.nbgraderapp",
         "treebook_grader.building.handout",

@@ -19,6 +19,7 @@ from treebook_grader.running.runner import Runner
 # Importing Otter takes seconds, so one process runs its command line for several students.
 _OTTER = """
 import json, sys
+sys.modules["rfc3987_syntax"] = None
 from otter.cli import cli
 
 for arguments in json.loads(sys.argv[1]):

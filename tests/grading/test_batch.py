@@ -14,7 +14,6 @@ from classroom import COMMAND, hand_in, mistaken, rows, treebook, with_cells
 from course_cases import completed
 from treebook_grader.course.loading import supplied_folders
 
-pytestmark = pytest.mark.xdist_group("batch")
 STEM = "01_entropy"
 
 

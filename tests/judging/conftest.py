@@ -1,17 +1,13 @@
 import pytest
 
 from course_cases import COURSE, completed
-from treebook_grader.batch.trusted import best_confinement
 from treebook_grader.judging.judge import judge
-from treebook_grader.limits import Limits
-from treebook_grader.running.runner import Runner
 from treebook_grader.work import Cell, Work
 
 
 @pytest.fixture(scope="session")
-def runner():
-    with Runner(Limits(), best_confinement()) as runner:
-        yield runner
+def runner(usual_runner):
+    return usual_runner
 
 
 @pytest.fixture

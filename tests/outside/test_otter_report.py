@@ -8,7 +8,6 @@ import pytest
 from classroom import hand_in, with_cells
 from course_cases import COURSE, completed, key
 from otter_route import scores_in, zipped
-from treebook_grader.batch.trusted import best_confinement
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.limits import Limits
 from treebook_grader.outside.otter_route import container, pins
@@ -16,7 +15,7 @@ from treebook_grader.outside.otter_route.assignment import Assignment
 from treebook_grader.outside.otter_route.contents import packages
 from treebook_grader.outside.otter_route.grading import reports
 from treebook_grader.outside.otter_route.report import NOT_GRADED
-from treebook_grader.running.runner import Runner
+from treebook_grader.running.runner import Runner, can_sandbox
 from treebook_grader.settings import Settings
 
 STEM = "01_entropy"
@@ -37,7 +36,7 @@ def grade(tmp_path_factory):
 
     assignment = Assignment(lesson=STEM, settings=Settings(), signatures=signatures(COURSE))
     limits = container.fitted(Limits(), container.DEFAULT_MB)
-    with Runner(limits, best_confinement()) as runner:
+    with Runner(limits, "sandbox" if can_sandbox() else "none") as runner:
         yield grade
 
 

@@ -14,7 +14,6 @@ from treebook_grader.building.sample import write_sample_class
 from treebook_grader.course.loading import Course
 from treebook_grader.settings import Settings
 
-pytestmark = pytest.mark.xdist_group("routes")
 STEM = "01_entropy"
 NO_ANSWERS_OF_THEIR_OWN = "made-up-not-started"
 

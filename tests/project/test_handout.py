@@ -12,8 +12,6 @@ from treebook_grader.building.handout import write_handout
 from treebook_grader.course.loading import Course
 from treebook_grader.settings import Settings
 
-pytestmark = pytest.mark.xdist_group("handout")
-
 RUN_ALL = """
 import glob, importlib.util, json, os
 from IPython.core.interactiveshell import InteractiveShell

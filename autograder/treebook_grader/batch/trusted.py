@@ -10,11 +10,6 @@ from treebook_grader.batch.jobs import Conditions, Grader
 from treebook_grader.batch.store import Store
 from treebook_grader.course.loading import Course
 from treebook_grader.results import Grade
-from treebook_grader.running.runner import Confinement, can_sandbox
-
-
-def best_confinement() -> Confinement:
-    return "sandbox" if can_sandbox() else "none"
 
 
 def grade_trusted(paths: Sequence[Path], course: Course) -> list[Grade]:

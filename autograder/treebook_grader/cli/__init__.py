@@ -12,7 +12,11 @@ import click
 
 from treebook_grader.errors import UserError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# Python would otherwise spend a fifth of a short run collecting the libraries' objects, which all stay.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
+# nbformat would load it for two seconds, through jsonschema, which does as well without. It checks only IRIs.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 class _Commands(click.Group):
@@ -22,9 +26,6 @@ class _Commands(click.Group):
         return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_")
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # Python would otherwise spend a fifth of a short run collecting the libraries' objects, which all stay.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
         known = cmd_name in self.list_commands(ctx)
         return import_module(f"{__name__}.{cmd_name}").command if known else None
 

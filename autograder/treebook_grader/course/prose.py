@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from treebook_grader.course.folders import PROSE, LessonFolder
 from treebook_grader.course.pointers import resolve
@@ -66,7 +68,7 @@ def _parts(folder: LessonFolder) -> Iterator[Part]:
         role: Role = "question" if region == "question" else "rubric" if region == "rubric" else "prose"
         return Part(role, "\n".join(lines[start:end]).strip(), region in ("solution", "rubric"), start + 1)
 
-    for token in MarkdownIt("commonmark").disable("inline").parse(text):
+    for token in _tokens(text):
         if token.level or not token.map:
             continue
         (first, end), content = token.map, token.content.strip()
@@ -88,6 +90,12 @@ def _parts(folder: LessonFolder) -> Iterator[Part]:
     if region:
         raise folder.error(PROSE, start, "This region never ends. Close it with `<!-- #endregion -->`.")
     yield prose(len(lines))
+
+
+# By text, since a notebook's `practice` and `solution` load the course at each call.
+@lru_cache(maxsize=64)
+def _tokens(text: str) -> list[Token]:
+    return MarkdownIt("commonmark").disable("inline").parse(text)
 
 
 def _block(folder: LessonFolder, line: int, marker: str, code: str) -> Part:
