@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+# Blank axes, each with the settings that it was made under.
+_spares: list[tuple[Axes, list[Any]]] = []
+
 
 @dataclass(frozen=True)
 class Series:
@@ -86,7 +89,7 @@ class Easel:
         for number in set(plt.get_fignums()) - self._before - {ax and getattr(ax.figure, "number", None)}:
             plt.close(number)
         if ax is None:
-            ax = self._ax = plt.figure().add_subplot()
+            ax = self._ax = _new_axes()
             return ax
         for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
             artist.remove()
@@ -95,6 +98,24 @@ class Easel:
         ax.set_ylabel("")
         plt.sca(ax)
         return ax
+
+
+def make_spare() -> None:
+    """For a process that will fork: each child then has its first figure for nothing."""
+    from matplotlib import rcParams
+    from matplotlib.figure import Figure
+
+    _spares.append((Figure().add_subplot(), list(dict.values(rcParams))))
+
+
+def _new_axes() -> Axes:
+    import matplotlib.pyplot as plt
+
+    spare, style = _spares.pop() if _spares else (None, None)
+    if spare and style == list(dict.values(plt.rcParams)):
+        plt.figure(FigureClass=lambda *_, **__: spare.figure)  # type: ignore[arg-type]
+        return spare
+    return plt.figure().add_subplot()
 
 
 def _series(ax: Axes) -> Iterator[Series]:

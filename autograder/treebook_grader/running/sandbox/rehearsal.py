@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 import treebook
 from treebook.checking.calls import invoke
+from treebook.checking.drawing import make_spare
 from treebook_data import FOLDER
 from treebook_grader.running.worker.statements import statements_of
 
@@ -25,10 +26,12 @@ def rehearse() -> None:
     np.unique(np.arange(3))
     statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
     invoke(_draw, (), draws=True)
+    make_spare()
 
 
 def _draw(ax: Axes) -> None:
     ax.plot([0, 1], [0, 1], label="line")
     ax.scatter([0], [1])
+    pd.Series([0, 1]).plot(ax=ax)
     ax.legend()
     ax.figure.canvas.draw()
