@@ -1,5 +1,6 @@
 """Made-up classes for the benchmarks, in which no two notebooks are the same."""
 
+import compileall
 import json
 import os
 import random
@@ -14,6 +15,7 @@ from treebook_grader.building import sample
 from treebook_grader.building.generated import ROOT, worked_path
 from treebook_grader.building.sample import typical_slips
 from treebook_grader.course.loading import Course
+from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
 key = Course().__getitem__
 
@@ -21,6 +23,9 @@ key = Course().__getitem__
 BIN = Path(sys.executable).parent
 # nbgrader looks for alembic on the PATH.
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+# As an installer leaves them, and as the peers are.
+for package in folders_of([*KIT_PACKAGES, *STAFF_PACKAGES]):
+    compileall.compile_dir(package, quiet=2)
 
 
 def write_class(

@@ -1,6 +1,10 @@
-"""How long each worked notebook takes to run in a real kernel, and to be graded alone. Start-up is included."""
+"""How long each worked notebook takes to run in a real kernel, and to be graded alone. Start-up is included.
+
+Usage: python benchmarks/notebooks.py [STEM...]
+"""
 
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,7 +18,7 @@ from treebook_solutions import STEMS
 
 if __name__ == "__main__":
     print("| Worked notebook | Run | Graded alone |\n|---|---|---|")
-    for stem in STEMS:
+    for stem in sys.argv[1:] or STEMS:
         notebook, began = worked_notebook(key(stem)), time.perf_counter()
         execute(notebook)
         run = time.perf_counter() - began

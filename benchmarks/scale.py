@@ -28,7 +28,9 @@ def measure(folder: Path, size: int) -> None:
         while batch.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, memory_mb([batch, *batch.children(recursive=True)]))
-            time.sleep(0.5)
+            # Each look takes a share of a core, which a long batch need not pay as often.
+            with contextlib.suppress(psutil.TimeoutExpired):
+                batch.wait(max(0.5, size / 2000))
     taken = time.perf_counter() - began
     assert (folder / "out/grades.csv").read_text().count(",graded,") == size
     print(f"| {size:,} | {taken:.0f} s | {1000 * taken / size:.0f} ms | {peak:.0f} MB |", flush=True)

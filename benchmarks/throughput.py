@@ -2,10 +2,12 @@
 
 The peers get a sample of each class, and run only the notebook's visible checks, which is less work than ours.
 They also run each lesson's figures and experiments, which treebook skips, so nbgrader is timed without those too.
+Usage: python benchmarks/throughput.py [STEM...]
 """
 
 import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from classes import key, seconds, write_class
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.work import Cell
 
-STEMS = ("01_entropy", "06_id3", "08_random_forest")
+STEMS = sys.argv[1:] or ("01_entropy", "06_id3", "08_random_forest")
 CLASS_SIZE, NBGRADER_SAMPLE, OTTER_SAMPLE = 100, 6, 2
 OTTER_TEST = """from otter.test_files import test_case
 OK_FORMAT, name = False, "{name}"
