@@ -79,10 +79,10 @@ def require_own_columns(roots: Callable[[np.ndarray, np.ndarray], list[int]]) ->
 
 def require_own_draws(grow: Callable[[np.ndarray, np.ndarray], Any]) -> None:
     """`grow` gives a new tree whose nodes each try one of two columns."""
-    # The columns are equal, and the root cuts in the middle. Its children ask about different columns in half
-    # of all trees, so 30 trees hide that with probability under 1e-9.
+    # The root cuts either column in the middle. A child that saw both would take the first. The two children draw
+    # different ones in half of all trees, so 30 trees hide that with probability under 1e-9.
     y = np.array([0, 1, 1, 1, 8, 8, 8, 9])
-    X = np.column_stack([y, y]).astype(float)
+    X = np.column_stack([y, [0.0, 0, 1, 1, 8, 8, 9, 9]])
     trees = (grow(X, y) for _ in range(30))
     differ = any(tree.left.feature != tree.right.feature for tree in trees)
-    require(differ, "The two children of a node always draw the same columns.")
+    require(differ, "The two children of a node always try the same columns.")

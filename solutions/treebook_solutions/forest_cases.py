@@ -72,6 +72,8 @@ def repeats(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray, list[int]]
     yield X, np.array([0, 0, 0, 1, 1, 1]), [0, 1]
     yield X[1:5], np.array([0, 1, 0, 1]), [1, 2]
     yield X[1:5], np.array([0, 0, 1, 1]), [0, 1]
+    # A cut within the middle run would be perfect, and the gap before it beats the gap after it.
+    yield spaced(rng, 3)[[0, 0, 1, 1, 1, 2], None], np.array([0, 0, 0, 1, 1, 1]), [0]
     yield X[2:4], np.array([0, 1]), [2]
     yield X[2:4], np.array([1, 1]), [2]
 

@@ -42,6 +42,9 @@ WRONG = {
         "    seed = rng.integers(2**32)\n"
         "    subtrees = [regression_tree(X[side], y[side], n_tried, max_depth - 1, np.random.default_rng(seed))",
     ),
+    "more columns below the root": ("regression_tree", "y[side], n_tried,", "y[side], X.shape[1],"),
+    "a cut among equal values": ("variance_cut", "values[:-1] == values[1:]", "values[:-1] == values[-1:]"),
+    "a lost sign": ("gradient_boost", "np.mean(y)", "abs(np.mean(y))"),
     "another column's values": (
         "permutation_importances",
         "permutation(X[:, column])",

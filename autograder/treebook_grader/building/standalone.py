@@ -2,7 +2,6 @@
 
 import base64
 import io
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -13,7 +12,7 @@ from treebook_grader.course.answer_key import AnswerKey
 from treebook_grader.course.loading import Course
 from treebook_grader.course.opening import OPENING_ID, opening
 from treebook_grader.errors import UserError
-from treebook_grader.files import write_all
+from treebook_grader.files import write_all, write_members
 
 # Kaggle refuses a notebook whose source is larger.
 LARGEST = 1_000_000
@@ -56,8 +55,5 @@ def _files(key: AnswerKey) -> dict[str, bytes]:
 
 def _packed(files: dict[str, bytes]) -> str:
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in sorted(files.items()):
-            # An entry made this way has a fixed date, so the same lesson gives the same notebook.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+    write_members(packed, sorted(files.items()))
     return base64.b64encode(packed.getvalue()).decode()

@@ -45,7 +45,8 @@ class Findings:
     """What became of one answer's edits."""
 
     caught: int = 0
-    same: int = 0
+    # The changed lines of those that pass, and in which no difference was found.
+    same: list[str] = field(default_factory=list)
     untried: int = 0
     survivors: list[Survivor] = field(default_factory=list)
 
@@ -83,9 +84,10 @@ def try_edits(key: AnswerKey, exercise: Exercise, budget: float = BUDGET) -> Fin
             raise NotImplementedError("the answer cannot be run under a limit of work")
         scored.sort(key=bench.work.__getitem__)
         # The slow trials matter only for an edit that is about to be reported, unless there is time for all.
-        limit = max(budget / 100, bench.work[scored[len(scored) // 2]])
-        slow = [trial for trial in scored if bench.work[trial] > limit]
-        quick, redrawn = ([one for one in trials if bench.work[one] <= limit] for trials in (scored, redrawn))
+        median = bench.work[scored[len(scored) // 2]]
+        quick = [trial for trial in scored if bench.work[trial] <= max(budget / 100, median)]
+        slow = scored[len(quick) :]
+        redrawn = [trial for trial in redrawn if bench.work[trial] <= max(BUDGET / 100, median)]
         original, end = ast.unparse(part.node), program.meter.work + budget
         edits = small_edits(part.node, part.sorts, program.outer_names())
         texts = {original}
@@ -103,7 +105,7 @@ def try_edits(key: AnswerKey, exercise: Exercise, budget: float = BUDGET) -> Fin
             elif not (
                 evidence := bench.difference(exercise, further, version) or _luck(bench, redrawn, version)
             ):
-                findings.same += 1
+                findings.same.append(_changed_lines(original, text))
             elif bench.first_failure(slow, version):
                 findings.caught += 1
             else:

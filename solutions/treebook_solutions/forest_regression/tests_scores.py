@@ -118,11 +118,11 @@ def _shuffled(permutation_importances: Callable, rng: Generator, jumps: list[int
     miss, flag = int(rng.integers(2, 5)), np.repeat([0.0, 1.0], 500)
     used = [feature for feature, jump in enumerate(jumps) if jump]
     forest = [
-        Cut(feature, 2 * feature + 0.5, Leaf(0.0), Leaf(float(len(used) * jumps[feature])))
+        Cut(feature, 2 * feature - 2.5, Leaf(0.0), Leaf(float(len(used) * jumps[feature])))
         for feature in used
     ]
     # Each column has values of its own, so that no other can stand in for it.
-    X = flag[:, None] + 2 * np.arange(len(jumps))
+    X = flag[:, None] + 2 * np.arange(len(jumps)) - 3
     rises = permutation_importances(forest, X, sum(jumps) * flag + miss, rng.spawn(1)[0])
     require(isinstance(rises, list) and len(rises) == len(jumps), "It should have an entry for each column.")
     for rise, jump in zip(rises, jumps, strict=True):

@@ -43,7 +43,7 @@ def _odd_models(rng: Generator) -> Iterator[tuple[Ensemble, np.ndarray]]:
     twice = Cut(0, 0.3, Leaf(low), Leaf(-high))
     yield Ensemble(start, 0.5, [twice, Leaf(0.0), twice]), 0.3 + np.array([[-4e-9], [0], [4e-9]])
     # The first tree takes back nearly all of a huge start.
-    yield Ensemble(3e6 + 20 + rng.random(), 0.5, [Leaf(-6e6), _tree(rng, 1)]), _rows(rng, 3)
+    yield Ensemble(1.5e5 + 20 + rng.random(), 0.5, [Leaf(-3e5), _tree(rng, 1)]), _rows(rng, 3)
     yield Ensemble(-rng.random(), 1 + rng.random(), [Leaf(rng.normal()), _tree(rng, 3)]), _rows(rng, 4)
     yield Ensemble(1e4 * rng.random(), 0.003, _model(rng, 130).trees), _rows(rng, 5)
     yield _model(rng, 3, 2), _rows(rng, 1200)
@@ -92,10 +92,10 @@ def stumps(rng: Generator) -> Iterator[Call]:
 
 @tests.inputs("gradient_boost")
 def deeper_trees(rng: Generator) -> Iterator[Call]:
-    """It works with several columns, deeper trees and any rate, and on values that lie far from 0."""
+    """It works with several columns, deeper trees and any rate, and on values far above or below 0."""
     for rows, rounds, depth, rate in [(8, 2, 2, 1.0), (20, 3, 3, 1.5), (60, 2, 7, 0.3), (1200, 3, 2, 0.004)]:
         X, y = _sales(rng, rows)
-        yield X, y + 1e5 * (rows == 20), rounds, depth, rate
+        yield X, y + {20: 1e5, 60: -500}.get(rows, 0), rounds, depth, rate
 
 
 @tests.inputs("gradient_boost")
