@@ -1,0 +1,33 @@
+"""What is done once for many workers must make no difference to any of them."""
+
+import matplotlib.pyplot as plt
+import pytest
+from cycler import cycler
+
+from treebook.checking.drawing import capture, make_spare
+from treebook_grader.limits import Limits
+from treebook_grader.running.runner import Runner
+
+
+def test_a_forked_server_confines_its_workers_and_leaves_its_trunk_serving(sandbox, run):
+    before = run("import os\ndef f(): return os.getppid()")
+    with Runner(Limits(), trunk=sandbox) as branch:
+        branch.self_check()
+        with branch.open([("cell", "import os\ndef f(): return os.getppid()")], {"f": "function"}) as session:
+            server = session.call("f")
+        assert branch._launcher._server is None
+    assert server != before.call("f")
+    assert not branch._launcher.folder.exists()
+
+
+@pytest.mark.parametrize("style", [{}, {"axes.prop_cycle": cycler(linestyle=["None"], marker=["o"])}])
+def test_a_spare_figure_gives_the_drawing_that_a_new_one_does(style):
+    def plot(ax):
+        ax.plot([0, 1], [2, 3])
+        plt.xlabel("through pyplot")
+
+    make_spare()
+    with plt.rc_context(style):
+        on_spare, on_new = capture(plot), capture(plot)
+    assert on_spare == on_new and on_new.x_label == "through pyplot"
+    assert on_new.series[0].style == ("points" if style else "line")
