@@ -57,6 +57,12 @@ def nearly_pure(rng: Generator, rows: int = MANY) -> np.ndarray:
     return (np.arange(rows) == rows - rng.integers(1, 50)).astype(int)
 
 
+def lookalike_wins(rng: Generator) -> Iterator[tuple[np.ndarray, Any]]:
+    """Short polls, each with its winner: a label that has one vote more than its twins."""
+    for classes, places in ((LOOKALIKES, [1, 2, 6, 7, 8]), (ODD_INTEGERS, [0, 2, 5]), (NUMERALS, [1])):
+        yield from ((rng.permutation(np.append(classes, winner)), winner) for winner in classes[places])
+
+
 def narrow_wins(rng: Generator) -> Iterator[np.ndarray]:
     """Long polls won by one vote. The winner's votes come last in one, and first in the other."""
     lead = int(rng.integers(950, 990))

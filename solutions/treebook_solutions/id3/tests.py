@@ -19,6 +19,7 @@ from treebook_solutions.extremes import (
     ODD_INTEGERS,
     Cases,
     close_rivals,
+    lookalike_wins,
     many_labels,
     narrow_wins,
     nearly_pure,
@@ -256,10 +257,8 @@ def ties_and_integers(commonest_label: Callable, rng: Generator) -> None:
 @tests.inputs("commonest_label")
 def narrow_majorities(rng: Generator) -> Cases:
     """One row decides, between labels that look alike or among thousands, whatever gaps lie elsewhere."""
-    for classes, places in ((LOOKALIKES, (1, 2, 6, 7, 8)), (ODD_INTEGERS, (0, 2)), (NUMERALS, (1,))):
-        for winner in classes[[*places]]:
-            labels = rng.permutation(np.append(classes, winner))
-            yield pd.DataFrame({"cap": labels, "note": np.where(labels == winner, np.nan, 1)}), "cap"
+    for labels, winner in lookalike_wins(rng):
+        yield pd.DataFrame({"cap": labels, "note": np.where(labels == winner, np.nan, 1)}), "cap"
     yield from ((pd.DataFrame({"cap": labels}), "cap") for labels in narrow_wins(rng))
 
 

@@ -14,6 +14,7 @@ from treebook_solutions.extremes import (
     NUMERALS,
     ODD_INTEGERS,
     Cases,
+    lookalike_wins,
     narrow_wins,
 )
 from treebook_solutions.forest_cases import (
@@ -61,12 +62,7 @@ def strings(majority_vote: Callable, rng: Generator) -> None:
 @tests.inputs("majority_vote")
 def narrow_majorities(rng: Generator) -> Cases:
     """One vote decides, between labels that look alike, or among thousands of votes for hundreds of labels."""
-    for classes, places in (
-        (LOOKALIKES, (1, 2, 6, 7, 8)),
-        (ODD_INTEGERS, (2, 5)),
-        (NUMERALS, (1,)),
-    ):
-        yield from (rng.permutation(np.append(classes, classes[place])) for place in places)
+    yield from (votes for votes, _ in lookalike_wins(rng))
     yield from narrow_wins(rng)
 
 
