@@ -11,6 +11,7 @@ import contextlib
 import difflib
 import linecache
 import statistics
+import sys
 import time
 import tomllib
 from collections import Counter
@@ -73,6 +74,9 @@ def in_notebook(slip: Slip) -> tuple[str, str, float | None] | None:
     text = f"{key.module_text}\nimport math\nimport numpy as np\n{slip.source}\n"
     linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
     exec(compile(text, filename, "exec"), namespace)
+    namespace.update(key.records)
+    # A notebook is `__main__`, where generated checks look for the lesson's records.
+    vars(sys.modules["__main__"]).update(key.records)
     result = review(key.lesson.exercises[slip.exercise], namespace, searches=True)
     return None if result.passed else (result.line, result.mistake, None)
 

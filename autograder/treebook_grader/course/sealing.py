@@ -16,6 +16,7 @@ from treebook.checking.helpers import promised_form
 from treebook.checking.literals import as_code
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
+from treebook.tutor.ingredients import Ingredients
 from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
 from treebook.tutor.search import differing_words
@@ -115,6 +116,7 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
                     "words": " ".join(sorted(map(short_hash, words))),
                 }
             )
+    source = key.sources[exercise.name]
     return {
         "parameters": key.parameters[exercise.name],
         # The functions that are the lesson's, or other exercises, and so are not to blame in this one.
@@ -123,6 +125,7 @@ def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
             [seal_text(exercise.name, as_code(each.arguments)), each.right, each.is_exact] for each in probes
         ],
         "wanted": wanted_results(key, exercise),
+        "ingredients": Ingredients.of(source, _variables(source)).sealed(exercise.name),
         "form": promised_form(exercise, getattr(key.reference, exercise.name))
         if exercise.kind == "function"
         else None,

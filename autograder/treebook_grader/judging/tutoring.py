@@ -31,7 +31,8 @@ Investigator = Callable[[Brief, Callable[[Function], bool]], Findings]
 BUDGET, PAIRS_BUDGET = 1_500_000, 120_000
 # An answer that behaves just like a listed mistake is explained already, and gets only the likelier edits.
 LISTED_BUDGET = 300_000
-_MOST_TRIALS = 25
+# For trying edits on the hidden tests, in entries of their inputs. An edit that has begun may finish.
+_TRIALS_BUDGET, _CALL_WORK = 1_000_000, 1000
 NEAR_MISS = "It is only a small slip from right, so it earns more than its tests alone would give."
 
 
@@ -63,6 +64,7 @@ class Inquiry:
             calls or wrong_calls[:1],
             wrong_calls[:1] if passes_visible else [],
             *budgets,
+            listed.suspects(resembling),
         )
         return replace(self.investigator(brief, self._judge_of_edits()), resembling=resembling)
 
@@ -136,12 +138,15 @@ class Inquiry:
         return any(isinstance(each.crash, Stopped) for each in shown or self.hidden)
 
     def _judge_of_edits(self) -> Callable[[Function], bool]:
-        trials = 0
+        work = 0
 
         def is_right(version: Function) -> bool:
-            nonlocal trials
-            trials += 1
-            return trials <= _MOST_TRIALS and self._passes_hidden(version)
+            def counted(*arguments: Any) -> Any:
+                nonlocal work
+                work += _CALL_WORK + size(arguments)
+                return version(*arguments)
+
+            return work <= _TRIALS_BUDGET and self._passes_hidden(counted)
 
         return is_right
 

@@ -44,6 +44,8 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
             )
     if _gives_a_float(node) and (is_bound or role in ("value", "args")) and called(parent) != "int":
         yield 2.2, "type", call("int", node)
+    if is_name and role in ("value", "left", "right") and scope.sort(node) == "text":
+        yield 2.3, "brackets", ast.List([node], ast.Load())
     if role == "slice" and is_name and is_many:
         yield 1.3, "index", ast.UnaryOp(ast.Invert(), node)
     if role == "iter":

@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from treebook.checking.calls import Crash
 from treebook.checking.expect import close, require
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor import habits, listed
 from treebook.tutor.advice import Findings
+from treebook.tutor.ingredients import Ingredients
 from treebook.tutor.meter import size
-from treebook.tutor.probes import Probe, gives_one_value, misses, often_differ, probes_of, response
+from treebook.tutor.probes import Probe, digest, gives_one_value, misses, often_differ, probes_of, response
 from treebook.tutor.program import Program
-from treebook.tutor.search import Candidate, Fault, Search, Test
+from treebook.tutor.search import Candidate, Fault, Leads, Search, Test
 
 # With what comes before and after, `check` stays under 2 s.
 SECONDS = 1.6
@@ -31,6 +33,8 @@ class Brief:
     must_change: Sequence[tuple[Any, ...]]
     budget: float
     pairs_budget: float
+    # As in Leads.
+    suspects: Sequence[str] = ()
 
 
 def investigate(
@@ -38,9 +42,13 @@ def investigate(
 ) -> Findings:
     """Its budget is in work alone, so the result does not depend on the machine."""
     findings = _habits(program, brief.calls)
-    search = _search_for(
-        exercise, program, brief.failing, [*map(_must_change, brief.must_change)], brief.budget
-    )
+    probes = [_as_test(each) for each in probes_of(exercise, program.namespace) if each.is_exact]
+    tests = [
+        *_tests_of(exercise, brief.failing),
+        *probes,
+        *(_must_change(program, each) for each in brief.must_change),
+    ]
+    search = Search(program, tests, _leads(exercise, brief.suspects), brief.budget)
     return replace(findings, fault=search.run(is_right, brief.pairs_budget) if program.answer else None)
 
 
@@ -59,9 +67,7 @@ def examine(
             outcomes, exercise.sealed["mistakes"], probes, bounded(program), program.text
         )
         fault = (
-            _search(exercise, program, outcomes, probes, tries_pairs=not resembling)
-            if seconds and program.answer
-            else None
+            _search(exercise, program, outcomes, probes, resembling) if seconds and program.answer else None
         )
     return replace(findings, resembling=resembling, fault=fault)
 
@@ -81,28 +87,21 @@ def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
     return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
 
 
-def _search_for(
-    exercise: Exercise,
-    program: Program,
-    failing: Sequence[int],
-    also: Sequence[Test] = (),
-    budget: float = math.inf,
-) -> Search:
-    return Search(program, [*_tests_of(exercise, failing), *also], exercise.sealed.get("settled", ()), budget)
+def _leads(exercise: Exercise, suspects: Sequence[str]) -> Leads:
+    return Leads(exercise.sealed.get("settled", ()), Ingredients.opened(exercise), set(suspects))
 
 
-def _must_change(arguments: tuple[Any, ...]) -> Test:
-    """For a call that is known to go wrong. The first version that it meets is the one that does."""
-    first: dict[str, Any] = {}
+def _as_test(probe: Probe) -> Test:
+    return lambda function: require(digest(function(*probe.arguments)) == probe.right, "It is wrong here.")
 
-    def test(function: Callable[..., Any]) -> None:
-        is_first = first.setdefault("version", function) is function
-        result = function(*arguments)
-        if is_first:
-            first["result"] = result
-        require(not is_first and not close(result, first.get("result", ...)), "It goes wrong as before.")
 
-    return test
+def _must_change(program: Program, arguments: tuple[Any, ...]) -> Test:
+    """For a call that is known to go wrong."""
+    try:
+        before = bounded(program)(*arguments)
+    except Crash:
+        before = ...
+    return lambda function: require(not close(function(*arguments), before), "It goes wrong as before.")
 
 
 def _tests_of(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
@@ -141,7 +140,7 @@ def _search(
     program: Program,
     outcomes: Sequence[Outcome],
     probes: Sequence[Probe],
-    tries_pairs: bool,
+    resembling: Sequence[tuple[listed.Known, bool]],
 ) -> Fault | None:
     """Two edits that get round a listed mistake would only distract from the idea that is missing."""
     exact = [probe for probe in probes if probe.is_exact]
@@ -161,9 +160,9 @@ def _search(
                 return False
         return not missed
 
-    fault = _search_for(exercise, program, failing_checks(outcomes)).run(
-        is_right, math.inf if tries_pairs else 0
-    )
+    tests = _tests_of(exercise, failing_checks(outcomes))
+    search = Search(program, tests, _leads(exercise, listed.suspects(resembling)))
+    fault = search.run(is_right, 0 if resembling else math.inf)
     if nearly and not (fault and len(fault.places) == 1):
         return Fault(nearly[0].places)
     return fault

@@ -22,13 +22,23 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         yield 0.3, "brackets", regrouped
     match node:
         case ast.BinOp():
-            yield from _arithmetic(node)
+            yield from _arithmetic(node, scope)
             yield from _brackets(node)
         case ast.Compare(left, [op], [right]):
             for other, cost in COMPARISONS[type(op)].items():
-                yield cost, "comparison", changed(node, ops=[other()])
+                # A search for the best is nearly always written with the strict comparison.
+                is_odd = other in (ast.LtE, ast.GtE) and getattr(right, "id", "") in scope.bests
+                yield cost + 0.5 * is_odd, "comparison", changed(node, ops=[other()])
             if isinstance(op, ast.In | ast.NotIn):
                 yield 2, "order", changed(node, left=right, comparators=[left])
+            yield from _comparisons(node, scope)
+        case ast.Compare(left, [first, second], [middle, right]):
+            yield 1.2, "comparison", ast.Compare(left, [first], [middle])
+            yield 1.2, "comparison", ast.Compare(middle, [second], [right])
+            for other, cost in COMPARISONS[type(first)].items():
+                yield cost, "comparison", changed(node, ops=[other(), second])
+            for other, cost in COMPARISONS[type(second)].items():
+                yield cost, "comparison", changed(node, ops=[first, other()])
         case ast.BoolOp(op, values):
             is_and = isinstance(op, ast.And)
             yield 0.9, "condition", changed(node, op=ast.Or() if is_and else ast.And())
@@ -44,6 +54,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield from _names(node, role, above, scope)
         case ast.Constant():
             yield from _constants(node, scope)
+            if isinstance(parent, ast.Assign) and getattr(parent.targets[0], "id", "") in scope.bests:
+                yield from ((0.8, "constant", ast.Constant(each)) for each in (-math.inf, math.inf))
         case ast.Attribute():
             yield from _attributes(node, role, scope)
         case ast.Call():
@@ -53,6 +65,14 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.Slice(lower, upper):
             yield 1.5, "range", changed(node, lower=upper, upper=lower)
             yield from ((1.5, "range", changed(node, **{end: None})) for end in ("lower", "upper"))
+            if node.step:
+                yield 1.5, "range", changed(node, upper=node.step, step=upper)
+                yield 1.5, "range", changed(node, step=None)
+            elif upper:
+                yield 1.7, "range", changed(node, upper=None, step=upper)
+            if bool(lower) != bool(upper):
+                ends = [end and ast.UnaryOp(ast.USub(), end) for end in (upper, lower)]
+                yield 1.6, "range", changed(node, lower=ends[0], upper=ends[1])
         case ast.Tuple(parts, ast.Store()) if 1 < len(parts) < 5:
             for pair, swapped in zip(combinations(parts, 2), _swaps(parts), strict=True):
                 # With one of the two unread, to swap them here does what another name would do further down.
@@ -75,6 +95,11 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield 1.5, "type", ast.ListComp(element, generators)
     if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and role != "func":
         yield from additions.of(node, role, parent, scope)
+        if isinstance(node, ast.Slice | ast.BinOp | ast.Call | ast.Subscript | ast.Attribute):
+            # What was worked out and never used was meant for somewhere.
+            for name in scope.unread:
+                if scope.variables[name] < node.lineno and scope.sort(node) in ("", scope.sorts.get(name)):
+                    yield 1.9, "name", load(name)
 
 
 def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
@@ -105,7 +130,24 @@ def _compared_first(node: ast.Compare) -> ast.expr | None:
     return None
 
 
-def _arithmetic(node: ast.BinOp) -> Edits:
+def _comparisons(node: ast.Compare, scope: Scope) -> Edits:
+    left, [op], [right] = node.left, node.ops, node.comparators
+    if isinstance(op, ast.Eq) and scope.sort(node) == "array":
+        yield 2.2, "operator", ast.BinOp(left, ast.BitAnd(), right)
+    if (
+        isinstance(op, ast.Is | ast.Eq)
+        and isinstance(right, ast.List | ast.Constant)
+        and not scope.may_be(left, "number")
+    ):
+        yield 2.2, "condition", ast.Compare(call("len", left), [ast.Eq()], [ast.Constant(0)])
+    if isinstance(left, ast.Call) and len(left.args) == 1 and called(left) != "len":
+        yield 1.5, "brackets", changed(left, args=[changed(node, left=left.args[0])])
+
+
+def _arithmetic(node: ast.BinOp, scope: Scope) -> Edits:
+    if isinstance(node.op, ast.Add) and scope.sort(node.left) == "array":
+        both = ast.List([node.left, node.right], ast.Load())
+        yield 1.8, "operator", call(member(load(NUMPY), "concatenate"), both)
     for other, cost in OPERATORS.get(type(node.op), {}).items():
         yield cost, "operator", changed(node, op=other())
     if not isinstance(node.op, ast.Mult):
@@ -259,8 +301,11 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
     if 1 < len(arguments) < 6:
         for (first, second), swapped in zip(combinations(arguments, 2), _swaps(arguments), strict=True):
             yield 0.6 if _out_of_order(first, second) else 1.35, "order", changed(node, args=swapped)
+        together = [ast.List(arguments, ast.Load())]
         if name in ("concatenate", "hstack", "vstack", "column_stack", "array", "sum", "mean"):
-            yield 1, "brackets", changed(node, args=[ast.List(arguments, ast.Load())])
+            yield 1, "brackets", changed(node, args=together)
+        elif all(scope.sort(each) == "array" for each in arguments) and not scope.is_function(name):
+            yield 2.3, "function", call(member(load(NUMPY), "concatenate"), *together)
     if name in ("max", "min", "sorted", "sort") and not any(each.arg == "key" for each in keywords):
         for table in (each for each in scope.variables if scope.sorts.get(each) == "dict"):
             by_value = ast.keyword("key", member(load(table), "get"))
@@ -288,16 +333,26 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
         for option, value in options if name in takers.split() else ():
             more = [*keywords, ast.keyword(option, ast.Constant(value))]
             yield 1.7, "type" if option == "dtype" else "arguments", changed(node, keywords=more)
+    if name in ("min", "max") or (isinstance(node.func, ast.Name) and name not in vars(builtins)):
+        for unused in scope.unread:
+            yield 1.6, "arguments", changed(node, args=[*arguments, load(unused)])
+    match arguments:
+        case [ast.Call(_, [innermost]) as inner]:
+            yield 1.5, "order", changed(inner, args=[changed(node, args=[innermost])])
+        case [ast.Call(ast.Attribute(innermost) as method, []) as inner]:
+            yield 1.7, "order", changed(inner, func=changed(method, value=changed(node, args=[innermost])))
+        case [only] if name in ("list", "set", "tuple"):
+            yield 1.5, "brackets", ast.List([only], ast.Load())
     match name, arguments:
         case "log" | "ln", [first, *_]:
             yield 0.6, "function", call(member(load(NUMPY), "log2"), first)
         case "str", [pieces]:
             yield 1.5, "function", call(member(ast.Constant(""), "join"), pieces)
-        case "plot" | "scatter", [heights]:
+        case "plot" | "scatter", [_] | [_, ast.Constant()]:
             for across in (
                 each for each in scope.variables if scope.may_be(load(each), "array", "list", "range")
             ):
-                yield 0.8, "arguments", changed(node, args=[load(across), heights])
+                yield 0.8, "arguments", changed(node, args=[load(across), *arguments])
         case "pop", []:
             yield 1, "arguments", changed(node, args=[ast.Constant(0)])
         case "range", [stop]:
@@ -317,6 +372,8 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
 def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:
     if isinstance(node.ctx, ast.Load):
         yield 2.3, "index", node.value
+        if not ast.unparse(node.slice).strip("(:, )"):
+            yield 0.7, "copy", call(member(node.value, "copy"))
         yield from ((1.2, "name", load(name)) for name in scope.counters if name in scope.unread)
         if not isinstance(node.slice, ast.Slice | ast.Tuple):
             yield 2.3, "index", node.slice

@@ -3,10 +3,10 @@
 import ast
 from typing import Any
 
-from treebook.tutor.syntax import called, changed
+from treebook.tutor.syntax import called, changed, is_remark
 
-# The guarded code finds its Meter, and whoever notes the lines that run, under these names.
-METER, NOTE = "__meter__", "__note__"
+# The guarded code finds its Meter, and whoever notes its lines and values, under these names.
+METER, NOTE, SEEN = "__meter__", "__note__", "__seen__"
 
 _OPERATORS = {
     ast.Add: "add",
@@ -24,8 +24,10 @@ _OPERATORS = {
     ast.GtE: "ge",
 }
 _GROWING = (ast.Mult, ast.Pow, ast.LShift)
-_NEED_THEIR_FRAME = ("super", "locals", "vars", "globals", "dir")
+_NEED_THEIR_FRAME = ("super", "locals", "vars", "globals", "dir", SEEN)
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
+_OPAQUE = (ast.JoinedStr, ast.pattern, ast.arguments, ast.alias)
+_UNSHOWN = ("func", "annotation", "returns", "decorator_list", "target")
 _LOAD = ast.Load()
 
 
@@ -58,6 +60,24 @@ def noting(node: Any, part: int) -> Any:
             block.append(noting(each, part))
         blocks[field] = block
     return changed(node, **blocks)
+
+
+def showing(node: Any, written: list[ast.expr]) -> Any:
+    """It passes the value of each expression through SEEN, with the number under which `written` holds that."""
+    if isinstance(node, list):
+        return [showing(each, written) for each in node]
+    if not isinstance(node, ast.AST) or isinstance(node, _OPAQUE) or is_remark(node):
+        return node
+    inner = {name: showing(value, written) for name, value in ast.iter_fields(node) if name not in _UNSHOWN}
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        inner["func"] = changed(node.func, value=showing(node.func.value, written))
+    whole = changed(node, **inner)
+    is_read = isinstance(getattr(node, "ctx", _LOAD), ast.Load)
+    if not isinstance(node, ast.expr) or isinstance(node, ast.Starred | ast.Slice) or not is_read:
+        return whole
+    written.append(node)
+    number = _at(ast.Constant(len(written) - 1), node)
+    return _at(ast.Call(_at(ast.Name(SEEN, _LOAD), node), [number, whole], []), node)
 
 
 def _guard(node: Any, written: Any) -> Any:

@@ -65,6 +65,11 @@ def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Know
     return None
 
 
+def suspects(resembling: Sequence[tuple[Known, bool]]) -> list[str]:
+    """Hashes of the words in which those mistakes are wrong."""
+    return sorted({word for mistake, _ in resembling for word in mistake.get("words", "").split()})
+
+
 def _concerns(place: Place, mistake: Known) -> bool:
     wrong = set(mistake.get("words", "").split())
     if place.words or place.kind not in _REARRANGING:

@@ -29,7 +29,7 @@ _WORK = {
     "numpy": 16,
     "pandas": 220,
     "scipy": 200,
-    "sklearn": 3000,
+    "sklearn": 200,
     "matplotlib": 500,
 }
 # A call that the grader answers from another process.
@@ -49,6 +49,7 @@ _TAKE_ANY_NUMBER |= {
     "log",
     "log2",
     "sqrt",
+    "recalled",
 }
 # The work of these grows with the product of their arguments' sizes, or with the square of one.
 _MULTIPLYING = {
@@ -193,6 +194,8 @@ class Meter:
         self._unless(library in _REFUSED or name in ("eval", "exec", "input"), None)
         given = [*arguments, *keywords.values()]
         work = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
+        if library == "sklearn":
+            work += _fitting(name, given[0] if owner is None and given else owner)
         self._afford(sum(map(size, given)), work * (8 if library == _RELAYED and self.stride > 1 else 1))
         if home is not None and library not in _LIBRARIES:
             return self.sized(self._traced(function, arguments, keywords))
@@ -255,6 +258,14 @@ class Meter:
             return function(*arguments, **keywords)
         finally:
             sys.settrace(before)
+
+
+def _fitting(name: str, model: Any) -> float:
+    """The work of the trees that a call of scikit-learn grows or asks."""
+    trees = _count(getattr(model, "n_estimators", 1))
+    return trees * (
+        1000 if name == "fit" else 100 if name.startswith("predict") else 9000 * name.startswith("cross_val")
+    )
 
 
 def _count(value: Any) -> float:

@@ -10,7 +10,7 @@ import inspect
 import linecache
 import math
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
@@ -23,6 +23,7 @@ from treebook.checking.calls import Crash, invoke
 from treebook.checking.drawing import Easel
 from treebook.tutor import guards
 from treebook.tutor.isolation import harmless_open, isolated
+from treebook.tutor.memory import Memory
 from treebook.tutor.meter import LARGEST_COUNT, Meter, Spent, size
 from treebook.tutor.syntax import NUMPY, Function, changed, function_of, record_with
 
@@ -70,11 +71,15 @@ class Program(contextlib.ExitStack):
         # False once a version has had to use something of the notebook's that could not be copied.
         self.is_contained = True
         self.parts: list[Part] = []
+        # The helpers that are never edited, so that their results may be remembered.
+        self.steady: Collection[str] = ()
+        self.memory = Memory(self.meter)
         self._part_of: dict[CodeType, Part | None] = {}
         self._compiled: dict[Part, CodeType] = {}
         self._easel = Easel() if draws else None
         self._classes: dict[type, dict[str, Any]] = {}
         self._notes = 0
+        self._shown: list[ast.expr] = []
         self.answer = self.part(self.function)
 
     def __enter__(self) -> "Program":
@@ -149,6 +154,7 @@ class Program(contextlib.ExitStack):
             return self._compiled[part]
         node: Any = changes.get(part, part.node)
         self.meter.work += _LINE_WORK * ((part.node.end_lineno or 0) - part.node.lineno + 1)
+        node = guards.showing(node, self._shown) if noted else node
         node = guards.guarded(node) if guarded else node
         node = guards.noting(node, self.parts.index(part)) if noted else node
         if isinstance(node, ast.Lambda):
@@ -175,6 +181,12 @@ class Program(contextlib.ExitStack):
                 if value is not None:
                     part.sorts[name] = sort
         part.lines_run.add(line)
+
+    def see(self, number: int, value: Any) -> Any:
+        facts = self._shown[number].__dict__
+        if "sort" not in facts and value is not None:
+            facts["sort"] = _sort(value)
+        return value
 
     def outer_names(self) -> dict[str, str]:
         """The notebook's names, as a Scope takes them."""
@@ -207,7 +219,8 @@ class _Space(dict[str, Any]):
     """One version's global names. Each is copied from the notebook when it is first read."""
 
     def __init__(self, program: Program, changes: Changes, guarded: bool, noted: bool) -> None:
-        super().__init__({guards.METER: program.meter, guards.NOTE: program.note, NUMPY: np})
+        super().__init__({guards.METER: program.meter, guards.NOTE: program.note, guards.SEEN: program.see})
+        self[NUMPY] = np
         self.update(print=_ignore, display=_ignore, breakpoint=_ignore, open=harmless_open)
         self.update(input=_refuse, exit=_refuse, quit=_refuse, get_ipython=_refuse, __name__="__main__")
         self._program, self._how = program, (changes, guarded, noted)
@@ -240,7 +253,11 @@ class _Space(dict[str, Any]):
             exec(program.code(part, *self._how), self, self)
             made = self._copies[id(value)] = self.pop(_MADE)
             vars(made).update(self.adopt(vars(function)) if vars(function) else {})
-            return made
+            changes, guarded, noted = self._how
+            is_steady = (
+                part.name in program.steady and {*changes} <= {program.answer} and part is not program.answer
+            )
+            return program.memory.around(part.name, made) if is_steady and guarded and not noted else made
         if function or isinstance(value, ModuleType):
             program.is_contained &= not program.is_own(function)
             return value

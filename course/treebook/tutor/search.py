@@ -6,13 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Any
 
 from treebook.checking.calls import Crash
-from treebook.tutor.edits import Edit, small_edits
+from treebook.tutor.edits import Edit, rarer_edits, small_edits
+from treebook.tutor.ingredients import Ingredients
+from treebook.tutor.probes import short_hash
 from treebook.tutor.program import Changes, Part, Program
+from treebook.tutor.syntax import words_in
 
 # Given a version of the answer, it raises unless that passes. A visible check is one.
 Test = Callable[[Callable[..., Any]], object]
@@ -26,6 +30,11 @@ _ENOUGH_TO_OBSERVE = 15_000
 _RIVALRY = 0.35
 # Each of two edits must be at least this likely, or together they could make up for anything.
 _LIKELY = 2.2
+# No rarer edit costs less.
+_RARE = 1.9
+# The budget is made for a test of this much work, and stretches for a slower one.
+_USUAL_RUN, _MOST_STRETCH = 2000, 4
+LOG: list[Any] = []
 
 
 @dataclass(frozen=True)
@@ -87,17 +96,42 @@ def differing_words(before: str, after: str) -> list[str]:
     return sorted((old - new) + (new - old))
 
 
+@dataclass(frozen=True)
+class Leads:
+    """What the lesson knows that makes one edit likelier than another."""
+
+    # The functions that are not to be edited.
+    settled: Collection[str] = ()
+    ingredients: Ingredients = field(default_factory=Ingredients)
+    # Hashes of the words in which a listed mistake is wrong, if the answer behaves like one.
+    suspects: Collection[str] = ()
+
+    def discount(self, edit: Edit, part: Part, lacking: set[str]) -> float:
+        if not (self.suspects or lacking):
+            return 0
+        brought, dropped = edit.words(part.node)
+        touched = [word for word in brought | dropped if word not in part.sorts and word != "np"]
+        is_suspect = bool(touched) and all(_hashed(word) in self.suspects for word in touched)
+        return 0.5 * is_suspect + 0.5 * (not lacking.isdisjoint(brought))
+
+
+_hashed = cache(short_hash)
+
+
 class Search:
-    """`tests` has the failing ones first, and `settled` names the functions that are not to be edited."""
+    """`tests` has the failing ones first."""
 
     def __init__(
-        self, program: Program, tests: Sequence[Test], settled: Collection[str], budget: float = math.inf
+        self, program: Program, tests: Sequence[Test], leads: Leads, budget: float = math.inf
     ) -> None:
         self._program, self._meter, self._tests = program, program.meter, list(tests)
-        self._settled, self._end = settled, program.meter.work + budget
+        self._leads, self._budget, self._end = leads, budget, math.inf
         self._limit = math.inf
         self._work: dict[Test, float] = dict.fromkeys(self._tests, _FIRST_RUN_WORK)
         self._failures: dict[Test, str] = {}
+        # For each test, the work that edits have spent on it and how many of them it has ruled out.
+        self._spent, self._ruled_out = Counter[Test](), Counter[Test]()
+        program.steady = leads.settled
         # Edits after which the answer gets further than it did.
         self._promising: list[Candidate] = []
 
@@ -110,16 +144,23 @@ class Search:
             self._meter.work = work
             return verdict
 
-        singles = self._candidates(Candidate())
+        # Where it passes all of these tests, `is_right` alone can tell the edits apart.
+        self._observe({})
+        # A slow function is owed about as many tries as a quick one.
+        stretch = min(max(self._work[self._tests[0]] / _USUAL_RUN, 1), _MOST_STRETCH)
+        self._end = self._meter.work + self._budget * stretch
+        singles = self._priced(Candidate(), lambda part, node, outer: small_edits(node, part.sorts, outer))
         found: list[Candidate] = []
-        self._limit = math.inf
-        for cost, candidate in self._passing(singles, found):
+        for cost, candidate in self._passing(singles, found, self._rarer):
             if confirmed(candidate):
                 found.append(candidate)
+                LOG.append(
+                    (round(cost, 2), candidate.steps[0][1].cost, int(self._meter.work), candidate.places[0])
+                )
                 self._limit = min(self._limit, cost + _RIVALRY) if len(found) < 3 else -math.inf
         if found:
             return Fault(found[0].places, tuple(each.places[0] for each in found[1:]))
-        self._end = min(self._end, self._meter.work + pairs_budget)
+        self._end = self._meter.work + pairs_budget
         likeliest = [candidate for _, candidate in sorted(singles, key=lambda each: each[0])]
         promising = [each for each in self._promising if each.steps[0][1].cost <= _LIKELY]
         for self._limit, firsts in [
@@ -128,7 +169,7 @@ class Search:
             (1.6, likeliest[4:40]),
         ]:
             for first in firsts:
-                for _, candidate in self._passing(self._candidates(first) if self._may_go_on() else [], []):
+                for _, candidate in self._passing(self._seconds(first), []):
                     if confirmed(candidate):
                         return Fault(candidate.places)
         return None
@@ -137,34 +178,46 @@ class Search:
         self._meter.pulse()
         return self._meter.work < self._end and not self._meter.is_late and self._program.is_contained
 
-    def _candidates(self, start: Candidate) -> list[tuple[float, Candidate]]:
-        """Each further edit of `start`, with its cost in the light of how `start` fails."""
-        changes = start.changes
-        if not self._observe(changes):
+    def _rarer(self) -> list[tuple[float, Candidate]]:
+        ingredients = self._leads.ingredients
+        return self._priced(
+            Candidate(), lambda part, node, outer: rarer_edits(node, part.sorts, outer, ingredients)
+        )
+
+    def _seconds(self, first: Candidate) -> list[tuple[float, Candidate]]:
+        if not (self._may_go_on() and self._observe(first.changes)):
             return []
-        crashes, outer = set(self._failures.values()), self._program.outer_names()
+        return self._priced(first, lambda part, node, outer: small_edits(node, part.sorts, outer))
+
+    def _priced(
+        self, start: Candidate, edits_of: Callable[[Part, Any, dict[str, str]], list[Edit]]
+    ) -> list[tuple[float, Candidate]]:
+        """Each further edit of `start`, with its cost in the light of how `start` fails."""
+        changes, crashes, outer = start.changes, set(self._failures.values()), self._program.outer_names()
+        lacking = self._leads.ingredients.words - words_in([part.node for part in self._program.parts])
         candidates = []
         for part in self._program.parts:
             is_answer = part is self._program.answer
             is_lambda = isinstance(part.node, ast.Lambda)
-            if not is_answer and (part.name in self._settled or not (part.lines_run or is_lambda)):
+            if not is_answer and (part.name in self._leads.settled or not (part.lines_run or is_lambda)):
                 continue
             node = changes.get(part, part.node)
             statements = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and each is not node]
             idle = {each.lineno for each in statements} - part.lines_run
-            edits = small_edits(node, part.sorts, outer)
-            self._meter.work += 12 * len(edits)
+            edits = edits_of(part, node, outer)
+            self._meter.work += 20 * len(edits)
             for edit in edits:
                 if any(done is part and _invents(first, edit) for done, first in start.steps):
                     continue
                 cost = edit.cost + 0.1 * (not is_answer) + 1.5 * (edit.line in idle)
                 # Of two lines that are alike, the later was copied from the earlier, and not quite adapted.
                 cost -= 0.3 * (part.line(edit.line) in crashes) + 1e-4 * (edit.line - part.node.lineno)
+                cost -= 0 if start.steps else self._leads.discount(edit, part, lacking)
                 candidates.append((cost, Candidate((*start.steps, (part, edit)))))
         return candidates
 
     def _observe(self, changes: Changes) -> bool:
-        """Run tests on a version as it stands until some fail, and put first the cheapest of those."""
+        """Run tests on a version as it stands until some fail, and put the most telling first."""
         version, self._failures = self._program.version(changes, noted=True), {}
         enough = self._meter.work + (0 if changes else _ENOUGH_TO_OBSERVE)
         for test in self._tests:
@@ -172,41 +225,64 @@ class Search:
             failure = self._run(test, version, _FIRST_RUN_WORK)
             self._work[test] = 0 if self._meter.ran_out else self._meter.work - began
             if failure is not None:
+                enough += 0 if changes or self._failures else 2 * self._work[test]
                 self._failures[test] = failure
             if self._failures and self._meter.work > enough:
                 break
-        self._tests.sort(key=lambda test: (self._work[test] + 300) * (1 if test in self._failures else 30))
+        self._spent.clear()
+        self._ruled_out.clear()
+        self._tests.sort(key=self._price)
         return bool(self._failures)
 
+    def _price(self, test: Test) -> float:
+        """The work that it takes this test to rule out one edit."""
+        usual = 5 * (self._work[test] + 300)
+        return (self._spent[test] + usual) / (self._ruled_out[test] + (5 if test in self._failures else 1))
+
     def _passing(
-        self, candidates: list[tuple[float, Candidate]], found: list[Candidate]
+        self,
+        candidates: list[tuple[float, Candidate]],
+        found: list[Candidate],
+        more: Callable[[], list[tuple[float, Candidate]]] = list,
     ) -> Iterator[tuple[float, Candidate]]:
-        """Those that pass every test, cheapest first, up to a limit that may fall as it goes."""
+        """Those that pass every test, cheapest first, up to a limit that may fall as it goes.
+
+        `more` is asked only once the likely candidates have had their turn.
+        """
         order = count()
-        queue = [(cost, next(order), cost, _TIGHT, candidate) for cost, candidate in candidates]
+        queue: list[tuple[float, int, float, float, Candidate | None]] = [(_RARE, -1, _RARE, 0, None)]
+        queue += [(cost, next(order), cost, _TIGHT, candidate) for cost, candidate in candidates]
         heapify(queue)
         while queue and queue[0][0] <= self._limit + _WAIT and self._may_go_on():
             turn, _, cost, room, candidate = heappop(queue)
-            if cost > self._limit or any(_same_line(candidate, each) for each in found):
+            if cost > self._limit:
                 continue
-            if self._passes(candidate, room):
+            if candidate is None:
+                queue += [
+                    (max(cost, _RARE), next(order), max(cost, _RARE), _TIGHT, each) for cost, each in more()
+                ]
+                heapify(queue)
+            elif any(_same_line(candidate, each) for each in found):
+                continue
+            elif self._passes(candidate, room):
                 yield cost, candidate
             elif self._meter.ran_out and room == _TIGHT:
                 heappush(queue, (turn + _WAIT, next(order), cost, _TIGHT * _LOOSE, candidate))
 
     def _passes(self, candidate: Candidate, room: float) -> bool:
-        version = self._program.version(candidate.changes)
-        for done, test in enumerate(self._tests):
-            allowance = min(room * max(self._work[test], _LEAST_WORK / _TIGHT), self._end - self._meter.work)
-            has_mended = any(each in self._failures for each in self._tests[:done])
-            failure = self._run(test, version, _MOST_WORK if has_mended else allowance)
+        version, has_mended = self._program.version(candidate.changes), False
+        for test in self._tests:
+            began, usual = self._meter.work, max(room * self._work[test], room * _LEAST_WORK / _TIGHT)
+            failure = self._run(test, version, _MOST_WORK if has_mended else min(usual, self._end - began))
+            self._spent[test] += int(self._meter.work - began)
             if failure is not None:
                 got_past = self._failures.get(test) and not failure and not self._meter.ran_out
                 if (has_mended or got_past) and len(candidate.steps) == 1:
                     self._promising.append(candidate)
-                if done > 1 and self._work[test] < 3 * self._work[self._tests[1]] + 300:
-                    self._tests.insert(1, self._tests.pop(done))
+                self._ruled_out[test] += 1
+                self._tests.sort(key=self._price)
                 return False
+            has_mended |= test in self._failures
         return True
 
     def _run(self, test: Test, version: Callable[..., Any], allowance: float) -> str | None:

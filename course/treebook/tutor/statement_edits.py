@@ -133,9 +133,16 @@ def _rearranged(block: Block) -> Iterator[tuple[float, str, int, Block]]:
                 for depth, grown in enumerate(_with_last(node, after[:count])):
                     cost = 0.6 + 0.4 * count + 0.3 * depth + shy
                     yield cost, "place", after[0].lineno, [*before, grown, *after[count:]]
+        if isinstance(node, ast.If) and not node.orelse and after and isinstance(after[0], ast.If):
+            yield 2.2, "flow", after[0].lineno, [*before, changed(node, orelse=after[:1]), *after[1:]]
         if isinstance(node, ast.If) and node.orelse:
             line = node.orelse[0].lineno
-            yield 2.4, "flow", line, [*before, changed(node, orelse=[]), *node.orelse, *after]
+            yield (
+                1.6 if isinstance(node.orelse[0], ast.If) else 2.4,
+                "flow",
+                line,
+                [*before, changed(node, orelse=[]), *node.orelse, *after],
+            )
 
 
 def _taken_out(node: Any) -> Iterator[tuple[float, Block, ast.stmt, bool]]:
@@ -209,7 +216,7 @@ def _updates(node: ast.If | ast.While, above: tuple[Any, ...]) -> Edits:
                     step = ast.AugAssign(_stored(mine), ast.Add(), ast.Constant(1))
                     additions.append((2, node.lineno, step))
                 elif isinstance(mine, ast.Name) and not isinstance(other, ast.Constant):
-                    additions.append((1.7, node.lineno, _assign(mine, other)))
+                    additions.append((1.7, node.body[-1].lineno, _assign(mine, other)))
     if isinstance(node, ast.If) and any(isinstance(each, _LOOPS) for each in above):
         tested = {name.id for name in ast.walk(node.test) if isinstance(name, ast.Name)}
         for start in above[0].body:

@@ -16,6 +16,8 @@ NUMPY = "__numpy__"
 
 _PLACE = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 _NEVER_RUN = ("annotation", "returns", "decorator_list", "type_params", "ctx", "op", "ops")
+_SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.USub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_SYMBOLS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 
 
 def changed(node: Node, **fields: Any) -> Node:
@@ -31,6 +33,12 @@ def replaced(tree: Any, path: Path, new: Any) -> Any:
     if isinstance(step, int):
         return [*tree[:step], replaced(tree[step], rest, new), *tree[step + 1 :]]
     return changed(tree, **{step: replaced(getattr(tree, step), rest, new)})
+
+
+def found_at(tree: Any, path: Path) -> Any:
+    for step in path:
+        tree = tree[step] if isinstance(step, int) else getattr(tree, step)
+    return tree
 
 
 def placed(new: Any, line: int) -> Any:
@@ -84,6 +92,25 @@ def called(node: ast.AST) -> str:
     return getattr(function, "id", None) or getattr(function, "attr", "")
 
 
+def names_in(node: ast.AST) -> frozenset[str]:
+    return frozenset(each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+def words_in(tree: Any) -> frozenset[str]:
+    """Its names, attributes, keywords, constants and operators. A written node remembers its own."""
+    if isinstance(tree, list):
+        return frozenset().union(*map(words_in, tree))
+    if not isinstance(tree, ast.AST):
+        return frozenset(() if tree is None else [str(tree)])
+    if type(tree) in _SYMBOLS:
+        return frozenset([_SYMBOLS[type(tree)]])
+    source, words = tree.__dict__.get("words", (None, frozenset()))
+    if source is not tree:
+        words = words_in([value for name, value in ast.iter_fields(tree) if name != "ctx"])
+        tree.__dict__["words"] = tree, words
+    return words
+
+
 def function_of(arguments: int) -> str:
     return f"function of {arguments} arguments"
 
@@ -104,6 +131,8 @@ class Scope:
     counters: list[str]
     # The variables that it uses to pick entries.
     pickers: list[str]
+    # Those that hold the best so far: an `if` compares them and then replaces them.
+    bests: set[str]
     strings: list[str]
     attributes: list[str]
     # What a run showed of each variable, such as "number" or "array". Alike variables are likelier mixed up.
@@ -133,6 +162,14 @@ class Scope:
                 {getattr(node.slice, "id", "") for node in nodes if isinstance(node, ast.Subscript)}
                 & {*variables}
             ),
+            {
+                name
+                for node in nodes
+                if isinstance(node, ast.If)
+                for step in node.body
+                if isinstance(step, ast.Assign)
+                for name in names_in(step.targets[0]) & names_in(node.test)
+            },
             sorted({text for text in texts if isinstance(text, str) and len(text) < 30}),
             sorted({node.attr for node in nodes if isinstance(node, ast.Attribute) and node not in methods}),
             sorts,
@@ -145,6 +182,10 @@ class Scope:
 
     def records(self, fields: int) -> list[str]:
         return [name for name, sort in self.outer.items() if sort == record_with(fields)]
+
+    def sort(self, node: ast.AST) -> str:
+        """What a run showed of an expression, or "" if the run did not come to it."""
+        return str(node.__dict__.get("sort") or self.sorts.get(getattr(node, "id", ""), ""))
 
     def may_be(self, node: ast.AST, *sorts: str) -> bool:
         """False only for a variable that was seen to be something else."""
