@@ -30,7 +30,7 @@ Investigator = Callable[[Brief, Callable[[Function], bool]], Findings]
 # In units of work, for one edit and then for two. Only the first can change a score.
 BUDGET, PAIRS_BUDGET = 1_500_000, 120_000
 # An answer that behaves just like a listed mistake is explained already, and gets only the likelier edits.
-LISTED_BUDGET = 300_000
+LISTED_BUDGET = 500_000
 # For trying edits on the hidden tests, in entries of their inputs. An edit that has begun may finish.
 _TRIALS_BUDGET, _CALL_WORK = 1_000_000, 1000
 NEAR_MISS = "It is only a small slip from right, so it earns more than its tests alone would give."

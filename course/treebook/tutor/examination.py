@@ -34,7 +34,7 @@ class Brief:
     budget: float
     pairs_budget: float
     # As in Leads.
-    suspects: Sequence[str] = ()
+    suspects: Sequence[str] | None = None
 
 
 def investigate(
@@ -87,8 +87,8 @@ def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
     return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
 
 
-def _leads(exercise: Exercise, suspects: Sequence[str]) -> Leads:
-    return Leads(exercise.sealed.get("settled", ()), Ingredients.opened(exercise), set(suspects))
+def _leads(exercise: Exercise, suspects: Sequence[str] | None) -> Leads:
+    return Leads(exercise.sealed.get("settled", ()), Ingredients.opened(exercise), suspects)
 
 
 def _as_test(probe: Probe) -> Test:

@@ -10,7 +10,19 @@ from typing import Any
 
 from treebook.tutor import additions
 from treebook.tutor.mixups import COMPARISONS, FAMILIES, IN_ORDER, OPERATORS, OPTIONS
-from treebook.tutor.syntax import NUMPY, Edits, Path, Scope, call, called, changed, function_of, load, member
+from treebook.tutor.syntax import (
+    NUMPY,
+    Edits,
+    Path,
+    Scope,
+    call,
+    called,
+    changed,
+    function_of,
+    load,
+    member,
+    names_in,
+)
 
 _ROUNDING = ("round", "around")
 _DRAWS = ("integers", "randint", "choice", "random", "uniform", "normal")
@@ -28,6 +40,14 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             for other, cost in COMPARISONS[type(op)].items():
                 # A search for the best is nearly always written with the strict comparison.
                 is_odd = other in (ast.LtE, ast.GtE) and getattr(right, "id", "") in scope.bests
+                # `in` looks for a part of a text, where an equal one was meant.
+                cost = (
+                    0.5
+                    if other in (ast.Eq, ast.NotEq)
+                    and isinstance(op, ast.In | ast.NotIn)
+                    and scope.sort(right) == "text"
+                    else cost
+                )
                 yield cost + 0.5 * is_odd, "comparison", changed(node, ops=[other()])
             if isinstance(op, ast.In | ast.NotIn):
                 yield 2, "order", changed(node, left=right, comparators=[left])
@@ -112,6 +132,13 @@ def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
 def _out_of_order(first: ast.expr, second: ast.expr) -> bool:
     one, other = (getattr(each, "id", "").lower() for each in (first, second))
     return any(one.startswith(late) and other.startswith(early) for early, late in IN_ORDER)
+
+
+def _fit(node: ast.Call, arguments: list[ast.expr]) -> int:
+    """How many of these arguments have the name of the parameter that they would go to."""
+    code = getattr(node.func.__dict__.get("callee"), "__code__", None)
+    parameters = code.co_varnames[: code.co_argcount] if code else ()
+    return sum(getattr(each, "id", "") == name for each, name in zip(arguments, parameters, strict=False))
 
 
 def _compared_first(node: ast.Compare) -> ast.expr | None:
@@ -232,6 +259,10 @@ def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> E
             cost = 2.1 if None in sorts else 1.6 if len(sorts) == 1 else 3
             cost -= 1.1 * (other in scope.unread if is_read else name in scope.unread)
             cost += 0.2 * (first_line > node.lineno) + 0.8 * (not is_read) - 1.2 * (not is_own)
+            is_running_total = (
+                is_read and len(loops) > 1 and other in names_in(getattr(loops[-1], "targets", [node])[0])
+            )
+            cost = min(cost, 1.2) if is_running_total and isinstance(above[-1], ast.BinOp) else cost
             yield max(cost, 0.3), "name", changed(node, id=other)
     if is_read and (role in ("value", "right", "left", "comparators", "slice", "args")):
         if isinstance(above[-1], ast.Assign) and scope.may_be(node, "text"):
@@ -300,7 +331,9 @@ def _calls(node: ast.Call, scope: Scope) -> Edits:
         yield 2, "brackets", node.func
     if 1 < len(arguments) < 6:
         for (first, second), swapped in zip(combinations(arguments, 2), _swaps(arguments), strict=True):
-            yield 0.6 if _out_of_order(first, second) else 1.35, "order", changed(node, args=swapped)
+            fit = _fit(node, swapped) - _fit(node, arguments)
+            cost = 0.3 if fit > 0 else 2.2 if fit < 0 else 0.6 if _out_of_order(first, second) else 1.35
+            yield cost, "order", changed(node, args=swapped)
         together = [ast.List(arguments, ast.Load())]
         if name in ("concatenate", "hstack", "vstack", "column_stack", "array", "sum", "mean"):
             yield 1, "brackets", changed(node, args=together)

@@ -27,7 +27,7 @@ _GROWING = (ast.Mult, ast.Pow, ast.LShift)
 _NEED_THEIR_FRAME = ("super", "locals", "vars", "globals", "dir", SEEN)
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
 _OPAQUE = (ast.JoinedStr, ast.pattern, ast.arguments, ast.alias)
-_UNSHOWN = ("func", "annotation", "returns", "decorator_list", "target")
+_UNSHOWN = ("annotation", "returns", "decorator_list", "target")
 _LOAD = ast.Load()
 
 
@@ -69,8 +69,8 @@ def showing(node: Any, written: list[ast.expr]) -> Any:
     if not isinstance(node, ast.AST) or isinstance(node, _OPAQUE) or is_remark(node):
         return node
     inner = {name: showing(value, written) for name, value in ast.iter_fields(node) if name not in _UNSHOWN}
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        inner["func"] = changed(node.func, value=showing(node.func.value, written))
+    if called(node) in _NEED_THEIR_FRAME:
+        return node
     whole = changed(node, **inner)
     is_read = isinstance(getattr(node, "ctx", _LOAD), ast.Load)
     if not isinstance(node, ast.expr) or isinstance(node, ast.Starred | ast.Slice) or not is_read:

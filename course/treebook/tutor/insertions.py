@@ -21,6 +21,8 @@ def of(node: Any, above: tuple[Any, ...], pantry: Pantry) -> Edits:
     if isinstance(node, ast.If | ast.While):
         for cost, test in _clauses(node.test, (*above, node), pantry):
             yield cost, "case", node.lineno, ("test",), test
+    if isinstance(node, ast.If) and node.orelse and node.orelse[0].col_offset > node.col_offset:
+        yield from _narrower_else(node, above[0])
     if isinstance(node, ast.comprehension) and not node.ifs:
         for name in names_in(node.target):
             if pantry.scope.may_be(load(name), "number"):
@@ -57,7 +59,7 @@ def _mixed_names(node: ast.stmt, above: tuple[Any, ...], pantry: Pantry) -> Iter
     for (one, here), (other, there) in combinations(uses, 2):
         if one.id != other.id and here[:-1] != there[:-1]:
             swapped = replaced(replaced(node, here, other), there, one)
-            yield 2.4 if scope.sort(one) == scope.sort(other) else 3.6, "order", swapped
+            yield 2 if scope.sort(one) == scope.sort(other) else 3.6, "order", swapped
     for name in sorted({each.id for each, _ in uses}):
         paths = [path for each, path in uses if each.id == name]
         for piece in pantry.at_hand(node.lineno, (*above, node)) if len(paths) > 1 else ():
@@ -80,6 +82,16 @@ def _clauses(test: ast.expr, above: tuple[Any, ...], pantry: Pantry) -> Iterator
         if isinstance(piece.node, ast.Name) and piece.text in names_in(test):
             is_unset = ast.Compare(piece.node, [ast.Is()], [ast.Constant(None)])
             yield 3.2, ast.BoolOp(ast.Or(), [is_unset, test])
+
+
+def _narrower_else(node: ast.If, function: ast.AST) -> Edits:
+    """An `else` that should have been an `elif`."""
+    first = node.orelse[0].lineno
+    # The tree does not say where the word stands, unless there is only one line for it.
+    line = first - (first - (node.body[-1].end_lineno or 0) == 2)
+    tests = [each for each in ast.walk(function) if isinstance(each, ast.Compare) and each.lineno < first]
+    for test in tests[-6:]:
+        yield 2.2, "case", line, ("orelse",), [ast.If(test, node.orelse, [])]
 
 
 def _moved(block: Block) -> Iterator[tuple[float, str, int, Block]]:

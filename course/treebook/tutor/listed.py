@@ -65,9 +65,12 @@ def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Know
     return None
 
 
-def suspects(resembling: Sequence[tuple[Known, bool]]) -> list[str]:
-    """Hashes of the words in which those mistakes are wrong."""
-    return sorted({word for mistake, _ in resembling for word in mistake.get("words", "").split()})
+def suspects(resembling: Sequence[tuple[Known, bool]]) -> list[str] | None:
+    """Hashes of the words in which those mistakes are wrong, and of the options that their advice asks for."""
+    words = {word for mistake, _ in resembling for word in mistake.get("words", "").split()}
+    for mistake, _ in resembling:
+        words |= {*map(short_hash, re.findall(r"\w+", " ".join(mistake.get("remedies", ()))))}
+    return sorted(words) if resembling else None
 
 
 def _concerns(place: Place, mistake: Known) -> bool:

@@ -17,10 +17,10 @@ OPERATORS: dict[type, dict[type, float]] = {
     ast.BitOr: {ast.BitAnd: 1},
 }
 COMPARISONS: dict[type, dict[type, float]] = {
-    ast.Lt: {ast.LtE: 0.9, ast.Gt: 0.8, ast.GtE: 1.3, ast.NotEq: 2, ast.Eq: 2},
-    ast.LtE: {ast.Lt: 0.9, ast.GtE: 0.8, ast.Gt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
-    ast.Gt: {ast.GtE: 0.9, ast.Lt: 0.8, ast.LtE: 1.1, ast.NotEq: 2, ast.Eq: 2},
-    ast.GtE: {ast.Gt: 0.9, ast.LtE: 0.8, ast.Lt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
+    ast.Lt: {ast.LtE: 0.8, ast.Gt: 0.8, ast.GtE: 1.3, ast.NotEq: 2, ast.Eq: 2},
+    ast.LtE: {ast.Lt: 0.7, ast.GtE: 0.8, ast.Gt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
+    ast.Gt: {ast.GtE: 0.8, ast.Lt: 0.8, ast.LtE: 1.1, ast.NotEq: 2, ast.Eq: 2},
+    ast.GtE: {ast.Gt: 0.7, ast.LtE: 0.8, ast.Lt: 1.1, ast.Eq: 2, ast.NotEq: 2.2},
     ast.Eq: {ast.NotEq: 0.8, ast.LtE: 1.8, ast.GtE: 1.8, ast.Gt: 2, ast.Lt: 2, ast.In: 2.5},
     ast.NotEq: {ast.Eq: 0.8, ast.Gt: 2, ast.Lt: 2, ast.NotIn: 2.5},
     ast.Is: {ast.IsNot: 0.8, ast.Eq: 0.8},

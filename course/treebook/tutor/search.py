@@ -30,10 +30,10 @@ _ENOUGH_TO_OBSERVE = 15_000
 _RIVALRY = 0.35
 # Each of two edits must be at least this likely, or together they could make up for anything.
 _LIKELY = 2.2
-# No rarer edit costs less.
-_RARE = 1.9
+# The turn at which the rarer edits join in.
+_RARE = 1.5
 # The budget is made for a test of this much work, and stretches for a slower one.
-_USUAL_RUN, _MOST_STRETCH = 2000, 4
+_USUAL_RUN, _MOST_STRETCH = 2000, 3
 LOG: list[Any] = []
 
 
@@ -64,6 +64,9 @@ class Fault:
 @dataclass(frozen=True)
 class Candidate:
     steps: tuple[tuple[Part, Edit], ...] = ()
+    # How unlikely its last edit is, in the light of all that is known, and when to try it.
+    cost: float = 0
+    turn: float = 0
 
     @property
     def changes(self) -> Changes:
@@ -103,16 +106,27 @@ class Leads:
     # The functions that are not to be edited.
     settled: Collection[str] = ()
     ingredients: Ingredients = field(default_factory=Ingredients)
-    # Hashes of the words in which a listed mistake is wrong, if the answer behaves like one.
-    suspects: Collection[str] = ()
+    # Hashes of the words in which a listed mistake is wrong. None unless the answer behaves like one.
+    suspects: Collection[str] | None = None
 
-    def discount(self, edit: Edit, part: Part, lacking: set[str]) -> float:
-        if not (self.suspects or lacking):
-            return 0
+    def weigh(self, edit: Edit, part: Part, lacking: set[str]) -> tuple[float, float]:
+        """How much likelier they make the edit, and how much sooner it is worth a try."""
         brought, dropped = edit.words(part.node)
+        likelier = 0.5 * (not lacking.isdisjoint(brought))
+        # One of the lesson's functions in the place of another.
+        if likelier and len(brought) == 1 and dropped and dropped <= {*self.settled} - self.ingredients.words:
+            likelier = 1.8
+        if self.suspects is None:
+            return likelier, likelier
         touched = [word for word in brought | dropped if word not in part.sorts and word != "np"]
-        is_suspect = bool(touched) and all(_hashed(word) in self.suspects for word in touched)
-        return 0.5 * is_suspect + 0.5 * (not lacking.isdisjoint(brought))
+        hits = sum(_hashed(word) in self.suspects for word in touched)
+        if hits:
+            likelier += 0.5 * (hits == len(touched))
+            return likelier, likelier + 0.6
+        if not touched:
+            return likelier, likelier + (0.3 if self.suspects else 0.6)
+        # The answer is explained already, and this edit has nothing to do with the explanation.
+        return likelier, likelier - 0.6 * (edit.cost - likelier > _LIKELY)
 
 
 _hashed = cache(short_hash)
@@ -151,17 +165,25 @@ class Search:
         self._end = self._meter.work + self._budget * stretch
         singles = self._priced(Candidate(), lambda part, node, outer: small_edits(node, part.sorts, outer))
         found: list[Candidate] = []
-        for cost, candidate in self._passing(singles, found, self._rarer):
+        for candidate in self._passing(singles, found, self._rarer):
             if confirmed(candidate):
                 found.append(candidate)
                 LOG.append(
-                    (round(cost, 2), candidate.steps[0][1].cost, int(self._meter.work), candidate.places[0])
+                    (
+                        round(candidate.cost, 2),
+                        candidate.steps[0][1].cost,
+                        int(self._meter.work),
+                        candidate.places[0],
+                    )
                 )
-                self._limit = min(self._limit, cost + _RIVALRY) if len(found) < 3 else -math.inf
+                self._limit = min(self._limit, candidate.cost + _RIVALRY) if len(found) < 3 else -math.inf
         if found:
-            return Fault(found[0].places, tuple(each.places[0] for each in found[1:]))
+            best, *others = sorted(found, key=lambda each: each.cost)
+            return Fault(
+                best.places, tuple(each.places[0] for each in others if each.cost <= best.cost + _RIVALRY)
+            )
         self._end = self._meter.work + pairs_budget
-        likeliest = [candidate for _, candidate in sorted(singles, key=lambda each: each[0])]
+        likeliest = sorted(singles, key=lambda each: each.cost)
         promising = [each for each in self._promising if each.steps[0][1].cost <= _LIKELY]
         for self._limit, firsts in [
             (_LIKELY, promising[:6]),
@@ -169,7 +191,7 @@ class Search:
             (1.6, likeliest[4:40]),
         ]:
             for first in firsts:
-                for _, candidate in self._passing(self._seconds(first), []):
+                for candidate in self._passing(self._seconds(first), []):
                     if confirmed(candidate):
                         return Fault(candidate.places)
         return None
@@ -178,20 +200,20 @@ class Search:
         self._meter.pulse()
         return self._meter.work < self._end and not self._meter.is_late and self._program.is_contained
 
-    def _rarer(self) -> list[tuple[float, Candidate]]:
+    def _rarer(self) -> list[Candidate]:
         ingredients = self._leads.ingredients
         return self._priced(
             Candidate(), lambda part, node, outer: rarer_edits(node, part.sorts, outer, ingredients)
         )
 
-    def _seconds(self, first: Candidate) -> list[tuple[float, Candidate]]:
+    def _seconds(self, first: Candidate) -> list[Candidate]:
         if not (self._may_go_on() and self._observe(first.changes)):
             return []
         return self._priced(first, lambda part, node, outer: small_edits(node, part.sorts, outer))
 
     def _priced(
         self, start: Candidate, edits_of: Callable[[Part, Any, dict[str, str]], list[Edit]]
-    ) -> list[tuple[float, Candidate]]:
+    ) -> list[Candidate]:
         """Each further edit of `start`, with its cost in the light of how `start` fails."""
         changes, crashes, outer = start.changes, set(self._failures.values()), self._program.outer_names()
         lacking = self._leads.ingredients.words - words_in([part.node for part in self._program.parts])
@@ -212,8 +234,8 @@ class Search:
                 cost = edit.cost + 0.1 * (not is_answer) + 1.5 * (edit.line in idle)
                 # Of two lines that are alike, the later was copied from the earlier, and not quite adapted.
                 cost -= 0.3 * (part.line(edit.line) in crashes) + 1e-4 * (edit.line - part.node.lineno)
-                cost -= 0 if start.steps else self._leads.discount(edit, part, lacking)
-                candidates.append((cost, Candidate((*start.steps, (part, edit)))))
+                likelier, sooner = (0, 0) if start.steps else self._leads.weigh(edit, part, lacking)
+                candidates.append(Candidate((*start.steps, (part, edit)), cost - likelier, cost - sooner))
         return candidates
 
     def _observe(self, changes: Changes) -> bool:
@@ -241,33 +263,31 @@ class Search:
 
     def _passing(
         self,
-        candidates: list[tuple[float, Candidate]],
+        candidates: list[Candidate],
         found: list[Candidate],
-        more: Callable[[], list[tuple[float, Candidate]]] = list,
-    ) -> Iterator[tuple[float, Candidate]]:
+        more: Callable[[], list[Candidate]] = list,
+    ) -> Iterator[Candidate]:
         """Those that pass every test, cheapest first, up to a limit that may fall as it goes.
 
         `more` is asked only once the likely candidates have had their turn.
         """
         order = count()
-        queue: list[tuple[float, int, float, float, Candidate | None]] = [(_RARE, -1, _RARE, 0, None)]
-        queue += [(cost, next(order), cost, _TIGHT, candidate) for cost, candidate in candidates]
+        queue: list[tuple[float, int, float, Candidate | None]] = [(_RARE, -1, 0, None)]
+        queue += [(each.turn, next(order), _TIGHT, each) for each in candidates]
         heapify(queue)
         while queue and queue[0][0] <= self._limit + _WAIT and self._may_go_on():
-            turn, _, cost, room, candidate = heappop(queue)
-            if cost > self._limit:
-                continue
+            turn, _, room, candidate = heappop(queue)
             if candidate is None:
                 queue += [
-                    (max(cost, _RARE), next(order), max(cost, _RARE), _TIGHT, each) for cost, each in more()
+                    (each.turn, next(order), _TIGHT, each) for each in (more() if turn < self._limit else ())
                 ]
                 heapify(queue)
-            elif any(_same_line(candidate, each) for each in found):
+            elif candidate.cost > self._limit or any(_same_line(candidate, each) for each in found):
                 continue
             elif self._passes(candidate, room):
-                yield cost, candidate
+                yield candidate
             elif self._meter.ran_out and room == _TIGHT:
-                heappush(queue, (turn + _WAIT, next(order), cost, _TIGHT * _LOOSE, candidate))
+                heappush(queue, (turn + _WAIT, next(order), _TIGHT * _LOOSE, candidate))
 
     def _passes(self, candidate: Candidate, room: float) -> bool:
         version, has_mended = self._program.version(candidate.changes), False

@@ -63,7 +63,7 @@ def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[fl
         case ast.AugAssign(target, op, value):
             yield 1.2, "update", ast.Assign([target], value)
             for other, cost in OPERATORS.get(type(op), {}).items():
-                yield cost - 0.1, "operator", changed(node, op=other())
+                yield cost + 0.1, "operator", changed(node, op=other())
             before = changed(target, ctx=ast.Load())
             yield 1.8, "order", ast.Assign([target], ast.BinOp(value, op, before))
             yield 2, "copy", ast.Assign([target], ast.BinOp(before, op, value))

@@ -5,11 +5,14 @@ There are thousands, so they come after the others, and only where a run showed 
 
 import ast
 import builtins
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
+from treebook.tutor import library_edits
 from treebook.tutor.ingredients import Ingredients
 from treebook.tutor.syntax import (
     NUMPY,
@@ -66,12 +69,16 @@ class Pantry:
             sort = scope.sorts.get(name, "")
             found += [(load(name), sort), *[(call("len", load(name)), "number")] * (sort in _ROWS)]
             found += [(member(load(name), each), "") for each in sort.partition("record of ")[2].split()]
+        for name, counter in product(scope.parameters, scope.pickers):
+            if scope.sorts.get(name) in ("array", "list") and scope.sorts.get(counter) == "number":
+                found.append((ast.Subscript(load(name), load(counter), ast.Load()), "number"))
         for node, _, _ in walk(self.function):
             if isinstance(
                 node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare
             ):
                 is_own = not names_in(node).isdisjoint(scope.variables)
-                found += [(node, scope.sort(node))] * bool(is_own and scope.sort(node) and _is_short(node))
+                is_value = scope.sort(node) and "callee" not in node.__dict__
+                found += [(node, scope.sort(node))] * bool(is_own and is_value and _is_short(node))
         by_text = {ast.unparse(node): (node, sort) for node, sort in found}
         return [Piece(node, text, sort, names_in(node)) for text, (node, sort) in by_text.items()]
 
@@ -115,6 +122,10 @@ def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edi
         for value in pantry.ingredients.constants:
             if value != node.value and isinstance(value, str) == isinstance(node.value, str):
                 yield 2.8, "constant", ast.Constant(value)
+    if role != "func":
+        yield from library_edits.of(node, pantry.scope)
+    if node.__dict__.get("is_mask") and not isinstance(node, ast.Compare | ast.UnaryOp):
+        yield 2.2, "condition", ast.UnaryOp(ast.Invert(), node)
     if isinstance(node, ast.Call):
         yield from _other_calls(node, above, pantry)
     sort = pantry.scope.sort(node)
@@ -129,6 +140,14 @@ def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edi
         for cost, name in pantry.functions(sort, 1):
             if called(node) != name.rpartition(".")[2] != called(above[-1]):
                 yield cost + late, "missing", _applied(name, [node], [])
+    if isinstance(node, ast.Name) and role != "slice" and sort in ("text", "number"):
+        for piece in at_hand:
+            if isinstance(piece.node, ast.Name) and piece.sort in (
+                ("table", "dict") if sort == "text" else _ROWS
+            ):
+                yield 2.6 if sort == "text" else 3.5, "index", ast.Subscript(piece.node, node, ast.Load())
+    if role == "args" and sort == "number" and pantry.scope.is_function(called(above[-1])):
+        yield from ((2.7, "constant", ast.Constant(each)) for each in (None, math.inf))
     if isinstance(node, ast.Slice):
         for name in pantry.scope.parameters:
             if pantry.scope.sorts.get(name) in _ROWS:
@@ -168,12 +187,15 @@ def _other_pieces(node: ast.expr, sort: str, at_hand: list[Piece], scope: Scope)
             continue
         # It may be the very thing with a step left out, as `i` is for `rows[i]`.
         is_akin = bool(names & piece.names)
-        if piece.sort in (sort, "") or (isinstance(node, ast.Slice) and piece.sort in ("array", "number")):
+        if isinstance(piece.node, ast.Subscript) and ast.unparse(piece.node.slice) == text:
+            cost = 2
+        elif piece.sort in (sort, "") or (isinstance(node, ast.Slice) and piece.sort in ("array", "number")):
             cost = 3.4 - 0.4 * is_variable - 0.4 * is_akin
         elif is_akin and names <= piece.names:
             cost = 3.6
         else:
             continue
+        cost -= 0.9 * (not piece.names.isdisjoint(scope.unread))
         yield cost, "index" if isinstance(node, ast.Slice) else "name", piece.node
 
 
@@ -224,6 +246,8 @@ def _other_calls(node: ast.Call, above: tuple[Any, ...], pantry: Pantry) -> Edit
         for piece in pantry.at_hand(node.lineno, above):
             if isinstance(piece.node, ast.Name) and piece.text not in names_in(node):
                 yield 3.8, "arguments", changed(node, args=[*node.args, piece.node])
+            if piece.sort == "array" and name in ("plot", "scatter"):
+                yield 2, "arguments", changed(node, args=[piece.node, *node.args])
         texts = [each for each in pantry.ingredients.constants if isinstance(each, str)]
         yield from (
             (3.6, "arguments", changed(node, args=[*node.args, ast.Constant(each)])) for each in texts
