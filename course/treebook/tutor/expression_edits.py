@@ -74,7 +74,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield from _names(node, role, above, scope)
         case ast.Constant():
             yield from _constants(node, scope)
-            if isinstance(parent, ast.Assign) and getattr(parent.targets[0], "id", "") in scope.bests:
+            assignment = above[-2] if isinstance(parent, ast.Tuple) else parent
+            if isinstance(assignment, ast.Assign) and names_in(assignment.targets[0]) & scope.bests:
                 yield from ((0.8, "constant", ast.Constant(each)) for each in (-math.inf, math.inf))
         case ast.Attribute():
             yield from _attributes(node, role, scope)
@@ -100,7 +101,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
                 cost = 0.1 if _out_of_order(*pair) else 0.8 if is_unread else 1.3
                 yield cost, "order", changed(node, elts=swapped)
         case ast.Tuple(parts) | ast.List(parts) if 1 < len(parts) < 5:
-            yield from ((1.3, "order", changed(node, elts=each)) for each in _swaps(parts))
+            for pair, swapped in zip(combinations(parts, 2), _swaps(parts), strict=True):
+                yield 0.4 if _out_of_order(*pair, exactly=True) else 1.1, "order", changed(node, elts=swapped)
         case ast.List([]):
             yield 2, "type", ast.Dict([], [])
         case ast.Dict([]):
@@ -129,9 +131,11 @@ def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
         yield swapped
 
 
-def _out_of_order(first: ast.expr, second: ast.expr) -> bool:
+def _out_of_order(first: ast.expr, second: ast.expr, exactly: bool = False) -> bool:
     one, other = (getattr(each, "id", "").lower() for each in (first, second))
-    return any(one.startswith(late) and other.startswith(early) for early, late in IN_ORDER)
+    return any(
+        one.startswith(late) and other.startswith(early) for early, late in IN_ORDER if early or not exactly
+    )
 
 
 def _fit(node: ast.Call, arguments: list[ast.expr]) -> int:
@@ -183,6 +187,8 @@ def _arithmetic(node: ast.BinOp, scope: Scope) -> Edits:
             "order",
             changed(node, left=node.right, right=node.left),
         )
+    if isinstance(node.left, ast.UnaryOp):
+        yield 2.1, "extra", changed(node.left, operand=node.right)
     for kept, dropped in [(node.left, node.right), (node.right, node.left)]:
         if not isinstance(kept, ast.Constant):
             yield (1.1, "constant", kept) if isinstance(dropped, ast.Constant) else (2.2, "extra", kept)

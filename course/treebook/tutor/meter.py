@@ -212,7 +212,11 @@ class Meter:
             if len(given) > 1 and isinstance(given[0], np.ndarray) and isinstance(given[1], np.ndarray):
                 self._afford(_broadcast(given[0], given[1], False))
             return
-        counts = [0 if type(each) is np.ndarray else _count(each) for each in given]
+        # Elsewhere a float is a value, such as a price, and so is what an array is filled with.
+        takes_floats = name == "arange" or name in _MULTIPLYING or name in _SQUARING
+        is_value = (np.ndarray,) if takes_floats else (np.ndarray, float, np.floating)
+        given = given[:1] if name in ("full", "full_like") else given
+        counts = [0 if isinstance(each, is_value) else _count(each) for each in given]
         self._unless(bool(counts) and max(counts) > LARGEST_COUNT, None)
         if name in _MULTIPLYING or name in _SQUARING or name == "prod":
             extents = [max(count, size(each)) for count, each in zip(counts, given, strict=True)]

@@ -61,6 +61,7 @@ FAMILIES = {
     "int float round": 1.5,
     "set list sorted reversed": 1.8,
     "sqrt square abs exp log sign": 2,
+    "str chr ord": 1.5,
     "range enumerate": 2,
     "vstack hstack column_stack concatenate": 1.5,
     "integers choice permutation": 2,
@@ -70,7 +71,17 @@ FAMILIES = {
     "xlabel ylabel": 1,
 }
 # Words that usually come in this order, so that to find them the other way round is suspect. "" is any word.
-IN_ORDER = [("left", "right"), ("low", "high"), ("true", "pred"), ("key", "val"), ("", "count"), ("", "freq")]
+IN_ORDER = [
+    ("left", "right"),
+    ("low", "high"),
+    ("true", "pred"),
+    ("key", "val"),
+    ("neg", "pos"),
+    ("train", "val"),
+    ("train", "test"),
+    ("", "count"),
+    ("", "freq"),
+]
 # The options that are often forgotten, by the functions that take them.
 OPTIONS: dict[str, list[tuple[str, Any]]] = {
     "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],

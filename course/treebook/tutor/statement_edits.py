@@ -55,6 +55,8 @@ def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[fl
                 yield cost + 1.2 * (not in_loop), "update", ast.AugAssign(target, op, value)
             if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Name):
                 yield 1.1, "order", ast.Assign([changed(target, slice=value)], target.slice)
+            if isinstance(value, _TARGETS):
+                yield 1.2, "order", _assign(value, changed(target, ctx=ast.Load()))
             if isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.UAdd):
                 yield 0, "update", ast.AugAssign(target, ast.Add(), value.operand)
             if isinstance(value, ast.Call) and isinstance(value.func, ast.Attribute):

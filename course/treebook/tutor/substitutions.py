@@ -7,7 +7,7 @@ import ast
 import builtins
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -60,6 +60,7 @@ class Pantry:
     function: Function
     scope: Scope
     ingredients: Ingredients
+    _at_hand: dict[tuple[int, Any], list[Piece]] = field(default_factory=dict)
 
     @cached_property
     def pieces(self) -> list[Piece]:
@@ -93,15 +94,17 @@ class Pantry:
         return {*self.scope.variables} - {*self.scope.parameters}.union(*map(names_in, targets))
 
     def at_hand(self, line: int, above: tuple[Any, ...]) -> list[Piece]:
+        """The pieces whose variables have values by then."""
         statement = next((each for each in reversed(above) if isinstance(each, ast.stmt)), above[0])
-        is_simple = not hasattr(statement, "body")
-        here = names_in(statement) if is_simple else frozenset()
-        known = {
-            name
-            for name, first_line in self.scope.variables.items()
-            if (name in here if name in self._passing_names else first_line < line)
-        }
-        return [each for each in self.pieces if each.names & {*self.scope.variables} <= known]
+        if (line, statement) not in self._at_hand:
+            here = frozenset() if hasattr(statement, "body") else names_in(statement)
+            unset = {
+                name
+                for name, first_line in self.scope.variables.items()
+                if (name not in here if name in self._passing_names else first_line >= line)
+            }
+            self._at_hand[line, statement] = [each for each in self.pieces if each.names.isdisjoint(unset)]
+        return self._at_hand[line, statement]
 
     def functions(self, sort: str, arguments: int) -> Iterator[tuple[float, str]]:
         """Those that might take a value of this sort first, spelt as in Ingredients."""
@@ -118,12 +121,14 @@ class Pantry:
 
 
 def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edits:
+    at_hand = pantry.at_hand(node.lineno, above)
     if isinstance(node, ast.Constant):
         for value in pantry.ingredients.constants:
             if value != node.value and isinstance(value, str) == isinstance(node.value, str):
                 yield 2.8, "constant", ast.Constant(value)
     if role != "func":
-        yield from library_edits.of(node, pantry.scope)
+        arrays = [each.node for each in at_hand if each.sort in ("array", "list")]
+        yield from library_edits.of(node, pantry.scope, arrays)
     if node.__dict__.get("is_mask") and not isinstance(node, ast.Compare | ast.UnaryOp):
         yield 2.2, "condition", ast.UnaryOp(ast.Invert(), node)
     if isinstance(node, ast.Call):
@@ -131,7 +136,7 @@ def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edi
     sort = pantry.scope.sort(node)
     if role == "func" or not (sort or isinstance(node, ast.Slice)):
         return
-    at_hand = pantry.at_hand(node.lineno, above)
+    yield from _other_entries(node, role, sort, at_hand, pantry.scope)
     yield from _other_pieces(node, sort, at_hand, pantry.scope)
     if not isinstance(node, ast.Constant | ast.Slice) and not names_in(node).isdisjoint(
         pantry.scope.variables
@@ -140,18 +145,10 @@ def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edi
         for cost, name in pantry.functions(sort, 1):
             if called(node) != name.rpartition(".")[2] != called(above[-1]):
                 yield cost + late, "missing", _applied(name, [node], [])
-    if isinstance(node, ast.Name) and role != "slice" and sort in ("text", "number"):
-        for piece in at_hand:
-            if isinstance(piece.node, ast.Name) and piece.sort in (
-                ("table", "dict") if sort == "text" else _ROWS
-            ):
-                yield 2.6 if sort == "text" else 3.5, "index", ast.Subscript(piece.node, node, ast.Load())
     if role == "args" and sort == "number" and pantry.scope.is_function(called(above[-1])):
         yield from ((2.7, "constant", ast.Constant(each)) for each in (None, math.inf))
-    if isinstance(node, ast.Slice):
-        for name in pantry.scope.parameters:
-            if pantry.scope.sorts.get(name) in _ROWS:
-                yield 2.8, "index", call(member(load(NUMPY), "arange"), call("len", load(name)))
+    if sort in _NUMERIC and isinstance(node, ast.Call | ast.Subscript) and role in ("left", "right"):
+        yield 3.3, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))
     if sort in _NUMERIC and _is_term(role, above[-1]):
         yield from _with_operand(node, at_hand, pantry.scope)
 
@@ -197,6 +194,30 @@ def _other_pieces(node: ast.expr, sort: str, at_hand: list[Piece], scope: Scope)
             continue
         cost -= 0.9 * (not piece.names.isdisjoint(scope.unread))
         yield cost, "index" if isinstance(node, ast.Slice) else "name", piece.node
+
+
+def _other_entries(node: ast.expr, role: str, sort: str, at_hand: list[Piece], scope: Scope) -> Edits:
+    """A key or a position where its entry was meant, or the whole where a part was."""
+
+    def entry(whole: ast.expr, *keys: ast.expr) -> ast.expr:
+        return ast.Subscript(whole, ast.Tuple(list(keys), ast.Load()) if keys[1:] else keys[0], ast.Load())
+
+    is_name, is_position = isinstance(node, ast.Name), called(node).startswith("arg")
+    for piece in (each for each in at_hand if isinstance(each.node, ast.Name)):
+        if is_name and role != "slice" and sort == "text" and piece.sort in ("table", "dict"):
+            yield 2.6, "index", entry(piece.node, node)
+        if (is_position or (is_name and role != "slice" and sort == "number")) and piece.sort in _ROWS:
+            yield 2.2 if is_position else 3.5, "index", entry(piece.node, node)
+        if is_name and sort in _ROWS and piece.sort == "number" and role in ("args", "iter"):
+            yield (
+                2.3 if piece.text in scope.counters else 3.3,
+                "range",
+                entry(node, ast.Slice(None, piece.node, None)),
+            )
+        if isinstance(node, ast.Slice) and piece.sort in _ROWS and piece.text in scope.parameters:
+            yield 2.8, "index", call(member(load(NUMPY), "arange"), call("len", piece.node))
+    if sort == "array" and role in ("left", "right"):
+        yield 2.9, "index", entry(node, ast.Slice(None, None, None), ast.Constant(None))
 
 
 def _with_operand(node: ast.expr, at_hand: list[Piece], scope: Scope) -> Edits:
