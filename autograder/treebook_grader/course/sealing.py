@@ -16,10 +16,10 @@ from treebook.checking.helpers import promised_form
 from treebook.checking.literals import as_code
 from treebook.checking.seals import seal_number, seal_text
 from treebook.exercises import Exercise, topic_of
+from treebook.tutor.faults import differing_words
 from treebook.tutor.ingredients import Ingredients
 from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
-from treebook.tutor.search import differing_words
 from treebook.tutor.syntax import called, is_remark
 from treebook_grader.course.probing import draw_probes, wanted_results
 

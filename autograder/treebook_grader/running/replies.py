@@ -12,7 +12,7 @@ from treebook.checking.calls import Crash
 from treebook.checking.drawing import Drawing
 from treebook.tutor.advice import Findings
 from treebook.tutor.edits import KINDS
-from treebook.tutor.search import Fault, Place
+from treebook.tutor.faults import Fault, Place
 from treebook_grader.running import wire
 from treebook_grader.running.answers import Answer, Kind, Lack, Lacking, Problem, State
 from treebook_grader.running.places import KIT_PACKAGES, STAFF_PACKAGES, folders_of

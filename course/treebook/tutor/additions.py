@@ -125,8 +125,8 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
         for helper in [name for name, sort in scope.outer.items() if sort == function_of(1)][:8]:
             if helper != scope.name:
                 yield 3.4, "missing", call(helper, node)
-    if is_name and role == "elts" and scope.sorts.get(getattr(node, "id", "")) == "number":
-        yield 3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
+    if is_name and role == "elts" and scope.sort(node) == "number":
+        yield 2.4, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
     if is_whole or (role == "args" and isinstance(node, ast.BinOp)) or (is_operand and is_name):
         yield 3.3, "missing", ast.BinOp(ast.Constant(1), ast.Sub(), node)
         yield 3.3 + shy, "missing", ast.BinOp(node, ast.Pow(), ast.Constant(2))

@@ -8,8 +8,8 @@ from treebook.checking.review import Advice
 from treebook.exercises import Exercise
 from treebook.tutor import descriptions, errors, habits, listed
 from treebook.tutor.edits import KINDS
+from treebook.tutor.faults import Fault, Place
 from treebook.tutor.pictures import fenced
-from treebook.tutor.search import Fault, Place
 
 
 @dataclass(frozen=True)

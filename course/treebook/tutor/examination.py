@@ -11,11 +11,13 @@ from treebook.checking.outcomes import Outcome
 from treebook.exercises import Exercise
 from treebook.tutor import habits, listed
 from treebook.tutor.advice import Findings
-from treebook.tutor.ingredients import Ingredients
+from treebook.tutor.faults import Candidate, Fault
+from treebook.tutor.leads import Leads
 from treebook.tutor.meter import size
 from treebook.tutor.probes import Probe, digest, gives_one_value, misses, often_differ, probes_of, response
 from treebook.tutor.program import Program
-from treebook.tutor.search import Candidate, Fault, Leads, Search, Test
+from treebook.tutor.search import Search
+from treebook.tutor.trials import Test
 
 # With what comes before and after, `check` stays under 2 s.
 SECONDS = 1.6
@@ -48,7 +50,7 @@ def investigate(
         *probes,
         *(_must_change(program, each) for each in brief.must_change),
     ]
-    search = Search(program, tests, _leads(exercise, brief.suspects), brief.budget)
+    search = Search(program, tests, Leads.of(exercise, brief.suspects), brief.budget)
     return replace(findings, fault=search.run(is_right, brief.pairs_budget) if program.answer else None)
 
 
@@ -87,12 +89,16 @@ def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
     return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
 
 
-def _leads(exercise: Exercise, suspects: Sequence[str] | None) -> Leads:
-    return Leads(exercise.sealed.get("settled", ()), Ingredients.opened(exercise), suspects)
-
-
 def _as_test(probe: Probe) -> Test:
-    return lambda function: require(digest(function(*probe.arguments)) == probe.right, "It is wrong here.")
+    def test(function: Callable[..., Any]) -> None:
+        try:
+            require(digest(function(*probe.arguments)) == probe.right, "It is wrong here.")
+        except Crash as crash:
+            # The meter may refuse a step that a right answer takes. The hidden tests will tell.
+            if crash.error != "OverflowError":
+                raise
+
+    return test
 
 
 def _must_change(program: Program, arguments: tuple[Any, ...]) -> Test:
@@ -161,7 +167,7 @@ def _search(
         return not missed
 
     tests = _tests_of(exercise, failing_checks(outcomes))
-    search = Search(program, tests, _leads(exercise, listed.suspects(resembling)))
+    search = Search(program, tests, Leads.of(exercise, listed.suspects(resembling)))
     fault = search.run(is_right, 0 if resembling else math.inf)
     if nearly and not (fault and len(fault.places) == 1):
         return Fault(nearly[0].places)

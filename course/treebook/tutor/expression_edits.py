@@ -3,13 +3,12 @@
 import ast
 import builtins
 import math
-from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import combinations
 from typing import Any
 
-from treebook.tutor import additions
-from treebook.tutor.mixups import COMPARISONS, FAMILIES, IN_ORDER, OPERATORS, OPTIONS
+from treebook.tutor import additions, call_edits
+from treebook.tutor.mixups import COMPARISONS, OPERATORS, out_of_order, relatives, swaps
 from treebook.tutor.syntax import (
     NUMPY,
     Edits,
@@ -18,14 +17,10 @@ from treebook.tutor.syntax import (
     call,
     called,
     changed,
-    function_of,
     load,
     member,
     names_in,
 )
-
-_ROUNDING = ("round", "around")
-_DRAWS = ("integers", "randint", "choice", "random", "uniform", "normal")
 
 
 def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edits:
@@ -36,21 +31,7 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.BinOp():
             yield from _arithmetic(node, scope)
             yield from _brackets(node)
-        case ast.Compare(left, [op], [right]):
-            for other, cost in COMPARISONS[type(op)].items():
-                # A search for the best is nearly always written with the strict comparison.
-                is_odd = other in (ast.LtE, ast.GtE) and getattr(right, "id", "") in scope.bests
-                # `in` looks for a part of a text, where an equal one was meant.
-                cost = (
-                    0.5
-                    if other in (ast.Eq, ast.NotEq)
-                    and isinstance(op, ast.In | ast.NotIn)
-                    and scope.sort(right) == "text"
-                    else cost
-                )
-                yield cost + 0.5 * is_odd, "comparison", changed(node, ops=[other()])
-            if isinstance(op, ast.In | ast.NotIn):
-                yield 2, "order", changed(node, left=right, comparators=[left])
+        case ast.Compare(_, [_]):
             yield from _comparisons(node, scope)
         case ast.Compare(left, [first, second], [middle, right]):
             yield 1.2, "comparison", ast.Compare(left, [first], [middle])
@@ -80,7 +61,7 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         case ast.Attribute():
             yield from _attributes(node, role, scope)
         case ast.Call():
-            yield from _calls(node, scope)
+            yield from call_edits.of(node, scope)
         case ast.Subscript():
             yield from _subscripts(node, scope)
         case ast.Slice(lower, upper):
@@ -95,14 +76,14 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
                 ends = [end and ast.UnaryOp(ast.USub(), end) for end in (upper, lower)]
                 yield 1.6, "range", changed(node, lower=ends[0], upper=ends[1])
         case ast.Tuple(parts, ast.Store()) if 1 < len(parts) < 5:
-            for pair, swapped in zip(combinations(parts, 2), _swaps(parts), strict=True):
+            for pair, swapped in zip(combinations(parts, 2), swaps(parts), strict=True):
                 # With one of the two unread, to swap them here does what another name would do further down.
                 is_unread = any(getattr(each, "id", "") in scope.unread for each in pair)
-                cost = 0.1 if _out_of_order(*pair) else 0.8 if is_unread else 1.3
+                cost = 0.1 if out_of_order(*pair) else 0.8 if is_unread else 1.3
                 yield cost, "order", changed(node, elts=swapped)
         case ast.Tuple(parts) | ast.List(parts) if 1 < len(parts) < 5:
-            for pair, swapped in zip(combinations(parts, 2), _swaps(parts), strict=True):
-                yield 0.4 if _out_of_order(*pair, exactly=True) else 1.1, "order", changed(node, elts=swapped)
+            for pair, swapped in zip(combinations(parts, 2), swaps(parts), strict=True):
+                yield 0.4 if out_of_order(*pair, exactly=True) else 1.1, "order", changed(node, elts=swapped)
         case ast.List([]):
             yield 2, "type", ast.Dict([], [])
         case ast.Dict([]):
@@ -117,6 +98,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield 1.5, "type", ast.ListComp(element, generators)
     if isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and role != "func":
         yield from additions.of(node, role, parent, scope)
+        if isinstance(parent, ast.BinOp) and not isinstance(node, ast.BinOp | ast.Call):
+            yield from ((1.2, "name", load(name)) for name in _running_total(above))
         if isinstance(node, ast.Slice | ast.BinOp | ast.Call | ast.Subscript | ast.Attribute):
             # What was worked out and never used was meant for somewhere.
             for name in scope.unread:
@@ -124,25 +107,12 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
                     yield 1.9, "name", load(name)
 
 
-def _swaps(parts: list[Any]) -> Iterator[list[Any]]:
-    for first, second in combinations(range(len(parts)), 2):
-        swapped = list(parts)
-        swapped[first], swapped[second] = parts[second], parts[first]
-        yield swapped
-
-
-def _out_of_order(first: ast.expr, second: ast.expr, exactly: bool = False) -> bool:
-    one, other = (getattr(each, "id", "").lower() for each in (first, second))
-    return any(
-        one.startswith(late) and other.startswith(early) for early, late in IN_ORDER if early or not exactly
-    )
-
-
-def _fit(node: ast.Call, arguments: list[ast.expr]) -> int:
-    """How many of these arguments have the name of the parameter that they would go to."""
-    code = getattr(node.func.__dict__.get("callee"), "__code__", None)
-    parameters = code.co_varnames[: code.co_argcount] if code else ()
-    return sum(getattr(each, "id", "") == name for each, name in zip(arguments, parameters, strict=False))
+def _running_total(above: tuple[Any, ...]) -> list[str]:
+    """The variable that this line of a loop sets, if it does not build on its last value."""
+    match [each for each in above[1:] if isinstance(each, ast.For | ast.While | ast.Assign)]:
+        case [*_, _, ast.Assign([ast.Name(name)], value)] if name not in names_in(value):
+            return [name]
+    return []
 
 
 def _compared_first(node: ast.Compare) -> ast.expr | None:
@@ -163,6 +133,17 @@ def _compared_first(node: ast.Compare) -> ast.expr | None:
 
 def _comparisons(node: ast.Compare, scope: Scope) -> Edits:
     left, [op], [right] = node.left, node.ops, node.comparators
+    is_membership = isinstance(op, ast.In | ast.NotIn)
+    for other, cost in COMPARISONS[type(op)].items():
+        if is_membership and other in (ast.Eq, ast.NotEq) and scope.sort(right) == "text":
+            # `in` looks for a part of a text, where an equal one was meant.
+            cost = 0.5
+        elif other in (ast.LtE, ast.GtE) and getattr(right, "id", "") in scope.bests:
+            # A search for the best is nearly always written with the strict comparison.
+            cost += 0.5
+        yield cost, "comparison", changed(node, ops=[other()])
+    if is_membership:
+        yield 2, "order", changed(node, left=right, comparators=[left])
     if isinstance(op, ast.Eq) and scope.sort(node) == "array":
         yield 2.2, "operator", ast.BinOp(left, ast.BitAnd(), right)
     if (
@@ -220,14 +201,6 @@ def _brackets(node: ast.BinOp) -> Edits:
                 yield 1.7, "brackets", changed(part, slice=changed(node, left=inner))
 
 
-def _relatives(name: str) -> Iterator[tuple[float, str]]:
-    met = {name, "ln", "log1p"}
-    for family, cost in FAMILIES.items():
-        if name in (members := family.split()):
-            yield from ((cost, other) for other in members if other not in met)
-            met.update(members)
-
-
 def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> Edits:
     name, is_read = node.id, isinstance(node.ctx, ast.Load)
     is_own = name in scope.variables
@@ -235,10 +208,10 @@ def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> E
         known = [*scope.variables, *scope.outer, "len", "sum", "range", "max", "min"]
         yield from ((0, "name", load(other)) for other in get_close_matches(name, known, 3, 0.5))
         if role == "func":
-            for other in [name, *(other for _, other in _relatives(name))]:
+            for other in [name, *(other for _, other in relatives(name))]:
                 yield 0.5, "name", member(load(NUMPY), other)
     if role == "func":
-        for cost, other in _relatives(name):
+        for cost, other in relatives(name):
             if name in vars(builtins) and other in vars(builtins):
                 yield cost, "function", load(other)
             else:
@@ -265,10 +238,6 @@ def _names(node: ast.Name, role: str, above: tuple[Any, ...], scope: Scope) -> E
             cost = 2.1 if None in sorts else 1.6 if len(sorts) == 1 else 3
             cost -= 1.1 * (other in scope.unread if is_read else name in scope.unread)
             cost += 0.2 * (first_line > node.lineno) + 0.8 * (not is_read) - 1.2 * (not is_own)
-            is_running_total = (
-                is_read and len(loops) > 1 and other in names_in(getattr(loops[-1], "targets", [node])[0])
-            )
-            cost = min(cost, 1.2) if is_running_total and isinstance(above[-1], ast.BinOp) else cost
             yield max(cost, 0.3), "name", changed(node, id=other)
     if is_read and (role in ("value", "right", "left", "comparators", "slice", "args")):
         if isinstance(above[-1], ast.Assign) and scope.may_be(node, "text"):
@@ -307,7 +276,7 @@ def _constants(node: ast.Constant, scope: Scope) -> Edits:
 
 
 def _attributes(node: ast.Attribute, role: str, scope: Scope) -> Edits:
-    for cost, other in _relatives(node.attr):
+    for cost, other in relatives(node.attr):
         yield cost, "function" if role == "func" else "name", changed(node, attr=other)
     owner = getattr(node.value, "id", "")
     if role == "func":
@@ -324,88 +293,6 @@ def _attributes(node: ast.Attribute, role: str, scope: Scope) -> Edits:
         yield 1.2 if node.attr == "T" else 2.3, "extra", node.value
         if node.attr in ("size", "shape"):
             yield 1.5, "function", call("len", node.value)
-
-
-def _calls(node: ast.Call, scope: Scope) -> Edits:
-    name, arguments, keywords = called(node), node.args, node.keywords
-    cost, kind = (0.3, "rounding") if name in _ROUNDING else (1.2 if name in ("int", "abs") else 2, "extra")
-    if arguments:
-        yield cost, kind, arguments[0]
-    if isinstance(node.func, ast.Attribute) and getattr(node.func.value, "id", "") not in ("np", "math"):
-        yield cost + 0.1, kind, node.func.value
-    if not arguments and not keywords:
-        yield 2, "brackets", node.func
-    if 1 < len(arguments) < 6:
-        for (first, second), swapped in zip(combinations(arguments, 2), _swaps(arguments), strict=True):
-            fit = _fit(node, swapped) - _fit(node, arguments)
-            cost = 0.3 if fit > 0 else 2.2 if fit < 0 else 0.6 if _out_of_order(first, second) else 1.35
-            yield cost, "order", changed(node, args=swapped)
-        together = [ast.List(arguments, ast.Load())]
-        if name in ("concatenate", "hstack", "vstack", "column_stack", "array", "sum", "mean"):
-            yield 1, "brackets", changed(node, args=together)
-        elif all(scope.sort(each) == "array" for each in arguments) and not scope.is_function(name):
-            yield 2.3, "function", call(member(load(NUMPY), "concatenate"), *together)
-    if name in ("max", "min", "sorted", "sort") and not any(each.arg == "key" for each in keywords):
-        for table in (each for each in scope.variables if scope.sorts.get(each) == "dict"):
-            by_value = ast.keyword("key", member(load(table), "get"))
-            yield 1.5, "arguments", changed(node, keywords=[*keywords, by_value])
-    for index in range(len(arguments) if len(arguments) > 1 or name == "pop" else 0):
-        is_optional = isinstance(arguments[index], ast.Constant)
-        fewer = changed(node, args=arguments[:index] + arguments[index + 1 :])
-        yield 1.2 if is_optional else 3.2, "range" if name == "range" else "arguments", fewer
-    for keyword in keywords:
-        yield 1.3, "arguments", changed(node, keywords=[each for each in keywords if each is not keyword])
-        for cost, other in _relatives(keyword.arg or ""):
-            renamed = [changed(each, arg=other) if each is keyword else each for each in keywords]
-            yield cost, "arguments", changed(node, keywords=renamed)
-    if isinstance(node.func, ast.Name) and scope.outer.get(name) == function_of(
-        len(arguments) + len(keywords) + 1
-    ):
-        for at in range(len(arguments) + 1):
-            for other in (each for each, first_line in scope.variables.items() if first_line <= node.lineno):
-                more_given = [*arguments[:at], load(other), *arguments[at:]]
-                yield 1.4 if at == len(arguments) else 1.8, "arguments", changed(node, args=more_given)
-    if name in _DRAWS and not any(each.arg == "size" for each in keywords):
-        for size in (each for each in scope.variables if scope.sorts.get(each) == "number"):
-            yield 1.9, "arguments", changed(node, keywords=[*keywords, ast.keyword("size", load(size))])
-    for takers, options in OPTIONS.items():
-        for option, value in options if name in takers.split() else ():
-            more = [*keywords, ast.keyword(option, ast.Constant(value))]
-            yield 1.7, "type" if option == "dtype" else "arguments", changed(node, keywords=more)
-    if name in ("min", "max") or (isinstance(node.func, ast.Name) and name not in vars(builtins)):
-        for unused in scope.unread:
-            yield 1.6, "arguments", changed(node, args=[*arguments, load(unused)])
-    match arguments:
-        case [ast.Call(_, [innermost]) as inner]:
-            yield 1.5, "order", changed(inner, args=[changed(node, args=[innermost])])
-        case [ast.Call(ast.Attribute(innermost) as method, []) as inner]:
-            yield 1.7, "order", changed(inner, func=changed(method, value=changed(node, args=[innermost])))
-        case [only] if name in ("list", "set", "tuple"):
-            yield 1.5, "brackets", ast.List([only], ast.Load())
-    match name, arguments:
-        case "log" | "ln", [first, *_]:
-            yield 0.6, "function", call(member(load(NUMPY), "log2"), first)
-        case "str", [pieces]:
-            yield 1.5, "function", call(member(ast.Constant(""), "join"), pieces)
-        case "plot" | "scatter", [_] | [_, ast.Constant()]:
-            for across in (
-                each for each in scope.variables if scope.may_be(load(each), "array", "list", "range")
-            ):
-                yield 0.8, "arguments", changed(node, args=[load(across), *arguments])
-        case "pop", []:
-            yield 1, "arguments", changed(node, args=[ast.Constant(0)])
-        case "range", [stop]:
-            yield 2.2, "range", changed(node, args=[ast.Constant(1), stop])
-            yield 2, "function", changed(node, args=[call("len", stop)])
-        case "float", [ast.Constant("inf" | "-inf")]:
-            yield 1, "sign", ast.UnaryOp(ast.USub(), node)
-        case _, [ast.BinOp(left, _, right) as inner]:
-            yield 1.7, "brackets", changed(inner, left=changed(node, args=[left]))
-            yield 1.9, "brackets", changed(inner, right=changed(node, args=[right]))
-        case _, [ast.Compare(left) as comparison] if name == "len":
-            yield 1, "brackets", changed(comparison, left=changed(node, args=[left]))
-    if len(arguments) == 1 and isinstance(node.func, ast.Name | ast.Attribute) and name not in vars(builtins):
-        yield 3.3, "brackets", ast.Subscript(node.func, arguments[0], ast.Load())
 
 
 def _subscripts(node: ast.Subscript, scope: Scope) -> Edits:

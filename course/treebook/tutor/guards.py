@@ -71,7 +71,7 @@ def showing(node: Any, written: list[ast.expr]) -> Any:
     inner = {name: showing(value, written) for name, value in ast.iter_fields(node) if name not in _UNSHOWN}
     if called(node) in _NEED_THEIR_FRAME:
         return node
-    whole = changed(node, **inner)
+    whole: Any = changed(node, **inner)
     is_read = isinstance(getattr(node, "ctx", _LOAD), ast.Load)
     if not isinstance(node, ast.expr) or isinstance(node, ast.Starred | ast.Slice) or not is_read:
         return whole

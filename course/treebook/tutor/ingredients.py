@@ -26,7 +26,7 @@ class Ingredients:
             node for node in nodes if isinstance(node, ast.Call) and called(node) not in ("", *variables)
         ]
         options = {
-            (called(call), each.arg or "", each.value.value)
+            (called(call), each.arg or "", ast.literal_eval(each.value))
             for call in calls
             for each in call.keywords
             if _is_plain(each.value)

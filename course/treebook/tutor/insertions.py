@@ -135,14 +135,12 @@ def _added(
             steps.append((3.2, ast.AugAssign(target, ast.Add(), ast.Constant(1))))
         yield from ((cost, "stale", line, [*block[:end], step, *block[end:]]) for cost, step in steps)
     for at, step in enumerate(block):
-        for piece in pantry.pieces if isinstance(step, ast.Assign | ast.AugAssign | ast.Expr) else ():
-            is_atom = isinstance(piece.node, ast.Name | ast.Subscript)
-            if (
-                is_atom
-                and piece.sort == "number"
-                and piece.names <= names_in(step.value)
-                and piece.names & changing
-            ):  # type: ignore[attr-defined]
+        used = (
+            names_in(step.value) if isinstance(step, ast.Assign | ast.AugAssign | ast.Expr) else frozenset()
+        )
+        for piece in pantry.pieces:
+            is_entry = isinstance(piece.node, ast.Name | ast.Subscript) and piece.sort == "number"
+            if is_entry and piece.names <= used and piece.names & changing:
                 guarded = ast.If(_is_positive(piece.node), block[at:], [])
                 yield 3.2 - 0.01 * at, "case", step.lineno, [*block[:at], guarded]
 

@@ -8,9 +8,9 @@ from typing import Any
 from treebook.checking.calls import Crash
 from treebook.checking.expect import close
 from treebook.checking.outcomes import Outcome
+from treebook.tutor.faults import Fault, Place
 from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
 from treebook.tutor.program import UNFINISHED
-from treebook.tutor.search import Fault, Place
 
 # An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
 Known = Mapping[str, Any]

@@ -38,7 +38,7 @@ _WORK[_RELAYED] = 300
 _OTHER_WORK, _FIGURE_WORK = 25, 20_000
 _FIGURES = {"figure", "subplots", "subplot", "add_subplot", "twinx"}
 # These take a large number as a value, and never as an amount to make.
-_TAKE_ANY_NUMBER = {"int", "float", "min", "max", "abs", "str", "isinstance", "append", "get", "add", "where"}
+_TAKE_ANY_NUMBER = {"int", "float", "min", "max", "abs", "str", "isinstance", "where"}
 _TAKE_ANY_NUMBER |= {
     "default_rng",
     "seed",
@@ -65,6 +65,8 @@ _MULTIPLYING = {
     "pow",
 }
 _SQUARING = {"eye", "identity", "tri", "diag", "vander", "get_dummies", "factorial", "comb", "perm", "round"}
+# These take a shape first, which an edit may turn into any list or array.
+_SHAPED = {"ones", "zeros", "empty", "full", "indices", "random", "standard_normal"}
 _SKIPPED = {"sleep", "pause", "show", "savefig", "tight_layout", "legend", "grid"}
 # These would change a setting for the whole notebook.
 _SETTINGS = {"set_option", "set_printoptions", "setrecursionlimit", "use", "rc", "switch_backend"}
@@ -193,14 +195,17 @@ class Meter:
             return None
         self._unless(library in _REFUSED or name in ("eval", "exec", "input"), None)
         given = [*arguments, *keywords.values()]
-        work = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
+        work: float = _FIGURE_WORK if name in _FIGURES else _WORK.get(library, _OTHER_WORK)
         if library == "sklearn":
             work += _fitting(name, given[0] if owner is None and given else owner)
         self._afford(sum(map(size, given)), work * (8 if library == _RELAYED and self.stride > 1 else 1))
         if home is not None and library not in _LIBRARIES:
             return self.sized(self._traced(function, arguments, keywords))
-        if name not in _TAKE_ANY_NUMBER and not hasattr(function, "__dataclass_fields__"):
+        takes_any_number = name in _TAKE_ANY_NUMBER or isinstance(owner, (dict, *_CONTAINERS))
+        if not takes_any_number and not hasattr(function, "__dataclass_fields__"):
             self._foresee(function, name, owner, given)
+            shapes = [*arguments[:1] * (name in _SHAPED), keywords.get("size"), keywords.get("shape")]
+            self._unless(any(_volume(each) > MOST_ENTRIES for each in shapes), None)
         result = function(*arguments, **keywords)
         if type(result).__module__ == "itertools" or (function is iter and len(arguments) > 1):
             return self._paced(result)
@@ -270,6 +275,12 @@ def _fitting(name: str, model: Any) -> float:
     return trees * (
         1000 if name == "fit" else 100 if name.startswith("predict") else 9000 * name.startswith("cross_val")
     )
+
+
+def _volume(shape: Any) -> float:
+    if not isinstance(shape, list | np.ndarray | pd.Series) or getattr(shape, "ndim", 1) != 1:
+        return 0
+    return math.prod(_count(each) for each in list(shape)[:64])
 
 
 def _count(value: Any) -> float:

@@ -1,6 +1,8 @@
 """What beginners take for what in Python and numpy, with how unlikely each slip is."""
 
 import ast
+from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 OPERATORS: dict[type, dict[type, float]] = {
@@ -94,3 +96,25 @@ OPTIONS: dict[str, list[tuple[str, Any]]] = {
     "var std": [("ddof", 0)],
     "zeros_like ones_like empty_like full_like full array": [("dtype", "float")],
 }
+
+
+def relatives(name: str) -> Iterator[tuple[float, str]]:
+    met = {name, "ln", "log1p"}
+    for family, cost in FAMILIES.items():
+        if name in (members := family.split()):
+            yield from ((cost, other) for other in members if other not in met)
+            met.update(members)
+
+
+def swaps(parts: list[Any]) -> Iterator[list[Any]]:
+    for first, second in combinations(range(len(parts)), 2):
+        swapped = list(parts)
+        swapped[first], swapped[second] = parts[second], parts[first]
+        yield swapped
+
+
+def out_of_order(first: ast.expr, second: ast.expr, exactly: bool = False) -> bool:
+    one, other = (getattr(each, "id", "").lower() for each in (first, second))
+    return any(
+        one.startswith(late) and other.startswith(early) for early, late in IN_ORDER if early or not exactly
+    )

@@ -30,6 +30,9 @@ from treebook.tutor.syntax import (
 )
 
 _LARGEST_PIECE = 7
+_BY_ANY = [(ast.Mult(), 0), (ast.Div(), 0.3), (ast.Add(), 0.3), (ast.Sub(), 0.4)]
+_BY_A_COUNT = [(ast.Mult(), 1), (ast.Div(), 0), (ast.Add(), 0.8), (ast.Sub(), 0.9)]
+_REUSABLE = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.Compare)
 _NUMERIC = ("number", "array", "matrix")
 _ROWS = ("array", "matrix", "list")
 # For each sort of value, the steps that are often left out or taken for one another.
@@ -73,24 +76,25 @@ class Pantry:
         for name, counter in product(scope.parameters, scope.pickers):
             if scope.sorts.get(name) in ("array", "list") and scope.sorts.get(counter) == "number":
                 found.append((ast.Subscript(load(name), load(counter), ast.Load()), "number"))
-        for node, _, _ in walk(self.function):
-            if isinstance(
-                node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.Compare
+        for node, path, _ in walk(self.function):
+            if (
+                isinstance(node, _REUSABLE)
+                and path[-1] != "func"
+                and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
             ):
                 is_own = not names_in(node).isdisjoint(scope.variables)
-                is_value = scope.sort(node) and "callee" not in node.__dict__
-                found += [(node, scope.sort(node))] * bool(is_own and is_value and _is_short(node))
-        by_text = {ast.unparse(node): (node, sort) for node, sort in found}
+                found += [(node, scope.sort(node))] * (is_own and _is_short(node))
+        by_text = {
+            ast.unparse(node): (node, sort) for node, sort in sorted(found, key=lambda each: bool(each[1]))
+        }
         return [Piece(node, text, sort, names_in(node)) for text, (node, sort) in by_text.items()]
 
     @cached_property
     def _passing_names(self) -> set[str]:
         """Those that live only inside a comprehension or a lambda."""
         nodes = [node for node, _, _ in walk(self.function)]
-        statements = [each for each in nodes if isinstance(each, ast.For | ast.Assign)]
-        targets = [
-            target for each in statements for target in getattr(each, "targets", None) or [each.target]
-        ]  # type: ignore[union-attr]
+        targets = [each.target for each in nodes if isinstance(each, ast.For)]
+        targets += [target for each in nodes if isinstance(each, ast.Assign) for target in each.targets]
         return {*self.scope.variables} - {*self.scope.parameters}.union(*map(names_in, targets))
 
     def at_hand(self, line: int, above: tuple[Any, ...]) -> list[Piece]:
@@ -185,7 +189,7 @@ def _other_pieces(node: ast.expr, sort: str, at_hand: list[Piece], scope: Scope)
         # It may be the very thing with a step left out, as `i` is for `rows[i]`.
         is_akin = bool(names & piece.names)
         if isinstance(piece.node, ast.Subscript) and ast.unparse(piece.node.slice) == text:
-            cost = 2
+            cost = 2.0
         elif piece.sort in (sort, "") or (isinstance(node, ast.Slice) and piece.sort in ("array", "number")):
             cost = 3.4 - 0.4 * is_variable - 0.4 * is_akin
         elif is_akin and names <= piece.names:
@@ -234,19 +238,10 @@ def _with_operand(node: ast.expr, at_hand: list[Piece], scope: Scope) -> Edits:
         elif piece.sort == "array" and isinstance(piece.node, ast.Name):
             operands.append((3.7, piece.node))
     for cost, operand in operands:
-        is_count, is_one = called(operand) == "len", getattr(operand, "value", None) == 1
-        for op, more in [
-            (ast.Mult, is_count),
-            (ast.Div, 0.3 * (not is_count)),
-            (ast.Add, 0.3),
-            (ast.Sub, 0.4),
-        ]:
-            if not (is_one and op in (ast.Mult, ast.Div)):
-                yield (
-                    cost + more + 0.5 * (is_count and op in (ast.Add, ast.Sub)),
-                    "missing",
-                    ast.BinOp(node, op(), operand),
-                )
+        # A count is most often divided by, and a 1 added.
+        ways = _BY_A_COUNT if called(operand) == "len" else _BY_ANY
+        for op, more in ways[2:] if getattr(operand, "value", None) == 1 else ways:
+            yield cost + more, "missing", ast.BinOp(node, op, operand)
     if scope.sort(node) == "array":
         yield 3.2, "missing", ast.BinOp(node, ast.Div(), call(member(load(NUMPY), "sum"), node))
 

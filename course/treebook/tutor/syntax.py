@@ -188,5 +188,5 @@ class Scope:
         return str(node.__dict__.get("sort") or self.sorts.get(getattr(node, "id", ""), ""))
 
     def may_be(self, node: ast.AST, *sorts: str) -> bool:
-        """False only for a variable that was seen to be something else."""
-        return self.sorts.get(getattr(node, "id", ""), sorts[0]) in sorts
+        """False only if it was seen to be something else."""
+        return self.sort(node) in ("", *sorts)

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from treebook.catalogue import candidates
 from treebook.checking.calls import Crash
 from treebook.tutor.examination import Brief, investigate
+from treebook.tutor.faults import Candidate
 from treebook.tutor.program import Program
-from treebook.tutor.search import Candidate
 from treebook_grader.running import wire
 from treebook_grader.running.wire import Tag
 
