@@ -80,7 +80,15 @@ def test_a_result_rounded_in_any_way_earns_half(graded):
     assert (result.score, result.mistake) == (2, "rounded")
 
 
-@pytest.mark.parametrize("body", ["return 1", "return -{0.125: 3, 0.03: 5.058894, 0.8: 0.321928}.get(p, 0)"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return 1",
+        "return p",
+        "return float(p)",
+        "return -{0.125: 3, 0.03: 5.058894, 0.8: 0.321928}.get(p, 0)",
+    ],
+)
 def test_constants_and_copied_values_earn_nothing(graded, body):
     result = graded(f"def information_content(p):\n    {body}", "information_content")
     assert (result.score, result.line) == (0, "")

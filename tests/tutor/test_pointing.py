@@ -145,6 +145,7 @@ def entropy(probabilities):
         "return [[0] * 10 ** 5] * 10 ** 5",
         "return np.ones((n ** 5, n ** 5))",
         "return np.eye(n ** 5)",
+        "return np.ones(np.array([n] * 9))",
         "return np.arange(n ** 5)[:, None] == np.arange(n ** 5)",
         "return np.outer(np.ones(n ** 5), np.ones(n ** 5))",
         "return np.arange(0, 1, 1e-11)",
