@@ -1,6 +1,7 @@
 """The sizes and extremes that the hidden tests of several lessons share."""
 
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,13 @@ def many_labels(rng: Generator, rows: int = MANY) -> np.ndarray:
 def nearly_pure(rng: Generator, rows: int = MANY) -> np.ndarray:
     """0s, but for a 1 near the end."""
     return (np.arange(rows) == rows - rng.integers(1, 50)).astype(int)
+
+
+def every_ranking(rng: Generator, labels: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
+    """Polls of three labels with their winners: one for each order of the counts, by sorted label or by first vote."""
+    labels = np.sort(labels)
+    for counts in permutations((1, 2, 3)):
+        yield np.append(labels, rng.permutation(np.repeat(labels, counts))), labels[np.argmax(counts)]
 
 
 def lookalike_wins(rng: Generator) -> Iterator[tuple[np.ndarray, Any]]:

@@ -44,6 +44,24 @@ WRONG = {
     ),
     "more columns below the root": ("regression_tree", "y[side], n_tried,", "y[side], X.shape[1],"),
     "a cut among equal values": ("variance_cut", "values[:-1] == values[1:]", "values[:-1] == values[-1:]"),
+    "beating only a neighbour": (
+        "majority_vote",
+        "np.argmax(counts)",
+        "max(i for i in range(len(counts)) if not i or counts[i] > counts[i - 1])",
+    ),
+    "a place in the wrong array": (
+        "grow_tree",
+        "majority_vote(y)",
+        "y[np.unique(y, return_counts=True)[1].argmax()]",
+    ),
+    "a label cut to the array's width": ("share_of", "== label", "== np.full_like(labels, label)"),
+    "one type for all columns": (
+        "id3",
+        "    majority =",
+        "    if any(isinstance(table[name].iloc[0], str) for name in [*attributes, target]):\n"
+        "        table = table.astype(str)\n    majority =",
+    ),
+    "no stop at the first error": ("trees_to_keep", "if k - best", "if best and k - best"),
     "a lost sign": ("gradient_boost", "np.mean(y)", "abs(np.mean(y))"),
     "another column's values": (
         "permutation_importances",

@@ -138,7 +138,10 @@ def bumpy_curves(rng: Generator) -> Iterator[tuple[list[float], int]]:
             yield errors, patience
     for patience in (2, 25):
         for bump in (patience - 1, patience):
-            yield [9.0, 8.0, *np.linspace(8.9, 8.1, bump).tolist(), round(7 * rng.random(), 2), 8.5], patience
+            errors = [9.0, 8.0, *np.linspace(8.9, 8.1, bump).tolist(), round(7 * rng.random(), 2), 8.5]
+            yield errors, patience
+            # The bump follows the very first error.
+            yield errors[1:], patience
 
 
 @tests.inputs("trees_to_keep")

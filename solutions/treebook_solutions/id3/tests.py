@@ -19,6 +19,7 @@ from treebook_solutions.extremes import (
     ODD_INTEGERS,
     Cases,
     close_rivals,
+    every_ranking,
     lookalike_wins,
     many_labels,
     narrow_wins,
@@ -243,6 +244,8 @@ def clear_majority(commonest_label: Callable, rng: Generator) -> None:
         swap = {winner: name, name: winner}
         rows = [row | {case.target: swap.get(row[case.target], row[case.target])} for row in case.rows]
         expect(commonest_label(Case(rows, case.attributes, case.target).table(), case.target), name)
+    for labels, winner in every_ranking(rng, np.array(names[:3])):
+        expect(commonest_label(pd.DataFrame({case.target: labels}), case.target), winner)
 
 
 @tests.of("commonest_label")
@@ -286,7 +289,9 @@ def zero_gain(id3: Callable, rng: Generator) -> None:
     for pattern in (XOR, INDEPENDENT):
         _grow(id3, dress(rng, pattern))
     # An attribute that never varies is no reason to stop while another gains.
-    _grow(id3, dress(rng, "000 101"))
+    # Words and integers stand side by side, and each keeps its type.
+    words, numbers = symbols(rng, integers=False)[:2], symbols(rng, integers=True)[:2]
+    _grow(id3, from_columns([numbers, words[:1] * 2, numbers[::-1]]))
     # This gains about 8e-10 bits: more than smoothing could take away.
     size = int(rng.integers(85, 90))
     _grow(id3, from_columns(counted(size + 1, size, size, size - 1)))

@@ -137,11 +137,12 @@ def several_columns(grow_tree: Callable, rng: Generator) -> None:
 @tests.of("grow_tree")
 def conflicting_rows(grow_tree: Callable, rng: Generator) -> None:
     """Equal rows with different labels end in a leaf with the most common of them."""
-    X = np.repeat(column(rng, 2), [4, 3])[:, None]
-    y = np.sort(words(rng, 3))[[0, 1, 1, 2, 0, 2, 2]]
+    X = np.repeat(column(rng, 2), [6, 3])[:, None]
+    # No place that a slip might read holds the first leaf's label: not the first row, the second or the last.
+    y = np.sort(words(rng, 3))[[2, 0, 1, 1, 1, 2, 0, 2, 2]]
     _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
     # The only cut gains nothing, and is made all the same.
-    X, y = X[2:6], y[[0, 1, 0, 1]]
+    X, y = X[4:8], y[[0, 1, 0, 1]]
     _require_grown(grow_tree(X, y, rng.spawn(1)[0]), X, y)
 
 

@@ -14,6 +14,7 @@ from treebook_solutions.extremes import (
     NUMERALS,
     ODD_INTEGERS,
     Cases,
+    every_ranking,
     lookalike_wins,
     narrow_wins,
 )
@@ -40,6 +41,8 @@ def _elections(majority_vote: Callable, rng: Generator, labels: np.ndarray) -> N
 def small_integers(majority_vote: Callable, rng: Generator) -> None:
     """The most common of the labels 0, 1, 2... wins, wherever it stands."""
     _elections(majority_vote, rng, np.arange(3))
+    for votes, winner in every_ranking(rng, np.arange(3)):
+        expect(majority_vote(votes), winner)
 
 
 @tests.of("majority_vote")

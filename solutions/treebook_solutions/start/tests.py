@@ -55,7 +55,8 @@ def long_arrays(rng: Generator) -> Cases:
     labels = next(lookalike_labels(rng))
     for label in [*LOOKALIKES.tolist(), "oa"]:
         yield labels, label
-    yield rng.permutation(NUMERALS), "1"
+    # The last is longer than any entry, and begins like one.
+    yield from ((rng.permutation(NUMERALS), label) for label in ("1", "1.00"))
     birds = rng.permutation(BIRDS)
     for bird in birds[:2].tolist():
         yield birds[nearly_pure(rng, VERY_MANY)], bird
