@@ -85,7 +85,8 @@ def no_depth_limit(random_forest: Callable, rng: Generator) -> None:
     X, grow = np.eye(84, 64), all_at_once(random_forest, rng)
     y = X.any(axis=1).astype(int)
     require(
-        any(_depth(grow(X, y, 1)[0]) > 20 for _ in range(30)), "The trees stop before their leaves are pure."
+        any(_depth(tree) > 20 for _ in range(30) for tree in grow(X, y, 1)),
+        "The trees stop before their leaves are pure.",
     )
 
 
