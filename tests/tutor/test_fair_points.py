@@ -109,6 +109,16 @@ def test_an_example_does_not_depend_on_the_secret_seed(graded):
     assert "It should give" in first.observation and "by hand" not in first.advice
 
 
+def test_a_hidden_failure_over_a_wrong_helper_gets_an_example_without_the_answers_own_words(graded):
+    source = """def label_entropy(labels):
+    counts = np.unique(labels, return_counts=True)[1]
+    assert len(counts) < 8, "sec" + "ret"
+    return entropy(counts / len(labels))"""
+    result = graded(source, "label_entropy", {"entropy": SLIP})
+    assert "It fails on `label_entropy(" in result.observation and "It should give" in result.observation
+    assert "secret" not in result.message
+
+
 def smallest(stem, name, wrong, *arguments):
     right = local(getattr(key(stem).reference, name))
     exercise = key(stem).lesson.exercises[name]
@@ -123,6 +133,14 @@ def test_thousands_of_shares_shrink_to_a_few_round_ones_that_add_up_to_one():
     [few] = example.arguments
     assert len(few) == 4 and few.sum() == pytest.approx(1) and len(example.call) < 60
     assert example.wanted == pytest.approx(-few @ np.log2(few))
+
+
+def test_a_long_text_shrinks_to_the_character_that_matters():
+    def ascii_only(text):
+        return {each: text.count(each) / len(text) for each in text if each.isascii()}
+
+    example = smallest("02_huffman", "character_shares", ascii_only, "oak " * 300 + "é" + "elm " * 200)
+    assert example.arguments == ("é",)
 
 
 def test_a_table_shrinks_and_keeps_its_index():

@@ -1,6 +1,7 @@
 """An input that may be shown, on which an answer fails a hidden test again."""
 
 import pickle
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -11,7 +12,6 @@ import numpy as np
 
 from treebook.checking.calls import Crash, local
 from treebook.checking.code import run_visible
-from treebook.checking.literals import replayable
 from treebook.checking.outcomes import Outcome, describe_call, run_check
 from treebook.exercises import Exercise
 from treebook.tutor.meter import size
@@ -74,7 +74,7 @@ def find_example(
         for draw in range(_DRAWS if size(outcome.arguments) < _LARGE else _DRAWS_WHEN_LARGE):
             # A printed generator shows its seed, so these draws owe nothing to the course's.
             rng = stream(0, f"{exercise.name}/example", test, draw)
-            again = run_check(exercise, test, unless_hidden, rng, prepare=replayable)
+            again = run_check(exercise, test, unless_hidden, rng, prepare=_with_short_seed)
             if isinstance(again.crash, Stopped):
                 return again
             if not again.passed and again.arguments is not None and not inputs.is_hidden(again.arguments):
@@ -84,6 +84,13 @@ def find_example(
         if examples:
             return made_clear(key, min(examples, key=lambda each: size(each.arguments)), unless_hidden, seed)
     return None
+
+
+def _with_short_seed(argument: Any) -> Any:
+    """A generator is printed as the call that makes it."""
+    if not isinstance(argument, np.random.Generator):
+        return argument
+    return np.random.default_rng(zlib.crc32(repr(argument.bit_generator.state).encode()) % 1_000_000)
 
 
 def made_clear(key: AnswerKey, failed: Outcome, function: Callable[..., Any], seed: int) -> Outcome:

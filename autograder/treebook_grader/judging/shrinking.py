@@ -101,17 +101,19 @@ def _is_measured(value: Any) -> bool:
     return isinstance(value, float)
 
 
-def _length(argument: Any) -> int:
-    return len(argument) if isinstance(argument, _ROWS) and getattr(argument, "ndim", 1) > 0 else 0
+def _length(argument: Any, is_alone: bool) -> int:
+    # Beside another argument, a text may be a name or be written in a code.
+    kinds = (*_ROWS, str) if is_alone else _ROWS
+    return len(argument) if isinstance(argument, kinds) and getattr(argument, "ndim", 1) > 0 else 0
 
 
 def _row_count(arguments: Arguments) -> int:
-    return max(map(_length, arguments), default=0)
+    return max((_length(each, len(arguments) == 1) for each in arguments), default=0)
 
 
 def _parallel(arguments: Arguments) -> list[int]:
     count = _row_count(arguments)
-    return [at for at, argument in enumerate(arguments) if count and _length(argument) == count]
+    return [at for at, each in enumerate(arguments) if count and _length(each, len(arguments) == 1) == count]
 
 
 def _is_pointed_into(arguments: Arguments) -> bool:
@@ -140,6 +142,8 @@ def _with_rows(arguments: Arguments, rows: Sequence[int]) -> Arguments:
             part: Any = {own[row]: argument[own[row]] for row in rows}
         elif isinstance(argument, list):
             part = [argument[row] for row in rows]
+        elif isinstance(argument, str):
+            part = "".join(argument[row] for row in rows)
         else:
             part = argument.take(rows, axis=0)
         return _with_numbers(part, _as_shares(_numbers(part))) if _are_shares(argument) else part

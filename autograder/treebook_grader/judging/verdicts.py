@@ -111,13 +111,10 @@ def _what_went_wrong(attempt: Attempt) -> tuple[str, Outcome | None]:
         can_paste = visible and len(failed.call) in range(1, 300) and attempt.exercise.kind != "plot"
         call = failed.call if can_paste else attempt.exercise.name
         return f"`{call}` did not finish. {failed.crash.message}", None
-    if visible:
-        visible = with_wanted(visible, attempt.key.records)
-        return _broken_property(
-            failed, without_result(visible) if attempt.borrowed else visible.observation
-        ), None
-    example = None if attempt.borrowed else attempt.find_example()
-    return _broken_property(example or failed, example.observation if example else ""), example
+    example = None if visible else attempt.find_example()
+    if not (shown := with_wanted(visible, attempt.key.records) if visible else example):
+        return _broken_property(failed, ""), None
+    return _broken_property(shown, without_result(shown) if attempt.borrowed else shown.observation), example
 
 
 def _broken_property(outcome: Outcome, evidence: str) -> str:

@@ -101,7 +101,9 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
     if is_whole or called(parent) == "exp":
         calculates = any(isinstance(each, ast.BinOp) for each in ast.walk(node))
         yield (
-            1.9 + shy + 0.1 * (isinstance(parent, ast.Return) and not calculates),
+            (1.3 if called(node).startswith("log") else 1.9)
+            + shy
+            + 0.1 * (isinstance(parent, ast.Return) and not calculates),
             "sign",
             ast.UnaryOp(ast.USub(), node),
         )

@@ -31,6 +31,8 @@ def of(node: ast.Call, scope: Scope) -> Edits:
         elif all(scope.sort(each) == "array" for each in arguments) and not scope.is_function(name):
             yield 2.3, "function", call(member(load(NUMPY), "concatenate"), *together)
     if name in ("max", "min", "sorted", "sort") and not any(each.arg == "key" for each in keywords):
+        by_second = ast.keyword("key", ast.parse("lambda pair: pair[1]", mode="eval").body)
+        yield 1.7, "arguments", changed(node, keywords=[*keywords, by_second])
         for table in (each for each in scope.variables if scope.sorts.get(each) == "dict"):
             by_value = ast.keyword("key", member(load(table), "get"))
             yield 1.5, "arguments", changed(node, keywords=[*keywords, by_value])
@@ -88,6 +90,9 @@ def _by_name(node: ast.Call, scope: Scope) -> Edits:
                 yield 0.8, "arguments", changed(node, args=[load(across), *arguments])
         case "pop", []:
             yield 1, "arguments", changed(node, args=[ast.Constant(0)])
+        case "range", [ast.Call(ast.Name("len"), [items])]:
+            yield 1.2, "extra", items
+            yield 2.2, "range", changed(node, args=[ast.Constant(1), *arguments])
         case "range", [stop]:
             yield 2.2, "range", changed(node, args=[ast.Constant(1), stop])
             yield 2, "function", changed(node, args=[call("len", stop)])

@@ -90,6 +90,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield 2, "type", ast.List([], ast.Load())
         case ast.List([only], ast.Load()):
             yield 2, "brackets", only
+            if scope.sort(only) == "number":
+                yield 1.8, "missing", changed(node, elts=[only, ast.BinOp(ast.Constant(1), ast.Sub(), only)])
         case ast.DictComp(key, value):
             yield 1, "order", changed(node, key=value, value=key)
         case ast.SetComp(element, generators):

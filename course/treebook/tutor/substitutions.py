@@ -29,7 +29,7 @@ from treebook.tutor.syntax import (
     walk,
 )
 
-_LARGEST_PIECE = 7
+_LARGEST_PIECE = 8
 _BY_ANY = [(ast.Mult(), 0), (ast.Div(), 0.3), (ast.Add(), 0.3), (ast.Sub(), 0.4)]
 _BY_A_COUNT = [(ast.Mult(), 1), (ast.Div(), 0), (ast.Add(), 0.8), (ast.Sub(), 0.9)]
 _REUSABLE = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.Compare)
@@ -72,8 +72,12 @@ class Pantry:
         for name in scope.variables:
             sort = scope.sorts.get(name, "")
             found += [(load(name), sort), *[(call("len", load(name)), "number")] * (sort in _ROWS)]
+            found += [(call("sum", load(name)), "number")] * (sort == "list")
             found += [(member(load(name), each), "") for each in sort.partition("record of ")[2].split()]
-        for name, counter in product(scope.parameters, scope.pickers):
+        for name, counter in [
+            *product(scope.parameters, scope.pickers),
+            *product(scope.variables, scope.unread),
+        ]:
             if scope.sorts.get(name) in ("array", "list") and scope.sorts.get(counter) == "number":
                 found.append((ast.Subscript(load(name), load(counter), ast.Load()), "number"))
         for node, path, _ in walk(self.function):
@@ -126,6 +130,9 @@ class Pantry:
 
 def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edits:
     at_hand = pantry.at_hand(node.lineno, above)
+    if isinstance(node, ast.Constant) and node.value == 0 and isinstance(above[-1], ast.Assign):
+        for length in (each.node for each in at_hand if called(each.node) == "len"):
+            yield 2.9, "type", call(member(load(NUMPY), "zeros"), length)
     if isinstance(node, ast.Constant):
         for value in pantry.ingredients.constants:
             if value != node.value and isinstance(value, str) == isinstance(node.value, str):
