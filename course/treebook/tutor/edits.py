@@ -27,6 +27,7 @@ KINDS = {
     "extra": "Look for a step that does not belong.",
     "missing": "Look for a step that is missing.",
     "rounding": "Look at what it does to the decimals.",
+    "exactness": "Ask whether rounding errors could change the outcome of this comparison.",
     "type": "Look at the type of the values that it makes or uses.",
     "copy": "Ask whether it works on the original or on a copy.",
     "update": "Ask what becomes of the value that the variable had before.",

@@ -4,9 +4,8 @@ import ast
 import inspect
 from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any
 
-from treebook.tutor.syntax import Edits, Scope, call, called, changed, load, member
+from treebook.tutor.syntax import Edits, Scope, call, called, changed, load, member, type_seen
 
 _MOST_OPTIONS = 8
 _CALCULATING = ("builtins", "collections", "heapq", "math", "numpy", "pandas", "scipy", "sklearn")
@@ -27,22 +26,17 @@ def of(node: ast.expr, scope: Scope, arrays: list[ast.expr]) -> Edits:
                     yield 2.4, "function", changed(node, func=changed(function, attr=name))
             yield from _chained(node, scope)
         case ast.Subscript(owner, key) if not isinstance(key, ast.Slice | ast.Tuple):
-            if scope.sort(owner) == "dict" or hasattr(_kind(owner), "loc"):
+            if scope.sort(owner) == "dict" or hasattr(type_seen(owner), "loc"):
                 yield 2.4, "case", call(member(owner, "get"), key, ast.Constant(0))
-            for way in ("loc", "iloc") if hasattr(_kind(owner), "loc") else ():
+            for way in ("loc", "iloc") if hasattr(type_seen(owner), "loc") else ():
                 yield 2, "index", changed(node, value=member(owner, way))
         case ast.Attribute(owner, name) if name in scope.variables:
             yield 1.9, "index", ast.Subscript(owner, load(name), ast.Load())
 
 
-def _kind(node: ast.AST) -> Any:
-    """The class of the value that a run saw here, or the value itself if that is a module."""
-    return node.__dict__.get("seen_type")
-
-
 def _namesakes(method: ast.Attribute) -> list[str]:
     """Such as `sort_values` for `sort_index`."""
-    kind = _kind(method.value)
+    kind = type_seen(method.value)
     library = str(getattr(kind, "__module__", None) or getattr(kind, "__name__", "")).partition(".")[0]
     if library not in _CALCULATING:
         return []
@@ -96,5 +90,7 @@ def _chained(node: ast.Call, scope: Scope) -> Edits:
         case ast.Call(ast.Name() as function, [whole]) if scope.sort(whole) in ("array", "list"):
             if called(node) == "len" or scope.is_function(called(node)):
                 mapped = call(member(whole, "map"), function)
-                each = mapped if hasattr(_kind(whole), "map") else call("list", call("map", function, whole))
+                each = (
+                    mapped if hasattr(type_seen(whole), "map") else call("list", call("map", function, whole))
+                )
                 yield 2.9, "arguments", each

@@ -236,6 +236,7 @@ def _with_operand(node: ast.expr, at_hand: list[Piece], scope: Scope) -> Edits:
     if isinstance(node, ast.Constant) and not node.value:
         return
     operands: list[tuple[float, ast.expr]] = [(3.4, ast.Constant(2)), (3.5, ast.Constant(1))]
+    operands += [(3.1, ast.Constant(each)) for each in scope.numbers if each > 2][:2]
     for piece in at_hand:
         is_given = piece.names <= {"len", *scope.parameters}
         if isinstance(piece.node, ast.Attribute) and piece.node.attr not in scope.attributes:

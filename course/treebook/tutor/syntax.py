@@ -111,6 +111,11 @@ def words_in(tree: Any) -> frozenset[str]:
     return words
 
 
+def type_seen(node: ast.AST) -> Any:
+    """The class of the value that a run saw here, or the value itself if that is a module."""
+    return node.__dict__.get("seen_type")
+
+
 def function_of(arguments: int) -> str:
     return f"function of {arguments} arguments"
 
@@ -134,6 +139,7 @@ class Scope:
     # Those that hold the best so far: an `if` compares them and then replaces them.
     bests: set[str]
     strings: list[str]
+    numbers: list[float]
     attributes: list[str]
     # What a run showed of each variable, such as "number" or "array". Alike variables are likelier mixed up.
     sorts: Mapping[str, str] = field(default_factory=dict)
@@ -151,7 +157,7 @@ class Scope:
                 variables.setdefault(node.id, node.lineno)
         read = {node.id for node in names if isinstance(node.ctx, ast.Load)}
         methods = {node.func for node in nodes if isinstance(node, ast.Call)}
-        texts = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
         return cls(
             getattr(function, "name", "<lambda>"),
             [argument.arg for argument in function.args.args],
@@ -170,7 +176,8 @@ class Scope:
                 if isinstance(step, ast.Assign)
                 for name in names_in(step.targets[0]) & names_in(node.test)
             },
-            sorted({text for text in texts if isinstance(text, str) and len(text) < 30}),
+            sorted({text for text in constants if isinstance(text, str) and len(text) < 30}),
+            sorted({each for each in constants if isinstance(each, int | float)}),
             sorted({node.attr for node in nodes if isinstance(node, ast.Attribute) and node not in methods}),
             sorts,
             outer,
