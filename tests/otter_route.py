@@ -18,7 +18,8 @@ from treebook_grader.running.runner import Runner
 
 # Importing Otter takes seconds, so one process runs its command line for several students.
 _OTTER = """
-import json, sys
+import gc, json, sys
+gc.set_threshold(100_000)
 sys.modules["rfc3987_syntax"] = None
 from otter.cli import cli
 

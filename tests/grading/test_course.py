@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from itertools import zip_longest
 
 import nbformat
@@ -13,6 +14,19 @@ from treebook_grader.building.generated import ROOT, worked_path
 
 def code_exercises(lesson):
     return [name for name, exercise in lesson.exercises.items() if exercise.is_code]
+
+
+def apart(names, staff):
+    """In groups, for a notebook each. One that other code calls, right or wrong, is alone. The rest share one."""
+
+    code = [*staff.sources.items()]
+    code += [(one.exercise, staff.wrong_source(one.exercise, one.ways[0])) for one in staff.mistakes.all]
+
+    def is_called(name):
+        return any(re.search(rf"\b{name}\(", source) for owner, source in code if owner != name)
+
+    rest = [name for name in names if not is_called(name)]
+    return [[name] for name in names if name not in rest] + [rest] * bool(rest)
 
 
 @each_lesson
@@ -39,28 +53,24 @@ def test_other_styles_earn_full_marks(lesson, style, grade_as_usual):
 
 @each_lesson
 def test_each_exercise_left_out_costs_only_its_own_points(lesson, grade_as_usual):
-    for name in [name for name, exercise in lesson.exercises.items() if exercise.kind == "function"]:
-        assert short_of_full_marks(grade_as_usual(completed(lesson.stem, {name: None}), lesson.stem)) == {
-            name
-        }
+    functions = [name for name, exercise in lesson.exercises.items() if exercise.kind == "function"]
+    for names in apart(functions, key(lesson.stem)):
+        result = grade_as_usual(completed(lesson.stem, dict.fromkeys(names)), lesson.stem)
+        assert short_of_full_marks(result) == set(names)
 
 
 @each_lesson
 def test_a_mistake_is_named_and_costs_only_its_own_exercise(lesson, grade_as_usual):
     """One mistake for each exercise. Set TREEBOOK_ALL_MISTAKES to try every one."""
     staff, rng = key(lesson.stem), random.Random(0)
-    by_hand = []
-    for name, exercise in lesson.exercises.items():
-        known = staff.mistakes.of(name)
-        chosen = known if "TREEBOOK_ALL_MISTAKES" in os.environ else rng.sample(known, bool(known))
-        if exercise.is_code:
-            for mistake in chosen:
-                assert_named({name: mistake}, staff, grade_as_usual)
-        else:
-            by_hand.append(chosen)
-    # By-hand answers do not depend on each other, so one notebook can carry a mistake in each.
-    for together in zip_longest(*by_hand):
-        assert_named({each.exercise: each for each in together if each}, staff, grade_as_usual)
+    chosen = {
+        name: known if "TREEBOOK_ALL_MISTAKES" in os.environ else rng.sample(known, bool(known))
+        for name in lesson.exercises
+        for known in [staff.mistakes.of(name)]
+    }
+    for names in apart(chosen, staff):
+        for together in zip_longest(*map(chosen.get, names)):
+            assert_named({each.exercise: each for each in together if each}, staff, grade_as_usual)
 
 
 def assert_named(made, staff, grade_as_usual):

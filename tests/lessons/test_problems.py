@@ -74,9 +74,7 @@ def test_working_to_three_decimals_passes(staff, name, logarithm, monkeypatch):
     problems = problems_of(staff, name)
     keys = {word: lambda x, word=word: Rounded(getattr(math, word)(x)) for word in ("log", "exp", "sqrt")}
     keys["log2"] = lambda x: Rounded(logarithm(x)) / Rounded(logarithm(2))
-    for module in [
-        each for each in [*sys.modules.values()] if each.__name__.endswith((".problems", "_by_hand"))
-    ]:
+    for module in [each for path, each in [*sys.modules.items()] if path.endswith((".problems", "_by_hand"))]:
         for word in keys.keys() & vars(module).keys():
             monkeypatch.setattr(module, word, keys[word])
     sheets = [WrittenSheet({}) for _ in problems]

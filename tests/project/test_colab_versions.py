@@ -16,6 +16,8 @@ from treebook_grader.course.opening import OPENING_ID
 PYTHON = ROOT / ".venv" / "colab" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Cropping would draw every figure twice.
 DRAW_ONCE = '%config InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 40}'
+# Collecting would take a fifth of the time, most of it on the libraries' own objects.
+SELDOM_COLLECT = "import atexit, gc; gc.set_threshold(100_000); atexit.register(gc.freeze)"
 WHERE = "import ipywidgets, treebook; print(ipywidgets.__version__, 'treebook-kit-' in treebook.__file__)"
 
 
@@ -39,7 +41,7 @@ def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
     packed = next(cell for cell in nbformat.read(path, 4).cells if cell.id == OPENING_ID)
     notebook = worked_notebook(COURSE[lesson.stem])
     notebook.cells = [packed if cell.id == OPENING_ID else cell for cell in notebook.cells]
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(DRAW_ONCE))
+    notebook.cells[:0] = map(nbformat.v4.new_code_cell, [SELDOM_COLLECT, DRAW_ONCE])
     notebook.cells.append(nbformat.v4.new_code_cell(WHERE))
     cells = execute(notebook).cells
     assert cells[-1].outputs[0].text == "7.7.1 True\n"

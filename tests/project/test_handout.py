@@ -13,7 +13,8 @@ from treebook_grader.course.loading import Course
 from treebook_grader.settings import Settings
 
 RUN_ALL = """
-import glob, importlib.util, json, os
+import gc, glob, importlib.util, json, os
+gc.set_threshold(100_000)
 from IPython.core.interactiveshell import InteractiveShell
 
 assert not any(map(importlib.util.find_spec, ["treebook_grader", "treebook_solutions"]))

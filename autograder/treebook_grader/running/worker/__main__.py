@@ -1,6 +1,7 @@
 """An unconfined worker in a process of its own, which talks over its standard input and output."""
 
 import contextlib
+import gc
 import json
 import os
 import sys
@@ -18,11 +19,15 @@ def main() -> None:
     os.dup2(nowhere, 1)
     threading.Thread(target=_end_with, args=[psutil.Process(settings["grader"])], daemon=True).start()
 
+    # Collecting would only slow the imports down.
+    gc.disable()
     from treebook_grader.running.worker import allowances, kernel, pools, serving
 
     serving.prepare()
     pools.use_threads()
     kernel.preload(settings["preload"])
+    gc.freeze()
+    gc.enable()
     allowances.impose(settings["memory_mb"], settings["disk_mb"])
     os.dup2(nowhere, 2)
     serving.serve(reading, writing, settings["folder"])
