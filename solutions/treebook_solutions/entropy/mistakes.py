@@ -134,7 +134,8 @@ mistakes.add(
 mistakes.add(
     "plot_coin_entropy",
     "no_x_values",
-    "`ax.plot` was given the heights alone, so it numbered them 0, 1, 2... Pass the probabilities first.",
+    "The points stand at 0, 1, 2..., as they do when `ax.plot` is given the heights alone. Its first argument "
+    "should be the probabilities, from 0 to 1.",
     {"ax.plot(heads, ": "ax.plot("},
 )
 HEIGHTS = "[entropy(np.array([p, 1 - p])) for p in heads]"

@@ -165,7 +165,8 @@ mistakes.add(
 mistakes.add(
     "plot_impurity_curves",
     "no_x_values",
-    "`ax.plot` was given the heights alone, so it numbered them 0, 1, 2... Pass the shares first.",
+    "The points stand at 0, 1, 2..., as they do when `ax.plot` is given the heights alone. Its first argument "
+    "should be the shares, from 0 to 1.",
     {"ax.plot(p, ": "ax.plot("},
 )
 

@@ -45,9 +45,10 @@ TINY = 2**-22
 
 def odd_trees(rng: Generator) -> Cases:
     """Tiny costs, huge ones and equal subtrees. No long chain: a right answer may work out a branch twice."""
-    yield from (random_tree(rng, 4, unit, least=1) for unit in (TINY, 2**40))
+    # The readable one comes first, since it may become a visible check.
     twin = random_tree(rng, 2, least=1)
     yield joined(rng, twin, twin, 20)
+    yield from (random_tree(rng, 4, unit, least=1) for unit in (TINY, 2**40))
 
 
 @tests.inputs("link_strength", tolerance=3 * SMOOTHING)
@@ -157,7 +158,7 @@ def all_or_nothing(rng: Generator, size: int) -> tuple[Tree, float]:
 @tests.inputs("prune", tolerance=3 * SMOOTHING)
 def any_tree_at_its_weakest(rng: Generator) -> Cases:
     """Costs and prices can be tiny or huge, and two subtrees can be equal."""
-    for tree, unit in zip(odd_trees(rng), (TINY, 2**40, 1), strict=True):
+    for tree, unit in zip(odd_trees(rng), (1, TINY, 2**40), strict=True):
         # Strengths are sixths of the unit, so neither price makes a tie.
         yield from ((tree, weakest_link(tree) + side * unit / 4) for side in (-1, 1))
 

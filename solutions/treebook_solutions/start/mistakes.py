@@ -92,6 +92,7 @@ mistakes.add(
 mistakes.add(
     "plot_squares",
     "no_x_values",
-    "`ax.plot` was given only the heights, so it placed them at 0, 1, 2... Give it `x` as well.",
+    "The points stand at 0, 1, 2..., as they do when `ax.plot` is given the heights alone. Its first argument "
+    "should be `x`.",
     {"x, x**2": "x**2"},
 )
