@@ -75,9 +75,11 @@ def _mixed_names(node: ast.stmt, above: tuple[Any, ...], pantry: Pantry) -> Iter
 
 
 def _clauses(test: ast.expr, above: tuple[Any, ...], pantry: Pantry) -> Iterator[tuple[float, ast.expr]]:
+    # A recursion that lacks one of its ends is a common sight.
+    is_an_end = isinstance(above[-1].body[-1], ast.Return) and pantry.scope.name in names_in(above[0])
     for name in pantry.scope.parameters:
         if is_zero := _is_zero(name, pantry):
-            yield 3.2, ast.BoolOp(ast.Or(), [is_zero, test])
+            yield 1.7 if is_an_end else 3.2, ast.BoolOp(ast.Or(), [is_zero, test])
     for piece in pantry.at_hand(test.lineno, above):
         if isinstance(piece.node, ast.Name) and piece.text in names_in(test):
             is_unset = ast.Compare(piece.node, [ast.Is()], [ast.Constant(None)])

@@ -16,7 +16,7 @@ from treebook.tutor.program import UNFINISHED
 Known = Mapping[str, Any]
 # A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
 _TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
-_REARRANGING = ("order", "brackets", "index", "arguments")
+_REARRANGING = ("order", "brackets", "index", "arguments", "name")
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -66,19 +66,22 @@ def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Know
 
 
 def suspects(resembling: Sequence[tuple[Known, bool]]) -> list[str] | None:
-    """Hashes of the words in which those mistakes are wrong, and of the options that their advice asks for."""
-    words = {word for mistake, _ in resembling for word in mistake.get("words", "").split()}
-    for mistake, _ in resembling:
-        words |= {*map(short_hash, re.findall(r"\w+", " ".join(mistake.get("remedies", ()))))}
-    return sorted(words) if resembling else None
+    return sorted(set().union(*(_words(mistake) for mistake, _ in resembling))) if resembling else None
+
+
+def _words(mistake: Known) -> set[str]:
+    """Hashes of the words in which it is wrong, and of the code that its advice quotes."""
+    quoted = re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", mistake["advice"])))
+    return {*mistake.get("words", "").split(), *(short_hash(word) for word in quoted if word != "np")}
 
 
 def _concerns(place: Place, mistake: Known) -> bool:
-    wrong = set(mistake.get("words", "").split())
-    if place.words or place.kind not in _REARRANGING:
-        return not wrong.isdisjoint(map(short_hash, place.words))
-    # This edit only rearranges its line. So must the mistake, or else the line must hold what the mistake has wrong.
-    return not wrong or not wrong.isdisjoint(map(short_hash, re.findall(r"\w+", place.line)))
+    if place.kind in _REARRANGING and not mistake.get("words"):
+        return True
+    # An edit that only rearranges its line is about whatever that line holds.
+    is_wordless = place.kind in _REARRANGING and not place.words
+    words = re.findall(r"\w+", place.line) if is_wordless else place.words
+    return not _words(mistake).isdisjoint(map(short_hash, words))
 
 
 def _agreement(

@@ -21,7 +21,7 @@ _RIVALRY = 0.35
 # The turn at which the rarer edits join in.
 _RARE = 1.5
 # A budget is made for tries of this much work, and stretches for slower ones.
-_USUAL_TRY, _MOST_STRETCH = 1500, 3
+_USUAL_TRY, _MOST_STRETCH, _MOST_STRETCHED = 1500, 3, 2_000_000
 _WORK_OF_AN_EDIT = 20
 
 
@@ -79,8 +79,9 @@ class Search:
     @property
     def _work_left(self) -> float:
         """A slow function is owed about as many tries as a quick one, up to a point."""
-        stretch = _MOST_STRETCH if self._tries * _USUAL_TRY < self._budget else 1
-        return self._began + self._budget * stretch - self._meter.work
+        is_owed = self._tries * _USUAL_TRY < self._budget
+        stretched = min(self._budget * _MOST_STRETCH, _MOST_STRETCHED) if is_owed else 0
+        return self._began + max(self._budget, stretched) - self._meter.work
 
     def _may_go_on(self) -> bool:
         self._meter.pulse()
