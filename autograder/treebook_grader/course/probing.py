@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from itertools import zip_longest
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,29 +25,48 @@ if TYPE_CHECKING:
     from treebook.authoring import HiddenTest
     from treebook_grader.course.answer_key import AnswerKey
 
-_MOST_PROBES, _LONGEST, _MOST_ENTRIES = 12, 700, 1500
+_USUAL_PROBES, _MOST_PROBES, _MOST_SPARES, _SHOWINGS = 12, 20, 40, 3
+_LONGEST, _MOST_ENTRIES = 700, 1500
 
 
 class _Enough(Exception):
     """Ends a test that has come to its large inputs."""
 
 
-def draw_probes(key: AnswerKey, exercise: Exercise) -> list[Probe]:
-    """None for plots, which are slow."""
+def draw_probes(key: AnswerKey, exercise: Exercise, mistakes: Sequence[Callable[..., Any]]) -> list[Probe]:
+    """None for plots, which are slow. `mistakes` are the wrong answers that the lesson lists."""
     if exercise.kind == "plot":
         return []
+    answer = getattr(key.reference, exercise.name)
+    drawn = (
+        Probe(arguments, response(local(answer), arguments), is_exact)
+        for arguments, is_exact in _fresh_calls(key, exercise)
+        if not _is_too_slow(answer, arguments)
+    )
+    probes = list(islice(drawn, _USUAL_PROBES))
+
+    def shows(mistake: Callable[..., Any], probe: Probe) -> bool:
+        return not probe.is_random and response(mistake, probe.arguments) != probe.right
+
+    # To pass the same probes as a mistake says nothing, so a few more are sought on which it goes wrong.
+    owed = {each: _SHOWINGS - sum(shows(each, probe) for probe in probes) for each in mistakes}
+    for probe in islice(drawn, _MOST_SPARES if any(count > 0 for count in owed.values()) else 0):
+        shown = [each for each, count in owed.items() if count > 0 and shows(each, probe)]
+        if shown and len(probes) < _MOST_PROBES:
+            probes.append(probe)
+            owed |= {each: owed[each] - 1 for each in shown}
+    return probes
+
+
+def _fresh_calls(key: AnswerKey, exercise: Exercise) -> Iterator[tuple[tuple[Any, ...], bool]]:
+    """From each test in turn."""
     by_test = []
     for test in key.tests[exercise.name]:
         # An input that two streams share is one that every seed's hidden tests would hold.
         first, second = (_calls(key, exercise, test, draw) for draw in (0, 1))
         by_test.append([(code, is_exact) for code, is_exact in first.items() if code not in second])
     in_turn = [call for calls in zip_longest(*by_test) for call in calls if call]
-    answer, probes = getattr(key.reference, exercise.name), []
-    for code, is_exact in list(dict(in_turn).items())[:_MOST_PROBES]:
-        arguments = from_code(code, key.records)
-        if not _is_too_slow(answer, arguments):
-            probes.append(Probe(arguments, response(local(answer), arguments), is_exact))
-    return probes
+    return ((from_code(code, key.records), is_exact) for code, is_exact in dict(in_turn).items())
 
 
 def _is_too_slow(answer: Any, arguments: tuple[Any, ...]) -> bool:
@@ -74,7 +94,7 @@ def wanted_results(key: AnswerKey, exercise: Exercise) -> dict[str, str]:
 
     if exercise.kind == "function":
         run_visible(exercise, noted)
-    return dict(list(results.items())[: 3 * _MOST_PROBES])
+    return dict(list(results.items())[: 3 * _USUAL_PROBES])
 
 
 def _calls(key: AnswerKey, exercise: Exercise, test: HiddenTest, draw: int) -> dict[str, bool]:
@@ -83,7 +103,7 @@ def _calls(key: AnswerKey, exercise: Exercise, test: HiddenTest, draw: int) -> d
     made: list[tuple[Any, ...]] = []
 
     def noted(*arguments: Any) -> Any:
-        if size(arguments) > _MOST_ENTRIES or len(made) > _MOST_PROBES:
+        if size(arguments) > _MOST_ENTRIES or len(made) > _USUAL_PROBES:
             raise _Enough
         made.append(arguments)
         return answer(*arguments)

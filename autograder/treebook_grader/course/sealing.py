@@ -91,32 +91,31 @@ def _seals(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
 
 
 def _results(key: AnswerKey, exercise: Exercise) -> dict[str, Any]:
-    known, probes = [], draw_probes(key, exercise)
-    for mistake in key.mistakes.of(exercise.name):
-        for way in mistake.ways:
-            source = key.wrong_source(exercise.name, way)
-            wrong = local(key.define(exercise.name, source), draws=exercise.kind == "plot")
-            results = fingerprint(run_visible(exercise, wrong))
-            if not results:
-                problem = (
-                    f"No visible check of {exercise.name} catches {mistake.id}. Add one in exercises.py."
-                )
-                raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
-            words = differing_words(_bare(key.sources[exercise.name]), _bare(source))
-            # A student's variables have other names, so these say nothing of where the two agree.
-            words = sorted({*words} - _variables(key.sources[exercise.name]))
-            known.append(
-                {
-                    "id": mistake.id,
-                    "advice": mistake.advice,
-                    "results": results,
-                    "remedies": _remedies(key, mistake),
-                    "quotes": " ".join(_quotes(key, mistake)),
-                    "probes": " ".join(response(wrong, probe.arguments) for probe in probes),
-                    "words": " ".join(sorted(map(short_hash, words))),
-                }
-            )
-    source = key.sources[exercise.name]
+    ways = [
+        (mistake, key.wrong_source(exercise.name, way))
+        for mistake in key.mistakes.of(exercise.name)
+        for way in mistake.ways
+    ]
+    wrongs = [local(key.define(exercise.name, text), draws=exercise.kind == "plot") for _, text in ways]
+    source, known, probes = key.sources[exercise.name], [], draw_probes(key, exercise, wrongs)
+    for (mistake, text), wrong in zip(ways, wrongs, strict=True):
+        results = fingerprint(run_visible(exercise, wrong))
+        if not results:
+            problem = f"No visible check of {exercise.name} catches {mistake.id}. Add one in exercises.py."
+            raise key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
+        # A student's variables have other names, so these say nothing of where the two agree.
+        words = {*differing_words(_bare(source), _bare(text))} - _variables(source)
+        known.append(
+            {
+                "id": mistake.id,
+                "advice": mistake.advice,
+                "results": results,
+                "remedies": _remedies(key, mistake),
+                "quotes": " ".join(_quotes(key, mistake)),
+                "probes": " ".join(response(wrong, probe.arguments) for probe in probes),
+                "words": " ".join(sorted(map(short_hash, words))),
+            }
+        )
     return {
         "parameters": key.parameters[exercise.name],
         # The functions that are the lesson's, or other exercises, and so are not to blame in this one.

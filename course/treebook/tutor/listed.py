@@ -11,12 +11,14 @@ from treebook.checking.outcomes import Outcome
 from treebook.tutor.faults import Fault, Place
 from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
 from treebook.tutor.program import UNFINISHED
+from treebook.tutor.syntax import NUMPY
 
 # An id, its advice, what the failed checks saw, its responses to the probes, and the words in which it is wrong.
 Known = Mapping[str, Any]
 # A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
 _TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
 _REARRANGING = ("order", "brackets", "index", "arguments", "name")
+_ADDING = ("missing", "index", "arguments")
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -76,11 +78,12 @@ def _words(mistake: Known) -> set[str]:
 
 
 def _concerns(place: Place, mistake: Known) -> bool:
-    if place.kind in _REARRANGING and not mistake.get("words"):
+    wrong, words = mistake.get("words", "").split(), [word for word in place.words if word != NUMPY]
+    if not wrong and place.kind in (*_REARRANGING, "function"):
         return True
-    # An edit that only rearranges its line is about whatever that line holds.
-    is_wordless = place.kind in _REARRANGING and not place.words
-    words = re.findall(r"\w+", place.line) if is_wordless else place.words
+    # An edit that rearranges its line, or adds to it, is about whatever that line holds.
+    if place.kind in _ADDING or (place.kind in (*_REARRANGING, "function") and not words):
+        words += re.findall(r"\w+", place.line)
     return not _words(mistake).isdisjoint(map(short_hash, words))
 
 
