@@ -23,14 +23,6 @@ WRONG = {
     "a cap on rows": ("majority_vote", "np.unique(votes,", "np.unique(votes[:2000],"),
     "a cap on classes": ("gini", "shares = counts /", "shares = np.sort(counts)[-100:] /"),
     "a cap on depth": ("regression_forest", "n_tried, len(y), rng", "n_tried, 50, rng"),
-    "a cap on a forest's depth": (
-        "random_forest",
-        "    return forest",
-        "    def cap(t, d):\n        if isinstance(t, Leaf) or not d:\n"
-        "            return t if isinstance(t, Leaf) else Leaf(y[0])\n"
-        "        return Cut(t.feature, t.threshold, cap(t.left, d - 1), cap(t.right, d - 1))\n"
-        "    return [cap(tree, 20) for tree in forest]",
-    ),
     "a nudged threshold": (
         "best_stump",
         "(values[:-1] + values[1:]) / 2, np.nextafter(values[1:], -np.inf)",

@@ -18,7 +18,7 @@ Known = Mapping[str, Any]
 # A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
 _TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
 _REARRANGING = ("order", "brackets", "index", "arguments", "name")
-_ADDING = ("missing", "index", "arguments")
+_ADDING = ("missing", "index", "arguments", "update")
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:

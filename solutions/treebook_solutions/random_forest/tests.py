@@ -1,6 +1,7 @@
 """The hidden tests of 08_random_forest. Those of votes, draws and single trees have modules of their own.
 
 With the bounds given in them all and in the kit, a right answer fails one with probability under 1e-7.
+When a tree stops is marked in `grow_tree` alone, so a forest that has a copy of that code does not pay twice.
 """
 
 from collections.abc import Callable
@@ -71,23 +72,6 @@ def follows_the_generator(random_forest: Callable, rng: Generator) -> None:
     problem = "Different generators gave the first tree the same rows."
     require_variety(lambda: leaf_labels(next(iter(grow(X, y, 1))), X, y), 2, 10, problem)
     require_own_columns(lambda X, y: [tree.feature for tree in grow(X, y, 4)])
-
-
-def _depth(tree: Leaf | Cut) -> int:
-    return 1 + max(_depth(tree.left), _depth(tree.right)) if isinstance(tree, Cut) else 0
-
-
-@tests.of("random_forest")
-def no_depth_limit(random_forest: Callable, rng: Generator) -> None:
-    """No limit on the depth stops a tree."""
-    # Each column sets one row apart, so a tree is a chain that ends when a node draws no column of a row that is left.
-    # Over half of such chains are this long, so 30 are all shorter with probability under 1e-9.
-    X, grow = np.eye(84, 64), all_at_once(random_forest, rng)
-    y = X.any(axis=1).astype(int)
-    require(
-        any(_depth(tree) > 20 for _ in range(30) for tree in grow(X, y, 1)),
-        "The trees stop before their leaves are pure.",
-    )
 
 
 @tests.of("random_forest")

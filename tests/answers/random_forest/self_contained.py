@@ -1,4 +1,5 @@
-"""Functions that never call one another."""
+"""Functions that never call one another, and a forest with rules of its own: entropy, a depth limit, and
+a leaf wherever nothing is gained."""
 
 import numpy as np
 
@@ -23,30 +24,35 @@ def _gini(labels):
     return 1 - _shares(labels) @ _shares(labels)
 
 
-def _score(left, y):
-    return (left.sum() * _gini(y[left]) + (~left).sum() * _gini(y[~left])) / (len(y) + 1e-10)
+def _entropy(labels):
+    return -_shares(labels) @ np.log2(_shares(labels))
 
 
-def _search(X, y, features):
+def _score(measure, left, y):
+    return (left.sum() * measure(y[left]) + (~left).sum() * measure(y[~left])) / (len(y) + 1e-10)
+
+
+def _search(measure, X, y, features):
     cuts = [(j, t) for j in features for t in np.unique(X[:, j])[:-1] + 1e-9]
-    return min(cuts, key=lambda cut: _score(X[:, cut[0]] <= cut[1], y), default=None)
+    return min(cuts, key=lambda cut: _score(measure, X[:, cut[0]] <= cut[1], y), default=None)
 
 
-def _grow(X, y, rng):
+def _grow(measure, X, y, rng, depth, least_gain):
     features = np.argsort(rng.random(X.shape[1]))[: int(np.sqrt(X.shape[1]))]
-    cut = _search(X, y, features) if len(set(y)) > 1 else None
-    if cut is None:
+    cut = _search(measure, X, y, features) if depth and len(set(y)) > 1 else None
+    if cut is None or measure(y) - _score(measure, left := X[:, cut[0]] <= cut[1], y) < least_gain:
         return Leaf(max(y.tolist(), key=y.tolist().count))
-    left = X[:, cut[0]] <= cut[1]
-    return Cut(*cut, *(_grow(X[side], y[side], rng) for side in (left, ~left)))
+    return Cut(
+        *cut, *(_grow(measure, X[side], y[side], rng, depth - 1, least_gain) for side in (left, ~left))
+    )
 
 
 def cut_impurity(x, y, threshold):
-    return _score(x <= threshold, y)
+    return _score(_gini, x <= threshold, y)
 
 
 def best_cut(X, y, features):
-    return _search(X, y, features)
+    return _search(_gini, X, y, features)
 
 
 def bootstrap_sample(n, rng):
@@ -61,12 +67,12 @@ def feature_subset(n_features, rng):
 
 
 def grow_tree(X, y, rng):
-    return _grow(X, y, rng)
+    return _grow(_gini, X, y, rng, depth=np.inf, least_gain=-np.inf)
 
 
 def random_forest(X, y, n_trees, rng):
     forest = []
     for own in rng.spawn(n_trees):
         rows = own.choice(len(y), len(y))
-        forest.append(_grow(X[rows], y[rows], own))
+        forest.append(_grow(_entropy, X[rows], y[rows], own, depth=5, least_gain=1e-8))
     return forest
