@@ -73,6 +73,9 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
         if is_name and scope.may_be(node, "dict"):
             for key in scope.counters:
                 yield 2.2, "index", ast.Subscript(node, load(key), ast.Load())
+        if is_name and scope.sort(node) == "number" and isinstance(parent, ast.Return):
+            for name in scope.unread:
+                yield 1.2, "index", ast.Subscript(load(name), node, ast.Load())
         if getattr(node, "id", "") in scope.counters:
             for name in scope.variables:
                 if scope.sorts.get(name, "dict") in ("dict", "list", "array") and name not in scope.counters:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from treebook.tutor.mixups import OPERATORS
-from treebook.tutor.syntax import Path, Scope, called, changed, is_remark, load
+from treebook.tutor.syntax import Path, Scope, call, called, changed, is_remark, load
 
 Edits = Iterator[tuple[float, str, int, Path, Any]]
 Block = list[ast.stmt]
@@ -55,6 +55,8 @@ def _rewritten(node: ast.stmt, in_loop: bool, scope: Scope) -> Iterator[tuple[fl
                 yield cost + 1.2 * (not in_loop), "update", ast.AugAssign(target, op, value)
             if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Name):
                 yield 1.1, "order", ast.Assign([changed(target, slice=value)], target.slice)
+            if isinstance(target, ast.Attribute):
+                yield 1, "brackets", ast.Expr(call(changed(target, ctx=ast.Load()), value))
             if isinstance(value, _TARGETS):
                 yield 1.2, "order", _assign(value, changed(target, ctx=ast.Load()))
             if isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.UAdd):

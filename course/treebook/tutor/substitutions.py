@@ -71,7 +71,10 @@ class Pantry:
         scope, found = self.scope, []
         for name in scope.variables:
             sort = scope.sorts.get(name, "")
-            found += [(load(name), sort), *[(call("len", load(name)), "number")] * (sort in _ROWS)]
+            found += [
+                (load(name), sort),
+                *[(call("len", load(name)), "number")] * (sort in (*_ROWS, "text", "dict", "table")),
+            ]
             found += [(call("sum", load(name)), "number")] * (sort == "list")
             found += [(member(load(name), each), "") for each in sort.partition("record of ")[2].split()]
         for name, counter in [
@@ -142,6 +145,12 @@ def of(node: ast.expr, role: str, above: tuple[Any, ...], pantry: Pantry) -> Edi
         yield from library_edits.of(node, pantry.scope, arrays)
     if node.__dict__.get("is_mask") and not isinstance(node, ast.Compare | ast.UnaryOp):
         yield 2.2, "condition", ast.UnaryOp(ast.Invert(), node)
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
+        for cost, name in pantry.functions(pantry.scope.sort(node.value), 1):
+            yield cost - 0.6, "index", _applied(name, [node.value], [])
+    if role == "iter":
+        for ends in [(None, ast.Constant(-1)), (ast.Constant(1), None)]:
+            yield 2.2, "range", ast.Subscript(node, ast.Slice(*ends, None), ast.Load())
     if isinstance(node, ast.Call):
         yield from _other_calls(node, above, pantry)
     sort = pantry.scope.sort(node)
