@@ -71,7 +71,7 @@ def in_notebook(slip: Slip) -> tuple[str, str, float | None] | None:
     """The line and the mistake. None if the visible checks pass."""
     key = COURSE[slip.lesson]
     namespace, filename = {"__treebook_lesson__": slip.lesson}, f"<slip {id(slip)}>"
-    text = f"{key.module_text}\nimport math\nimport numpy as np\n{slip.source}\n"
+    text = f"{key.module_text}\nimport math\nimport numpy as np\nimport pandas as pd\nimport scipy.stats\n{slip.source}\n"
     linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
     exec(compile(text, filename, "exec"), namespace)
     namespace.update(key.records)

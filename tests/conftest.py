@@ -17,6 +17,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a server, a kernel or a browser."""
+    return os.cpu_count() + 1
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a module's fixture go to one process, so that it is set up once."""

@@ -24,6 +24,8 @@ def of(node: ast.expr, role: str, parent: ast.AST, scope: Scope) -> Edits:
         return
     if role in ("test", "ifs"):
         yield 1.9, "condition", ast.UnaryOp(ast.Not(), node)
+        if isinstance(node, ast.Name):
+            yield 1.2, "condition", ast.Compare(node, [ast.IsNot()], [ast.Constant(None)])
         return
     is_number, is_many = scope.may_be(node, "number"), scope.may_be(node, "array", "matrix", "list", "table")
     is_name = isinstance(node, ast.Name)

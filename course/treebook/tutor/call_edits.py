@@ -98,6 +98,7 @@ def _by_name(node: ast.Call, scope: Scope) -> Edits:
             yield 2, "function", changed(node, args=[call("len", stop)])
         case "float", [ast.Constant("inf" | "-inf")]:
             yield 1, "sign", ast.UnaryOp(ast.USub(), node)
+    match name, arguments:
         case _, [ast.BinOp(left, _, right) as inner]:
             yield 1.7, "brackets", changed(inner, left=changed(node, args=[left]))
             yield 1.9, "brackets", changed(inner, right=changed(node, args=[right]))

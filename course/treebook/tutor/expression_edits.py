@@ -50,6 +50,8 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
             yield from ((2.4, "condition", value) for value in values)
         case ast.UnaryOp(op, operand):
             yield 0.9, "sign" if isinstance(op, ast.USub) else "condition", operand
+            if isinstance(op, ast.Not):
+                yield 1.2, "condition", ast.Compare(operand, [ast.Is()], [ast.Constant(None)])
             if not isinstance(op, ast.Invert):
                 yield 2.5, "operator", ast.UnaryOp(ast.Invert(), operand)
             if isinstance(operand, ast.BinOp):
@@ -108,8 +110,9 @@ def of(node: ast.expr, path: Path, above: tuple[Any, ...], scope: Scope) -> Edit
         if isinstance(node, ast.Slice | ast.BinOp | ast.Call | ast.Subscript | ast.Attribute):
             # What was worked out and never used was meant for somewhere.
             for name in scope.unread:
-                if scope.variables[name] < node.lineno and scope.sort(node) in ("", scope.sorts.get(name)):
-                    yield 1.9, "name", load(name)
+                if scope.variables[name] < node.lineno:
+                    fits = scope.sort(node) in ("", scope.sorts.get(name)) or role == "iter"
+                    yield 1.9 if fits else 3.2, "name", load(name)
 
 
 def _running_total(above: tuple[Any, ...]) -> list[str]:

@@ -77,7 +77,7 @@ def _options(node: ast.Call, arrays: list[ast.expr]) -> Edits:
             renamed = [changed(one, arg=each.name) if one is keyword else one for one in node.keywords]
             yield 1.8, "arguments", changed(node, keywords=renamed)
         for values_at_hand in arrays if each.name in _PER_ROW else ():
-            yield 2.6, "arguments", with_option(each.name, values_at_hand, node.args)
+            yield 2.1, "arguments", with_option(each.name, values_at_hand, node.args)
         if len(node.args) > 1:
             yield 2.5, "arguments", with_option(each.name, node.args[-1], node.args[:-1])
 

@@ -78,6 +78,7 @@ IN_ORDER = [
     ("low", "high"),
     ("true", "pred"),
     ("key", "val"),
+    ("yes", "no"),
     ("neg", "pos"),
     ("train", "val"),
     ("train", "test"),

@@ -53,10 +53,11 @@ class Search:
         found: list[Candidate] = []
         for candidate in filter(confirmed, self._passing(singles, found, rarer)):
             found.append(candidate)
-            self._limit = min(self._limit, candidate.cost + _RIVALRY) if len(found) < 3 else -math.inf
+            close = _likeliest(found)
+            # Once three lines would do, only a far likelier edit can still settle it.
+            self._limit = close[0].cost + (_RIVALRY if len(close) < 3 else -_RIVALRY)
         if found:
-            best, *others = sorted(found, key=lambda each: each.cost)
-            rivals = [each for each in others if each.cost <= best.cost + _RIVALRY]
+            best, *rivals = _likeliest(found)
             return Fault(best.places, tuple(each.places[0] for each in rivals))
         self._allow(pairs_budget)
         return next((Fault(each.places) for each in self._passing_pairs(singles) if confirmed(each)), None)
@@ -141,6 +142,12 @@ class Search:
                     yield candidate
                 elif self._meter.ran_out and room == _TIGHT:
                     heappush(queue, (turn + _WAIT, next(order), _LOOSE, candidate))
+
+
+def _likeliest(found: list[Candidate]) -> list[Candidate]:
+    """The likeliest, and then its rivals."""
+    ranked = sorted(found, key=lambda each: each.cost)
+    return [each for each in ranked if each.cost <= ranked[0].cost + _RIVALRY]
 
 
 def _invents(first: Edit, second: Edit) -> bool:
