@@ -28,6 +28,7 @@ from treebook_grader.running.runner import Runner
 from treebook_grader.work import Cell, Work
 
 COURSE = Course()
+IMPORTS = "import math, numpy as np, pandas as pd, scipy.stats"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def in_notebook(slip: Slip) -> tuple[str, str, float | None] | None:
     """The line and the mistake. None if the visible checks pass."""
     key = COURSE[slip.lesson]
     namespace, filename = {"__treebook_lesson__": slip.lesson}, f"<slip {id(slip)}>"
-    text = f"{key.module_text}\nimport math\nimport numpy as np\nimport pandas as pd\nimport scipy.stats\n{slip.source}\n"
+    text = f"{key.module_text}\n{IMPORTS}\n{slip.source}\n"
     linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
     exec(compile(text, filename, "exec"), namespace)
     namespace.update(key.records)

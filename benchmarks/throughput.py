@@ -9,9 +9,11 @@ import json
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import nbformat
+import numpy as np
 from classes import key, seconds, write_class
 
 from treebook_grader.building.notebooks import student_notebook
@@ -85,13 +87,17 @@ def measure(folder: Path, stem: str) -> list[float]:
     write_class(folder / "class", stem, CLASS_SIZE)
     notebooks = sorted(folder.glob("class/*/*.ipynb"))
     write_class(folder / "right", stem, CLASS_SIZE, all_right=True)
-    return [
-        treebook_seconds(folder, folder / "right", CLASS_SIZE),
-        treebook_seconds(folder, folder / "class", CLASS_SIZE),
-        nbgrader_seconds(folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
-        nbgrader_seconds(folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
-        otter_seconds(folder / "otter", stem, notebooks[:OTTER_SAMPLE]),
-    ]
+    runs, peers = [], []
+    # treebook's runs are short and a machine's speed drifts, so it takes a turn beside each peer.
+    for peer in (
+        partial(nbgrader_seconds, folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
+        partial(nbgrader_seconds, folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
+        partial(otter_seconds, folder / "otter", stem, notebooks[:OTTER_SAMPLE]),
+    ):
+        runs.append([treebook_seconds(folder, folder / name, CLASS_SIZE) for name in ("right", "class")])
+        peers.append(peer())
+    print(f"{stem}, each run of treebook: {np.round(runs, 3).tolist()}", file=sys.stderr)
+    return [*np.median(runs, axis=0), *peers]
 
 
 def report(title: str, right: float, mixed: float, *peers: float) -> None:

@@ -4,10 +4,11 @@ The judge works on plain lists, because pandas would cost more than the answers 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from math import log2
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ Row = dict[str, Any]
 NAMES = ("bark", "bud", "cone", "flower", "fruit", "leaf", "root", "seed", "stem", "twig")
 WORDS = ("amber", "blue", "cream", "green", "grey", "olive", "pink", "red", "tan", "white")
 NO_GAIN = 1e-12
+Columns = tuple[tuple[str, tuple[Any, ...]], ...]
 # Gains this close are a tie that rounding may settle either way.
 TIE = 1e-9
 
@@ -35,6 +37,12 @@ def symbols(rng: Generator, integers: bool) -> list[Any]:
     return [0, *shuffled(rng, range(1, 10))] if integers else shuffled(rng, WORDS)
 
 
+# A whole class meets the same cases, so their tables and gains are kept.
+@lru_cache(maxsize=100)
+def _frame(columns: Columns, index: range | None = None) -> pd.DataFrame:
+    return pd.DataFrame({name: list(values) for name, values in columns}, index=index)
+
+
 @dataclass(frozen=True)
 class Case:
     rows: list[Row]
@@ -42,16 +50,17 @@ class Case:
     target: str
 
     def table(self) -> pd.DataFrame:
-        return self._table
-
-    @cached_property
-    def _table(self) -> pd.DataFrame:
-        return pd.DataFrame({name: [row[name] for row in self.rows] for name in self.rows[0]})
+        return _frame(self._columns(self.rows[0]))
 
     def excerpt(self, **extra_columns: list[Any]) -> pd.DataFrame:
         """As if cut from a larger table: other row numbers, and more columns and the target in front."""
-        columns = {name: [row[name] for row in self.rows] for name in [self.target, *self.attributes]}
-        return pd.DataFrame(extra_columns | columns, index=range(3 * len(self.rows), 0, -3))
+        extra = tuple((name, tuple(values)) for name, values in extra_columns.items())
+        return _frame(
+            extra + self._columns([self.target, *self.attributes]), range(3 * len(self.rows), 0, -3)
+        )
+
+    def _columns(self, names: Iterable[str]) -> Columns:
+        return tuple((name, tuple(map(itemgetter(name), self.rows))) for name in names)
 
     def with_gaps(self) -> pd.DataFrame:
         """An excerpt with one more column, which has gaps in all the rows of the commonest label."""
@@ -94,10 +103,18 @@ def groups(rows: list[Row], attribute: str) -> dict[Any, list[Row]]:
 
 
 def gain(rows: list[Row], attribute: str, target: str) -> float:
-    def total_bits(part: list[Row]) -> float:
-        return sum(count * log2(len(part) / count) for count in Counter(row[target] for row in part).values())
+    return _gain(tuple(map(itemgetter(attribute, target), rows)))
 
-    return (total_bits(rows) - sum(map(total_bits, groups(rows, attribute).values()))) / len(rows)
+
+@lru_cache(maxsize=1000)
+def _gain(pairs: tuple[tuple[Any, Any], ...]) -> float:
+    def total_bits(labels: list[Any]) -> float:
+        return sum(count * log2(len(labels) / count) for count in Counter(labels).values())
+
+    by_value = defaultdict(list)
+    for value, label in pairs:
+        by_value[value].append(label)
+    return (total_bits([label for _, label in pairs]) - sum(map(total_bits, by_value.values()))) / len(pairs)
 
 
 def best_attributes(case: Case) -> list[str]:

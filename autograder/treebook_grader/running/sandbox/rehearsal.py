@@ -1,6 +1,7 @@
 """Doing once, for all later workers, what libraries put off until their first use."""
 
 import contextlib
+import pickle
 from functools import cache
 
 import numpy as np
@@ -20,13 +21,22 @@ def rehearse() -> None:
         with contextlib.suppress(ValueError):
             treebook.load(path.stem)
     table = pd.DataFrame({"x": ["a", "b", "a"], "y": [1, 2, 2]})
-    for _, group in table.groupby("x"):
-        group["y"].value_counts(normalize=True).to_string()
-    np.unique(table["x"].to_numpy(), return_counts=True)
-    np.unique(np.arange(3))
+    table["y"].to_string()
+    # Python tunes a function to its types only after several calls.
+    for column, other in [("x", "y"), ("y", "x")] * 6:
+        _count(pickle.loads(pickle.dumps(table)), column, other)
     statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
     invoke(_draw, (), draws=True)
     make_spare()
+
+
+def _count(table: pd.DataFrame, column: str, other: str) -> None:
+    for value, group in table.groupby(column):
+        shares = group[other].value_counts(normalize=True)
+        (shares * np.log2(shares)).sum()
+        table[table[column] == value][other].mode()
+    table.groupby(column)[other].apply(len).idxmax()
+    np.unique(table[column].to_numpy(), return_counts=True)
 
 
 def _draw(ax: Axes) -> None:

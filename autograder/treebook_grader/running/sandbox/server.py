@@ -136,6 +136,8 @@ class Server:
             os.dup2(1, 2)
             os.closerange(3, line)
             os.closerange(line + 1, self._most_descriptors)
+            # Collecting every 700 objects, as is usual, would copy page after page that the server shares.
+            gc.set_threshold(10_000)
             gc.enable()
             serving.serve(line, line, str(folder))
         except Exception as error:
