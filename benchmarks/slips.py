@@ -93,7 +93,9 @@ def in_grader(slip: Slip, runner: Runner) -> tuple[str, str, float | None] | Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=[Path(__file__).with_suffix(".toml")])
+    parser.add_argument(
+        "files", nargs="*", type=Path, default=[Path(__file__).with_name("unseen_slips.toml")]
+    )
     parser.add_argument("--grader", action="store_true")
     parser.add_argument("--only", default="")
     parser.add_argument("--seconds", type=float, default=reviewing.SECONDS, help="more, on a busy machine")

@@ -9,7 +9,6 @@ import json
 import shutil
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -20,7 +19,8 @@ from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.work import Cell
 
 STEMS = sys.argv[1:] or ("01_entropy", "06_id3", "08_random_forest")
-CLASS_SIZE, NBGRADER_SAMPLE, OTTER_SAMPLE = 100, 6, 2
+# Nine notebooks hold each of a lesson's other styles, in the share that the class has.
+CLASS_SIZE, RIGHT_SAMPLE, MIXED_SAMPLE, OTTER_SAMPLE = 100, 9, 6, 2
 OTTER_TEST = """from otter.test_files import test_case
 OK_FORMAT, name = False, "{name}"
 @test_case(points=1)
@@ -83,37 +83,34 @@ def otter_seconds(folder: Path, stem: str, notebooks: list[Path]) -> float:
     return taken / len(notebooks)
 
 
-def measure(folder: Path, stem: str) -> list[float]:
-    write_class(folder / "class", stem, CLASS_SIZE)
-    notebooks = sorted(folder.glob("class/*/*.ipynb"))
+def measure(folder: Path, stem: str) -> str:
+    """A row of the table."""
+    write_class(folder / "mixed", stem, CLASS_SIZE)
     write_class(folder / "right", stem, CLASS_SIZE, all_right=True)
-    runs, peers = [], []
-    # treebook's runs are short and a machine's speed drifts, so it takes a turn beside each peer.
-    for peer in (
-        partial(nbgrader_seconds, folder / "whole", stem, notebooks[:NBGRADER_SAMPLE], with_displays=True),
-        partial(nbgrader_seconds, folder / "bare", stem, notebooks[:NBGRADER_SAMPLE], with_displays=False),
-        partial(otter_seconds, folder / "otter", stem, notebooks[:OTTER_SAMPLE]),
-    ):
-        runs.append([treebook_seconds(folder, folder / name, CLASS_SIZE) for name in ("right", "class")])
-        peers.append(peer())
-    print(f"{stem}, each run of treebook: {np.round(runs, 3).tolist()}", file=sys.stderr)
-    return [*np.median(runs, axis=0), *peers]
+    right, mixed = (sorted(folder.glob(f"{name}/*/*.ipynb")) for name in ("right", "mixed"))
 
+    def ours() -> list[float]:
+        return [treebook_seconds(folder, folder / name, CLASS_SIZE) for name in ("right", "mixed")]
 
-def report(title: str, right: float, mixed: float, *peers: float) -> None:
-    cells = [f"{right:.3f} s", f"{mixed:.3f} s"]
-    cells += [f"{peer:.2f} s ({peer / right:.0f}×, {peer / mixed:.0f}×)" for peer in peers]
-    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    # treebook's runs are short and a machine's speed drifts, so they take turns with the peers'.
+    runs = [ours()]
+    on_right = nbgrader_seconds(folder / "a", stem, right[:RIGHT_SAMPLE], with_displays=True)
+    runs.append(ours())
+    on_mixed = nbgrader_seconds(folder / "b", stem, mixed[:MIXED_SAMPLE], with_displays=True)
+    runs.append(ours())
+    bare = nbgrader_seconds(folder / "c", stem, mixed[:MIXED_SAMPLE], with_displays=False)
+    otter = otter_seconds(folder / "d", stem, mixed[:OTTER_SAMPLE])
+    for_right, for_mixed = np.median(runs, axis=0)
+    peers = [(on_right, for_right), *((each, for_mixed) for each in (on_mixed, bare, otter))]
+    cells = [f"{theirs:.2f} s ({theirs / mine:.0f}×)" for theirs, mine in peers]
+    return f"| {stem} | {for_right:.3f} s | {for_mixed:.3f} s | {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":
-    print(
-        "| Lesson | treebook, all right | treebook, mixed | nbgrader | nbgrader, no figures or experiments | Otter |"
+    peers = (
+        "nbgrader, all right | nbgrader, mixed | nbgrader, mixed, no figures or experiments | Otter, mixed"
     )
-    print("|---|---|---|---|---|---|")
-    results = []
+    print(f"| Lesson | treebook, all right | treebook, mixed | {peers} |\n{'|---' * 7}|")
     for stem in STEMS:
         with tempfile.TemporaryDirectory() as folder:
-            results.append(measure(Path(folder), stem))
-        report(stem, *results[-1])
-    report("mean", *(sum(column) / len(STEMS) for column in zip(*results, strict=True)))
+            print(measure(Path(folder), stem), flush=True)
