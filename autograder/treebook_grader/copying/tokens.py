@@ -3,7 +3,8 @@
 import builtins
 import keyword
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 from treebook_grader.grading.known_text import Token
@@ -15,7 +16,8 @@ STRING_OR_COMMENT = re.compile(
     r"""|"(?:[^"\\\n]++|\\.?)*+"?|'(?:[^'\\\n]++|\\.?)*+'?|#[^\n]*+""",
     re.DOTALL,
 )
-
+# How comments and docstrings begin.
+REMARKS = ("#", '"""', "'''")
 # How many tokens of code in a row must agree before they count as shared.
 CODE_RUN = 8
 
@@ -33,33 +35,22 @@ def shape(code: str, fixed: Collection[str] = ()) -> list[Token]:
     """Return the code without comments, docstrings, imports and layout, and with all chosen names alike."""
     tokens: list[Token] = []
     for match in _CODE.finditer(code):
-        text = match[0]
-        if match.lastgroup == "import" or is_remark(text):
+        text, sort = match[0], match.lastgroup
+        if sort == "import" or (sort == "text" and text.startswith(REMARKS)):
             continue
-        if match.lastgroup == "text":
-            text = '""'
-        elif match.lastgroup == "name" and not keyword.iskeyword(text):
-            is_called = code.startswith("(", match.end()) and (text in _BUILTINS or text in fixed)
-            if not (is_called or (tokens and tokens[-1][0] == ".")):
-                text = ANY_NAME
-        tokens.append((text, match))
+        if sort == "name" and not keyword.iskeyword(text):
+            is_called = (text in _BUILTINS or text in fixed) and code.startswith("(", match.end())
+            text = text if is_called or (tokens and tokens[-1][0] == ".") else ANY_NAME
+        tokens.append(('""' if sort == "text" else text, match))
     return tokens
-
-
-def is_remark(token: str) -> bool:
-    return token.startswith(("#", '"""', "'''"))
 
 
 def runs(tokens: Sequence[Token], length: int) -> list[str]:
     """Return a digest of the run that starts at each token."""
     texts = [text for text, _ in tokens]
-    joined = (" ".join(texts[at : at + length]) for at in range(len(texts) - length + 1))
-    return [blake2b(run.encode(errors="replace"), digest_size=5).hexdigest() for run in joined]
+    return list(map(_digest, zip(*(texts[step:] for step in range(length)), strict=False)))
 
 
-def statements(code: str) -> Iterator[str]:
-    """Yield the top-level statements, each with the lines that are indented under it."""
-    masked = STRING_OR_COMMENT.sub(lambda token: " " * len(token[0]), code)
-    starts = [line.start() for line in re.finditer(r"^\w", masked, re.MULTILINE)]
-    for start, end in zip(starts, [*starts[1:], len(code)], strict=False):
-        yield code[start:end]
+@lru_cache(maxsize=16384)
+def _digest(run: tuple[str, ...]) -> str:
+    return blake2b(" ".join(run).encode(errors="replace"), digest_size=5).hexdigest()
