@@ -68,7 +68,7 @@ def _cells_of(key: AuthoredLesson, lesson: Lesson, part: LessonPart, worked: boo
 def _exercise(key: AuthoredLesson, name: str, worked: bool) -> Iterator[Cell]:
     exercise, reference = key.unsealed[name], key.sources[name]
     if exercise.is_drawn:
-        call = f'show_problem("{name}", draw="{key.batch.draw(name)}")'
+        call = f'show_problem("{name}", draw="{key.batch.cached_draw(name)}")'
         yield Cell("code", f"{call}  # Keep this cell as it is.", f"{name}_problem")
     yield Cell("code", reference if worked else key.stubs[name], f"{name}_answer")
     # nbgrader reports marks under the id of the cell that carries the points, so that cell takes the name.

@@ -11,6 +11,7 @@ from itertools import combinations
 from treebook.checking.seals import allowance
 from treebook.own_numbers import GAP, ID, clean_id, place
 from treebook.problems import Dice, Form, Part, Problems, Redraw, Sheet, figures
+from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import PROBLEMS, LessonFolder
 
 # How many problems a handout holds for each exercise.
@@ -86,6 +87,10 @@ class Batch:
         # The nudge keeps round numbers off the boundary, where a machine's last bit would decide.
         answers = [figures(part.value + 1e-7) for each in self.all_of(exercise) for part in each.sheet.parts]
         return f"{self.name}-{sha256(repr(answers).encode()).hexdigest()[:6]}"
+
+    def cached_draw(self, exercise: str) -> str:
+        """Give `draw` without drawing every problem again. It names an edition, and never decides a score."""
+        return cached(self.folder, f"draw-{exercise}-{self.name}", lambda: self.draw(exercise))
 
     def questions_file(self, exercises: Iterable[str]) -> bytes:
         """The kit's file of questions, as `treebook.own_numbers` reads it."""

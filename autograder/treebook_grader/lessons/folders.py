@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import mimetypes
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -18,13 +19,20 @@ from typing import Any
 
 from treebook.exercises import DATA_FOLDERS
 from treebook_grader.errors import AuthorError
-from treebook_grader.lessons.pictures import picture_type
 
 PROSE, GLOSSARY, ANSWERS, PROBLEMS = "lesson.md", "glossary.md", "answers.py", "problems.py"
 # How the name of every package that is made of a lesson's folder begins.
 PACKAGE_PREFIX = "treebook_lesson_"
 _OTHER_ANSWERS = "other_answers/*.py"
 _FOR_STUDENTS = ("exercises*.py", "plots*.py")
+_TYPES = mimetypes.MimeTypes()
+_TYPES.add_type("image/webp", ".webp")
+
+
+def picture_type(name: str) -> str:
+    """Return a file's media type, such as "image/png", or "" if it is no picture."""
+    kind = _TYPES.guess_type(name)[0] or ""
+    return kind if kind.startswith("image/") else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,15 @@ class Course:
         """Give a lesson of either sort."""
         return self.imported.get(stem) or self[stem]
 
+    def exercise_names(self, stem: str) -> list[str]:
+        """Name a lesson's exercises and questions from its prose, which is far quicker than loading it."""
+        from treebook_grader.lessons.prose import read_parts
+
+        if stem in self.imported:
+            return list(self.imported[stem].names)
+        parts = read_parts(LessonFolder(stem, self.folders[stem]))
+        return [part.name or part.text for part in parts if part.role in ("exercise", "question")]
+
     def __getitem__(self, stem: str) -> AnswerKey:
         # Only now, so that a command can start its workers before pandas loads.
         from treebook_grader.lessons.answer_key import AnswerKey
@@ -170,10 +179,7 @@ def _unknown_names(course: Course, coming: str) -> Iterator[str]:
         if stem not in (coming, *course.folders)
     )
     named = [*settings.points, *settings.skip]
-    # Loading the lessons takes a moment, in which the workers could be starting.
-    keys = [course[stem] for stem in course.folders if stem not in course.imported] if named else []
-    scored = {key.stem: [*key.names, *key.questions] for key in keys}
-    scored |= {stem: each.names for stem, each in course.imported.items() if named}
+    scored = {stem: course.exercise_names(stem) for stem in course.folders if named}
     for name in named:
         homes = [
             stem for stem, names in scored.items() if name in names or name in [f"{stem}.{n}" for n in names]

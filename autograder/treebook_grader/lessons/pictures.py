@@ -1,7 +1,6 @@
 """Putting a lesson's pictures into its text, since Colab shows neither an attachment nor a file beside a notebook."""
 
 import base64
-import mimetypes
 import posixpath
 import re
 from collections.abc import Mapping
@@ -10,19 +9,13 @@ from urllib.parse import unquote, urlsplit
 
 from markdown_it import MarkdownIt
 
+from treebook_grader.lessons.folders import picture_type
+
 _PARSER = MarkdownIt("commonmark", {"store_labels": True})
 # Addresses are wanted as they were typed.
 _PARSER.normalizeLink = str  # type: ignore[method-assign, assignment]
 _IMG = re.compile(r"""<img\b[^>]*?\ssrc\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
 _EMBEDDED = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]+")
-_TYPES = mimetypes.MimeTypes()
-_TYPES.add_type("image/webp", ".webp")
-
-
-def picture_type(name: str) -> str:
-    """Return a file's media type, such as "image/png", or "" if it is no picture."""
-    kind = _TYPES.guess_type(name)[0] or ""
-    return kind if kind.startswith("image/") else ""
 
 
 def local_pictures(text: str, lesson: str) -> dict[str, str]:

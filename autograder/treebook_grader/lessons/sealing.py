@@ -19,6 +19,7 @@ from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
 from treebook.tutor.syntax import called, is_remark
 from treebook_grader.lessons.authored import AuthoredLesson
+from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.probing import draw_probes, wanted_results
 
 
@@ -50,7 +51,7 @@ def sealed_exercises(key: AuthoredLesson) -> dict[str, Any]:
         stored = json.loads((built / catalogue.FACTS).read_bytes())
         if stored["made_from"] == key.folder.digest and list(stored["exercises"]) == list(key.own_points):
             return {name: known["sealed"] for name, known in stored["exercises"].items()}
-    return seal_again(key)
+    return cached(key.folder, "seals", lambda: seal_again(key), list(key.own_points))
 
 
 def seal_again(key: AuthoredLesson) -> dict[str, Any]:

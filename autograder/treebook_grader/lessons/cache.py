@@ -1,0 +1,59 @@
+"""Keeping what is slow to work out from a lesson between runs, in the lesson's own `__pycache__`.
+
+That folder is as private as the answers beside it, is never handed out, and may be deleted at any time.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import treebook_data
+from treebook_grader.errors import UserError
+from treebook_grader.files import write
+from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
+
+
+def cached(folder: LessonFolder, name: str, compute: Callable[[], Any], *inputs: object) -> Any:
+    """Return the JSON value of `compute()`, from an earlier run if nothing that it could have used has changed.
+
+    That is the lesson's files, the `inputs`, Python, the shared data, and all code that the earlier run had loaded.
+    """
+    path = folder.path / "__pycache__" / f"{name}.json"
+
+    def key(files: list[str]) -> str:
+        stamps = [(each.st_mtime_ns, each.st_size) for each in map(os.stat, files)]
+        python = (sys.prefix, sys.version, os.getenv("PYTHONPATH"), treebook_data.FOLDER)
+        return sha256(repr((folder.digest, inputs, python, stamps)).encode()).hexdigest()
+
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        stored = json.loads(path.read_bytes())
+        if stored["key"] == key(stored["files"]):
+            return stored["value"]
+    value = json.loads(json.dumps(compute()))
+    # A folder that cannot be written only makes each run slower.
+    with suppress(OSError, UserError):
+        files = _files_in_use()
+        # This process may still hold the earlier text of a file that was edited while it ran.
+        if max(map(os.path.getmtime, files)) < psutil.Process().create_time():
+            write(path, json.dumps({"key": key(files), "files": files, "value": value}))
+    return value
+
+
+def _files_in_use() -> list[str]:
+    """List the shared data and the loaded modules. An installed library's first file stands for all of it."""
+    modules = {
+        name: getattr(module, "__dict__", {}).get("__file__") for name, module in [*sys.modules.items()]
+    }
+    return [str(path) for path in treebook_data.FOLDER.glob("*.*")] + [
+        file
+        for name, file in modules.items()
+        if file and Path(file).is_file() and not name.startswith(PACKAGE_PREFIX)
+        if name.startswith("treebook") or "." not in name or "-packages" not in file
+    ]
