@@ -66,7 +66,7 @@ def own_compute(stem: str, size: int) -> float:
         arguments, began = copy.deepcopy(arguments), time.thread_time()
         try:
             with redirect_stdout(io.StringIO()):
-                return invoke(answer, arguments, exercise.kind.draws)
+                return invoke(answer, arguments, exercise.kind)
         finally:
             spent[-1] += time.thread_time() - began
 

@@ -28,7 +28,7 @@ def styles(lesson):
 
 def loses_points(exercise, function, seed):
     """Whether it fails a hidden test. This stops at the first failure."""
-    call, tests = local(function, exercise.kind.draws), key(exercise.lesson).tests[exercise.name]
+    call, tests = local(function, exercise.kind), key(exercise.lesson).tests[exercise.name]
     return not all(
         run_check(exercise, test, call, stream(seed, exercise.name, test)).passed for test in tests
     )

@@ -57,16 +57,26 @@ class Kind(ABC):
     described: str
     # Where several kinds recognise an answer, the highest has it.
     precedence = 0
-    # Whether tests call the answer, and whether they then get a value or what it drew.
-    is_code = returns_value = draws = False
-    # Whether what they call is only a function that gives the student's value: see `treebook.checking.variables`.
+    # Whether tests call the answer, whether that gives a value, and whether `@tests.inputs` can make the calls.
+    is_code = returns_value = takes_inputs = False
+    # Whether its calls make figures. They are slow, so none is made twice or only to find a smaller example.
+    draws = False
+    # Whether the answer is the statements that give a name its value: see `treebook.checking.variables`.
     is_variable = False
-    # Whether it has entries that earn points one by one, and whether its numbers differ from student to student.
-    has_parts = is_drawn = False
+    # Whether it has entries that earn points one by one.
+    has_parts = False
+    # Whether its numbers differ from student to student.
+    is_drawn = False
     # Whether a person marks it, from the notebook's text.
     is_manual = False
     # Whether the kit holds nothing with which to tell a right answer from a wrong one.
     checks_form_only = False
+    # How far a number may be off, unless the author says.
+    tolerance = TOLERANCE
+    # What an experiment is given, the type that `call` gives, and the code of the arguments that `call` adds.
+    subject: Literal["answer", "value", "drawing"] = "answer"
+    result_type: type = object
+    added_arguments: tuple[str, ...] = ()
 
     @abstractmethod
     def recognises(self, reference: Reference) -> bool: ...
@@ -93,6 +103,36 @@ class Kind(ABC):
 
     def remark(self, reference: Reference) -> str:
         """Give any Markdown that follows the answer in the worked notebook."""
+        return ""
+
+    def task(self, exercise: "Exercise", reference: Reference, stub: str) -> dict[str, Any]:
+        """Give what the book needs to set it. Its "kind" picks a form: "written", "code", "choice" or "numbers"."""
+        return {"kind": "written", "answer": "\n\n".join(self.solution(reference))}
+
+    def fault(self, exercise: "Exercise", reference: Reference) -> str:
+        """Tell the author why their answer cannot be set as it is, or give ""."""
+        if reference.options and not exercise.entries:
+            return f"The answer to {exercise.name} is not among the options that mistakes.py explains. Fix either."
+        return ""
+
+    def wrong_source(self, name: str, reference: Reference, way: Any) -> str:
+        """Write one way of making a listed mistake as an answer cell. Raises ValueError if it does not fit."""
+        return f"{name} = {way!r}"
+
+    def tested(self, name: str, namespace: dict[str, Any]) -> Any:
+        """Give what tests get of the answer in `namespace`."""
+        return namespace[name]
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Make one call of a test, and give what the test sees of it."""
+        return function(*arguments)
+
+    def call_text(self, name: str, arguments: Sequence[str]) -> str:
+        """Write that call as a student would, given the code of its arguments."""
+        return f"{name}({', '.join([*self.added_arguments, *arguments])})"
+
+    def likely_cause(self, exercise: "Exercise", error: BaseException, source: str) -> str:
+        """Say why the answer's cell ended in an error, where Python's own message would not tell a beginner."""
         return ""
 
     def is_of_sort(self, value: Any) -> bool:

@@ -26,7 +26,7 @@ SEEDS = range(int(os.environ.get("TREEBOOK_SEEDS", 2)))
 
 
 def as_graded(exercise, function):
-    return local(function, exercise.kind.draws)
+    return local(function, exercise.kind)
 
 
 def failures(outcomes):

@@ -125,7 +125,7 @@ def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
             if not draws:
                 plt.close("all")
 
-    function = local(limited, draws)
+    function = local(limited, exercise.kind)
     return all(run_check(exercise, check, function).passed for check in exercise.checks) and all(
         run_check(exercise, test, function, stream(key.settings.seed, name, test)).passed
         for test in key.tests[name]

@@ -8,7 +8,6 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from string import ascii_letters
 from traceback import walk_tb
 from types import FrameType
 from typing import Any
@@ -108,12 +107,7 @@ def _require_a_fitting_kind(key: AnswerKey, exercise: Exercise) -> None:
     if key.declared.by_name[name].quiz and not exercise.kind.checks_form_only:
         problem = f"{name} cannot be a quiz item: only a number, table, choice or text can. Remove `quiz`."
         raise key.folder.error_about(f'"{name}"', "exercises", problem)
-    if key.references[name].options and not exercise.entries:
-        problem = f"The answer to {name} is not among the options that mistakes.py explains. Fix either."
-        raise key.folder.error(ANSWERS, key.definitions[name].lineno, problem)
-    letters = leaves(plain(key.references[name].value)) if exercise.kind.is_variable else []
-    if name not in key.computed_names and letters and all(each in [*ascii_letters] for each in letters):
-        problem = f'{name} looks like a choice. In mistakes.py, add mistakes.explain("{name}", a="why", ...).'
+    if problem := exercise.kind.fault(exercise, key.references[name]):
         raise key.folder.error(ANSWERS, key.definitions[name].lineno, problem)
     if exercise.is_code and not is_stub_statement(ast.parse(key.stubs[name]).body[-1]):
         problem = f"Its skeleton already gives {name} a value. Hide the lines that assign it, and all below."
@@ -124,7 +118,7 @@ def _require_tests(key: AnswerKey, exercise: Exercise) -> None:
     name = exercise.name
     if key.tests[name] and exercise.checks:
         return
-    if name in key.parameters and not (exercise.kind.draws or key.export("tests").experiments.get(name)):
+    if exercise.kind.takes_inputs and not key.export("tests").experiments.get(name):
         lacking, remedy = "inputs", f'add a generator under @tests.inputs("{name}")'
     else:
         visible = ", visible=True" if key.tests[name] else ""
@@ -137,7 +131,7 @@ def _require_a_result(key: AnswerKey, exercise: Exercise) -> None:
     """Otherwise the tests would ask every student for None."""
     definition = key.definitions[exercise.name]
     is_used = key.export("tests").experiments.get(exercise.name)
-    if exercise.kind.draws or is_used or not isinstance(definition, ast.FunctionDef):
+    if is_used or not exercise.kind.takes_inputs:
         return
     ends = (ast.Return, ast.Yield, ast.YieldFrom)
     if not any(isinstance(node, ends) and node.value for node in ast.walk(definition)):
@@ -168,7 +162,7 @@ def _require_the_answer_to_pass(key: AnswerKey, exercise: Exercise) -> None:
 
 
 def _run(key: AnswerKey, exercise: Exercise, test: Callable[..., object], answer: Any, *rng: Any) -> None:
-    function = local(answer, exercise.kind.draws)
+    function = local(answer, exercise.kind)
     is_generated = _is_generated(test)
 
     def incomparable() -> Exception:
@@ -332,7 +326,7 @@ def _is_generated(test: Callable[..., object]) -> bool:
 def _require_the_stub_to_fail(key: AnswerKey, exercise: Exercise) -> None:
     blank = local(
         key.define(exercise.name, exercise.kind.stub(exercise, key.references[exercise.name])),
-        exercise.kind.draws,
+        exercise.kind,
     )
     outcomes = [*run_visible(exercise, blank), *key.run_hidden(exercise, blank, key.settings.seed)]
     tests: list[Callable[..., object]] = [*exercise.checks, *key.tests[exercise.name]]
@@ -367,7 +361,7 @@ def _is_caught(key: AnswerKey, exercise: Exercise, wrong: Any) -> bool:
             else Tests(key.lesson, key.records)
         )
         return examine(exercise, answers, tests).share < 1
-    function = local(wrong, exercise.kind.draws)
+    function = local(wrong, exercise.kind)
     return any(
         not generated_tests.run_hidden_test(exercise, test, key.settings.seed, function).passed
         for test in key.tests[exercise.name]

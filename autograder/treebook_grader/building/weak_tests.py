@@ -90,7 +90,7 @@ def _unshown(key: AnswerKey, exercise: Exercise) -> Iterator[str]:
 def try_edits(key: AnswerKey, exercise: Exercise, budget: float = BUDGET) -> MutationResults:
     """Run the tests on small edits of the answer, likeliest first, until the budget of work is spent."""
     answer, findings = key.answer(exercise.name), MutationResults()
-    right = local(answer, exercise.kind.draws)
+    right = local(answer, exercise.kind)
     scored: list[Trial] = [partial(run_check, exercise, check) for check in exercise.checks]
     scored += _hidden(key, exercise, 0)
     redrawn = [trial for draw in _OTHER_DRAWS for trial in _hidden(key, exercise, draw)]

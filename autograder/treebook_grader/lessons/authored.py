@@ -1,7 +1,5 @@
 """A lesson's exercises as their author wrote them: kinds, hidden tests, examples, stubs and wrong answers."""
 
-import inspect
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,11 +8,8 @@ from typing import Any
 from treebook.authoring import Declared, Generated, HiddenTest
 from treebook.checking.calls import local
 from treebook.checking.examples import check_of
-from treebook.checking.literals import as_code
 from treebook.checking.outcomes import Outcome
-from treebook.checking.variables import as_function
 from treebook.exercises import CODE_TOLERANCE, TOLERANCE, Exercise, Kind, Reference
-from treebook.judging.by_hand import as_typed
 from treebook.kinds import kind_of, kinds
 from treebook_grader.lessons import experiment_code, generated_tests
 from treebook_grader.lessons.folders import ANSWERS, PROSE
@@ -42,7 +37,7 @@ class AuthoredLesson(LessonSource):
         written, found = self.export("tests"), {}
         for name in (name for name in self.names if self._kind(name).is_code):
             kind, found[name] = self._kind(name), list(written.generators.get(name, []))
-            if found[name] and (kind.draws or name not in self.parameters):
+            if found[name] and not kind.takes_inputs:
                 problem = f'{name} is {kind.described}, so test it with @tests.use("{name}").'
                 raise self.folder.error_in(found[name][0].generator, problem)
             for used in written.experiments.get(name, []):
@@ -119,12 +114,12 @@ class AuthoredLesson(LessonSource):
 
     def right_answer(self, exercise: Exercise) -> Callable[..., Any]:
         """Give the answer to a code exercise, to be called as a check calls it."""
-        return local(self.answer(exercise.name), exercise.kind.draws)
+        return local(self.answer(exercise.name), exercise.kind)
 
     def answer(self, name: str, namespace: dict[str, Any] | None = None) -> Any:
         """Give what tests call: a function, a class, or a function that gives a variable. It is ours by default."""
         namespace = namespace or vars(self.reference)
-        return as_function(name, namespace) if self._kind(name).is_variable else namespace[name]
+        return self._kind(name).tested(name, namespace)
 
     @cached_property
     def unsealed(self) -> dict[str, Exercise]:
@@ -138,25 +133,11 @@ class AuthoredLesson(LessonSource):
 
     def wrong_source(self, exercise: str, way: Any) -> str:
         """One way of making a mistake, as the text of an answer cell."""
-        is_variable = self._kind(exercise).is_variable
-        if is_variable and not (
-            isinstance(way, dict) and all(isinstance(each, str) for each in way.values())
-        ):
-            return f"{exercise} = {as_code(way)}"
-        if not self._kind(exercise).is_code:
-            right = getattr(self.reference, exercise)
-            return f"{exercise} = {as_typed({**right, **way} if isinstance(right, dict) else way)!r}"
-        if callable(way):
-            return textwrap.dedent(inspect.getsource(way)).replace(f"{way.__name__}(", f"{exercise}(").strip()
-        source = self.sources[exercise]
-        for old, new in way.items():
-            if old not in source:
-                problem = (
-                    f"A mistake in {exercise} replaces {old!r}, which the answer does not hold. Fix either."
-                )
-                raise self.folder.error_about(old.partition("\n")[0], "mistakes", problem)
-            source = source.replace(old, new)
-        return source
+        try:
+            return self._kind(exercise).wrong_source(exercise, self.references[exercise], way)
+        except ValueError as problem:
+            id = next((each.id for each in self.mistakes.of(exercise) if way in each.ways), exercise)
+            raise self.folder.error_about(f'"{id}"', "mistakes", str(problem)) from None
 
     def define(self, exercise: str, source: str) -> Any:
         """Run our own `source` beside the other right answers, and return what it defines as the exercise."""
@@ -174,7 +155,7 @@ class AuthoredLesson(LessonSource):
             declared.points,
             tuple(declared.hints),
             kind.entries(self.references[name]),
-            generated_tests.tolerance_of(declared, self.generators.get(name), kind.is_code),
+            generated_tests.tolerance_of(declared, self.generators.get(name), kind),
             tuple(declared.allowed),
             [*declared.checks, *examples],
             ordered=declared.ordered,

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from treebook.authoring import AuthoredExperiment, Generated
-from treebook.checking.experiments import Experiment, Subject
+from treebook.checking.experiments import Experiment
 from treebook.checking.literals import as_code, is_writable
 from treebook.checking.names import names_in
 from treebook.checking.plain import SCALARS, Opaque, leaves, plain
@@ -35,7 +35,7 @@ def generator_of(used: AuthoredExperiment, name: str, kind: Kind, answer: Any) -
     pieces: dict[str, str] = {}
     has_data = _gather(used.function, pieces)
     code, takes_rng = "\n\n\n".join(pieces.values()), len(inspect.signature(used.function).parameters) > 1
-    subject: Subject = "value" if kind.is_variable else "drawing" if kind.draws else "answer"
+    subject = kind.subject
 
     def hidden(rng: np.random.Generator) -> Iterator[Experiment]:
         for seed in rng.integers(2**63, size=_RUNS).tolist() if takes_rng else [None]:

@@ -21,7 +21,7 @@ from treebook.checking.outcomes import Outcome, run_check
 from treebook.checking.plain import is_number, leaves, plain, with_floats
 from treebook.checking.sealed_values import roundings_of, seal_value
 from treebook.checking.seals import allowance, seal_number
-from treebook.exercises import CODE_TOLERANCE, TOLERANCE, Exercise, label
+from treebook.exercises import CODE_TOLERANCE, Exercise, Kind, label
 
 EXAMPLES = 4
 # Large inputs take long, and few are needed beside the small ones.
@@ -62,11 +62,11 @@ def showable(test: HiddenTest) -> HiddenTest:
     return vars(test).get("shown", test)
 
 
-def tolerance_of(declared: Declared, generators: Generators | None, is_code: bool) -> float:
+def tolerance_of(declared: Declared, generators: Generators | None, kind: Kind) -> float:
     """An exercise's tolerance. Its checks are never stricter than all of its generators."""
-    if declared.tolerance is not None or not is_code:
-        return TOLERANCE if declared.tolerance is None else declared.tolerance
-    return max(CODE_TOLERANCE, min((each.tolerance or 0 for each in generators or ()), default=0))
+    if declared.tolerance is not None:
+        return declared.tolerance
+    return max(kind.tolerance, min((each.tolerance or 0 for each in generators or ()), default=0))
 
 
 def examples(

@@ -64,18 +64,14 @@ def seal_again(key: AuthoredLesson) -> dict[str, Any]:
 
 def _results(key: AuthoredLesson, exercise: Exercise) -> dict[str, Any]:
     answer = key.answer(exercise.name)
-    form = (
-        promised_form(exercise, answer)
-        if exercise.kind.returns_value and exercise.name in key.parameters
-        else None
-    )
+    form = promised_form(exercise, answer) if exercise.kind.takes_inputs else None
     exercise = replace(exercise, sealed={"form": form})
     ways = [
         (mistake, key.wrong_source(exercise.name, way))
         for mistake in key.mistakes.of(exercise.name)
         for way in mistake.ways
     ]
-    wrongs = [local(key.define(exercise.name, text), exercise.kind.draws) for _, text in ways]
+    wrongs = [local(key.define(exercise.name, text), exercise.kind) for _, text in ways]
     source, known, probes = key.sources[exercise.name], [], draw_probes(key, exercise, wrongs)
     for (mistake, text), wrong in zip(ways, wrongs, strict=True):
         results = fingerprint(run_visible(exercise, wrong))

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from treebook.checking.calls import Crash, Stopped
-from treebook.checking.drawing import Drawing
 from treebook.checking.experiments import experiment_in
 from treebook.judging.answers import Answer, RunProblem
 from treebook.kinds import kinds
@@ -191,7 +190,7 @@ class Session:
 
     def _sort(self, name: str, arguments: tuple[Any, ...]) -> type:
         """Give the type that a call's result has, unless the worker is garbled."""
-        return list if experiment_in(arguments) else Drawing if kinds()[self._wanted[name]].draws else object
+        return list if experiment_in(arguments) else kinds()[self._wanted[name]].result_type
 
     def investigate(
         self,

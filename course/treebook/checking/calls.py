@@ -9,10 +9,10 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from treebook.checking.drawing import capture
 from treebook.checking.experiments import experiment_in
 from treebook.checking.names import globals_of
 from treebook.checking.plain import plain
+from treebook.exercises import Kind
 
 
 class Crash(Exception):
@@ -47,7 +47,9 @@ class Kept(dict[Any, Any]):
     """An argument that the exercise says to leave unchanged. Any other may be used up."""
 
 
-def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool, home: Any = None) -> Any:
+def invoke(
+    function: Callable[..., Any], arguments: tuple[Any, ...], kind: Kind | None = None, home: Any = None
+) -> Any:
     """The plain result of one call; for a plot, the Drawing; for an experiment, its observations. Raises Crash.
 
     `home` is the globals of the student's code, where `function` only leads to that code.
@@ -57,7 +59,7 @@ def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool
     try:
         if experiment := experiment_in(arguments):
             return experiment.run(function, observed)
-        result = plain(capture(function, *arguments) if draws else function(*arguments))
+        result = plain(kind.call(function, *arguments) if kind else function(*arguments))
     except (Exception, SystemExit) as error:
         crash = Crash(type(error).__name__, str(error)[:300], _own_line(error, home or globals_of(function)))
         crash.observed = observed
@@ -67,12 +69,12 @@ def invoke(function: Callable[..., Any], arguments: tuple[Any, ...], draws: bool
     return result
 
 
-def local(function: Callable[..., Any], draws: bool = False) -> Callable[..., Any]:
+def local(function: Callable[..., Any], kind: Kind | None = None) -> Callable[..., Any]:
     """`function` as a check meets it in the grader: on copies of its arguments, and silent."""
 
     def call(*arguments: Any) -> Any:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            return invoke(function, copy.deepcopy(arguments), draws)
+            return invoke(function, copy.deepcopy(arguments), kind)
 
     return call
 

@@ -142,12 +142,9 @@ def clearest(outcomes: Sequence[Outcome]) -> Outcome | None:
 def describe_call(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
     if experiment := experiment_in(arguments):
         return code if len(code := to_paste(experiment.to_paste(exercise.name))) <= _LONGEST_CALL else ""
-    if exercise.kind.is_variable:
-        return exercise.name
     if size(arguments, _MOST_ENTRIES) > _MOST_ENTRIES:
         return ""
-    shown = [*(["plt.gca()"] if exercise.kind.draws else []), *map(as_code, arguments)]
-    call = to_paste(f"{exercise.name}({', '.join(shown)})")
+    call = to_paste(exercise.kind.call_text(exercise.name, [*map(as_code, arguments)]))
     return call if len(call) <= _LONGEST_CALL else ""
 
 

@@ -10,6 +10,7 @@ from treebook.exercises import Exercise, Kind, Reference
 from treebook.judging.answers import Answers
 from treebook.judging.by_hand import is_blank
 from treebook.judging.tests import Tests
+from treebook.panels import with_code
 from treebook.verdict import Advice, Verdict
 
 
@@ -70,6 +71,16 @@ class Choice(Kind):
         if is_right:
             return Verdict(1, "right.", advice=Advice("", why))
         return _wrong(f"Option {letter} is not right.", Advice(f"option_{letter}", why))
+
+    def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
+        reasons = {letter: with_code(why) for letter, why in reference.options.items()}
+        is_several = not isinstance(reference.value, str)
+        right = sorted(reference.value) if is_several else [reference.value]
+        return {"kind": "choice", "right": right, "several": is_several, "reasons": reasons}
+
+    def likely_cause(self, exercise: Exercise, error: BaseException, source: str) -> str:
+        word = str(error.name).lower() if isinstance(error, NameError) else ""
+        return f'Put the letter in quotes: `"{word}"`.' if word in exercise.entries else ""
 
 
 def _letter(value: Any) -> str:

@@ -10,7 +10,7 @@ from treebook.kinds.function import Function, docstring_of, stub_of
 class Class(Function):
     name = "class"
     described = "a class"
-    returns_value = False
+    returns_value = takes_inputs = False
 
     def recognises(self, reference: Reference) -> bool:
         return isinstance(reference.value, type)

@@ -1,10 +1,12 @@
 """An exercise whose answer is a function, which checks and hidden tests call."""
 
 import ast
+import inspect
+import re
 import textwrap
 from typing import Any
 
-from treebook.exercises import Exercise, Kind, Reference
+from treebook.exercises import CODE_TOLERANCE, Exercise, Kind, Reference
 from treebook.judging.answers import Answers
 from treebook.judging.diagnosis import Diagnosis
 from treebook.judging.tests import Tests
@@ -15,7 +17,8 @@ from treebook.verdict import Advice, Examination, Line, Verdict
 class Function(Kind):
     name = "function"
     described = "a function"
-    is_code = returns_value = True
+    is_code = returns_value = takes_inputs = True
+    tolerance = CODE_TOLERANCE
 
     def recognises(self, reference: Reference) -> bool:
         return reference.parameters is not None
@@ -38,6 +41,32 @@ class Function(Kind):
             advice = Advice("name_reused", "Give that variable another name, and run the `def` cell again.")
             return Verdict(0, "0 of 1 visible checks pass.", (line,), line.observation, advice)
         return Diagnosis(best_trial(exercise, answers, tests))
+
+    def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
+        """Set a skeleton or a class as its stub, and a bare function as its signature and docstring."""
+        if reference.parameters is None or stub != self.stub(exercise, reference):
+            return {"kind": "code", "stub": stub, "answer": reference.source}
+        function, lines = ast.parse(reference.source).body[0], reference.source.split("\n")
+        assert isinstance(function, ast.FunctionDef)
+        if statement := ast.get_docstring(function) or "":
+            del lines[function.body[0].lineno - 1 : function.body[0].end_lineno]
+        signature = next(line for line in ast.unparse(function).split("\n") if line.startswith("def "))
+        # Its lines may break before a parameter or the arrow, and nowhere else.
+        pieces = re.split(r"(?<=\()|(?<=, )(?=\w+[:=])|(?=-> )", signature)
+        return {"kind": "code", "signature": pieces, "statement": statement, "answer": "\n".join(lines)}
+
+    def wrong_source(self, name: str, reference: Reference, way: Any) -> str:
+        """A way is a wrong function, or the replacements that make one of the answer."""
+        if callable(way):
+            return textwrap.dedent(inspect.getsource(way)).replace(f"{way.__name__}(", f"{name}(").strip()
+        source = reference.source
+        for old, new in way.items():
+            if old not in source:
+                raise ValueError(
+                    f"A mistake in {name} replaces {old!r}, which the answer does not hold. Fix either."
+                )
+            source = source.replace(old, new)
+        return source
 
 
 def stub_of(function: ast.FunctionDef, with_decorators: bool = False) -> str:

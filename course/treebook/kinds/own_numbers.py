@@ -53,5 +53,9 @@ class OwnNumbers(Table):
             return Verdict(0, "your id is missing.", advice=Advice("", NO_ID))
         return Verdict(1, f"every part has a number, for the id `{id}`.", advice=Advice("", _NOT_JUDGED))
 
+    def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
+        """The book draws the problems, since the kit holds only their questions."""
+        return {"kind": "drawn"}
+
 
 KIND = OwnNumbers()

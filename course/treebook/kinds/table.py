@@ -1,5 +1,7 @@
 """An exercise that is worked by hand, and whose answer is a dict of numbers."""
 
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
@@ -8,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from treebook.checking.plain import plain
-from treebook.checking.seals import seal_numbers
+from treebook.checking.seals import allowance, is_close, seal_numbers
 from treebook.exercises import Exercise, Kind, Reference
 from treebook.judging.answers import Answers
 from treebook.judging.by_hand import as_number, as_typed, complaint, examine_by_hand, is_blank
 from treebook.judging.tests import Tests
-from treebook.problems import table
+from treebook.panels import with_code
+from treebook.problems import figures, table
 from treebook.verdict import Verdict
 
 
@@ -81,6 +84,55 @@ class Table(Kind):
         if verdict.passed or verdict.advice.text:
             return verdict
         return replace(verdict, advice=replace(verdict.advice, cause="Fill in the other entries."))
+
+    def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
+        def by_entry(values: Any) -> Mapping[str, float]:
+            return values if isinstance(values, Mapping) else {"Your answer": values}
+
+        entries = [
+            book_entry(entry, with_code(entry), value, exercise.tolerance, reference.roundings.get(entry))
+            for entry, value in by_entry(reference.value).items()
+        ]
+        slips = [
+            book_slip(mistake.advice, by_entry(way), exercise.tolerance)
+            for mistake in reference.mistakes
+            for way in mistake.ways
+        ]
+        return {"kind": "numbers", "problems": [{"entries": entries, "slips": slips}]}
+
+    def wrong_source(self, name: str, reference: Reference, way: Any) -> str:
+        right = reference.value
+        return f"{name} = {as_typed({**right, **way} if isinstance(right, dict) else way)!r}"
+
+    def likely_cause(self, exercise: Exercise, error: BaseException, source: str) -> str:
+        word = str(error.name).lower() if isinstance(error, NameError) else ""
+        if word in exercise.entries and f"'{word}':" not in source:
+            return f'Put the letter in quotes: `"{word}"`.'
+        if isinstance(error, SyntaxError) and (number := re.search(r"\d+,\d+", source)):
+            return f"Write decimals with a point: `{number[0].replace(',', '.')}`, and not `{number[0]}`."
+        return ""
+
+
+def book_entry(
+    name: str, label: str, value: float, tolerance: float, rounded: float | None = None
+) -> dict[str, Any]:
+    """Give what a page of the book needs to ask for one number and to judge it."""
+    ranges = _ranges(value, tolerance, rounded)
+    return {"name": name, "label": label, "shown": figures(value), "ranges": ranges}
+
+
+def book_slip(advice: str, values: Mapping[str, float], tolerance: float) -> dict[str, Any]:
+    """Give what a page of the book needs to recognise one way of making a slip."""
+    ranges = {entry: _ranges(value, tolerance) for entry, value in values.items() if math.isfinite(value)}
+    return {"advice": with_code(advice), "ranges": ranges}
+
+
+def _ranges(value: float, tolerance: float, rounded: float | None = None) -> list[list[float]]:
+    """The numbers that the kit takes for `value`, as pairs of the least and the greatest."""
+    room, ends = allowance(value, tolerance), [value, value if rounded is None else rounded]
+    hundredths = {round(value + nudge, 2) for nudge in (-1e-6, 1e-6)}
+    band = [round(float(min(ends) - room), 9), round(float(max(ends) + room), 9)]
+    return [band, *([number, number] for number in hundredths if is_close(number, value, tolerance))]
 
 
 def _squeeze(key: Any) -> str:

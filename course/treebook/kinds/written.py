@@ -1,5 +1,7 @@
 """A question that is answered in words, and marked by a person."""
 
+from typing import Any
+
 from treebook.exercises import Exercise, Kind, Reference
 from treebook.judging.answers import Answers
 from treebook.judging.tests import Tests
@@ -26,6 +28,9 @@ class Written(Kind):
 
     def examine(self, exercise: Exercise, answers: Answers, tests: Tests) -> Verdict:
         return Verdict(1, "a person marks this, so no check can judge it.", is_judged=False)
+
+    def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
+        return {"kind": "written", "stub": stub if stub != self.stub(exercise, reference) else ""}
 
 
 KIND = Written()

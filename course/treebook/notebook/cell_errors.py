@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
-from treebook.exercises import Exercise, Lesson
+from treebook.exercises import Lesson
 from treebook.notebook.history import parsed
 from treebook.panels import Panel
 
@@ -32,7 +32,7 @@ def note_result(result: Any, lesson: Lesson, namespace: dict[str, Any]) -> Panel
         source = "\n".join(ast.unparse(node) for node in parsed(source) if (node.end_lineno or 0) >= reached)
     shown = None
     for name in filter(lesson.exercises.__contains__, _ASSIGNED.findall(source)):
-        cause = _likely_cause(lesson.exercises[name], error, source)
+        cause = lesson.exercises[name].kind.likely_cause(lesson.exercises[name], error, source)
         panel = Panel(
             "waiting",
             f"`{name}`: its cell ended in {type(error).__name__}, so Python has not taken in your answer.",
@@ -46,17 +46,3 @@ def error_panel(name: str, namespace: Mapping[str, Any]) -> Panel | None:
     """Say that the last try at giving this answer ended in an error, if it did."""
     value, panel = namespace.get(_ERRORS, {}).get(name, (None, None))
     return panel if value is namespace.get(name) else None
-
-
-def _likely_cause(exercise: Exercise, error: BaseException, source: str) -> str:
-    if exercise.is_code:
-        return ""
-    if isinstance(error, NameError) and (word := str(error.name).lower()) in exercise.entries:
-        return (
-            ""
-            if exercise.kind.has_parts and f"'{word}':" in source
-            else f'Put the letter in quotes: `"{word}"`.'
-        )
-    if isinstance(error, SyntaxError) and (number := re.search(r"\d+,\d+", source)):
-        return f"Write decimals with a point: `{number[0].replace(',', '.')}`, and not `{number[0]}`."
-    return ""

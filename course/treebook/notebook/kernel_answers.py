@@ -132,7 +132,7 @@ class _Caller:
         return as_function(self.exercise.name, namespace, steps, is_stale=self.helpers != Helpers())
 
     def _call(self, arguments: tuple[Any, ...], patience: float = 1) -> Any:
-        call = partial(local(self._function, self.exercise.kind.draws), *arguments)
+        call = partial(local(self._function, self.exercise.kind), *arguments)
         usual = _SECONDS_AGAIN if _stopped and self.source in _stopped - {""} else SECONDS
         try:
             with self._with_helpers():

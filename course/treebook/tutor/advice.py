@@ -64,7 +64,7 @@ def _cause(
         described = descriptions.described(outcomes, fresh, findings.is_discreet)
         if described and (may_lack_return or described.mistake != "sometimes_none"):
             return described
-    names = exercise.sealed.get("parameters", [])[exercise.kind.draws :]
+    names = exercise.sealed.get("parameters", [])[len(exercise.kind.added_arguments) :]
     # A changed input is often harmless. It is the cause only if copying is what fixes the answer.
     if findings.changed_argument in range(len(names)) and kinds == {"copy"}:
         return habits.changes_input(names[findings.changed_argument or 0])

@@ -133,8 +133,8 @@ class Program(contextlib.ExitStack):
                 if experiment := experiment_in(arguments):
                     is_slow = self._figure or "sklearn" in experiment.code
                     self.meter.work += _SLOW_EXPERIMENT_WORK if is_slow else _EXPERIMENT_WORK
-                    return invoke(adopted(), arguments, False, space)
-                return invoke(drawn, copy.deepcopy(arguments) if copies else arguments, False, space)
+                    return invoke(adopted(), arguments, None, space)
+                return invoke(drawn, copy.deepcopy(arguments) if copies else arguments, None, space)
             except BudgetSpent:
                 raise Crash(UNFINISHED) from None
 

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 import treebook
 from treebook.checking.calls import invoke
 from treebook.checking.drawing import make_spare
+from treebook.kinds import kinds
 from treebook_data import FOLDER
 from treebook_grader.running.worker.statements import statements_of
 
@@ -26,7 +27,7 @@ def rehearse() -> None:
     for column, other in [("x", "y"), ("y", "x")] * 6:
         _count(pickle.loads(pickle.dumps(table)), column, other)
     statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
-    invoke(_draw, (), draws=True)
+    invoke(_draw, (), kinds()["plot"])
     make_spare()
 
 

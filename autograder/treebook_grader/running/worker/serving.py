@@ -131,9 +131,7 @@ class Worker:
                 missing_dependencies.version_warnings() as warned,
                 np.errstate(),
             ):
-                result = invoke(
-                    self._answer(name, borrowed, shields), arguments, self._run.wanted[name].draws
-                )
+                result = invoke(self._answer(name, borrowed, shields), arguments, self._run.wanted[name])
             reply = Tag.RESULT, wire.encode(result)
         except Crash as crash:
             if (cause := crash.__context__) and missing_dependencies.is_machines_fault(cause):
