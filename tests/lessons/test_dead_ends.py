@@ -23,7 +23,6 @@ from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.grading.sources import sources_of
 from treebook_grader.lessons.formulas import ROOM, width, with_short_lines
 from treebook_grader.lessons.opening import CLOSING_ID, OPENING_ID, with_set_up
-from treebook_grader.study.revealing import worked_solution
 from treebook_grader.work import Work
 from typed_cells import answered
 
@@ -247,11 +246,6 @@ def test_a_library_that_the_lesson_offers_draws_no_warning(run):
     answer(run, stem, *key(stem).parameters)
     assert "scipy" in "".join(key(stem).sources.values())
     assert "leans on" not in run("from treebook import check_all; check_all()")
-
-
-def test_a_solution_leaves_out_what_is_said_of_a_later_figure():
-    text = repr(worked_solution("id3"))
-    assert "The order matters" in text and "Here that question" not in text
 
 
 def test_a_figure_is_described_by_its_labels_unless_its_author_has_words(run):

@@ -7,8 +7,7 @@ from collections import Counter
 import matplotlib.pyplot as plt
 import pytest
 
-from treebook_grader.study import practice
-from treebook_grader.study.problems import problem as problem_module
+from treebook_grader.study import practice, problems
 
 SEEDS = range(25)
 
@@ -92,9 +91,9 @@ def test_a_slip_is_named(kind, slip, words):
 
 @pytest.mark.parametrize("kind", SOLVERS)
 def test_problems_are_fresh_and_a_seed_repeats_one(kind):
-    problems = [practice(kind) for _ in range(6)]
-    assert len({repr(problem).partition("\n")[2] for problem in problems}) > 2
-    assert repr(practice(kind, problems[0].seed)) == repr(problems[0])
+    fresh = [practice(kind) for _ in range(6)]
+    assert len({repr(problem).partition("\n")[2] for problem in fresh}) > 2
+    assert repr(practice(kind, fresh[0].seed)) == repr(fresh[0])
 
 
 def test_the_printed_call_judges_the_problem_just_shown(capsys):
@@ -128,7 +127,7 @@ def test_an_odd_answer_is_explained(in_order, by_name, words, capsys):
 
 def test_a_boosting_problem_shows_one_figure_and_leaves_none_open(monkeypatch):
     shown, figures = [], plt.get_fignums()
-    monkeypatch.setattr(problem_module, "display", shown.append)
+    monkeypatch.setattr(problems, "display", shown.append)
     practice("boosting", 1)._ipython_display_()
     page, picture = shown
     assert "| weight" in page._repr_markdown_() and picture.data.startswith(b"\x89PNG")

@@ -1,54 +1,89 @@
+import re
+
 import nbformat
 import pytest
 
 from course_cases import key
+from treebook_grader.batch import trusted
 from treebook_grader.building.notebooks import student_notebook, worked_notebook
 from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
-from treebook_grader.study import progress
-from treebook_grader.study.overview import LessonProgress, Progress, measure
+from treebook_grader.study import overview, progress
 
 STEMS = ("01_entropy", "03_conditional_entropy", "07_adaboost")
+FINISHED = {"done": 99, "written": "Because."}
 
 
-def standing(stem, done=0, written="", advice=""):
+def made_up(stem, done=0, written="", advice="", status="graded"):
     """The first `done` exercises are right. With `advice`, the next is wrong."""
     exercises = tuple(
         ExerciseResult(name, each.points * (n < done), each.points, n < done + bool(advice), advice=advice)
         for n, (name, each) in enumerate(key(stem).lesson.automatic.items())
     )
-    answer = ExerciseResult(
-        f"{key(stem).lesson.topic}_written", 0, 2, bool(written), manual=True, text=written
+    answer = ExerciseResult(f"{stem[3:]}_written", 0, 2, bool(written), manual=True, text=written)
+    return Grade(
+        Receipt(Student("me"), f"{stem}.ipynb"), LessonResult(stem, status, 0, "", (*exercises, answer))
     )
-    result = LessonResult(stem, "graded", exercises=(*exercises, answer))
-    return LessonProgress(key(stem).lesson, Grade(Receipt(Student("me"), f"{stem}.ipynb"), result))
 
 
-FINISHED = {"done": 99, "written": "Because."}
+@pytest.fixture
+def shown(tmp_path, monkeypatch):
+    """Gives what `progress` shows of three lessons in these states, and the lessons that it graded."""
+    (tmp_path / ".treebook").mkdir()
+    (tmp_path / ".treebook/settings.json").write_text(f'{{"lessons": {list(STEMS)}}}'.replace("'", '"'))
+
+    def shown(*states):
+        grades, pages, graded = {}, [], []
+        for stem, state in zip(STEMS, states, strict=True):
+            (tmp_path / f"{stem}.ipynb").write_text(repr((stem, state)))
+            grades[stem] = made_up(stem, **state)
+
+        def grade(paths, course):
+            graded.extend(path.stem for path in paths)
+            return [grades[path.stem] for path in paths]
+
+        monkeypatch.setattr(trusted, "grade_trusted", grade)
+        monkeypatch.setattr(overview, "display", pages.append)
+        progress(tmp_path)
+        return pages[0], graded
+
+    return shown
 
 
 @pytest.mark.parametrize(
-    ("states", "words"),
+    ("states", "named"),
     [
-        ([{}, {}, {}], "Open `01_entropy.ipynb`"),
-        ([{"done": 1}, {}, {}], "go on with `information_content`"),
-        ([{"done": 1, "advice": "Use log2."}, {}, {}], "fix `information_content`. Use log2."),
-        ([{"done": 99}, {}, {}], 'solution("entropy_written")'),
-        ([{}, FINISHED, {}], "Open `07_adaboost.ipynb`"),
-        ([{}, FINISHED, FINISHED], "Open `01_entropy.ipynb`"),
-        ([FINISHED] * 3, "finished the course"),
+        ([{}, {}, {}], ["01_entropy.ipynb"]),
+        ([{"done": 1}, {}, {}], ["01_entropy.ipynb", "information_content"]),
+        ([{"done": 1, "advice": "`log2`"}, {}, {}], ["01_entropy.ipynb", "information_content", "log2"]),
+        ([{"done": 99}, {}, {}], ["01_entropy.ipynb", 'solution("entropy_written")']),
+        ([{}, FINISHED, {}], ["07_adaboost.ipynb"]),
+        ([{}, FINISHED, FINISHED], ["01_entropy.ipynb"]),
+        ([FINISHED] * 3, ["practice"]),
     ],
 )
-def test_what_to_do_next(states, words):
-    standings = [standing(stem, **state) for stem, state in zip(STEMS, states, strict=True)]
-    assert words in Progress(standings).next_step
+def test_what_to_do_next(states, named, shown):
+    assert re.findall("`(.*?)`", repr(shown(*states)[0]).partition("\nNext: ")[2]) == named
 
 
-def test_a_learners_text_is_escaped():
-    page = Progress([standing("01_entropy", advice="<script>")])._repr_html_()
+def test_a_learners_text_is_escaped(shown):
+    page = shown({"advice": "<script>"}, {}, {})[0]._repr_html_()
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 
-def test_saved_notebooks_are_graded_and_the_best_copy_counts(tmp_path):
+def test_only_what_changed_or_could_not_be_graded_is_graded_again(shown, tmp_path):
+    states = [FINISHED, {"done": 1, "advice": "Use log2."}, {"status": "needs_review"}]
+    first, graded = shown(*states)
+    assert graded == list(STEMS)
+    assert shown(*states) == (first, [STEMS[2]])
+    assert shown(FINISHED, FINISHED, FINISHED)[1] == list(STEMS[1:])
+    settings = tmp_path / ".treebook/settings.json"
+    settings.write_text(settings.read_text().replace("{", '{"seed": 5, '))
+    assert shown(FINISHED, FINISHED, FINISHED)[1] == list(STEMS)
+    (tmp_path / ".treebook-progress.json").write_text("{ broken")
+    assert shown(FINISHED, FINISHED, FINISHED)[1] == list(STEMS)
+
+
+def test_saved_notebooks_are_graded_and_the_best_copy_counts(tmp_path, capsys):
     worked = worked_notebook(key("01_entropy"))
     tools = 'from treebook_grader.study import full_check, progress\nfull_check("entropy")\nprogress()'
     worked.cells.append(nbformat.v4.new_code_cell(tools))
@@ -56,16 +91,17 @@ def test_saved_notebooks_are_graded_and_the_best_copy_counts(tmp_path):
     nbformat.write(student_notebook(key("01_entropy")), tmp_path / "01_entropy.ipynb")
     nbformat.write(nbformat.v4.new_notebook(), tmp_path / "Untitled.ipynb")
     (tmp_path / "07_adaboost.ipynb").write_text("{ broken")
-    report = measure(tmp_path)
-    by_stem = {each.lesson.stem: each for each in report.standings}
-    assert by_stem["01_entropy"].score == by_stem["01_entropy"].max_score
-    assert by_stem["03_conditional_entropy"].task[0] == "no notebook"
-    assert "Fix `07_adaboost.ipynb`" in report.next_step
-    assert "[##########]" in repr(report) and "width:100%" in report._repr_html_()
+    progress(tmp_path)
+    text = capsys.readouterr().out
+    rows, most = {row.split()[0]: row for row in text.splitlines()}, key("01_entropy").lesson.max_score
+    assert re.search(rf"\[#{{10}}\] +{most:g} of {most:g} ", rows["01_entropy"])
+    assert "no notebook" in rows["03_conditional_entropy"] and "`07_adaboost.ipynb`" in rows["Next:"]
+    progress(tmp_path)
+    assert capsys.readouterr().out == text
 
 
 def test_a_folder_without_notebooks(tmp_path, capsys):
     progress(tmp_path)
     assert "treebook study" in capsys.readouterr().out
-    with pytest.raises(ValueError, match="no folder"):
+    with pytest.raises(ValueError, match="absent"):
         progress(tmp_path / "absent")

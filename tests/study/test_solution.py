@@ -2,22 +2,23 @@ import pytest
 
 from course_cases import each_lesson, key
 from treebook_grader.study import solution
-from treebook_grader.study.revealing import worked_solution
 
 
 @each_lesson
-def test_a_solution_holds_its_own_code_and_no_other(lesson):
+def test_a_solution_holds_its_own_code_and_no_other(lesson, capsys):
     code = {name: key(lesson.stem).sources[name] for name, each in lesson.exercises.items() if each.is_code}
     for name in lesson.automatic:
-        text = worked_solution(name)._repr_markdown_()
+        solution(name)
+        text = capsys.readouterr().out
         assert {other for other, source in code.items() if source in text} == {name} & code.keys()
         assert "Model answer" not in text
 
 
 @each_lesson
-def test_the_written_question_has_its_model_answer(lesson):
+def test_the_written_question_has_its_model_answer(lesson, capsys):
     for name in lesson.manual:
-        text = repr(worked_solution(name))
+        solution(name)
+        text = capsys.readouterr().out
         assert "Model answer" in text and "Rubric" in text
 
 
@@ -27,6 +28,7 @@ def test_the_written_question_has_its_model_answer(lesson):
         ("round_0_numbers", ["0.4236", "F, G and H are positive"], "0.0714"),
         ("three_round_bound", ["**0.5162**", "The missing factor"], "cumprod"),
         ("loaded_die", ["**b**", "**a.**", "**d.**"], "np.unique"),
+        ("id3", ["The order matters"], "Here that question"),
     ],
 )
 def test_the_worked_prose_stops_at_the_next_exercise(name, shown, kept_back, capsys):

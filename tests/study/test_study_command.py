@@ -12,8 +12,8 @@ from own_lessons import STEM, own_course, worked
 from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.cli import main
+from treebook_grader.study import progress
 from treebook_grader.study.folder import guide
-from treebook_grader.study.overview import measure
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_jupyterlab_opens_on_the_first_notebook(named, folder, user, launches, t
     assert ("--allow-root" in arguments) == (user == 0)
 
 
-def test_a_lesson_needs_no_import_judges_own_numbers_and_is_opened_again(launches, tmp_path):
+def test_a_lesson_needs_no_import_judges_own_numbers_and_is_opened_again(launches, tmp_path, capsys):
     (tmp_path / "treebook.toml").write_text('lessons = ["00_start", "01_entropy", "02_huffman"]')
     study("--no-open")
     path = tmp_path / "my-course/01_entropy.ipynb"
@@ -71,7 +71,8 @@ def test_a_lesson_needs_no_import_judges_own_numbers_and_is_opened_again(launche
     os.utime(path.with_stem("02_huffman"))
     study()
     assert launches[0][1].endswith("/01_entropy.ipynb")
-    assert [each.is_untouched for each in measure(path.parent).standings] == [True, False, True]
+    progress(path.parent)
+    assert ["not begun" in row for row in capsys.readouterr().out.splitlines()[:3]] == [True, False, True]
 
 
 def test_the_users_own_setting_replaces_ours(launches):

@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from os.path import lexists
 from pathlib import Path
 
 import jupytext
-import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_notebook
 
 import treebook_solutions
 from treebook.exercises import topic_of
@@ -17,8 +18,7 @@ from treebook_grader.files import write, write_all
 from treebook_grader.lessons.copies import own_files
 from treebook_grader.lessons.loading import OWN_LESSONS, Course
 from treebook_grader.lessons.pointers import ALONE
-from treebook_grader.study.learner import COPY, SETTINGS, learners_course
-from treebook_grader.study.overview import GUIDE
+from treebook_grader.study.learner import COPY, GUIDE, SETTINGS, learners_course
 
 
 def prepare(folder: Path, given: Course | None) -> list[str]:
@@ -28,19 +28,19 @@ def prepare(folder: Path, given: Course | None) -> list[str]:
     """
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for your notebooks.")
-    if given or not (folder / COPY).exists():
-        _keep_copy(given or Course(), folder / COPY)
+    if given or not (folder / SETTINGS).exists():
+        _keep_copy(given or Course(), folder)
     # No instructor will mark the written questions, so they carry no points here.
     course = learners_course(folder)
     course = course.with_settings(written=False, lessons=(*course.stems, ALONE))
-    notebooks = {GUIDE: guide()}
+    missing = [stem for stem in (*course.stems, GUIDE) if not lexists(folder / f"{stem}.ipynb")]
     for key in course:
-        if not (folder / f"{key.stem}.ipynb").exists():
+        if key.stem in missing:
             record(course, key)
-            notebooks[key.stem] = student_notebook(key)
         _place_checks(course, key.stem, folder)
-    paths = {folder / f"{name}.ipynb": notebooks[name] for name in sorted(notebooks)}
-    return [path.name for path, notebook in paths.items() if _write_new(path, as_text(notebook))]
+    for stem in missing:
+        write(folder / f"{stem}.ipynb", as_text(guide() if stem == GUIDE else student_notebook(course[stem])))
+    return [f"{stem}.ipynb" for stem in missing]
 
 
 def lesson_in_hand(folder: Path) -> str:
@@ -51,26 +51,24 @@ def lesson_in_hand(folder: Path) -> str:
 
 
 def guide() -> NotebookNode:
-    """The notebook that introduces the self-study tools."""
+    """Return the notebook that introduces the self-study tools."""
     text = Path(treebook_solutions.__file__).with_name(f"{GUIDE}.md").read_text(encoding="utf-8")
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return nbformat.v4.new_notebook(
-        cells=jupytext.reads(text, fmt="md").cells, metadata={"kernelspec": kernel}
-    )
+    return new_notebook(cells=jupytext.reads(text, fmt="md").cells, metadata={"kernelspec": kernel})
 
 
-def _keep_copy(course: Course, copy: Path) -> None:
-    """The records of editions that were written earlier stay."""
+def _keep_copy(course: Course, folder: Path) -> None:
+    """Copy the course into the folder. The records of editions that were written earlier stay."""
     chosen_lessons(course, ())
     files = own_files(course, course.folders)
-    shutil.rmtree(copy / OWN_LESSONS, ignore_errors=True)
-    write_all(copy, files)
+    shutil.rmtree(folder / COPY / OWN_LESSONS, ignore_errors=True)
+    write_all(folder / COPY, files)
     # progress() reminds the learner of a written question only if the grader reads its answer.
-    write(copy / SETTINGS, course.with_settings(written=True).settings.model_dump_json(indent=1))
+    write(folder / SETTINGS, course.with_settings(written=True).settings.model_dump_json(indent=1))
 
 
 def _place_checks(course: Course, stem: str, folder: Path) -> None:
-    """Only where the installed kit's will not do, since those are upgraded with treebook."""
+    """Write a lesson's checks only where the installed kit's will not do, since those are upgraded with treebook."""
     place = folder / "treebook" / "lessons" / topic_of(stem)
     if (folder / "treebook" / "__init__.py").exists():
         # A handout's kit, or the checkout's, has its own.
@@ -81,12 +79,3 @@ def _place_checks(course: Course, stem: str, folder: Path) -> None:
     usual = Course().settings.model_dump(include={"seed", "skip", "points"})
     if stem in course.own or course.settings.model_dump(include=set(usual)) != usual:
         write_all(folder, course[stem].kit_files)
-
-
-def _write_new(path: Path, text: str) -> bool:
-    try:
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-    except FileExistsError:
-        return False
-    return True

@@ -1,9 +1,11 @@
-"""Judging an answer in the learner's own kernel as the grader would, hidden tests included."""
+"""What a learner may ask of an exercise: the grader's verdict in their own kernel, and the solution."""
 
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile
 from typing import Any
 
 from IPython.display import display
@@ -23,9 +25,9 @@ from treebook.panels import Panel
 from treebook.verdict import Verdict
 from treebook_grader.grading.error_carried_forward import OpenKey
 from treebook_grader.grading.full_tests import FullTests
-from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.drawn import WORKED_ID, Drawn
-from treebook_grader.study.learner import learners_course
+from treebook_grader.study.learner import Page, learners_course
+from treebook_grader.wording import code_block
 
 
 @dataclass
@@ -35,8 +37,7 @@ class _LearnersTests(Tests):
     shows_hidden: bool = True
 
     def own_problem(self, exercise: Exercise, answers: Answers) -> Verdict | None:
-        key = learners_course()[exercise.lesson]
-        return _judge_own(key, self.names, exercise, answers.answer(exercise).value)
+        return _judge_own(self.names, exercise, answers.answer(exercise).value)
 
 
 def begin(stem: str) -> None:
@@ -60,9 +61,10 @@ def full_panel(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) 
     if panel := not_run_panel(exercise, namespace):
         return panel
 
-    judge_own = partial(_judge_own, key, namespace)
     answers = KernelAnswers(key.lesson, namespace, vars(key.reference))
-    verdict = judge(exercise, answers, FullTests(key, seed, judge_own, shows_hidden=True))
+    verdict = judge(
+        exercise, answers, FullTests(key, seed, partial(_judge_own, namespace), shows_hidden=True)
+    )
     score = verdict.score(exercise.points) if verdict.is_judged else 0
     points = f"{score:g} of {exercise.points:g} {'point' if exercise.points == 1 else 'points'}."
     notes = list(verdict.notes)
@@ -73,25 +75,48 @@ def full_panel(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) 
         notes.append(f'Stuck? {hint} `solution("{name}")`.')
     if not (exercise.is_code and verdict.attempted):
         return replace(panel_of(exercise, verdict), footer=" ".join([points, *notes]))
-    lines = [
-        replace(each, label=f"{'Hidden' if each.hidden else 'Visible'}: {each.label}")
-        for each in verdict.lines
-    ]
+    lines = (
+        replace(one, label=f"{'Hidden' if one.hidden else 'Visible'}: {one.label}") for one in verdict.lines
+    )
     shown = replace(verdict, summary=points, lines=tuple(lines))
     return replace(panel_of(exercise, shown), footer=" ".join(notes))
 
 
-def _judge_own(
-    key: AnswerKey, namespace: Mapping[str, Any], exercise: Exercise, value: Any
-) -> Verdict | None:
+def solution(name: str) -> None:
+    """Reveal an exercise's worked solution, or a written question's model answer."""
+    course, namespace = learners_course(), sys._getframe(1).f_globals
+    try:
+        exercise = find(name, namespace)
+    except ValueError:
+        # A question is also found from another notebook, and in a folder whose kit is of format 2.
+        if not (asked := [key.unsealed[name] for key in course if name in list(key.questions)]):
+            raise
+        exercise = asked[0]
+    paragraphs = [_shown_problem(namespace, exercise).worked] if exercise.is_drawn else _worked(exercise)
+    display(Page("\n\n".join([f"**Solution to `{exercise.name}`**", *paragraphs])))
+
+
+def _worked(exercise: Exercise) -> Iterator[str]:
+    """Yield the answer, and what only the worked notebook has after it, up to the next heading or figure."""
+    key = learners_course()[exercise.lesson]
+    yield from exercise.kind.solution(key.references[exercise.name])
+    rest = dropwhile(lambda part: (part.role, part.text) != ("exercise", exercise.name), key.parts)
+    for part in list(rest)[1:]:
+        if part.worked_only and part.role in ("prose", "code"):
+            yield code_block(part.text, "python") if part.role == "code" else part.text
+        elif part.role != "given" and (part.role != "prose" or re.search(r"(?m)^#+ ", part.text)):
+            return
+
+
+def _judge_own(namespace: Mapping[str, Any], exercise: Exercise, value: Any) -> Verdict | None:
     """Give None while the id is missing or has changed since the problem was worked, which the kit explains."""
     if not (id := clean_id(namespace.get(ID))) or worked_for(exercise.name, namespace) not in ("", id):
         return None
-    problem = OpenKey(shown_problem(key, exercise, namespace), numbers_in(exercise, value))
+    problem = OpenKey(_shown_problem(namespace, exercise), numbers_in(exercise, value))
     return examine_by_hand(exercise, value, problem)
 
 
-def shown_problem(key: AnswerKey, exercise: Exercise, namespace: Mapping[str, Any]) -> Drawn:
+def _shown_problem(namespace: Mapping[str, Any], exercise: Exercise) -> Drawn:
     """Give the problem that the learner's kit shows. Without an id, it is the worked notebook's."""
-    batch = replace(key.batch, name=batch_of(questions(exercise)["draw"]))
+    batch = replace(learners_course()[exercise.lesson].batch, name=batch_of(questions(exercise)["draw"]))
     return batch.problem_for(exercise.name, clean_id(namespace.get(ID)) or WORKED_ID)

@@ -1,147 +1,110 @@
 """How far a learner has come in each lesson, judged from their saved notebooks."""
 
-import html
 import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from IPython.display import display
+from pydantic import TypeAdapter
 
-from treebook.exercises import Lesson
 from treebook.panels import with_code
-from treebook.plots.style import GREEN, GREY
+from treebook_grader.batch.fingerprints import result_fingerprint
+from treebook_grader.errors import UserError
+from treebook_grader.files import write
 from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.results import ExerciseResult, Grade
-from treebook_grader.study.learner import learners_course
+from treebook_grader.lessons.loading import Course
+from treebook_grader.results import LessonResult
+from treebook_grader.study.learner import GUIDE, learners_course
 from treebook_grader.work import Cell
 
-GUIDE = "self_study"
-_HEADINGS = ("Lesson", "", "Points", "Next there")
-_BAR_LENGTH = 10
+# In the learner's folder: the results of the last call, by each notebook's fingerprint.
+_KEPT = ".treebook-progress.json"
+_RESULTS = TypeAdapter(dict[str, list[LessonResult]])
+_BAR = '<div style="width:9em;height:.7em;background:linear-gradient(90deg,#009E73 {:.0%},#8884 0)"></div>'
 
 
 def progress(folder: str | Path = ".") -> None:
     """Grade the notebooks in `folder` as they were last saved, and show your points and what to do next."""
-    display(measure(Path(folder).expanduser()))
+    folder = Path(folder).expanduser()
+    if not folder.is_dir():
+        raise ValueError(f"There is no folder at {folder}.")
+    course = learners_course(folder)
+    results = _results(folder, course)
+    display(Progress([_standing(key, folder, results) for key in course]))
 
 
 @dataclass(frozen=True)
-class LessonProgress:
-    """One lesson. It has no grade if the folder holds no notebook of it, or only an untouched one."""
+class Standing:
+    """Where a learner stands in one lesson."""
 
-    lesson: Lesson
-    grade: Grade | None
-    is_untouched: bool = False
-
-    @property
-    def score(self) -> float:
-        """The points so far, also of work that is in doubt."""
-        return _earned(self.grade) if self.grade else 0
+    stem: str
+    score: float
+    max_score: float
+    is_begun: bool
+    # What is left to do, in a few words and in full. The second is empty when nothing is.
+    state: str
+    task: str
 
     @property
     def share(self) -> float:
         return self.score / self.max_score if self.max_score else 0
 
-    @property
-    def max_score(self) -> float:
-        """The most points that the notebook's edition gives."""
-        if self.grade and self.grade.result.exercises:
-            return sum(exercise.max_score for exercise in self.grade.result.automatic)
-        return self.lesson.max_score
-
-    @property
-    def is_begun(self) -> bool:
-        if self.grade is None:
-            return False
-        return self.grade.score is None or any(each.attempted for each in self.grade.result.exercises)
-
-    @property
-    def unfinished(self) -> ExerciseResult | None:
-        exercises = self.grade.result.automatic if self.grade else ()
-        return next((each for each in exercises if each.score < each.max_score), None)
-
-    @property
-    def task(self) -> tuple[str, str]:
-        """What is left to do here, in a few words and in full. Both are empty when nothing is."""
-        if self.grade is None and self.is_untouched:
-            return "not begun", f"Open `{self.lesson.stem}.ipynb`."
-        if self.grade is None:
-            return (
-                "no notebook",
-                f"`{self.lesson.stem}.ipynb` is not here. `treebook study` writes a fresh one.",
-            )
-        file, result = f"`{Path(self.grade.receipt.file).name}`", self.grade.result
-        if result.status != "graded":
-            return "could not be graded", f"Fix {file}, which could not be graded. {result.reason}"
-        if not self.is_begun:
-            return "not begun", f"Open {file}."
-        if (exercise := self.unfinished) and exercise.attempted:
-            return f"fix `{exercise.name}`", f"In {file}, fix `{exercise.name}`. {exercise.message}"
-        if exercise:
-            return f"try `{exercise.name}`", f"In {file}, go on with `{exercise.name}`."
-        if name := next((each.name for each in result.manual if not each.attempted), ""):
-            compare = f'Then compare it with `solution("{name}")`.'
-            return "the written question", f"In {file}, write your answer to the written question. {compare}"
-        return "", ""
-
 
 @dataclass(frozen=True, repr=False)
 class Progress:
-    standings: Sequence[LessonProgress]
-
-    @property
-    def total(self) -> str:
-        return _points(
-            sum(each.score for each in self.standings), sum(each.max_score for each in self.standings)
-        )
+    standings: Sequence[Standing]
 
     @property
     def next_step(self) -> str:
         """The task of the furthest lesson that is begun, or of a later one, or else of one that was skipped."""
         furthest = max((place for place, each in enumerate(self.standings) if each.is_begun), default=0)
-        tasks = (each.task[1] for each in [*self.standings[furthest:], *self.standings[:furthest]])
+        tasks = (each.task for each in [*self.standings[furthest:], *self.standings[:furthest]])
         return next(filter(None, tasks), "You have finished the course. `practice` keeps it fresh.")
 
     def __repr__(self) -> str:
-        width = max(len(each.lesson.stem) for each in self.standings)
-        rows = []
-        for each in self.standings:
-            bar = ("#" * int(_BAR_LENGTH * each.share)).ljust(_BAR_LENGTH, ".")
-            points = _points(each.score, each.max_score)
-            rows.append(f"{each.lesson.stem:{width}}  [{bar}]  {points:>12}  {each.task[0] or 'done'}")
-        return "\n".join([*rows, f"In all: {self.total} points.", f"Next: {self.next_step}"])
+        width = max(len(each.stem) for each in self.standings)
+        rows = [
+            f"{each.stem:{width}}  [{'#' * int(10 * each.share):.<10}]  {_points(each):>12}  {each.state}"
+            for each in self.standings
+        ]
+        return "\n".join([*rows, f"In all: {_points(*self.standings)} points.", f"Next: {self.next_step}"])
 
     def _repr_html_(self) -> str:
-        rows = [_row("th", _HEADINGS)]
+        rows = [_row("th", "Lesson", "", "Points", "Next there")]
         for each in self.standings:
-            name, points = html.escape(each.lesson.stem), _points(each.score, each.max_score)
-            task = with_code(each.task[0] or "✓ done")
-            rows.append(_row("td", (name, _bar(each.share), points, task)))
-        rows.append(_row("th", ("In all", "", self.total, "")))
+            rows.append(_row("td", each.stem, _BAR.format(each.share), _points(each), with_code(each.state)))
+        rows.append(_row("th", "In all", "", _points(*self.standings), ""))
         advice = f"<p><strong>Next:</strong> {with_code(self.next_step)}</p>"
         return f'<div class="treebook-progress tex2jax_ignore"><table>{"".join(rows)}</table>{advice}</div>'
 
 
-def measure(folder: Path) -> Progress:
-    # Imported here so that the other tools start without loading the grader.
-    from treebook_grader.batch.trusted import grade_trusted
-
-    if not folder.is_dir():
-        raise ValueError(f"There is no folder at {folder}.")
-    notebooks = [
-        path
-        for path in sorted(folder.glob("*.ipynb"))
-        if path.is_file() and not path.name.startswith((GUIDE, "."))
-    ]
-    course = learners_course(folder)
+def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
+    """Return the results of each notebook that is begun. Only those that changed since the last call are graded."""
     untouched = {key.stem for key in course if _is_untouched(folder / f"{key.stem}.ipynb", key)}
-    notebooks = [path for path in notebooks if path.stem not in untouched]
-    grades = grade_trusted(notebooks, course) if notebooks else []
-    return Progress(
-        [LessonProgress(key.lesson, _best(grades, key.lesson), key.stem in untouched) for key in course]
-    )
+    lessons = "".join(result_fingerprint(key, "", "") for key in course).encode()
+    prints = {
+        path: sha256(lessons + path.read_bytes()).hexdigest()
+        for path in sorted(folder.glob("[!.]*.ipynb"))
+        if path.is_file() and not path.name.startswith(GUIDE) and path.stem not in untouched
+    }
+    kept = {}
+    with suppress(OSError, ValueError):
+        kept = _RESULTS.validate_json((folder / _KEPT).read_bytes())
+    found = {path: kept.get(fingerprint, []) for path, fingerprint in prints.items()}
+    if changed := [path for path in found if not found[path]]:
+        # Imported here so that the other tools start without loading the grader.
+        from treebook_grader.batch.trusted import grade_trusted
+
+        for grade in grade_trusted(changed, course):
+            found[folder / Path(grade.receipt.file).name].append(grade.result)
+        # What could not be graded may have met a fault of the machine's, so it is tried again.
+        kept = {prints[path]: each for path, each in found.items() if {r.status for r in each} == {"graded"}}
+        with suppress(UserError, ValueError):
+            write(folder / _KEPT, _RESULTS.dump_json(kept))
+    return [(path, result) for path, each in found.items() for result in each]
 
 
 def _is_untouched(path: Path, key: AnswerKey) -> bool:
@@ -153,30 +116,41 @@ def _is_untouched(path: Path, key: AnswerKey) -> bool:
     return False
 
 
-def _best(grades: Sequence[Grade], lesson: Lesson) -> Grade | None:
-    """Return the furthest of a learner's copies of a lesson."""
-    copies = [
-        grade for grade in grades if (grade.result.lesson or Path(grade.receipt.file).stem) == lesson.stem
-    ]
-    return max(
-        copies,
-        key=lambda grade: (_earned(grade), sum(each.attempted for each in grade.result.manual)),
-        default=None,
+def _standing(key: AnswerKey, folder: Path, results: Sequence[tuple[Path, LessonResult]]) -> Standing:
+    """Judge a lesson by the furthest of the learner's copies of it. Points that are in doubt count."""
+    stem, most = key.stem, key.lesson.max_score
+    copies = [(path, result) for path, result in results if (result.lesson or path.stem) == stem]
+    if not copies and not (folder / f"{stem}.ipynb").exists():
+        task = f"`{stem}.ipynb` is not here. `treebook study` writes a fresh one."
+        return Standing(stem, 0, most, False, "no notebook", task)
+    path, result = max(
+        copies or [(folder / f"{stem}.ipynb", LessonResult(stem, "graded"))],
+        key=lambda copy: (copy[1].score, sum(each.attempted for each in copy[1].manual)),
     )
+    # The notebook may be of an edition with other points.
+    most = sum(each.max_score for each in result.automatic) if result.exercises else most
+    if result.status == "graded" and not any(each.attempted for each in result.exercises):
+        return Standing(stem, 0, most, False, "not begun", f"Open `{path.name}`.")
+    return Standing(stem, result.score, most, True, *_left_to_do(result, f"`{path.name}`"))
 
 
-def _earned(grade: Grade) -> float:
-    return round(sum(exercise.score for exercise in grade.result.exercises), 2)
+def _left_to_do(result: LessonResult, file: str) -> tuple[str, str]:
+    if result.status != "graded":
+        return "could not be graded", f"Fix {file}, which could not be graded. {result.reason}"
+    if exercise := next((each for each in result.automatic if each.score < each.max_score), None):
+        if exercise.attempted:
+            return f"fix `{exercise.name}`", f"In {file}, fix `{exercise.name}`. {exercise.message}"
+        return f"try `{exercise.name}`", f"In {file}, go on with `{exercise.name}`."
+    if name := next((each.name for each in result.manual if not each.attempted), ""):
+        compare = f'Then compare it with `solution("{name}")`.'
+        return "the written question", f"In {file}, write your answer to the written question. {compare}"
+    return "✓ done", ""
 
 
-def _points(score: float, max_score: float) -> str:
-    return f"{round(score, 2):g} of {max_score:g}"
+def _points(*standings: Standing) -> str:
+    score, most = sum(each.score for each in standings), sum(each.max_score for each in standings)
+    return f"{round(score, 2):g} of {most:g}"
 
 
-def _row(tag: str, cells: Sequence[str]) -> str:
+def _row(tag: str, *cells: str) -> str:
     return "<tr>" + "".join(f'<{tag} style="text-align:left">{cell}</{tag}>' for cell in cells) + "</tr>"
-
-
-def _bar(share: float) -> str:
-    filled = f'<div style="width:{share:.0%};height:100%;background:{GREEN}"></div>'
-    return f'<div style="width:9em;height:.7em;background:{GREY}44">{filled}</div>'
