@@ -1,12 +1,16 @@
 """Output folders of made-up results, written without grading anything, and marks for them."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
+from threading import Thread
 
 from classroom import rows
-from treebook_grader.marking.answers_to_mark import answers_to_mark
-from treebook_grader.marking.ledger import MarksFolder
 from treebook_grader.marking.marks_file import Item, Mark
+from treebook_grader.marking.marks_folder import MarksFolder
+from treebook_grader.marking.outcomes import answers_to_mark
+from treebook_grader.marking.server import MarkingServer
+from treebook_grader.reports.pages import feedback_page
 from treebook_grader.reports.publish import publish
 from treebook_grader.results import ExerciseResult, LessonResult, LessonSheet, Receipt, Student
 from treebook_grader.store.folder import Store
@@ -109,7 +113,21 @@ def item(name, points, by="ana", replaces=(), question=WRITTEN, **fields):
 
 
 def save(out, *records):
-    MarksFolder(out).add(records)
+    MarksFolder(Store(out)).add(records)
+
+
+def stored(out):
+    return MarksFolder(Store(out)).records()
+
+
+@contextmanager
+def serving(out, marker):
+    with MarkingServer(Store(out), 0, marker, lambda: published(out), feedback_page) as server:
+        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 def with_rubric(text, points=2):

@@ -26,7 +26,7 @@ from folders import (
 from marking_samples import mark
 from treebook_grader import files
 from treebook_grader.lessons.loading import supplied_folders
-from treebook_grader.marking.marks import open_folder
+from treebook_grader.marking.marks_folder import MarksFolder
 from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -299,7 +299,7 @@ def test_scores_that_moved_are_what_partners_get_with_an_override():
     run("grade class")
     store = Store(Path("graded"))
     seen = store.result_of(*store.load().gradings.values())
-    open_folder(store).add([mark(seen, "entropy", "ann", points=3)])
+    MarksFolder(store).add([mark(seen, "entropy", "ann", points=3)])
     assert f"bo {ONE}: 9 -> 10 (marked by hand: entropy)" in run("grade")
     put("treebook.toml", teams)
     assert f"bo {ONE}: 10 -> 18 (tests or settings changed" in run("grade")

@@ -16,9 +16,9 @@ from folders import CANVAS, ONE, THREE, column, download, judged, notebook, plai
 from marking_samples import mark, result
 from treebook_grader.batch import fingerprints
 from treebook_grader.building.generated import ROOT
-from treebook_grader.marking.answers_to_mark import UNREAD
-from treebook_grader.marking.marks import open_folder
 from treebook_grader.marking.marks_file import WHOLE
+from treebook_grader.marking.marks_folder import MarksFolder
+from treebook_grader.marking.outcomes import UNREAD
 from treebook_grader.reports.changes import ScoreChange
 from treebook_grader.reports.publish import publish
 from treebook_grader.store.folder import Store
@@ -228,7 +228,7 @@ def test_a_mark_follows_a_file_that_is_renamed_to_its_id(roster):
     run(f"grade class --roster {put('roster.csv', roster)}" if roster else "grade class")
     store = Store(Path("graded"))
     seen = min(map(store.result_of, store.load().gradings.values()), key=lambda result: result.score)
-    open_folder(store).add([mark(seen, "entropy", "Ada Quill", points=4)])
+    MarksFolder(store).add([mark(seen, "entropy", "Ada Quill", points=4)])
     file.rename("class/aquill.ipynb")
     run("grade class")
     assert column("final_score") == {"aquill": "11", "bo": "18"}
@@ -326,7 +326,7 @@ def test_marks_return_with_the_answer_that_they_were_given_to():
         record = store.load()
         hand_in = max(record.hand_ins.values(), key=lambda each: each.arrival)
         seen, works = store.result_of(record.gradings[hand_in.result_key]), (hand_in.work_digest,)
-        marks = open_folder(store).add(
+        marks = MarksFolder(store).add(
             [mark(seen, "entropy", "ann", replaces=marks, points=points, works=works)]
         )
     for id, score in zip(ids_of("ann"), ("10", "3.5"), strict=True):
@@ -340,7 +340,7 @@ def test_a_score_by_hand_for_an_unreadable_file_is_a_final_score():
     run(f"grade class --lesson {ONE}")
     store = Store(Path("graded"))
     given = mark(result(), WHOLE, "ann").model_copy(update={"typed": 11, "out_of": 18, "answer": UNREAD})
-    open_folder(store).add([given])
+    MarksFolder(store).add([given])
     with store.opened():
         assert publish(store, store.load()).changes == [ScoreChange("ann", ONE, None, 11, "marked by hand")]
 

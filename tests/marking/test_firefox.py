@@ -4,12 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from firefox import firefox, until
-from marking_samples import grade, published, result, written_scores
+from marking_samples import grade, published, result, serving, written_scores
 from treebook_grader.cli import main
-from treebook_grader.marking.server import serving
-from treebook_grader.marking.session import MarkingSession
-from treebook_grader.reports.pages import feedback_page
-from treebook_grader.store.folder import Store
 
 pytestmark = pytest.mark.xdist_group("firefox")
 
@@ -40,7 +36,7 @@ def out(tmp_path):
 
 
 def test_a_class_is_marked_by_key_and_by_mouse(tab, out):
-    with serving(MarkingSession(Store(out), lambda: published(out), feedback_page), 0, "ana") as server:
+    with serving(out, "ana") as server:
         tab.open(server.address)
         tab.type("/ada\n")
         tab.element(".sheet mfrac")

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from marking_samples import WRITTEN, feedback, published, save
+from marking_samples import WRITTEN, feedback, published, save, stored
 from treebook_grader.errors import UserError
-from treebook_grader.marking.ledger import MarksFolder
 from treebook_grader.marking.marks import read_marks
 from treebook_grader.store.folder import Store
 
@@ -54,7 +53,7 @@ def test_a_mark_that_awaited_confirmation_still_does_until_it_is_confirmed(out):
     enter(out, WRITTEN, "grade", "needs_manual_grade = 1")
     row = published(out)["made-up"]
     assert (row["written_score"], row["final_score"]) == ("1.5", "")
-    (old,) = MarksFolder(out).records()
+    (old,) = stored(out)
     save(out, old.model_copy(update={"id": "new", "by": "ana", "replaces": (old.id,), "unconfirmed": False}))
     assert published(out)["made-up"]["final_score"] == "15.5"
 

@@ -18,16 +18,15 @@ from marking_samples import (
     save,
     with_rubric,
 )
-from treebook_grader.marking.marks import EARLIER, Marks
+from treebook_grader.marking.marks import EARLIER, Marks, Owner
 from treebook_grader.marking.marks_file import WHOLE
-from treebook_grader.marking.owners import Owner, Owners
 from treebook_grader.marking.rubric import read_rubric
 from treebook_grader.results import Grade, Receipt, RubricItem, Student
 
 
 def graded(now, *records, student="ada", team=(), sheet=SHEET):
     owner = Owner(now.lesson, (student, *team), "")
-    return Marks(records, Owners([owner]), {STEM: sheet}).apply(Grade(Receipt(Student(student)), now), owner)
+    return Marks(records, [owner], {STEM: sheet}).apply(Grade(Receipt(Student(student)), now), owner)
 
 
 @pytest.mark.parametrize(

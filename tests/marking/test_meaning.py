@@ -7,23 +7,22 @@ from dataclasses import replace
 import pytest
 
 from marking_samples import SHEET, STEM, UNREADABLE, WRITTEN, item, mark, result
-from treebook_grader.marking.answers_to_mark import answers_to_mark
-from treebook_grader.marking.ledger import MarksFolder
-from treebook_grader.marking.marks import Marks
+from treebook_grader.marking.marks import Marks, Owner
 from treebook_grader.marking.marks_file import WHOLE
-from treebook_grader.marking.outcomes import WHY_HELD
-from treebook_grader.marking.owners import Owner, Owners
+from treebook_grader.marking.marks_folder import MarksFolder
+from treebook_grader.marking.outcomes import WHY_HELD, answers_to_mark
 from treebook_grader.marking.rubric import read_rubric
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.results import Grade, Lateness, Receipt, Student
+from treebook_grader.store.folder import Store
 
 ADA, PAIR = Owner(STEM, ("ada",), "w1"), Owner(STEM, ("ada", "bo"), "w1")
 SHARES, EXAMPLE = (each.item for each in read_rubric(SHEET, WRITTEN).items)
 
 
 def graded(now, *records, owner=ADA, others=(), readings=None):
-    marks = Marks(records, Owners([owner, *others]), {STEM: SHEET}, readings or {})
+    marks = Marks(records, [owner, *others], {STEM: SHEET}, readings or {})
     return marks.apply(Grade(Receipt(Student(owner.ids[0])), now), owner)
 
 
@@ -41,7 +40,7 @@ def graded(now, *records, owner=ADA, others=(), readings=None):
     ids=["renamed", "format 2", "wrong id", "resubmitted", "copied", "two could be", "gone"],
 )
 def test_a_mark_follows_the_work_or_is_reported(works, owners, who_has_it):
-    marks = Marks([mark(result("", 0), "entropy", typed=4, works=works)], Owners(owners), {STEM: SHEET})
+    marks = Marks([mark(result("", 0), "entropy", typed=4, works=works)], owners, {STEM: SHEET})
     scores = {
         each.ids[0]: marks.apply(Grade(Receipt(Student("")), result("", 0)), each).score for each in owners
     }
@@ -50,7 +49,7 @@ def test_a_mark_follows_the_work_or_is_reported(works, owners, who_has_it):
 
 
 def test_a_mark_stays_when_the_same_file_is_read_as_less_but_not_as_more(tmp_path):
-    first, folder = result("Shares.\n\nA badge."), MarksFolder(tmp_path)
+    first, folder = result("Shares.\n\nA badge."), MarksFolder(Store(tmp_path))
     folder.remember(answers_to_mark(first, SHEET, "w1"))
 
     def final(text, work="w1"):

@@ -25,18 +25,14 @@ from marking_samples import (
     published,
     result,
     save,
+    serving,
+    stored,
     written_scores,
 )
 from treebook_grader import files
 from treebook_grader.cli import main
 from treebook_grader.errors import UserError
-from treebook_grader.marking.answers_to_mark import answers_to_mark
-from treebook_grader.marking.ledger import Ledger, MarksFolder
-from treebook_grader.marking.outcomes import outcome
-from treebook_grader.marking.server import serving
-from treebook_grader.marking.session import MarkingSession
-from treebook_grader.reports.pages import feedback_page
-from treebook_grader.store.folder import Store
+from treebook_grader.marking.outcomes import Ledger, answers_to_mark
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=60_000)
@@ -56,7 +52,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def server(out):
-    with serving(MarkingSession(Store(out), lambda: published(out), feedback_page), 0, "ana") as server:
+    with serving(out, "ana") as server:
         yield server
 
 
@@ -106,9 +102,7 @@ def test_two_keys_mark_an_answer_and_a_changed_item_rescores_all_who_got_it(out,
     expect(page.locator("#news")).to_contain_text("Everything is marked")
     saved(page)
     assert written_scores(out) == {"ada": "2", "bo": "1", "cy": "1", "di": "0"}
-    assert {(each.by, each.at[:2]) for each in MarksFolder(out).records() if each.kind == "mark"} == {
-        ("ana", "20")
-    }
+    assert {(each.by, each.at[:2]) for each in stored(out) if each.kind == "mark"} == {("ana", "20")}
 
     page.get_by_role("button", name="Edit").first.click()
     page.fill("#item-points", "1,5")
@@ -130,7 +124,7 @@ def test_a_typed_mark_is_understood_or_refused_and_can_be_undone(out, server, vi
         page.fill("#score", typed)
         press(page, "Enter")
         expect(page.locator("#refusal")).to_contain_text(typed)
-    assert not MarksFolder(out).records()
+    assert not stored(out)
     page.fill("#score", "0,5")
     press(page, "Enter", "ArrowLeft", "f", "u", "n")
     type_in(page, "A new one\t0,25\n")
@@ -256,7 +250,7 @@ def test_no_mark_is_lost_to_a_tab_that_is_closed_while_the_disk_is_full(out, ser
 
 def test_two_markers_keep_both_their_marks_and_settle_a_clash(out, server, visit):
     ana = visit(server.address)
-    with serving(MarkingSession(Store(out), lambda: published(out), feedback_page), 0, "bo") as second:
+    with serving(out, "bo") as second:
         bo = visit(second.address)
         find(ana, "ada")
         find(bo, "ada")
@@ -351,7 +345,7 @@ def test_the_page_and_the_reports_work_out_the_same_score(server, visit):
             records.append(mark(some_result(), question, replaces=replaces, works=works, **fields))
         part = next(each for each in answers_to_mark(some_result(), None) if each.name == question)
         ledger = Ledger(records)
-        found = outcome(ledger, ledger.marks(["ada"], STEM, question, part), part)
+        found = ledger.outcome(ledger.marks(["ada"], STEM), part)
         expected.append([found.score, found.hold, found.overtaken])
         shown = {
             "name": question,
@@ -360,7 +354,7 @@ def test_the_page_and_the_reports_work_out_the_same_score(server, visit):
             "automatic": part.automatic,
             "readAs": [],
         }
-        cases.append([[each.fields() for each in records], shown | {"needsScore": part.needs_score}])
+        cases.append([[each.model_dump() for each in records], shown | {"needsScore": part.needs_score}])
     script = """([cases, lesson]) => JSON.parse(cases).map(([records, part]) => {
         const ledger = new Ledger(records), found = outcome(ledger, ledger.marks(["ada"], lesson, part), part);
         return [found.score, found.hold, found.overtaken];

@@ -1,5 +1,6 @@
 """Splitting the work among markers, and merging what they send back."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,12 +11,10 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from marking_samples import STEM, WRITTEN, grade, item, mark, published, result, save, written_scores
+from marking_samples import STEM, WRITTEN, grade, item, mark, published, result, save, stored, written_scores
 from treebook_grader.cli import main
-from treebook_grader.marking.answers_to_mark import answers_to_mark
-from treebook_grader.marking.ledger import Ledger, MarksFolder
 from treebook_grader.marking.marks_file import to_line
-from treebook_grader.marking.outcomes import outcome
+from treebook_grader.marking.outcomes import Ledger, answers_to_mark
 
 CLASS = {"ada": result("One."), "bo": result("Two."), "cy": result("Two."), "di": result("Three.")}
 
@@ -58,10 +57,10 @@ def merged(files):
     with tempfile.TemporaryDirectory() as folder:
         for records in files:
             save(Path(folder), *records)
-        stored = MarksFolder(Path(folder)).records()
-    ledger, part = Ledger(stored), answers_to_mark(result(), None)[1]
-    outcomes = [outcome(ledger, ledger.marks([student], STEM, WRITTEN), part) for student in ("ada", "bo")]
-    return sorted(map(to_line, stored)), outcomes
+        records = stored(Path(folder))
+    ledger, part = Ledger(records), answers_to_mark(result(), None)[1]
+    outcomes = [ledger.outcome(ledger.marks([student], STEM), part) for student in ("ada", "bo")]
+    return sorted(map(to_line, records)), outcomes
 
 
 @given(markers_files(), st.randoms())
@@ -126,7 +125,7 @@ def test_a_file_as_windows_saves_it_is_read_the_same(out, tmp_path):
     (tmp_path / "a").write_bytes(line.replace("\n", "\r\n\r\n").encode("utf-8-sig", "backslashreplace"))
     run(out, "--merge", tmp_path / "a")
     assert written_scores(out)["ada"] == "1.5"
-    assert MarksFolder(out).records()[0].comment == "Très\u2028bien \ud83d"
+    assert stored(out)[0].comment == "Très\u2028bien \ud83d"
 
 
 GOOD = to_line(mark(CLASS["ada"], points=1))
@@ -152,15 +151,22 @@ def test_one_bad_file_is_named_and_none_is_taken_in(out, tmp_path, text, message
     (tmp_path / "bad").write_text(text)
     said = run(out, "--merge", tmp_path / "good", tmp_path / "bad", ok=False)
     assert message in said and str(tmp_path / "bad") in said
-    assert not MarksFolder(out).records()
+    assert not stored(out)
 
 
 def test_mark_says_when_nothing_was_graded(tmp_path):
     assert "holds no results" in run(tmp_path, ok=False)
 
 
-def test_marking_loads_neither_the_reports_nor_nbgrader_nor_pandas():
-    script = "import sys, treebook_grader.marking.server; print(*sys.modules)"
+def test_a_marker_who_repriced_an_item_is_named(out, tmp_path):
+    save(out, first := item("a", 1, by="rubric"))
+    said = run(out, "--merge", returned(tmp_path / "a", item("a", 0.75, "bo", [first])))
+    assert re.search(r"bo .*Item a.* 1 .* 0\.75", said)
+
+
+def test_marking_loads_neither_nbgrader_nor_pandas():
+    script = "import sys, treebook_grader.cli.mark; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert "treebook_grader.marking.session" in loaded
-    assert not {"treebook_grader.reports", "treebook_grader.outside", "pandas"} & set(loaded.split())
+    assert {"treebook_grader.marking", "nbgrader", "pandas"} & set(loaded.split()) == {
+        "treebook_grader.marking"
+    }

@@ -1,31 +1,43 @@
-"""Applying the hand marks of an output folder to its grades."""
+"""Applying the hand marks of an output folder to its grades. A mark follows the work, and then the person."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 
-from treebook_grader.marking.answers_to_mark import UNREAD, AnswerToMark, answers_to_mark
-from treebook_grader.marking.gradebook import GRADEBOOK, MARKER, marks_in
-from treebook_grader.marking.ledger import Ledger, MarksFolder
 from treebook_grader.marking.marks_file import WHOLE, Mark, Record
-from treebook_grader.marking.outcomes import WHY_HELD, MarkOutcome, cents, outcome
-from treebook_grader.marking.owners import Owner, Owners
-from treebook_grader.marking.rubric import first_items
-from treebook_grader.results import (
-    ExerciseResult,
-    Grade,
-    HandMarks,
-    LessonResult,
-    LessonSheet,
-    RubricItem,
+from treebook_grader.marking.marks_folder import GRADEBOOK, MarksFolder, marks_in
+from treebook_grader.marking.outcomes import (
+    UNREAD,
+    WHY_HELD,
+    AnswerToMark,
+    Ledger,
+    answers_to_mark,
+    cents,
+    latest,
 )
+from treebook_grader.marking.rubric import first_items
+from treebook_grader.results import ExerciseResult, Grade, HandMarks, LessonResult, LessonSheet, RubricItem
 from treebook_grader.store.folder import Store
 from treebook_grader.wording import counted, some
 
-__all__ = ["EARLIER", "NOT_READ", "Marks", "Owner", "on_earlier_answer", "open_folder", "read_marks"]
-
 EARLIER = "(On an earlier version of this answer.) "
 NOT_READ = "(This answer could not be read automatically.)"
+
+
+@dataclass(frozen=True)
+class Owner:
+    """The student or partners behind one submission that counts."""
+
+    lesson: str
+    # The one who handed it in comes first.
+    ids: tuple[str, ...]
+    # The digests of the work that counts, and of their other hand-ins.
+    work: str
+    other_works: tuple[str, ...] = ()
+    # The other ids under which any of those was once filed.
+    former_ids: tuple[str, ...] = ()
 
 
 @dataclass
@@ -33,21 +45,80 @@ class Marks:
     """A folder's marks, each with the submission that it belongs to today."""
 
     records: Sequence[Record]
-    owners: Owners
+    owners: Sequence[Owner]
     sheets: Mapping[str, LessonSheet]
     readings: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._by: dict[tuple[str, str, str], set[Owner]] = defaultdict(set)
+        for owner in self.owners:
+            keys = {"work": (owner.work, *owner.other_works), "id": owner.ids, "former": owner.former_ids}
+            for kind, values in keys.items():
+                for value in filter(None, values):
+                    self._by[owner.lesson, kind, value].add(owner)
         self.seeds = first_items(self.sheets.values(), self.records)
-        self.ledger = Ledger([*self.seeds, *map(self.owners.follow, self.records)])
+        self.ledger = Ledger([*self.seeds, *map(self.follow, self.records)])
+
+    def find_owner(self, lesson: str, student: str, work: str = "") -> Owner | None:
+        """Return who has the work now, or else who has the id. Among identical work, the id decides."""
+        keys = ("work", work), ("id", student), ("former", student)
+        holders, named, renamed = (self._by.get((lesson, *key), set()) for key in keys)
+        choices = holders & named, holders & renamed, holders, named, renamed
+        return next((next(iter(each)) for each in choices if len(each) == 1), None)
+
+    def follow(self, record: Record) -> Record:
+        """Return a mark under the ids that its owners have today. What is stored does not change."""
+        if not isinstance(record, Mark):
+            return record
+        students = []
+        for student, work in zip_longest(record.students, record.works, fillvalue=""):
+            owner = self.find_owner(record.lesson, student, work)
+            students.append(owner.ids[0] if owner and student not in owner.ids else student)
+        return record.model_copy(update={"students": tuple(students)})
+
+    @property
+    def notes(self) -> list[str]:
+        """Name the marks that belong to no submission. A file of no lesson can have had no score."""
+        notes = []
+        for (student, lesson), marks in sorted(self.ledger.by_student.items()):
+            given = [f"{mark.where} ({mark.summary})" for mark in latest(marks) if not mark.is_blank]
+            if given and lesson and not self.find_owner(lesson, student):
+                notes.append(
+                    f"{student} has no work for {lesson} here, so {counted(len(given), 'mark')} went unused: "
+                    f"{some(given)}. `treebook history` lists withdrawn work, and `treebook choose` brings it back "
+                    "with its marks."
+                )
+        return notes
+
+    def answers(self, result: LessonResult, owner: Owner) -> list[AnswerToMark]:
+        """List what can be marked. Unread work that has every score keeps the exercises of that time."""
+        sheet = self.sheets.get(result.lesson)
+        if sheet and not result.exercises:
+            scored = {
+                mark.question: mark.out_of
+                for mark in latest(self.ledger.marks(owner.ids, owner.lesson))
+                if mark.question not in (WHOLE, *sheet.rubrics)
+                and mark.answer.startswith(UNREAD)
+                and mark.has_score
+            }
+            has_other_exercises = scored.keys() != sheet.points.keys() - sheet.rubrics.keys()
+            if has_other_exercises and cents(sum(scored.values())) == sheet.max_score:
+                sheet = replace(sheet, points=scored | {name: sheet.points[name] for name in sheet.rubrics})
+        answers = answers_to_mark(result, sheet, owner.work)
+        # A mark stays when the same file's written answer is read again without what surrounded it.
+        written, readings = [each for each in answers if each.is_written], self.readings.get(owner.work, {})
+        earlier = sorted(readings.keys() - {each.digest for each in written})
+        for answer in written:
+            answer.read_as = tuple(digest for digest in earlier if readings[digest] > len(answer.text))
+        return answers
 
     def apply(self, grade: Grade, owner: Owner) -> Grade:
         """Return the grade with its hand marks. Work that needed review is graded once it has its scores."""
-        if not self.ledger.questions(owner.ids, owner.lesson):
+        if not (given := self.ledger.marks(owner.ids, owner.lesson)):
             return grade
         answers, marks, result = self.answers(grade.result, owner), HandMarks(), grade.result
         for answer in answers:
-            marks = self._with(marks, answer, self.outcome(owner, answer))
+            marks = self._with_answer(marks, answer, given)
         if marks.whole is not None:
             result = _by_hand(result, answers[0].out_of)
         elif result.status == "needs_review":
@@ -55,93 +126,49 @@ class Marks:
         exercises = tuple(_overridden(each, marks) for each in result.exercises)
         return replace(grade, result=replace(result, exercises=exercises), marks=marks)
 
-    @property
-    def notes(self) -> list[str]:
-        """Name the marks that belong to no submission. A file of no lesson can have had no score."""
-        notes = []
-        for student, lesson in self.ledger.marked():
-            if lesson and not self.owners.find(lesson, student):
-                names = self.ledger.questions([student], lesson)
-                marks = (mark for name in names for mark in self.ledger.marks([student], lesson, name))
-                if given := [f"{mark.where} ({mark.summary})" for mark in marks if not mark.is_blank]:
-                    notes.append(
-                        f"{student} has no work for {lesson} here, so {counted(len(given), 'mark')} went unused: "
-                        f"{some(given)}. `treebook history` lists withdrawn work, and `treebook choose` brings it back "
-                        "with its marks."
-                    )
-        return notes
-
-    def outcome(self, owner: Owner, answer: AnswerToMark) -> MarkOutcome:
-        return outcome(self.ledger, self.ledger.marks(owner.ids, owner.lesson, answer.name, answer), answer)
-
-    def answers(self, result: LessonResult, owner: Owner) -> list[AnswerToMark]:
-        """List what can be marked. Unread work that has every score keeps the exercises of that time."""
-        sheet = self.sheets.get(result.lesson)
-        if sheet and not result.exercises:
-            scored = {
-                name: mark.out_of
-                for name in self.ledger.questions(owner.ids, owner.lesson)
-                for mark in self.ledger.marks(owner.ids, owner.lesson, name)
-                if name not in (WHOLE, *sheet.rubrics) and mark.answer.startswith(UNREAD) and mark.has_score
-            }
-            if (
-                scored.keys() != sheet.points.keys() - sheet.rubrics.keys()
-                and cents(sum(scored.values())) == sheet.max_score
-            ):
-                sheet = replace(sheet, points=scored | {name: sheet.points[name] for name in sheet.rubrics})
-        answers = answers_to_mark(result, sheet, owner.work)
-        # A mark stays when the same file's written answer is read again without what surrounded it.
-        today = {each.digest for each in answers if each.is_written}
-        earlier = [each for each in self.readings.get(owner.work, {}).items() if each[0] not in today]
-        return [
-            replace(each, read_as=tuple(digest for digest, was in earlier if was > len(each.text or "")))
-            if each.is_written
-            else each
-            for each in answers
-        ]
-
-    def _with(self, marks: HandMarks, answer: AnswerToMark, found: MarkOutcome) -> HandMarks:
-        name, mark = answer.name, found.mark
-        # A score for the whole stands for every part.
-        if found.hold and marks.whole is None:
+    def _with_answer(self, marks: HandMarks, answer: AnswerToMark, given: Sequence[Mark]) -> HandMarks:
+        """Add what one answer's marks come to. A score for the whole stands for every part."""
+        name, (mark, score, hold, overtaken, _) = answer.name, self.ledger.outcome(given, answer)
+        if hold and marks.whole is None:
             marks.to_confirm.append(name)
-            marks.why_held[name] = WHY_HELD[found.hold]
+            marks.why_held[name] = WHY_HELD[hold]
         if mark is None:
             return marks
-        comment = mark.comment if answer.has_digest(mark.answer) else on_earlier_answer(mark.comment)
+        comment = mark.comment if answer.is_subject_of(mark) else on_earlier_answer(mark.comment)
         if name == WHOLE:
-            return replace(marks, remark=comment, whole=None if found.hold else found.score)
+            return replace(marks, remark=comment, whole=None if hold else score)
         if comment:
             marks.comments[name] = comment
         if marks.whole is not None:
             return marks
-        if found.score is not None:
-            marks.scores[name] = found.score
+        if score is not None:
+            marks.scores[name] = score
         if mark.extra:
             marks.extra_credit[name] = mark.extra
-        if found.overtaken:
+        if overtaken:
             marks.overtaken.append(name)
-        elif not found.hold and (items := self._items(mark, answer, found.score)):
+        elif not hold and (items := self._items(mark, answer, (score or 0) - mark.extra)):
             marks.items[name] = items
             start = mark.start if mark.points in (None, mark.out_of) else mark.automatic or 0
             marks.starts[name] = cents(mark.scaled(start, answer.out_of))
         return marks
 
-    def _items(self, mark: Mark, answer: AnswerToMark, score: float | None) -> tuple[RubricItem, ...]:
+    def _items(self, mark: Mark, answer: AnswerToMark, score: float) -> tuple[RubricItem, ...]:
         """List the items that were given, and on a written answer that lost points, those that were missed."""
-        items = {name: self.ledger.item(name)[-1] for name in mark.items}
-        has_credit, score = any(each.points > 0 for each in items.values()), (score or 0) - mark.extra
+        items = {name: self.ledger.items[name][-1] for name in mark.items}
+        has_credit = any(each.points > 0 for each in items.values())
         is_short = answer.is_written and mark.has_score and score < answer.out_of - 0.005
         # Where deductions account for the loss, the rest of the rubric was met.
         if is_short and (has_credit or not mark.start or not items):
-            rubric = self.ledger.rubric(mark.lesson, mark.question)
+            every = (each for versions in self.ledger.items.values() for each in versions[-1:])
+            rubric = (each for each in every if (each.lesson, each.question) == (mark.lesson, mark.question))
             items |= {each.item: each for each in rubric if each.points > 0 and not each.removed}
         # A typed score with no item to its name does not say which were met.
         missed = False if has_credit or score <= 0 else None
         return tuple(
-            RubricItem(each.text, cents(each.scaled(each.points, answer.out_of)), each.comment)
+            RubricItem(each.text, cents(each.worth(answer.out_of)), each.comment)
             if each.item in mark.items
-            else RubricItem(each.text, cents(each.scaled(each.points, answer.out_of)), given=missed)
+            else RubricItem(each.text, cents(each.worth(answer.out_of)), given=missed)
             for each in sorted(items.values(), key=lambda each: each.place)
         )
 
@@ -150,37 +177,16 @@ def read_marks(
     store: Store, owners: Iterable[Owner], sheets: Mapping[str, LessonSheet], course: str = ""
 ) -> Marks:
     """Read a folder's marks. If it is from an nbgrader `course`, that course's gradebook has the last word."""
-    folder = open_folder(store)
+    folder = MarksFolder(store)
     records = folder.records()
     if course:
-        earlier = tuple(record.id for record in records)
-        records += [
-            mark.model_copy(update={"replaces": earlier}) for mark in marks_in(Path(course) / GRADEBOOK)
-        ]
-    return Marks(records, Owners(owners), sheets, folder.readings())
-
-
-def open_folder(store: Store) -> MarksFolder:
-    """Open marks/. The first time, copy in the marks of format 1, whose gradebook is left as it is."""
-    folder = MarksFolder(store.folder)
-    if not (folder.path / f"{MARKER}.jsonl").exists() and (
-        old := marks_in(store.folder / "marking" / GRADEBOOK)
-    ):
-        marked = {mark.answer for mark in old}
-        folder.remember(answer for answer in _stored_answers(store) if answer.digest in marked)
-        folder.add(old)
-    return folder
+        over_all = {"replaces": tuple(record.id for record in records)}
+        records += [mark.model_copy(update=over_all) for mark in marks_in(Path(course) / GRADEBOOK)]
+    return Marks(records, list(owners), sheets, folder.readings())
 
 
 def on_earlier_answer(comment: str) -> str:
     return comment and EARLIER + comment.removeprefix(EARLIER)
-
-
-def _stored_answers(store: Store) -> Iterator[AnswerToMark]:
-    """Yield the answers of every result. Format 1 removed none, so they include those that were replaced."""
-    for path in store.results.glob("*.json"):
-        if result := store.result(path.stem):
-            yield from answers_to_mark(result, None)
 
 
 def _overridden(exercise: ExerciseResult, marks: HandMarks) -> ExerciseResult:
@@ -203,10 +209,7 @@ def _after_review(result: LessonResult, answers: Sequence[AnswerToMark], marks: 
     if not answers or any(each.needs_score and each.name not in settled for each in exercises or answers):
         return result
     unread = [ExerciseResult(each.name, marks.scores.get(each.name, 0), each.out_of) for each in exercises]
-    unread += [
-        ExerciseResult(each.name, 0, each.out_of, manual=True, text=NOT_READ)
-        for each in answers
-        if each.is_written
-    ]
+    written = (each for each in answers if each.is_written)
+    unread += [ExerciseResult(each.name, 0, each.out_of, manual=True, text=NOT_READ) for each in written]
     graded = _by_hand(result, round(sum(each.out_of for each in exercises), 2))
     return replace(graded, exercises=result.exercises or tuple(unread))

@@ -1,8 +1,10 @@
 """The lines of a marks file. None is ever changed: a later one names those that it replaces."""
 
 import json
+from codecs import BOM_UTF8
+from functools import cache
 from hashlib import sha256
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -11,6 +13,7 @@ from treebook_grader.errors import UserError
 MARKS_FORMAT = 3
 # In place of a question's name, for a comment on the whole submission.
 WHOLE = ""
+NEWER = "the marks were stored by a newer treebook. Upgrade to read them."
 
 
 class _Record(BaseModel):
@@ -18,6 +21,7 @@ class _Record(BaseModel):
 
     at: str
     by: str
+    kind: str
     lesson: str
     question: str
     # What the question was worth then. Points keep their share if that changes.
@@ -25,16 +29,10 @@ class _Record(BaseModel):
     comment: str = ""
     id: str = Field(min_length=1)
     replaces: tuple[str, ...] = ()
-    format: int = MARKS_FORMAT
+    format: int = Field(MARKS_FORMAT, le=MARKS_FORMAT)
 
     def scaled(self, points: float, out_of: float) -> float:
         return points * out_of / self.out_of if self.out_of else points
-
-    def fields(self) -> dict[str, Any]:
-        """Return the fields with who, when and what first, for someone who reads the file."""
-        given = self.model_dump()
-        first = ("at", "by", "kind", "lesson", "question", "students", "gave", "text", "points")
-        return {name: given[name] for name in first if name in given} | given
 
 
 class Item(_Record):
@@ -46,6 +44,9 @@ class Item(_Record):
     points: float
     place: int = 0
     removed: bool = False
+
+    def worth(self, out_of: float) -> float:
+        return self.scaled(self.points, out_of)
 
 
 class Mark(_Record):
@@ -108,30 +109,24 @@ def content_id(*content: object) -> str:
 
 
 def to_line(record: Record) -> str:
-    return json.dumps(record.fields(), ensure_ascii=False) + "\n"
+    return json.dumps(record.model_dump(), ensure_ascii=False) + "\n"
 
 
 def from_lines(content: bytes, source: str) -> list[Record]:
     """Parse a marks file. A line that cannot be read is refused, as skipping it would drop a mark."""
-    records = []
-    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        if line.strip():
-            records.append(_from_line(line, f"{source}, line {number}"))
-    return records
+    lines = enumerate(content.removeprefix(BOM_UTF8).splitlines(), 1)
+    return [_from_line(line, f"{source}, line {number}") for number, line in lines if line.strip()]
 
 
+# A server reads its folder every few seconds.
+@cache
 def _from_line(line: bytes, place: str) -> Record:
     try:
-        fields = json.loads(line.decode())
-    except (ValueError, RecursionError):
-        raise UserError(
-            f"{place}: this is not a whole mark. The file was cut short, edited or not saved as UTF-8."
-        ) from None
-    if isinstance(fields, dict) and isinstance(fields.get("format"), int) and fields["format"] > MARKS_FORMAT:
-        raise UserError(f"{place}: the marks were stored by a newer treebook. Upgrade to read them.")
-    try:
-        return _RECORD.validate_python(fields)
+        return _RECORD.validate_python(json.loads(line.decode()))
     except ValidationError as error:
-        first = error.errors()[0]
-        field = "".join(f"{name}: " for name in first["loc"][1:2])
-        raise UserError(f"{place}: this is not a mark ({field}{first['msg']}).") from None
+        faults = {".".join(map(str, each["loc"][1:2])): each["msg"] for each in error.errors()}
+        field, fault = next(iter(faults.items()))
+        problem = NEWER if "format" in faults else f"this is not a mark ({field or 'kind'}: {fault})."
+    except (ValueError, RecursionError):
+        problem = "this is not a whole mark. The file was cut short, edited or not saved as UTF-8."
+    raise UserError(f"{place}: {problem}")

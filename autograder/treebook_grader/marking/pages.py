@@ -3,116 +3,124 @@
 import json
 import re
 import secrets
-from collections.abc import Iterable, Mapping
-from importlib.resources import files as package_files
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Template
 
 from treebook.panels import with_code
-from treebook_grader import files, markup
-from treebook_grader.marking.answers_to_mark import AnswerToMark
-from treebook_grader.marking.ledger import MarksFolder, SeenAnswer
+from treebook_grader import markup
+from treebook_grader.marking.marks import Marks
 from treebook_grader.marking.marks_file import MARKS_FORMAT, Item, Mark, Record, content_id
+from treebook_grader.marking.marks_folder import MarksFolder, SeenAnswer
+from treebook_grader.marking.outcomes import AnswerToMark
 from treebook_grader.marking.rubric import read_rubric
-from treebook_grader.marking.submissions import SubmissionsToMark, SubmissionToMark
-from treebook_grader.results import ExerciseResult, LessonSheet
+from treebook_grader.marking.submissions import SubmissionToMark
+from treebook_grader.results import LessonSheet
 
-SCRIPTS = ("outcomes", "cards", "saving", "editing", "answer", "rubric", "moving", "students", "main")
+_ASSETS = Path(__file__).with_name("page")
+_SCRIPTS = ("outcomes", "cards", "saving", "editing", "answer", "rubric", "moving", "students", "main")
+# A class shares most of its advice.
+_as_html = cache(with_code)
+
+Json = dict[str, Any]
 
 
-def page(work: Mapping[str, Any], session: Mapping[str, Any]) -> str:
-    """Render the page. `session` says who marks and where marks go: with a `token`, to its server."""
-    assets = package_files(__package__) / "page"
-    return Template((assets / "page.html").read_text("utf-8"), autoescape=True).render(
+def page(work: Json, folder: MarksFolder, marker: str, token: str = "", file: str = "") -> str:
+    """Render the page. With a `token` it saves to its server, and as a `file` it keeps marks in the browser."""
+    session = {"marker": marker, "token": token, "file": file, "format": MARKS_FORMAT}
+    session |= {"folder": folder.path.parent.name, "key": folder.key}
+    return Template((_ASSETS / "page.html").read_text("utf-8"), autoescape=True).render(
         nonce=secrets.token_urlsafe(12),
-        connect="'self'" if session.get("token") else "'none'",
+        connect="'self'" if token else "'none'",
         folder=session["folder"],
-        style=(assets / "page.css").read_text("utf-8") + str(markup.STYLE),
-        script="\n".join((assets / f"{name}.js").read_text("utf-8") for name in SCRIPTS),
+        style=(_ASSETS / "page.css").read_text("utf-8") + str(markup.STYLE),
+        script="\n".join((_ASSETS / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         data=json.dumps({"work": work, "session": session}, separators=(",", ":")).replace("<", "\\u003c"),
     )
 
 
-def data_in(html: str) -> Any:
-    """Return the work and the session that `page` was given."""
-    found = re.search(r'<script id="data"[^>]*>([^<]*)', html)
-    return json.loads(found[1] if found else "")
+def students_on(html: str) -> list[tuple[str, str]]:
+    """Return the lesson and id of each submission on a page. Any other file has none."""
+    found = re.search(r'<script id="data"[^>]*>([^<]*)</script>', html)
+    papers = json.loads(found[1])["work"]["papers"] if found else []
+    return [(paper["lesson"], paper["team"][0]) for paper in papers]
 
 
-def session_of(folder: MarksFolder, marker: str) -> dict[str, Any]:
-    """Describe a sitting. Its `key` keeps a browser from mixing up two folders, even two that had one path."""
-    path = folder.path / ".id"
-    with files.locked(folder.path):
-        if not path.exists():
-            files.write(path, secrets.token_hex(8))
-    key = content_id(path.read_text("utf-8"), str(folder.path))
-    return {"marker": marker, "folder": folder.path.parent.name, "key": key, "format": MARKS_FORMAT}
-
-
-def work_of(work: SubmissionsToMark, seen: Mapping[str, SeenAnswer], drawn: bool) -> dict[str, Any]:
+def work_of(
+    submissions: Sequence[SubmissionToMark], marks: Marks, texts: Mapping[str, SeenAnswer], drawn: bool
+) -> Json:
     """Return what the page shows of these submissions, and nothing of other students.
 
     Unless written answers are `drawn` as HTML now, the page asks its server for each.
     """
-    marks = work.marks
-    owners = {(student, each.owner.lesson) for each in work.submissions for student in each.owner.ids}
-    records = [
-        record
-        for record in marks.ledger.records.values()
-        if isinstance(record, Item) or any((student, record.lesson) in owners for student in record.students)
-    ]
-    shown = [(answer.name, answer.digest) for answer in work.answers()]
-    shown += [(record.question, record.answer) for record in records if isinstance(record, Mark)]
-    written, problems = {name for sheet in marks.sheets.values() for name in sheet.rubrics}, workings(work)
-    answers = {digest: {"text": seen[digest].text} for _, digest in shown if digest in seen}
-    answers |= {key: {"text": ""} for key in problems}
-    if drawn:
-        prose = {digest: seen[digest] for name, digest in shown if name in written and digest in seen}
-        for key, content in (prose | problems).items():
-            answers[key]["html"] = answer_html(content)
-
-    # Many students share a verdict or a whole answer, so each is sent once and referred to by its number.
-    verdicts: dict[tuple[Any, ...], int] = {}
+    records: dict[str, Record] = {each.id: each for each in marks.records if isinstance(each, Item)}
+    copies = Counter((each.lesson, work) for each in marks.owners for work in (each.work, *each.other_works))
+    # Many students share a whole answer, so each is sent once and referred to by its number.
     parts: dict[tuple[Any, ...], int] = {}
-    papers = []
-    for each in work.submissions:
-        exercises, numbers = {exercise.name: exercise for exercise in each.grade.result.exercises}, []
-        for answer in each.answers:
-            exercise = exercises.get(answer.name)
-            verdict = exercise and verdicts.setdefault(_verdict(exercise), len(verdicts))
-            numbers.append(parts.setdefault((*_facts(answer, exercise), verdict), len(parts)))
-        papers.append(_submission(each) | {"parts": numbers, "work": marks.owners.unique_work(each.owner)})
-    stems, seeds = {lesson for _, lesson in owners}, {seed.id for seed in marks.seeds}
-    return {
-        "lessons": {stem: _lesson(sheet) for stem, sheet in sorted(marks.sheets.items()) if stem in stems},
+    papers, prose = [], set()
+    for owner, grade, answers in submissions:
+        given, written = (
+            marks.ledger.marks(owner.ids, owner.lesson),
+            [each for each in answers if each.is_written],
+        )
+        records |= {mark.id: mark for mark in given}
+        prose |= {mark.answer for mark in given if any(mark.question == each.name for each in written)}
+        prose |= {each.digest for each in written}
+        students = grade.receipt.student, *grade.partners
+        papers.append(
+            {
+                "lesson": owner.lesson,
+                "team": owner.ids,
+                "names": [student.name for student in students],
+                "aliases": [alias for student in students for alias in student.aliases],
+                "review": grade.result.status == "needs_review",
+                "reason": grade.result.reason,
+                "file": grade.receipt.file,
+                "notes": grade.receipt.notes,
+                "problems": grade.result.problems,
+                "parts": [parts.setdefault(_part(answer), len(parts)) for answer in answers],
+                # A mark cannot follow work that a classmate handed in too.
+                "work": owner.work if copies[owner.lesson, owner.work] == 1 else "",
+            }
+        )
+    workings = {
+        content_id(one.working) for each in submissions for one in each.grade.result.exercises if one.working
+    }
+    digests = {answer.digest for each in submissions for answer in each.answers} | workings
+    work = news_of(list(records.values()), texts, digests)
+    for digest in (prose | workings) & texts.keys() if drawn else ():
+        work["answers"][digest]["html"] = markup.to_html(*texts[digest])
+    stems = sorted({each.owner.lesson for each in submissions} & marks.sheets.keys())
+    return work | {
+        "lessons": {stem: _lesson(marks.sheets[stem]) for stem in stems},
         "papers": papers,
         "parts": list(parts),
-        "verdicts": [(*map(with_code, verdict[:3]), *verdict[3:]) for verdict in verdicts],
-        "answers": answers,
-        "seeds": [seed.fields() for seed in marks.seeds],
-        "records": [record.fields() for record in records if record.id not in seeds],
-        "markup": item_markup(records),
+        "seeds": [seed.model_dump() for seed in marks.seeds],
+        "markup": _item_markup(marks.ledger.records.values()),
         "notes": [] if drawn else marks.notes,
     }
 
 
-def workings(work: SubmissionsToMark) -> dict[str, SeenAnswer]:
-    """Return the problems that were drawn for single students, as Markdown to show beside their answers."""
-    texts = (exercise.working for each in work.submissions for exercise in each.grade.result.exercises)
-    return {content_id(text): SeenAnswer(text, {}) for text in texts if text}
+def news_of(records: Sequence[Record], texts: Mapping[str, SeenAnswer], digests: Iterable[str] = ()) -> Json:
+    """Return records as the page takes them, with the text of the answers that they are for and of `digests`."""
+    wanted = {*digests, *(record.answer for record in records if isinstance(record, Mark))}
+    return {
+        "records": [record.model_dump() for record in records],
+        "answers": {digest: {"text": texts[digest][0]} for digest in sorted(wanted & texts.keys())},
+        "markup": _item_markup(records),
+    }
 
 
-def answer_html(answer: SeenAnswer) -> str:
-    return markup.to_html(answer.text, answer.attachments)
-
-
-def item_markup(records: Iterable[Record]) -> list[tuple[str, str]]:
+def _item_markup(records: Iterable[Record]) -> list[tuple[str, str]]:
     texts = {text for each in records if isinstance(each, Item) for text in (each.text, each.comment)}
     return [(text, markup.to_inline_html(text)) for text in sorted(texts)]
 
 
-def _lesson(sheet: LessonSheet) -> dict[str, Any]:
+def _lesson(sheet: LessonSheet) -> Json:
     models = {
         name: read_rubric(sheet, name).prose.removeprefix("**Model answer.** ") for name in sheet.rubrics
     }
@@ -124,33 +132,13 @@ def _lesson(sheet: LessonSheet) -> dict[str, Any]:
     }
 
 
-def _submission(submission: SubmissionToMark) -> dict[str, Any]:
-    receipt, result = submission.grade.receipt, submission.grade.result
-    students = receipt.student, *submission.grade.partners
-    return {
-        "lesson": submission.owner.lesson,
-        "team": submission.owner.ids,
-        "names": [student.name for student in students],
-        "aliases": [alias for student in students for alias in student.aliases],
-        "review": result.status == "needs_review",
-        "reason": result.reason,
-        "file": receipt.file,
-        "notes": receipt.notes,
-        "problems": result.problems,
-    }
-
-
-def _facts(answer: AnswerToMark, exercise: ExerciseResult | None) -> tuple[Any, ...]:
-    """Describe an answer, in the order in which page/cards.js names the values."""
-    is_blank = exercise is not None and not exercise.attempted
-    working = exercise and exercise.working and content_id(exercise.working)
-    return (
-        *(answer.name, answer.out_of, answer.is_written, answer.text is None, is_blank),
-        *(answer.digest, answer.read_as, answer.automatic, answer.needs_score, working),
-    )
-
-
-def _verdict(exercise: ExerciseResult) -> tuple[Any, ...]:
-    """Describe what the grader said, with the three messages first, in the order of page/cards.js."""
+def _part(answer: AnswerToMark) -> tuple[Any, ...]:
+    """Describe an answer and what the grader said of it, in the order in which page/cards.js names the values."""
+    facts = answer.name, answer.out_of, answer.is_written, answer.digest, answer.read_as
+    if not (exercise := answer.exercise):
+        return *facts, None, answer.needs_score
     failed = tuple(check.label for check in exercise.checks if not check.passed)
-    return exercise.observation, exercise.advice, exercise.doubt, exercise.line, exercise.flags, failed
+    messages = map(_as_html, (exercise.observation, exercise.advice, exercise.doubt))
+    working = exercise.working and content_id(exercise.working)
+    verdict = exercise.attempted, working, *messages, exercise.line, exercise.flags, failed
+    return *facts, answer.automatic, answer.needs_score, verdict

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
@@ -27,8 +27,7 @@ _ITEM = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Rubric:
+class Rubric(NamedTuple):
     # Markdown: the model answer and all else that is not an item.
     prose: str
     items: list[Item]

@@ -23,10 +23,10 @@ const state = {
 // Papers with the same part get the same object.
 function partOf(work, at) {
   if (Array.isArray(work.parts[at])) {
-    const [name, outOf, written, unread, blank, digest, readAs, automatic, needsScore, working, verdict] =
-      work.parts[at];
+    const [name, outOf, written, digest, readAs, automatic, needsScore, verdict] = work.parts[at];
+    const [attempted, working, observation, advice, doubt, line, flags, failed] = verdict ?? [];
+    const [unread, blank] = [!verdict, attempted === false];
     const facts = { name, outOf, written, unread, blank, digest, readAs, automatic, needsScore, working };
-    const [observation, advice, doubt, line, flags, failed] = work.verdicts[verdict] ?? [];
     work.parts[at] = { at, ...facts, verdict: { observation, advice, doubt, line, flags, failed } };
   }
   return work.parts[at];

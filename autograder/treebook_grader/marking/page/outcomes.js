@@ -1,4 +1,4 @@
-// What marks come to. This follows ledger.py and outcomes.py, and a test compares the two.
+// What marks come to. This follows outcomes.py, and a test compares the two.
 
 const WHOLE = "";
 const cents = (points) => Math.floor(points * 100 + 0.5 + 1e-6) / 100;

@@ -16,7 +16,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.lessons.copies import copied_course
 from treebook_grader.lessons.loading import OWN_LESSONS, load_course
-from treebook_grader.marking.gradebook import GRADEBOOK
+from treebook_grader.marking.marks_folder import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import (
     CONFIG,
     HOOK_MODULE,

@@ -1,39 +1,24 @@
-"""Serving nbgrader's formgrader, and nothing else, to this machine until the instructor stops it."""
+"""Serving nbgrader's formgrader, and nothing else, to this machine."""
 
 import secrets
-import signal
-from collections.abc import Callable
-from contextlib import chdir
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 
-from treebook_grader.marking.server import STOPS
 
-FIRST_PAGE = "/formgrader/gradebook"
-
-
-def serve(course: Path, port: int, browser: bool, announce: Callable[[str], None]) -> None:
-    token = secrets.token_hex(24)
-    options = {
-        "ip": "127.0.0.1",
-        "port": port,
-        "root_dir": str(course.resolve()),
-        "default_url": FIRST_PAGE,
-        "open_browser": browser,
-        "allow_root": True,
-        "log_level": "ERROR",
-        "jpserver_extensions": {"nbgrader.server_extensions.formgrader": True},
-        "reraise_server_extension_failures": True,
-    }
+@contextmanager
+def formgrader(course: Path, port: int) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Set up a server. Give its address, and a function that serves until it is interrupted."""
+    token, server = secrets.token_hex(24), ServerApp()
+    options = {"ip": "127.0.0.1", "port": port, "root_dir": str(course.resolve()), "log_level": "ERROR"}
+    options["jpserver_extensions"] = {"nbgrader.server_extensions.formgrader": True}
+    options["reraise_server_extension_failures"] = True
+    server.cli_config = Config({"ServerApp": options, "IdentityProvider": {"token": token}})
+    server.update_config(server.cli_config)
     # nbgrader takes the current folder for the course.
     with chdir(course):
-        server = ServerApp()
-        server.cli_config = Config({"ServerApp": options, "IdentityProvider": {"token": token}})
-        server.update_config(server.cli_config)
         server.initialize(argv=[], find_extensions=False)
-        for number in STOPS:
-            signal.signal(number, lambda *_: server.stop(from_signal=True))
-        server.io_loop.add_callback(announce, f"http://127.0.0.1:{server.port}{FIRST_PAGE}?token={token}")
-        server.start()
+        yield f"http://127.0.0.1:{server.port}/formgrader/gradebook?token={token}", server.io_loop.start

@@ -7,9 +7,9 @@ from nbgrader import api
 from sqlalchemy import Boolean, Float, Integer, String, Text, inspect, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from treebook_grader.marking.answers_to_mark import UNREAD, answers_to_mark
-from treebook_grader.marking.gradebook import TABLE, TABLE_FORMAT, check_format
 from treebook_grader.marking.marks import on_earlier_answer
+from treebook_grader.marking.marks_folder import TABLE, TABLE_FORMAT, check_format
+from treebook_grader.marking.outcomes import UNREAD, answers_to_mark
 from treebook_grader.outside.nbgrader_route.assignments import Assignment
 from treebook_grader.results import LessonResult
 
