@@ -12,14 +12,12 @@ from threading import Thread
 import click
 
 from treebook_grader.cli._options import PATH
-from treebook_grader.cli._printing import print_results
 from treebook_grader.errors import UserError
 from treebook_grader.marking import sharing
 from treebook_grader.marking.server import MarkingServer
 from treebook_grader.marking.submissions import SubmissionsToMark
 from treebook_grader.policy.keeping import with_current_policy
 from treebook_grader.reports.pages import feedback_page
-from treebook_grader.reports.publish import Published, publish
 from treebook_grader.store.folder import Store
 from treebook_grader.wording import first_few, printable
 
@@ -61,7 +59,7 @@ def command(
         markers = [name.strip() for name in split.split(",") if name.strip()]
         click.echo("\n".join(sharing.split(SubmissionsToMark(store), markers, out)))
         click.echo(
-            "\nSend each marker a copy of their page. It holds students' work and the model answers: keep it among staff."
+            "\nSend each marker a copy of their page. It holds students' work and model answers: keep it among staff."
             '\nThey open it in a browser, mark, press "Download my marks" and send that file back. Then run:'
             f"\n  {again} --merge FILE..."
         )
@@ -81,7 +79,7 @@ def command(
     else:
         with MarkingServer(store, port, _user_name(), lambda: _publish(store), feedback_page) as server:
             _run_until_stopped(server.serve_forever, server.address, browser)
-    print_results(_publish(store), out)
+    _publish(store, out)
     for note in notes:
         click.echo(note)
 
@@ -109,7 +107,13 @@ def _read(path: Path) -> bytes:
         return file.read(sharing.LARGEST_FILE + 1)
 
 
-def _publish(store: Store) -> Published:
+def _publish(store: Store, out: Path | None = None) -> None:
+    """Write the reports, and sum them up if `out` is given. They are imported late, as a marker is waiting."""
+    from treebook_grader.cli._printing import print_results
+    from treebook_grader.reports.publish import publish
+
     with store.opened():
         # A `treebook grade` may have finished in the meantime.
-        return publish(store, *with_current_policy(store))
+        published = publish(store, *with_current_policy(store))
+    if out:
+        print_results(published, out)

@@ -105,7 +105,7 @@ class MarkingServer(ThreadingHTTPServer):
                     self._current(), [(name, text.encode()) for name, text in request["files"]]
                 )
             case "/reports":
-                return bool(self._write_reports())
+                return self._write_reports()
         raise UserError("There is nothing at this address.")
 
     def _start(self) -> Json:
