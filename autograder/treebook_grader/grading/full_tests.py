@@ -1,19 +1,18 @@
 """All that a lesson's answers are held against: its visible checks, hidden tests, reference and working."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
-from treebook.checking.outcomes import Outcome, clearest
+from treebook.checking.outcomes import Outcome, Test, clearest
 from treebook.exercises import Exercise, Reference
 from treebook.judging.answers import Answers, Function
 from treebook.judging.by_hand import Key
-from treebook.judging.tests import Test, Tests
+from treebook.judging.tests import Tests
 from treebook.verdict import Verdict
 from treebook_grader.grading.error_carried_forward import chained_key
 from treebook_grader.grading.examples import find_example, made_clear
 from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.lessons.generated_tests import run_hidden_test
+from treebook_grader.lessons.generated_tests import seeded
 
 
 class FullTests(Tests):
@@ -33,9 +32,7 @@ class FullTests(Tests):
         self.key, self._seed, self._judge_own = key, seed, judge_own
 
     def hidden(self, exercise: Exercise) -> list[Test]:
-        return [
-            partial(run_hidden_test, exercise, test, self._seed) for test in self.key.tests[exercise.name]
-        ]
+        return [seeded(exercise, test, self._seed) for test in self.key.tests[exercise.name]]
 
     def reference(self, exercise: Exercise) -> Function:
         return self.key.right_answer(exercise)

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import contextmanager
 
 from treebook_grader.grading.written import code_for_marker
 from treebook_grader.lessons.answer_key import AnswerKey
@@ -21,10 +20,14 @@ _MAY_BE_CODE = re.compile(r"^(?:#+ )?(?:(?:def|class|import|from) \w|\w[\w, ]* *
 @contextmanager
 def open_answers(work: Work, key: AnswerKey, runner: Runner, student_id: str) -> Iterator[WorkerAnswers]:
     """Run a notebook in a worker. Raises OverBudget or MachineFault."""
-    with ExitStack() as sessions:
-        session = sessions.enter_context(_open_notebook(work, key, runner))
-        lender = cache(lambda: sessions.enter_context(_open_reference(key, runner)))
-        yield WorkerAnswers(key.lesson, session, student_id, lender)
+
+    def lender() -> Session:
+        if key not in runner.shared:
+            runner.shared[key] = _open_reference(key, runner)
+        return runner.shared[key]
+
+    with _open_notebook(work, key, runner) as session:
+        yield WorkerAnswers(key.lesson, session, student_id, lender, runner.transcripts)
 
 
 def _open_reference(key: AnswerKey, runner: Runner) -> Session:

@@ -17,7 +17,7 @@ from treebook.checking.comparison import RELATIVE, RULE
 from treebook.checking.examples import TRUTH, checksum, expect_call, sort_of
 from treebook.checking.experiments import experiment_in
 from treebook.checking.literals import as_code
-from treebook.checking.outcomes import Outcome, run_check
+from treebook.checking.outcomes import Outcome, Test
 from treebook.checking.plain import is_number, leaves, plain, with_floats
 from treebook.checking.sealed_values import roundings_of, seal_value
 from treebook.checking.seals import allowance, seal_number
@@ -35,7 +35,16 @@ Case = tuple[tuple[Any, ...], Any]
 
 def stream(seed: int, exercise: str, test: Callable[..., Any], draw: int = 0) -> np.random.Generator:
     """A test's own stream of inputs. Draw 0 is the one that is scored; the others may be shown."""
-    return np.random.default_rng([seed, zlib.crc32(f"{exercise}/{test.__name__}".encode()), draw])
+    return np.random.default_rng(_seed_of(seed, exercise, test, draw))
+
+
+def seeded(exercise: Exercise, test: HiddenTest, seed: int) -> Test:
+    """Give a hidden test on the inputs that are scored. Only its outcome's label and `passed` may be shown."""
+    return Test(exercise, test, _seed_of(seed, exercise.name, test, 0))
+
+
+def _seed_of(seed: int, exercise: str, test: Callable[..., Any], draw: int) -> tuple[int, int, int]:
+    return seed, zlib.crc32(f"{exercise}/{test.__name__}".encode()), draw
 
 
 def comparisons(answer: Callable[..., Any], generators: Generators) -> list[HiddenTest]:
@@ -191,4 +200,4 @@ def steady(value: Any) -> Any:
 
 def run_hidden_test(exercise: Exercise, test: HiddenTest, seed: int, function: Callable[..., Any]) -> Outcome:
     """Run one hidden test on the inputs that `seed` draws. Only the outcome's label and `passed` may be shown."""
-    return run_check(exercise, test, function, stream(seed, exercise.name, test))
+    return seeded(exercise, test, seed)(function)

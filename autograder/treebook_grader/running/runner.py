@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -14,6 +15,7 @@ from treebook_grader.running.launching import ForkServer, FreshProcesses, Launch
 
 if TYPE_CHECKING:
     from treebook_grader.running.cell_records import CellToRun
+    from treebook_grader.running.replay import Transcripts
     from treebook_grader.running.session import Session
 
 Confinement = Literal["sandbox", "user", "none"]
@@ -55,6 +57,8 @@ class Runner:
     ) -> None:
         self._confinement, self._private = confinement, [Path(path).resolve() for path in private]
         self._launcher: Launcher | None = None
+        # Sessions that serve every submission, by whatever their user knows them by.
+        self.shared: dict[object, Session] = {}
         if confinement == "none":
             self._launcher = FreshProcesses(limits)
         elif sys.platform == "linux" and (confinement == "sandbox" or os.geteuid() == 0):
@@ -108,7 +112,15 @@ class Runner:
 
         return Session(self.launcher(), cells, wanted, records, files)
 
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        from treebook_grader.running.replay import Transcripts
+
+        return Transcripts()
+
     def close(self) -> None:
+        for session in self.shared.values():
+            session.close()
         if self._launcher:
             self._launcher.close()
 

@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, Self, TypeVar
+from numbers import Integral
+from typing import Any, NamedTuple, Self, TypeVar
 
 from treebook.checking.calls import Crash, Stopped
 from treebook.checking.experiments import experiment_in
+from treebook.checking.sizes import size
 from treebook.judging.answers import Answer, RunProblem
 from treebook.kinds import kinds
 from treebook.tutor.examination import SearchRequest
@@ -27,6 +29,7 @@ from treebook_grader.running.watching import (
     WatchedWorker,
     garbled,
     out_of_memory,
+    pickled,
 )
 from treebook_grader.running.wire import Tag
 
@@ -38,6 +41,20 @@ _SECONDS_TO_START = 120
 _SEARCH_SECONDS, _MOST_OFFERS = 60, 500
 # How long to wait before each new try, when the machine has failed a worker.
 _PAUSES = (0, 0.1, 0.5)
+
+
+class Arguments(NamedTuple):
+    """The arguments of a call, ready to be sent."""
+
+    pickled: bytes
+    # How large they are. A whole number may be a count of steps or rows, so it counts by its value.
+    magnitude: int
+    is_experiment: bool
+
+    @classmethod
+    def of(cls, arguments: tuple[Any, ...]) -> Arguments:
+        magnitude = sum(abs(int(each)) if isinstance(each, Integral) else size(each) for each in arguments)
+        return cls(pickled(arguments), magnitude, bool(experiment_in(arguments)))
 
 
 def start_worker(launcher: Launcher, modules: Sequence[str], limits: Limits) -> WatchedWorker:
@@ -88,7 +105,7 @@ class Session:
     def _begin(self, last_step: str) -> None:
         self._last_step = last_step
         self._worker: WatchedWorker | None = None
-        self._calls = self._calls_to_this_worker = 0
+        self._calls = self._calls_to_this_worker = self._loans = 0
         self._last_called = ""
         self._borrowed: list[str] = []
         self._lender: Session | None = None
@@ -129,26 +146,38 @@ class Session:
         """Have `lender` answer the student's calls to `names` from now on. No names ends that."""
         self._borrowed, self._lender = sorted(names), lender
 
-    def call(
-        self, name: str, *arguments: Any, shields: Mapping[str, Any] | None = None, patience: float = 1
-    ) -> Any:
-        """Call the student's function, and return its plain result.
+    def call(self, name: str, *arguments: Any) -> Any:
+        """Call the student's function, and return its plain result."""
+        packed = Arguments.of(arguments)
+        return self.result(name, packed, self.ask(name, packed))
 
-        Raises Crash, Stopped, OverBudget or MachineFault.
+    def result(self, name: str, arguments: Arguments, reply: bytes) -> Any:
+        """Read the plain result in a reply."""
+        sort = list if arguments.is_experiment else kinds()[self._wanted[name]].result_type
+        return self._read(replies.result, reply, sort, self._records)
+
+    def ask(
+        self, name: str, arguments: Arguments, shields: Mapping[str, Any] | None = None, patience: float = 1
+    ) -> bytes:
+        """Call the student's function, and return the reply unread. Raises Crash, OverBudget or MachineFault.
 
         `shields` has, for each of the student's functions that is to be `shielded`, the other arguments of that.
         `patience` multiplies the time that the call may take.
         """
-        # No function earns its own points with the lender's results, whether fresh or remembered.
-        borrowed = [other for other in self._borrowed if other != name]
-        if not self._seen.issubset(borrowed):
-            self.restart()
+        borrowed = self._borrowed_for(name)
         self._calls, self._last_called = self._calls + 1, name
+        order = ("call", name, arguments.pickled, borrowed, dict(shields or {}))
+
+        def call() -> bytes:
+            self._ready_worker(self._budget)
+            self._calls_to_this_worker += 1
+            return self._exchange(order, borrowed, self._budget, patience * self.slowness.get(name, 1))
+
         has_died = False
         while True:
             had_history = self._calls_to_this_worker > 0
             try:
-                return self._persist(lambda: self._call(name, arguments, borrowed, shields or {}, patience))
+                return self._persist(call)
             except Overfull as error:
                 # Earlier calls may have left the worker too full for this one.
                 if not had_history:
@@ -174,23 +203,12 @@ class Session:
     def _note(self, stop: Stopped) -> None:
         self.ran_out_of_memory |= stop.error == "MemoryError"
 
-    def _call(
-        self,
-        name: str,
-        arguments: tuple[Any, ...],
-        borrowed: list[str],
-        shields: Mapping[str, Any],
-        patience: float,
-    ) -> Any:
-        self._ready_worker(self._budget)
-        self._calls_to_this_worker += 1
-        order = ("call", name, arguments, borrowed, dict(shields))
-        slowness = patience * self.slowness.get(name, 1)
-        return self._exchange(order, borrowed, self._budget, self._sort(name, arguments), slowness)
-
-    def _sort(self, name: str, arguments: tuple[Any, ...]) -> type:
-        """Give the type that a call's result has, unless the worker is garbled."""
-        return list if experiment_in(arguments) else kinds()[self._wanted[name]].result_type
+    def _borrowed_for(self, name: str) -> list[str]:
+        """Name what a function may borrow. None earns its own points with the lender's results, even remembered."""
+        borrowed = [other for other in self._borrowed if other != name]
+        if not self._seen.issubset(borrowed):
+            self.restart()
+        return borrowed
 
     def investigate(
         self,
@@ -205,22 +223,23 @@ class Session:
 
         The search has an allowance of its own, so that it can never cost a submission its grade.
         """
-        borrowed = [other for other in self._borrowed if other != name]
-        if not self._seen.issubset(borrowed):
-            self.restart()
-        budget = Budget(_SEARCH_SECONDS)
+        borrowed, budget = self._borrowed_for(name), Budget(_SEARCH_SECONDS)
         verdicts: list[bool] = []
 
         def version(*arguments: Any) -> Any:
             if self._worker is None:
                 raise garbled()
-            return self._exchange(arguments, borrowed, budget, self._sort(name, arguments))
+            packed = Arguments.of(arguments)
+            return self.result(name, packed, self._exchange(arguments, borrowed, budget))
+
+        def tell(order: Any) -> Any:
+            return self._read(wire.decode, self._exchange(order, borrowed, budget, is_search=True))
 
         def search() -> Any:
             self._ready_worker(budget)
             self._calls_to_this_worker += 1
             order = ("investigate", name, request, is_right is not None, borrowed, dict(shields))
-            reply = self._exchange(order, borrowed, budget)
+            reply = tell(order)
             for number in range(_MOST_OFFERS):
                 if reply is not True:
                     return reply
@@ -229,7 +248,7 @@ class Session:
                     verdicts.append(bool(is_right and is_right(version)))
                 if self._worker is None:
                     return True
-                reply = self._exchange(verdicts[number], borrowed, budget)
+                reply = tell(verdicts[number])
             self.restart()
             return None
 
@@ -240,9 +259,9 @@ class Session:
             return None
 
     def _exchange(
-        self, order: Any, borrowed: list[str], budget: Budget, sort: type | None = None, slowness: float = 1
-    ) -> Any:
-        """Without a `sort`, it is a search that is asked, which gives signs of life as it goes."""
+        self, order: Any, borrowed: list[str], budget: Budget, slowness: float = 1, is_search: bool = False
+    ) -> bytes:
+        """Send an order and return the reply. A search gives signs of life, each of which renews its time."""
         worker = self._worker
         assert worker
         cpu, wall = slowness * self.limits.call_cpu_seconds, slowness * self.limits.wall_seconds
@@ -251,7 +270,7 @@ class Session:
         try:
             worker.send(order)
             tag, payload = worker.receive(allowance)
-            while tag is Tag.BORROW or (tag is Tag.STEP and not sort):
+            while tag is Tag.BORROW or (tag is Tag.STEP and is_search):
                 if tag is Tag.BORROW:
                     worker.send(self._relay(payload, borrowed, allowance))
                 else:
@@ -262,7 +281,7 @@ class Session:
                 self.version_bound.add(self._last_called)
                 tag, payload = worker.receive(allowance)
             if tag is Tag.RESULT:
-                return self._read(replies.result, payload, sort or object, self._records)
+                return payload
             crash = self._crash(tag, payload)
         except BaseException:
             self.restart()
@@ -275,13 +294,14 @@ class Session:
         if name not in borrowed or self._lender is None:
             raise garbled()
         self._seen.add(name)
-        return self._lender._lend(name, borrowed, arguments, allowance)
+        self._loans += 1
+        return self._lender._lend(name, borrowed, arguments, self._loans, allowance)
 
-    def _lend(self, name: str, lent: list[str], arguments: bytes, allowance: Allowance) -> bytes:
-        """The bytes pass through the grader unread. The borrower pays, so one lender can serve a class."""
+    def _lend(self, name: str, lent: list[str], arguments: bytes, seed: int, allowance: Allowance) -> bytes:
+        """Pass a call on, unread. The borrower pays and seeds it, so one lender can serve a class."""
         worker = self._ready_worker(Budget(self.limits.submission_cpu_seconds))
         try:
-            worker.send(("lend", name, lent, arguments))
+            worker.send(("lend", name, lent, arguments, seed))
             tag, payload = worker.receive(allowance)
             if tag is not Tag.RESULT:
                 raise out_of_memory(self.limits)
@@ -366,6 +386,7 @@ class Session:
         try:
             return reader(*arguments)
         except wire.Garbled:
+            self.restart()
             raise garbled() from None
         finally:
             self._budget.charge(time.thread_time() - began)

@@ -53,6 +53,12 @@ def measure(leader: int, members: list[psutil.Process]) -> Usage:
     return usage
 
 
+def cpu_seconds(pid: int) -> float:
+    with contextlib.suppress(psutil.Error):
+        return sum(psutil.Process(pid).cpu_times()[:4])
+    return 0
+
+
 def unshared_bytes(members: list[psutil.Process]) -> int:
     """Measure the processes' memory, counting shared pages once. It is slower than resident memory."""
     total = 0

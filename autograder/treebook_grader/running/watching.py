@@ -1,5 +1,9 @@
-"""Waiting for a worker while holding it to the limits."""
+"""The grader's end of the line to a worker. It holds the worker to the limits, and nothing can make it block."""
 
+import io
+import pickle
+import pkgutil
+import selectors
 import signal
 import sys
 import time
@@ -7,11 +11,11 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from treebook.checking.calls import Stopped
+from treebook_grader.lessons.folders import PACKAGE_PREFIX
 from treebook_grader.limits import Limits
 from treebook_grader.running import usage, wire
 from treebook_grader.running.cell_records import OverBudget
 from treebook_grader.running.launching import CannotStart, Process
-from treebook_grader.running.link import Link, Oversized
 from treebook_grader.running.wire import Tag
 
 # A quick call is never measured. A slow one is looked at this often.
@@ -27,6 +31,9 @@ _SENT_FROM_OUTSIDE = {
     for number in signal.Signals
     if number.name in ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 }
+_TAGS = {tag.value: tag for tag in Tag}
+# poll needs no descriptor of its own and takes any; Windows has only select.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Overfull(Stopped):
@@ -79,35 +86,51 @@ class Allowance:
             raise Stopped("TimeLimit", f"It was stopped after {self.wait_limit:g} s of sleeping or waiting.")
 
 
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Pickle a class of the lesson's by its name in the notebook.
+
+        A worker cannot read the answers. It has the lesson's records from the notebook's given cells.
+        """
+        if isinstance(value, type) and value.__module__.startswith(PACKAGE_PREFIX):
+            return pkgutil.resolve_name, (f"__main__:{value.__name__}",)
+        return NotImplemented
+
+
+def pickled(order: Any) -> bytes:
+    """Pickle a value for a worker."""
+    file = io.BytesIO()
+    # Protocol 5 would carry over an array's read-only flag.
+    _Pickler(file, protocol=4).dump(order)
+    return file.getvalue()
+
+
 class WatchedWorker:
     """A worker that is held to the limits. After it has raised anything, it is fit only to be ended."""
 
     def __init__(self, process: Process, limits: Limits) -> None:
         self._process, self._limits = process, limits
-        self._link = Link(process.line, limits.output_mb * 2**20)
+        self._line, self._unsent, self._unread = process.line, bytearray(), bytearray()
+        self._line.setblocking(False)
+        self._selector = _Selector()
+        self._selector.register(self._line, selectors.EVENT_READ)
         self._last_look, self._cpu_seconds = time.monotonic(), 0.0
         self._paused_for = 0.0
         self._ended = False
 
     def send(self, order: Any) -> None:
-        self._link.send(order)
+        self._unsent += wire.frame(Tag.ORDER, pickled(order))
+        self._flush()
 
     def receive(self, allowance: Allowance) -> tuple[Tag, bytes]:
+        """Wait for the worker's next frame. Raises Stopped, Killed or OverBudget."""
         while True:
-            try:
-                next_look = self._last_look + _TICK_SECONDS
-                received = self._link.receive(max(0, next_look - time.monotonic()))
-                due = time.monotonic() >= next_look
-                # Its children may hold the line open after it has died.
-                if due and not self.look(allowance, silent=not received) and not received:
-                    received = self._link.receive(0) or self._died()
-            except EOFError:
-                self._died()
-            except wire.Garbled:
-                raise garbled() from None
-            except Oversized:
-                size = f"{self._limits.output_mb:g} MB"
-                raise Stopped("OutputLimit", f"Its result is larger than the limit of {size}.") from None
+            next_look = self._last_look + _TICK_SECONDS
+            received = self._take() or self._read(max(0, next_look - time.monotonic()))
+            is_due = time.monotonic() >= next_look
+            # Its children may hold the line open after it has died.
+            if is_due and not self.look(allowance, silent=not received) and not received:
+                received = self._read(0) or self._died()
             if received and received[0] is Tag.UNFIT:
                 raise Killed(f"this machine failed a worker ({received[1][:200].decode(errors='replace')})")
             if received:
@@ -139,7 +162,7 @@ class WatchedWorker:
 
     def forgive(self) -> None:
         """Leave what the worker has used so far uncharged: it was the price of starting."""
-        self._cpu_seconds = usage.measure(self._process.pid, usage.family(self._process.pid)).cpu_seconds
+        self._cpu_seconds = usage.cpu_seconds(self._process.pid)
 
     def end(self, wants_status: bool = False) -> int | None:
         if self._ended:
@@ -148,7 +171,50 @@ class WatchedWorker:
         try:
             return self._process.end(wants_status)
         finally:
-            self._link.close()
+            self._selector.close()
+            self._line.close()
+
+    def _flush(self) -> None:
+        try:
+            del self._unsent[: self._line.send(self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            # The worker has gone, which the next read will show.
+            self._unsent.clear()
+        self._selector.modify(
+            self._line, selectors.EVENT_READ | (selectors.EVENT_WRITE if self._unsent else 0)
+        )
+
+    def _read(self, timeout: float) -> tuple[Tag, bytes] | None:
+        """Wait for more bytes, and return a frame if one is now whole."""
+        if not self._selector.select(timeout):
+            return None
+        if self._unsent:
+            self._flush()
+        try:
+            self._unread += self._line.recv(1 << 16) or self._died()
+        except BlockingIOError:
+            return None
+        except ConnectionError:
+            self._died()
+        return self._take()
+
+    def _take(self) -> tuple[Tag, bytes] | None:
+        if len(self._unread) < wire.HEADER.size:
+            return None
+        size, tag = wire.HEADER.unpack_from(self._unread)
+        if tag not in _TAGS:
+            raise garbled()
+        if size > self._limits.output_mb * 2**20:
+            raise Stopped(
+                "OutputLimit", f"Its result is larger than the limit of {self._limits.output_mb:g} MB."
+            )
+        if len(self._unread) < (end := wire.HEADER.size + size):
+            return None
+        payload = bytes(self._unread[wire.HEADER.size : end])
+        del self._unread[:end]
+        return _TAGS[tag], payload
 
     def _died(self) -> NoReturn:
         pid = self._process.pid

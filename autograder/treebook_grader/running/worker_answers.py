@@ -4,17 +4,18 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from numbers import Integral
+from functools import cached_property, partial
 from typing import Any
 
 from treebook.checking.calls import Stopped, TooSlow
-from treebook.checking.sizes import size
+from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import Exercise, Lesson
 from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
 from treebook.tutor.advice import Findings
 from treebook.tutor.examination import SearchRequest
+from treebook_grader.running.replay import RemoteFunction, Transcripts
 from treebook_grader.running.replies import search_findings
-from treebook_grader.running.session import Session
+from treebook_grader.running.session import Arguments, Session
 
 # A stopped call can cost the whole time limit, so only a function that has shown that it can finish gets more.
 MOST_STOPS = 4
@@ -34,11 +35,12 @@ class WorkerAnswers(Answers):
         session: Session,
         student_id: str,
         lender: Callable[[], Session],
+        transcripts: Transcripts,
         at_end: "WorkerAnswers | None" = None,
     ) -> None:
         super().__init__(at_end)
         self.lesson, self.session, self.lender, self._student_id = lesson, session, lender, student_id
-        self.has_met_hidden_input = False
+        self._transcripts, self.has_met_hidden_input = transcripts, False
         # The notebook at each check that was looked at, by the exercise's name.
         self.earlier: dict[str, WorkerAnswers] = {}
 
@@ -46,7 +48,12 @@ class WorkerAnswers(Answers):
         return self.session.answers[exercise.name]
 
     def caller(self, exercise: Exercise, helpers: Helpers) -> Caller:
-        return _Caller(self, exercise, helpers)
+        return WorkerCaller(self, exercise, helpers)
+
+    def run(self, test: Test, function: Function) -> Outcome:
+        return (
+            self._transcripts.run(test, function) if isinstance(function, RemoteFunction) else test(function)
+        )
 
     def student_ids(self, exercise: Exercise) -> tuple[str, str]:
         return self._student_id, self._student_id
@@ -58,13 +65,13 @@ class WorkerAnswers(Answers):
             return
         with self.session.until(step) as session:
             self.earlier[exercise.name] = WorkerAnswers(
-                self.lesson, session, self._student_id, self.lender, self
+                self.lesson, session, self._student_id, self.lender, self._transcripts, self
             )
             yield self.earlier[exercise.name]
 
 
 @dataclass
-class _Caller:
+class WorkerCaller:
     answers: WorkerAnswers
     exercise: Exercise
     helpers: Helpers
@@ -79,18 +86,16 @@ class _Caller:
     def source(self) -> str:
         return self.answers.answer(self.exercise).source
 
-    def visible(self, *arguments: Any) -> Any:
-        self._forget_hidden_inputs()
-        if not self._is_past_checks:
-            self._usual = max(self._usual, _magnitude(arguments))
-        return self._call(*arguments)
+    @property
+    def visible(self) -> Function:
+        return self._function(self._ask_visibly)
 
-    def hidden(self, *arguments: Any) -> Any:
-        self.answers.has_met_hidden_input = self._is_past_checks = True
-        return self._call(*arguments)
+    @property
+    def hidden(self) -> Function:
+        return self._function(self._ask_hidden)
 
     def probing(self) -> AbstractContextManager[Function]:
-        return nullcontext(self._call)
+        return nullcontext(self._function(self._ask))
 
     def search(self, request: SearchRequest, is_right: Callable[[Function], bool] | None) -> Findings:
         if request.step_through is not None:
@@ -104,44 +109,52 @@ class _Caller:
                 self.answers.session.restart()
         return search_findings(claimed, self.source)
 
+    def _function(self, ask: Callable[[Arguments], bytes]) -> RemoteFunction:
+        return RemoteFunction(ask, partial(self.answers.session.result, self.exercise.name))
+
+    def _ask_visibly(self, arguments: Arguments) -> bytes:
+        self._forget_hidden_inputs()
+        if not self._is_past_checks:
+            self._usual = max(self._usual, arguments.magnitude)
+        return self._ask(arguments)
+
+    def _ask_hidden(self, arguments: Arguments) -> bytes:
+        self.answers.has_met_hidden_input = self._is_past_checks = True
+        return self._ask(arguments)
+
     def _forget_hidden_inputs(self) -> None:
         if self.answers.has_met_hidden_input:
             # It could hand a hidden input back as its result.
             self.answers.session.restart()
             self.answers.has_met_hidden_input = False
 
-    def _call(self, *arguments: Any) -> Any:
+    def _ask(self, arguments: Arguments) -> bytes:
         if len(self._stops) >= (MOST_STOPS if self._has_finished else 1):
             raise self._stops[-1]
-        magnitude = _magnitude(arguments)
-        is_large = self._has_finished and not self._stops and magnitude > LARGE * self._usual
-        too_slow = TooSlow("TimeLimit", "It finishes on small inputs, and ran out of time on a large one.")
-        if is_large and 2 * magnitude >= self._too_large:
-            raise too_slow
+        is_large = self._has_finished and not self._stops and arguments.magnitude > LARGE * self._usual
+        if is_large and 2 * arguments.magnitude >= self._too_large:
+            raise _too_slow()
         try:
             patience = PATIENCE if is_large else 1
-            result = self._session().call(
-                self.exercise.name, *arguments, shields=self._shields, patience=patience
-            )
+            reply = self._session().ask(self.exercise.name, arguments, self._shields, patience)
         except Stopped as stop:
             if is_large and stop.error == "TimeLimit":
-                self._too_large = magnitude
-                raise too_slow from None
+                self._too_large = arguments.magnitude
+                raise _too_slow() from None
             self._stops += (stop,)
             raise
         self._has_finished = True
-        return result
+        return reply
 
     def _session(self) -> Session:
         borrowed = self.helpers.lent(self.answers.lesson)
         self.answers.session.borrow(borrowed, self.answers.lender() if borrowed else None)
         return self.answers.session
 
-    @property
+    @cached_property
     def _shields(self) -> dict[str, Any]:
         return self.helpers.shielding(self.answers.lesson)
 
 
-def _magnitude(arguments: tuple[Any, ...]) -> int:
-    """Measure a call's input. A whole number may be a count of steps or rows, so it counts by its value."""
-    return sum(abs(int(each)) if isinstance(each, Integral) else size(each) for each in arguments)
+def _too_slow() -> TooSlow:
+    return TooSlow("TimeLimit", "It finishes on small inputs, and ran out of time on a large one.")

@@ -3,9 +3,11 @@
 import json
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from treebook.checking.calls import Crash
 from treebook.checking.comparison import Rule, rule_of
@@ -129,8 +131,23 @@ def run_check(
     return Outcome(label(check), True, exercise, arguments, result, None, said, comparisons=(*comparisons,))
 
 
+@dataclass(frozen=True)
+class Test:
+    """A visible check, or a hidden test with the seed of its inputs. It makes the same calls given the same results."""
+
+    __test__ = False
+    exercise: Exercise = field(compare=False)
+    check: Callable[..., object]
+    seed: tuple[int, ...] = ()
+
+    def __call__(self, function: Callable[..., Any]) -> Outcome:
+        if self.seed:
+            return run_check(self.exercise, self.check, function, np.random.default_rng(self.seed))
+        return run_check(self.exercise, self.check, function, prepare=replayable)
+
+
 def run_visible(exercise: Exercise, function: Callable[..., Any]) -> list[Outcome]:
-    return [run_check(exercise, check, function, prepare=replayable) for check in exercise.checks]
+    return [Test(exercise, check)(function) for check in exercise.checks]
 
 
 def clearest(outcomes: Sequence[Outcome]) -> Outcome | None:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
+from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import Exercise, Lesson
 from treebook.tutor.advice import Findings
 from treebook.tutor.examination import SearchRequest
@@ -91,11 +92,13 @@ class Caller(Protocol):
     @property
     def source(self) -> str: ...
 
-    def visible(self, *arguments: Any) -> Any:
-        """Call it so that the outcome may be shown: code that has met a hidden input never answers here."""
+    @property
+    def visible(self) -> Function:
+        """Calls it so that the outcome may be shown: code that has met a hidden input never answers here."""
 
-    def hidden(self, *arguments: Any) -> Any:
-        """Call it on a hidden input."""
+    @property
+    def hidden(self) -> Function:
+        """Calls it on a hidden input."""
 
     def probing(self) -> AbstractContextManager[Function]:
         """Give a way to call it on inputs that it may not be ready for, and on which it may never end."""
@@ -122,6 +125,10 @@ class Answers(ABC):
     @abstractmethod
     def student_ids(self, exercise: Exercise) -> tuple[str, str]:
         """Give the id that is typed now, and the one for which this exercise was worked."""
+
+    def run(self, test: Test, function: Function) -> Outcome:
+        """Run a test on a function of one of this notebook's callers."""
+        return test(function)
 
     def at_check(self, exercise: Exercise) -> "AbstractContextManager[Answers | None]":
         """Give the notebook as it stood at the exercise's check, if the answer may have been otherwise then."""

@@ -1,17 +1,14 @@
 """What answers are held against. The kit has only the visible checks; the grader's subclass has the rest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from treebook.checking.outcomes import Outcome
+from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import Exercise, Lesson, Reference
 from treebook.judging.answers import Answers, Function
 from treebook.judging.by_hand import Key
 from treebook.verdict import Verdict
-
-# A hidden test with its inputs chosen. Only the label of its outcome, and whether it passed, may be shown.
-Test = Callable[[Function], Outcome]
 
 
 @dataclass

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any
 
 from treebook.checking.calls import CannotLend
-from treebook.checking.outcomes import Outcome, run_visible
+from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import VISIBLE_SHARE, Exercise
 from treebook.judging.answers import Answers, Caller, Function, Helpers, Shield
 from treebook.judging.tests import Tests
@@ -31,12 +31,13 @@ class Trial:
 
     @cached_property
     def visible(self) -> list[Outcome]:
-        return run_visible(self.exercise, self.remembering(self.caller.visible, self._drawings))
+        function = self.remembering(self.caller.visible, self._drawings)
+        return [self.answers.run(Test(self.exercise, check), function) for check in self.exercise.checks]
 
     @cached_property
     def hidden(self) -> list[Outcome]:
         function = self.remembering(self.caller.hidden, ChainMap({}, self._drawings))
-        return [test(function) for test in self.tests.hidden(self.exercise)]
+        return [self.answers.run(test, function) for test in self.tests.hidden(self.exercise)]
 
     @property
     def share(self) -> float:

@@ -119,10 +119,8 @@ class Worker:
         seeding.reseed(seed)
         self.send(Tag.ANSWERS, wire.encode(report))
 
-    def call(
-        self, name: str, arguments: tuple[Any, ...], borrowed: Sequence[str], shields: Mapping[str, Any]
-    ) -> None:
-        warned: list[Any] = []
+    def call(self, name: str, pickled: bytes, borrowed: Sequence[str], shields: Mapping[str, Any]) -> None:
+        arguments, warned = pickle.loads(pickled), list[Any]()
         try:
             with (
                 self._standing_in(borrowed, shields),
@@ -176,7 +174,8 @@ class Worker:
     def run_cells(self, tool: str) -> NoReturn:
         Cells(self, tool).serve()
 
-    def lend(self, name: str, lent: Sequence[str], request: bytes) -> None:
+    def lend(self, name: str, lent: Sequence[str], request: bytes, seed: int) -> None:
+        seeding.reseed(seed)
         self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))
 
     def _answer(self, name: str, borrowed: Sequence[str], shields: Mapping[str, Any]) -> Any:
