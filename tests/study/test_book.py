@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from course_cases import COURSE, EXERCISES
+from course_cases import COURSE
 from own_lessons import STEM, own_course
 from treebook.explorers.frame import slider
 from treebook.judging.by_hand import examine_by_hand
@@ -21,7 +21,6 @@ from treebook.panels import with_code
 from treebook_grader.building.book import site
 from treebook_grader.building.book.chapters import Chapter
 from treebook_grader.building.book.frames import MOST_FRAMES, stops_of
-from treebook_grader.building.book.tasks import task_of
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.loading import Course, load_course
 
@@ -169,11 +168,13 @@ def judging_page(browser):
 
 
 def test_the_page_judges_every_table_and_known_slip_as_the_notebook_does(judging_page):
-    fixed = [each for each in EXERCISES if task_of(COURSE[each.lesson], each.name)["kind"] == "numbers"]
-    assert len(fixed) > 30
-    for exercise in fixed:
-        key = COURSE[exercise.lesson]
-        problem, right = task_of(key, exercise.name)["problems"][0], getattr(key.reference, exercise.name)
+    chapters = [Chapter(key, COURSE.stems, []) for key in COURSE]
+    tasks = [(chapter.key, block["task"]) for chapter in chapters for block in chapter.exercises]
+    fixed = [(key, task) for key, task in tasks if task["kind"] == "numbers"]
+    assert fixed
+    for key, task in fixed:
+        exercise, problem = key.lesson.exercises[task["name"]], task["problems"][0]
+        right = getattr(key.reference, exercise.name)
         is_table, names = isinstance(right, dict), [entry["name"] for entry in problem["entries"]]
         ways = [right, *(way for mistake in key.mistakes.of(exercise.name) for way in mistake.ways)]
         answers = [

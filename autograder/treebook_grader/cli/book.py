@@ -15,8 +15,7 @@ def command(folder: Path, settings_file: Path | None) -> None:
     from treebook_grader.building.book.site import write_book
     from treebook_grader.lessons.loading import load_course
 
-    for warning in write_book(
-        folder, load_course(settings_file), lambda stem: click.echo(f"Running {stem} ...")
-    ):
+    course = load_course(settings_file)
+    for warning in write_book(folder, course, lambda stem: click.echo(f"Running {stem} ...")):
         click.echo(warning, err=True)
     click.echo(f"Built the book. Open {(folder / 'index.html').resolve().as_uri()}")

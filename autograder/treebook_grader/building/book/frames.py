@@ -27,8 +27,9 @@ def record_into(folder: str) -> None:
 
 
 def _record(folder: Path, draw: Callable[..., None], controls: Sequence[Any]) -> None:
-    stops, frames = stops_of(controls), []
-    for values in product(*stops):
+    stops = stops_of(controls)
+    positions, frames = list(product(*stops)), []
+    for values in positions:
         picture, words = frame.render(draw, values, format="webp", dpi=DPI, pil_kwargs={"method": 2})
         name = f"{sha256(picture).hexdigest()[:16]}.webp"
         (folder / name).write_bytes(picture)
@@ -37,11 +38,12 @@ def _record(folder: Path, draw: Callable[..., None], controls: Sequence[Any]) ->
         {"name": control.description, "labels": list(map(str, values)), "start": values.index(control.value)}
         for control, values in zip(controls, stops, strict=True)
     ]
-    display({EXPLORER: {"sliders": sliders, "frames": frames}}, raw=True)
+    first = frames[positions.index(tuple(control.value for control in controls))]
+    display({EXPLORER: {"sliders": sliders, "frames": frames, "first": first}}, raw=True)
 
 
 def stops_of(controls: Sequence[Any]) -> list[list[Any]]:
-    """The values to draw for each control: as many as MOST_FRAMES allows, and always its starting value."""
+    """Return the values to draw for each control: as many as MOST_FRAMES allows, and always its starting value."""
     choices = [_values(control) for control in controls]
     counts = [len(values) for values in choices]
     while prod(counts) > MOST_FRAMES:
@@ -61,8 +63,7 @@ def _values(control: Any) -> list[Any]:
         return [option[1] if isinstance(option, tuple) else option for option in options]
     if not hasattr(control, "step") or not hasattr(control, "max") or not np.isscalar(control.value):
         return [False, True] if isinstance(control.value, bool) else [control.value]
-    every = getattr(control, "stops", ()) or np.arange(
-        control.min, control.max + control.step / 2, control.step
-    )
+    end = control.max + control.step / 2
+    every = getattr(control, "stops", ()) or np.arange(control.min, end, control.step)
     values = {type(control.value)(round(value, 9)) for value in every}
     return sorted({value for value in values if control.min <= value <= control.max} | {control.value})

@@ -4,7 +4,7 @@ import base64
 import io
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -20,72 +20,58 @@ from treebook_grader.files import write
 from treebook_grader.lessons.answer_key import AnswerKey
 
 Output = dict[str, Any]
+# Each code cell's source, with what it shows.
+CellOutputs = list[tuple[str, list[Output]]]
 
 FIGURES = "figures"
 _LIST = "outputs.json"
 
 
 def figures_folder(key: AnswerKey, site: Path) -> Path:
-    """Give the folder for the outputs of the lesson as it now is."""
-    return site / FIGURES / key.stem / _digest(key)
+    """Give the folder for a lesson's outputs. Its name changes with whatever can change them, but not with prose."""
+    code = [cell.source for cell in key.edition.cells if cell.kind == "code"]
+    code += [part.text for part in key.parts if part.role == "code"]
+    files = {name: content for name, content in kit_files([key]).items() if name.endswith(".py")}
+    builders = [Path(path).read_bytes() for path in (__file__, frames.__file__)]
+    facts = (code, key.module_text, files, key.folder.student_files, sorted(data_files().items()), builders)
+    return site / FIGURES / key.stem / sha256(repr((facts, matplotlib.__version__)).encode()).hexdigest()[:8]
 
 
-def outputs_of(
-    key: AnswerKey, folder: Path, announce: Callable[[str], None]
-) -> list[tuple[str, list[Output]]]:
-    """Each code cell's source with what it shows. The pictures are written into `folder`."""
+def outputs_of(key: AnswerKey, folder: Path, announce: Callable[[str], None]) -> CellOutputs:
+    """Return what the lesson's cells show. It is run, and its pictures are written, unless `folder` has them."""
     if not (folder / _LIST).exists():
         announce(key.stem)
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.mkdir(parents=True)
         setup = f"__import__('importlib').import_module({frames.__name__!r}).record_into({str(folder.resolve())!r})"
         cells = [cell for cell in run_worked(key, [setup]).cells[1:] if cell.cell_type == "code"]
-        shown = [
-            (cell.source, [_stored(each, folder) for each in cell.outputs if _is_shown(each)])
-            for cell in cells
-        ]
-        write(folder / _LIST, json.dumps(shown))
+        write(
+            folder / _LIST, json.dumps([(cell.source, list(_shown(cell.outputs, folder))) for cell in cells])
+        )
     return json.loads((folder / _LIST).read_bytes())
 
 
-def _digest(key: AnswerKey) -> str:
-    """Changes with whatever can change a picture or a printed line, and not with the prose."""
-    code = [cell.source for cell in key.edition.cells if cell.kind == "code"]
-    code += [part.text for part in key.parts if part.role == "code"]
-    files = {name: content for name, content in kit_files([key]).items() if name.endswith(".py")}
-    builders = [Path(path).read_bytes() for path in (__file__, frames.__file__)]
-    facts = (code, key.module_text, files, key.folder.student_files, sorted(data_files().items()), builders)
-    return sha256(repr((facts, matplotlib.__version__)).encode()).hexdigest()[:8]
+def _shown(outputs: list[Any], folder: Path) -> Iterator[Output]:
+    address = "/".join(folder.parts[-3:])
+    for output in outputs:
+        data = output.get("data", {})
+        text = data.get("text/plain", output.get("text", ""))
+        if explorer := data.get(frames.EXPLORER):
+            yield _picture(folder, address, *explorer.pop("first")) | {
+                "explorer": {**explorer, "folder": address}
+            }
+        elif encoded := data.get("image/png") or data.get("image/jpeg"):
+            name = f"{sha256(encoded.encode()).hexdigest()[:16]}.webp"
+            Image.open(io.BytesIO(base64.b64decode(encoded))).save(folder / name, lossless=True)
+            yield _picture(folder, address, name, "" if text.startswith("<") else text)
+        # Neither a warning, which names files on this computer, nor one of the kit's panels.
+        elif output.get("name") != "stderr" and 'class="treebook-' not in data.get("text/html", ""):
+            markdown = data.get("text/markdown") or data.get("text/latex", "")
+            markup = data.get("text/html") or data.get("image/svg+xml") or to_html(markdown)
+            yield {"markup": markup} if markup else {"text": text}
 
 
-def _is_shown(output: Any) -> bool:
-    """Neither a warning, which names files on this computer, nor one of the kit's panels."""
-    return output.get("name") != "stderr" and 'class="treebook-' not in output.get("data", {}).get(
-        "text/html", ""
-    )
-
-
-def _stored(output: Any, folder: Path) -> Output:
-    data, address = output.get("data", {}), "/".join(folder.parts[-3:])
-    if explorer := data.get(frames.EXPLORER):
-        start = 0
-        for slider in explorer["sliders"]:
-            start = start * len(slider["labels"]) + slider["start"]
-        name, words = explorer["frames"][start]
-        picture, extra = Image.open(folder / name), {"explorer": {**explorer, "folder": address}}
-    elif encoded := data.get("image/png") or data.get("image/jpeg"):
-        picture, extra = Image.open(io.BytesIO(base64.b64decode(encoded))), {}
-        name, words = f"{sha256(encoded.encode()).hexdigest()[:16]}.webp", data.get("text/plain", "")
-        picture.save(folder / name, lossless=True)
-    else:
-        markdown = data.get("text/markdown") or data.get("text/latex", "")
-        markup = data.get("text/html") or data.get("image/svg+xml") or to_html(markdown)
-        return {"markup": markup} if markup else {"text": data.get("text/plain", output.get("text", ""))}
-    with picture:
+def _picture(folder: Path, address: str, name: str, words: str) -> Output:
+    with Image.open(folder / name) as picture:
         size = [round(pixels * 100 / frames.DPI) for pixels in picture.size]
-    return {
-        "picture": f"{address}/{name}",
-        "alt": "" if words.startswith("<") else words,
-        "size": size,
-        **extra,
-    }
+    return {"picture": f"{address}/{name}", "alt": words, "size": size}

@@ -1,8 +1,9 @@
-"""A lesson's Markdown as HTML, with typeset formulas and with links to lessons and to the glossary."""
+"""A lesson's Markdown as HTML, with typeset formulas, and the glossary of the terms that it defines."""
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import pygments
 from markdown_it import MarkdownIt
@@ -13,7 +14,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from treebook_grader.building.book.glossary import GlossaryEntry, slug
+from treebook_grader.lessons.answer_key import AnswerKey
+from treebook_grader.lessons.folders import GLOSSARY
 from treebook_grader.lessons.formulas import wrapping_pieces
 from treebook_grader.markup import to_inline_html
 
@@ -21,6 +23,35 @@ GLOSSARY_PAGE = "glossary-a-z.html"
 _BEFORE_PUNCTUATION = re.compile(r"(<math(?:(?!<math).)*?</math>)</span>([.,;:?)]+)")
 # A slash, a full stop, and a sign that follows a relation.
 _UNSPACED = re.compile(r"<mo>(?=[/.]<)|(?<=[=≤≥]</mo>)<mo>(?=[−+]<)")
+# Up to four words with no full stop or colon. A longer phrase is bold for emphasis.
+_TERM = re.compile(r"\*\*(?!You )([^\W\d][\w.–-]*(?:\s[\w–-]+){0,3})(?<=\w)\*\*")
+
+
+class Term(NamedTuple):
+    name: str
+    definition: str
+    stem: str
+
+
+def glossary_of(keys: Iterable[AnswerKey]) -> dict[str, Term]:
+    """Return by anchor the bold words of each lesson's glossary.md, or of its prose if it has no such file.
+
+    A term's definition is the first paragraph that has it, with any displayed formula that follows.
+    """
+    terms: dict[str, Term] = {}
+    for key in keys:
+        prose = (part.text for part in key.parts if part.role == "prose" and not part.worked_only)
+        text = key.folder.text(GLOSSARY) if GLOSSARY in key.folder.files else "\n\n".join(prose)
+        for paragraph, following in pairwise([*re.split(r"\n\s*\n", text.strip()), ""]):
+            definition = f"{paragraph}\n\n{following}" if following.startswith("$$") else paragraph
+            for name in () if paragraph.startswith(("|", "- ", "#", "```")) else _TERM.findall(paragraph):
+                terms.setdefault(slug(name), Term(" ".join(name.split()), definition, key.stem))
+    return terms
+
+
+def slug(words: str) -> str:
+    """Return these words as the last part of an address."""
+    return "-".join(re.findall(r"\w+", words.lower()))
 
 
 def page_of(stem: str) -> str:
@@ -42,10 +73,10 @@ def to_line(text: str) -> Markup:
 class LinkedProse:
     """Renders one page's prose in reading order. Each mention of a lesson, and each term's first use, is a link."""
 
-    def __init__(self, titles: Mapping[str, str], terms: Iterable[GlossaryEntry]) -> None:
-        self.titles, self.terms = titles, {slug(term.name): term for term in terms}
+    def __init__(self, titles: Mapping[str, str], terms: Mapping[str, Term]) -> None:
+        self.titles, self.terms = titles, terms
         self.numbered = {f"lesson-{stem.partition('_')[0]}": stem for stem in titles if stem[0].isdigit()}
-        self.linked: dict[str, GlossaryEntry] = {}
+        self.linked: dict[str, Term] = {}
         # The longest first, so that "conditional entropy" is not taken for "entropy".
         names = sorted([*self.terms, *self.numbered], key=len, reverse=True)
         spellings = "|".join(name.replace("-", r"[\s–-]") for name in names) or "(?!)"
@@ -60,10 +91,8 @@ class LinkedProse:
                     "html_inline",
                     self._mention.sub(self._link, escape(token.content)),
                 )
-            elif token.type == "code_inline" and not depth and token.content in self.titles:
-                link = Markup('<a href="{}">{}</a>').format(
-                    page_of(token.content), self.titles[token.content]
-                )
+            elif token.type == "code_inline" and not depth and (stem := token.content) in self.titles:
+                link = f'<a href="{page_of(stem)}">{escape(self.titles[stem])}</a>'
                 token.type, token.content = "html_inline", link
         return _html(tokens)
 
@@ -92,11 +121,9 @@ def _formula(tex: str, options: Mapping[str, Any]) -> str:
     return _UNSPACED.sub('<mo lspace="0" rspace="0">', re.sub(r"</?(div|span)>", "", html))
 
 
-PARSER = MarkdownIt(
-    "commonmark", {"highlight": lambda code, kind, _: highlighted(code) if kind == "python" else ""}
-)
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+PARSER.options["highlight"] = lambda code, language, _: highlighted(code) if language == "python" else ""
 # The author is trusted, and a picture beside lesson.md arrives as a data: address.
 PARSER.validateLink = lambda url: True  # type: ignore[method-assign]
-PARSER.enable(["table", "strikethrough"])
 PARSER.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True, renderer=_formula)
 PARSER.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))

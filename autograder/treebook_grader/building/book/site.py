@@ -9,14 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import treebook_solutions
 from treebook.exercises import HINT_STEPS
 from treebook.panels import with_code
 from treebook_grader.building.book import prose
 from treebook_grader.building.book.chapters import Chapter
-from treebook_grader.building.book.glossary import GlossaryEntry, slug, terms_of
 from treebook_grader.building.book.outputs import FIGURES, figures_folder, outputs_of
 from treebook_grader.building.standalone import write_standalone
 from treebook_grader.errors import UserError
@@ -25,7 +24,7 @@ from treebook_grader.lessons.loading import Course
 
 # Marks a folder as an earlier book, and lists the pages that the next build replaces.
 MARKER = ".treebook-book"
-_HERE = Path(__file__).parent
+_STATIC = Path(__file__).with_name("static")
 _SUPPLIED = Path(treebook_solutions.__file__).parent
 
 
@@ -41,7 +40,14 @@ def write_book(folder: Path, course: Course, announce: Callable[[str], None] = l
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         shown = list(pool.map(lambda key, home: outputs_of(key, home, announce), keys, homes))
     chapters = [Chapter(key, course.stems, outputs) for key, outputs in zip(keys, shown, strict=True)]
-    warnings = list(_write_notebooks(folder / "notebooks", course))
+    shutil.rmtree(folder / "notebooks", ignore_errors=True)
+    warnings = []
+    for stem in course.stems:
+        try:
+            # Without a root, nothing is recorded as handed out.
+            write_standalone(folder / "notebooks", replace(course, root=None), [stem])
+        except UserError as error:
+            warnings.append(f"{stem} has no notebook to download. {error}")
     pages = _pages(course, chapters, {path.stem for path in folder.glob("notebooks/*")})
     # A lesson that has left the course must leave the book too, with its answers.
     for page in folder.glob("*.html"):
@@ -51,36 +57,23 @@ def write_book(folder: Path, course: Course, announce: Callable[[str], None] = l
         if figures.name not in course.stems:
             shutil.rmtree(figures, ignore_errors=True)
     write_all(folder, {name: text.encode() for name, text in pages.items()})
-    write_all(folder / "static", {path.name: path.read_bytes() for path in (_HERE / "static").iterdir()})
+    write_all(folder / "static", {path.name: path.read_bytes() for path in _STATIC.iterdir()})
     write(folder / MARKER, "\n".join(pages))
     return warnings
 
 
-def _write_notebooks(folder: Path, course: Course) -> Iterator[str]:
-    shutil.rmtree(folder, ignore_errors=True)
-    for stem in course.stems:
-        try:
-            # Without a root, nothing is recorded as handed out.
-            write_standalone(folder, replace(course, root=None), [stem])
-        except UserError as error:
-            yield f"{stem} has no notebook to download. {error}"
-
-
 def _pages(course: Course, chapters: list[Chapter], downloads: set[str]) -> dict[str, str]:
-    terms: dict[str, GlossaryEntry] = {}
-    for term in (term for key in course for term in terms_of(key)):
-        terms.setdefault(slug(term.name), term)
+    terms = prose.glossary_of(course)
     is_supplied = course.stems == treebook_solutions.STEMS
     opening = (_SUPPLIED / "book.md").read_text(encoding="utf-8") if is_supplied else "# Our lessons"
     title, _, blurb = opening.removeprefix("# ").partition("\n")
-    templates = Environment(
-        loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+    templates.filters.update(
+        html=prose.to_html, line=prose.to_line, python=prose.highlighted, with_code=with_code
     )
-    templates.filters |= {"html": prose.to_html, "line": prose.to_line, "python": prose.highlighted}
-    templates.filters["with_code"] = with_code
     by_stem = {chapter.stem: chapter for chapter in chapters}
-    templates.globals |= {"book": title, "chapters": chapters, "by_stem": by_stem, "downloads": downloads}
-    templates.globals |= {"glossary_page": prose.GLOSSARY_PAGE, "hint_steps": HINT_STEPS}
+    templates.globals.update(book=title, chapters=chapters, by_stem=by_stem, downloads=downloads)
+    templates.globals.update(glossary_page=prose.GLOSSARY_PAGE, hint_steps=HINT_STEPS)
 
     def render(template: str, **values: Any) -> str:
         return templates.get_template(template).render(values)
@@ -92,18 +85,18 @@ def _pages(course: Course, chapters: list[Chapter], downloads: set[str]) -> dict
         "search-results.html": render("search.html"),
         "static/search-index.js": f"const PASSAGES = {json.dumps(list(_passages(chapters, terms)))};\n",
     }
-    titles = {
-        each.stem: f"Lesson {each.number}: {each.name}" if each.number else each.name for each in chapters
-    }
+    titles = {one.stem: f"Lesson {one.number}: {one.name}" if one.number else one.name for one in chapters}
     for chapter in chapters:
         # Before its own lesson, a term is more likely an ordinary word.
-        linked = prose.LinkedProse(titles, [term for term in terms.values() if term.stem <= chapter.stem])
+        linked = prose.LinkedProse(
+            titles, {at: term for at, term in terms.items() if term.stem <= chapter.stem}
+        )
         pages[chapter.page] = render("lesson.html", chapter=chapter, linked=linked)
     return pages
 
 
-def _passages(chapters: list[Chapter], terms: dict[str, GlossaryEntry]) -> Iterator[list[str]]:
-    """What the search looks through, as address, title, place and text. The folded answers are left out."""
+def _passages(chapters: list[Chapter], terms: dict[str, prose.Term]) -> Iterator[list[str]]:
+    """Yield what the search looks through, as address, title, place and text. The folded answers are left out."""
     for anchor, term in terms.items():
         words = prose.to_html(term.definition).striptags()
         yield [f"{prose.GLOSSARY_PAGE}#{anchor}", term.name, "Glossary", words]
