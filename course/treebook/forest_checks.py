@@ -157,11 +157,10 @@ def outline(tree: Any) -> Any:
 
 
 def columns_used(tree: Leaf | Cut) -> set[int]:
-    return (
-        set()
-        if isinstance(tree, Leaf)
-        else {tree.feature} | columns_used(tree.left) | columns_used(tree.right)
-    )
+    """The columns that a tree's cuts ask about."""
+    if isinstance(tree, Leaf):
+        return set()
+    return {tree.feature} | columns_used(tree.left) | columns_used(tree.right)
 
 
 def trees_and_samples(result: Any, n_trees: int, n_rows: int) -> list[tuple[Any, list[int]]]:

@@ -5,23 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from treebook.explorers.frame import explore, slider
-from treebook.plots.style import BLUE, GREY, INK, RED, new_panels
+from treebook.plots.style import BLUE, GREY, INK, RED, add_key, new_panels
 from treebook.records import Cut, Leaf
 
 DEEPEST = 16
 
 
-def explore_averaging(
-    forest: Sequence[Leaf | Cut],
-    samples: Sequence[np.ndarray],
-    training: tuple[np.ndarray, np.ndarray],
-    test: tuple[np.ndarray, np.ndarray],
-) -> None:
+def explore_averaging(forest: Sequence[Leaf | Cut], samples: Sequence, training: tuple, test: tuple) -> None:
     """`forest` is the student's own, grown on `samples` of the training houses. Each pair is X and y."""
     (X, y), (new_X, prices) = training, test
-    trees = np.array(
-        [by_depth(tree, X[rows], y[rows], new_X) for tree, rows in zip(forest, samples, strict=True)]
-    )
+    grown = zip(forest, samples, strict=True)
+    trees = np.array([by_depth(tree, X[rows], y[rows], new_X) for tree, rows in grown])
     depths, top = np.arange(1, DEEPEST + 1), 1.05 * max(prices.max(), trees.max())
 
     def rmse(predictions: np.ndarray) -> np.ndarray:
@@ -44,7 +38,7 @@ def explore_averaging(
         errors.plot([depth], [curve[depth]], "o", color=INK, ms=8)
         errors.set(title=f"Test RMSE {curve[depth]:.1f} at depth {depth}", ylim=limits, xticks=depths[1::2])
         errors.set(xlabel="greatest depth allowed", ylabel="test RMSE ($1000)")
-        errors.figure.legend(loc="outside lower right", ncols=2, frameon=False)
+        add_key(errors, "lower right")
 
     count = slider("trees", 1, len(forest), min(3, len(forest)), stops=(1, 2, 5, 10, 20, len(forest)))
     explore(draw, count, slider("depth", 1, DEEPEST, 12))

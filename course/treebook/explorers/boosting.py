@@ -9,7 +9,7 @@ import numpy as np
 from treebook.checking.calls import local
 from treebook.explorers.frame import explore, slider
 from treebook.plots.boosting import SIDE, add_legend, in_order, rule, scatter, shade
-from treebook.plots.style import GREY, INK, new_panels
+from treebook.plots.style import GREY, INK, draw_bars, new_panels
 from treebook.records import Stump
 
 ROUNDS = 20
@@ -24,9 +24,7 @@ def slope() -> tuple[np.ndarray, np.ndarray]:
     return X, np.where(X[:, 1] > X[:, 0], 1, -1)
 
 
-def explore_boosting(
-    adaboost: Callable[..., Any], update_weights: Callable[..., Any], boosted_predict: Callable[..., Any]
-) -> None:
+def explore_boosting(adaboost: Callable, update_weights: Callable, boosted_predict: Callable) -> None:
     """The three functions are the student's own."""
     X, y = slope()
     update, vote = local(update_weights), local(boosted_predict)
@@ -45,7 +43,7 @@ def explore_boosting(
         so_far = ensemble[: t + 1]
         shade(together, [stump for _, stump in so_far], lambda rows: vote(so_far, rows))
         scatter(together, X, y, area=30)
-        together.scatter(X[wrong[t], 0], X[wrong[t], 1], s=130, facecolors="none", edgecolors=INK, zorder=4)
+        together.scatter(*X[wrong[t]].T, s=130, facecolors="none", edgecolors=INK, zorder=4)
         together.set_title(f"The vote so far\n{wrong[t].sum()} of {len(y)} wrong (ringed)", size=11)
         history.plot(np.sum(wrong, axis=1), color=INK, linewidth=1)
         history.plot([t], [wrong[t].sum()], "o", color=INK, markersize=9)
@@ -65,8 +63,7 @@ def explore_rounds(X: np.ndarray, y: np.ndarray, stumps: Sequence[Stump], tables
         points, bars = new_panels(2, width=8.6, height=4.4)
         scatter(points, X, y, weights[t], lettered=True)
         points.set_title(f"Round {t}: {rule(stumps[t]) if has_stump else 'the weights'}")
-        drawn = bars.barh(list(ascii_uppercase[: len(y)]), weights[t], color=GREY)
-        bars.bar_label(drawn, fmt="%.3f", padding=3)
+        drawn = draw_bars(bars, list(ascii_uppercase[: len(y)]), weights[t], "%.3f", GREY)
         bars.set(xlabel="weight", xlim=(0, 1.2 * np.max(weights)), ylim=(len(y) - 0.5, -0.5))
         bars.set_title("The last stump's mistakes have grown" if t else "All points start equal")
         if has_stump:

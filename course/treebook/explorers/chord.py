@@ -5,19 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from treebook.explorers.frame import explore, slider
-from treebook.plots.chords import draw_chord
-from treebook.plots.style import new_panels
+from treebook.plots.chords import CRITERIA, draw_chord
+from treebook.plots.style import add_key, new_panels
 
-CRITERIA = ("entropy", "gini", "misclassification")
 # With this many rows, every position of the sliders makes whole numbers of them.
 ROWS = 200
 STOPS = (0, 0.15, 0.3, 0.55, 0.8, 0.95, 1)
 
 
-def explore_chord(
-    node_impurity: Callable[[np.ndarray, str], float],
-    split_gain: Callable[[np.ndarray, np.ndarray, str], float],
-) -> None:
+def explore_chord(node_impurity: Callable[..., float], split_gain: Callable[..., float]) -> None:
     """Both functions are the student's own."""
     shares = np.linspace(0, 1, 101)
     curves = {name: [node_impurity(_node(100, share), name) for share in shares] for name in CRITERIA}
@@ -35,8 +31,7 @@ def explore_chord(
             ax.set(title=f"{name}: gain {abs(gain):.3f}", xlabel="share of positive rows")
             ax.set_ylim(0, 1.08 * max(curves[name]))
         panels[0].set_ylabel("impurity")
-        handles, labels = panels[0].get_legend_handles_labels()
-        panels[0].figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
+        add_key(panels[0])
 
     explore(
         draw,

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from treebook.explorers.frame import explore, slider
-from treebook.plots.style import BLUE, INK, RED, new_panels
+from treebook.plots.style import BLUE, INK, RED, add_key, new_panels
 from treebook.records import Cut, Leaf
 
 SHADES = LinearSegmentedColormap.from_list("votes", ["#9CC8E2", "white", "#EFC09C"])
@@ -37,9 +37,7 @@ def explore_forest(forest: Sequence[Leaf | Cut], X: np.ndarray, y: np.ndarray) -
         if share.min() < 0.5 < share.max():
             ax.contour(across, up, share, levels=[0.5], colors=INK, linewidths=1.3)
         for label, colour, marker in ((0, BLUE, "o"), (1, RED, "^")):
-            ax.scatter(
-                X[y == label, 0], X[y == label, 1], s=20, color=colour, marker=marker, label=f"class {label}"
-            )
+            ax.scatter(*X[y == label].T, s=20, color=colour, marker=marker, label=f"class {label}")
         ax.set(title=f"{title}: {error:.1%} wrong on new points", xlabel="column 0", aspect="equal")
 
     def draw(count: int) -> None:
@@ -47,9 +45,7 @@ def explore_forest(forest: Sequence[Leaf | Cut], X: np.ndarray, y: np.ndarray) -
         panel(newest, f"Tree {count} alone", slice(count - 1, count))
         panel(together, f"Vote of {count}", slice(count))
         newest.set_ylabel("column 1")
-        newest.figure.legend(
-            *newest.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
-        )
+        add_key(newest)
 
     # Odd numbers of trees cannot tie.
     explore(draw, slider("trees", 1, len(forest), min(25, len(forest)), step=2))

@@ -41,15 +41,8 @@ def slider(
 ) -> Any:
     """A slider for `explore`. `stops` are the values that it has in the book, which cannot draw them all."""
     kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
-    control = kind(
-        description=description,
-        min=low,
-        max=high,
-        value=value,
-        step=step,
-        style={"description_width": "initial"},
-        layout={"width": "32em", "max_width": "95%"},
-    )
+    control = kind(description=description, min=low, max=high, value=value, step=step)
+    control.style.description_width, control.layout = "initial", {"width": "32em", "max_width": "95%"}
     control.stops = stops
     return control
 
@@ -91,16 +84,12 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
             change.owner.continuous_update = process_time() - began < _QUICK_SECONDS
 
     (first, words), trouble = current(), ipywidgets.HTML()
-    picture = ipywidgets.Image(
-        value=first, format="png", layout={"width": "fit-content", "max_width": "100%"}
-    )
+    picture = ipywidgets.Image(value=first, layout={"width": "fit-content", "max_width": "100%"})
     for control in controls:
         control.observe(redraw, names="value")
     png, names = base64.b64encode(first).decode(), {"still": STILL, "id": picture.model_id}
-    box = ipywidgets.VBox(
-        [*controls, trouble, picture, ipywidgets.HTML(_LIVE.format(**names), layout={"display": "none"})]
-    )
-    box.add_class("treebook-live")
+    styles = ipywidgets.HTML(_LIVE.format(**names), layout={"display": "none"})
+    box = ipywidgets.VBox([*controls, trouble, picture, styles]).add_class("treebook-live")
     still = _STILL.format(**names, png=png, alt=html.escape(words))
     display({"text/html": still, "image/png": png, "text/plain": words}, raw=True)
     # Spelt out, because ipywidgets 7 and 8 have different methods for it.

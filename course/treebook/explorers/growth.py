@@ -1,7 +1,6 @@
 """ID3 growing node by node."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -14,52 +13,38 @@ from treebook.plots.trees import NEWEST, draw_tree
 from treebook.records import Leaf, Split
 
 
-@dataclass(frozen=True)
-class Visit:
-    """A node, the rows that reach it, and the attributes asked on the way."""
-
-    node: Leaf | Split
-    rows: pd.DataFrame
-    asked: tuple[str, ...]
-
-
-def explore_growth(
-    tree: Leaf | Split,
-    table: pd.DataFrame,
-    target: str,
-    information_gain: Callable[[pd.DataFrame, str, str], float],
-) -> None:
+def explore_growth(tree: Leaf | Split, table: pd.DataFrame, target: str, information_gain: Callable) -> None:
     """Replay a tree that was grown from `table`. `information_gain` is the student's own function."""
-    visits = list(_visits(Visit(tree, table, ())))
+    visits = list(_visits(tree, table, [name for name in table.columns if name != target]))
 
     def draw(step: int) -> None:
-        visit = visits[step - 1]
+        node, rows, unasked = visits[step - 1]
         figure = plt.figure(figsize=(10, 5.2))
         # Fixed margins keep the tree still while the slider moves.
         figure.subplots_adjust(left=0.135, right=0.99, top=0.93, bottom=0.1, wspace=0.08, hspace=0.25)
         grid = figure.add_gridspec(2, 2, width_ratios=(5, 4), height_ratios=(2, 1))
         draw_tree(tree, figure.add_subplot(grid[0, 0]), grown=step, title=f"Node {step} of {len(visits)}")
-        _draw_rows(figure.add_subplot(grid[:, 1]), table, visit.rows, target)
+        _draw_rows(figure.add_subplot(grid[:, 1]), table, rows, target)
         reason = figure.add_subplot(grid[1, 0])
-        if isinstance(visit.node, Split):
-            unasked = [name for name in table.columns if name not in (target, *visit.asked)]
-            draw_gains({name: information_gain(visit.rows.copy(), name, target) for name in unasked}, reason)
-            reason.set_title(f"{visit.node.attribute} gains the most on these rows", size=11)
+        if isinstance(node, Split):
+            draw_gains({name: information_gain(rows.copy(), name, target) for name in unasked}, reason)
+            reason.set_title(f"{node.attribute} gains the most on these rows", size=11)
             reason.spines[["top", "right"]].set_visible(False)
         else:
-            why = "These rows are pure" if visit.rows[target].nunique() == 1 else "Nothing is left to gain"
-            reason.text(0.5, 0.5, f"{why},\nso the node is a leaf: {visit.node.label}", ha="center", size=12)
+            why = "These rows are pure" if rows[target].nunique() == 1 else "Nothing is left to gain"
+            reason.text(0.5, 0.5, f"{why},\nso the node is a leaf: {node.label}", ha="center", size=12)
             reason.axis("off")
 
     explore(draw, slider("nodes grown", 1, len(visits), 1))
 
 
-def _visits(visit: Visit) -> Iterator[Visit]:
-    yield visit
-    if isinstance(visit.node, Split):
-        name = visit.node.attribute
-        for answer, child in visit.node.branches.items():
-            yield from _visits(Visit(child, visit.rows[visit.rows[name] == answer], (*visit.asked, name)))
+def _visits(node: Leaf | Split, rows: pd.DataFrame, unasked: list[str]) -> Iterator[tuple]:
+    """Each node in the order of growing, with the rows that reach it and the attributes that are left."""
+    yield node, rows, unasked
+    if isinstance(node, Split):
+        left = [name for name in unasked if name != node.attribute]
+        for answer, child in node.branches.items():
+            yield from _visits(child, rows[rows[node.attribute] == answer], left)
 
 
 def _draw_rows(ax: Axes, table: pd.DataFrame, reached: pd.DataFrame, target: str) -> None:

@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 from treebook.checking.calls import local
 from treebook.explorers.frame import explore, slider
 from treebook.plots.codes import draw_nodes, fork_totals, visible
-from treebook.plots.style import BLUE, RED, new_panels
+from treebook.plots.style import RED, draw_bars, new_panels
 
 
 def explore_merges(huffman_code: Callable[..., dict[str, str]], text: str) -> None:
@@ -30,13 +30,12 @@ def explore_merges(huffman_code: Callable[..., dict[str, str]], text: str) -> No
             group = next(group for group in groups if word.startswith(group))
             members[group] += visible(symbol)
             leaves[word] = f"{visible(symbol)}: {counts[symbol]}\n{word.removeprefix(group)}"
-        draw_nodes(tree, leaves, {fork: str(totals[fork]) for fork in made}, with_bits=True)
+        draw_nodes(tree, leaves, {fork: str(totals[fork]) for fork in made})
         tree.set_title("Each symbol's count, and its codeword so far")
-        drawn = bars.barh(list(members.values()), [weights[group] for group in members], color=BLUE)
+        drawn = draw_bars(bars, list(members.values()), [weights[group] for group in members])
         for bar, group in zip(drawn, members, strict=True):
             if group and group[:-1] == forks[merges]:
                 bar.set(facecolor="white", edgecolor=RED, hatch="///")
-        bars.bar_label(drawn, padding=3)
         bars.set(xlabel="weight (characters)", xlim=(0, 1.1 * len(text)), ylim=(len(code) - 0.5, -0.5))
         bars.locator_params(axis="x", integer=True)
         bars.set_title("The two hatched groups merge next" if len(groups) > 1 else "One group is left")

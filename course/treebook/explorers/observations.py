@@ -8,11 +8,9 @@ from treebook.explorers.frame import explore, slider
 from treebook.plots.groups import draw_entropy_left, draw_sorting
 from treebook.plots.style import new_panels
 
-Measure = Callable[..., float]
-
 
 def explore_observations(
-    group_entropy: Measure, conditional_entropy: Measure, mutual_information: Measure
+    group_entropy: Callable, conditional_entropy: Callable, mutual_information: Callable
 ) -> None:
     """The three functions are the student's own."""
 

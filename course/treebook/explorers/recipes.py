@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from treebook.plots.style import BLUE, GREY, INK, new_axes
+from treebook.plots.style import BLUE, GREY, INK, add_key, new_axes
 
 
-def compare_recipes(
-    recipes: Mapping[str, Any], X: np.ndarray, y: np.ndarray, test_sets: Sequence[np.ndarray]
-) -> None:
+def compare_recipes(recipes: Mapping[str, Any], X: np.ndarray, y: np.ndarray, test_sets: Sequence) -> None:
     """Print and draw how each of scikit-learn's `BaggingClassifier`s does when each test set is held out."""
     ax = new_axes(7.6, 0.55 * len(recipes) + 1.2)
     print(f"{'':24}{'error of':>10}{'correlation':>14}{'error of':>11}")
@@ -23,14 +21,12 @@ def compare_recipes(
         heights = place + np.linspace(-0.22, 0.22, len(errors))
         ax.plot(100 * errors, heights, "o", color=GREY, mfc="none", ms=5, label="one test set")
         ax.plot(100 * errors.mean(), place, "D", color=BLUE, mec=INK, ms=10, label="average")
-    ax.figure.legend(handles=ax.lines[:2], loc="outside upper right", ncols=2, frameon=False)
+    add_key(ax, "upper right")
     ax.set_yticks(range(len(recipes)), list(recipes))
     ax.set(xlabel="test error (%)", ylim=(len(recipes) - 0.5, -0.5))
 
 
-def _trial(
-    model: Any, X: np.ndarray, y: np.ndarray, test_sets: Sequence[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
+def _trial(model: Any, X: np.ndarray, y: np.ndarray, test_sets: Sequence) -> tuple[np.ndarray, np.ndarray]:
     """Whether each tree (down) was wrong on each test row (across), and the vote's error on each test set."""
     trees_wrong, errors = [], []
     for seed, test in enumerate(test_sets):

@@ -10,11 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import MaxNLocator
 
 from treebook.checking.plain import plain
 from treebook.judging.by_hand import as_number
-from treebook.plots.style import BLUE, GREY, INK, RED, new_axes, new_panels
+from treebook.plots.style import BLUE, GREY, INK, RED, add_key, new_axes, new_panels
 from treebook.records import Stump
 
 Ensemble = Sequence[tuple[float, Stump]]
@@ -38,7 +37,7 @@ def draw_round(
         shade(ax, [stump], stump.predict)
     scatter(ax, X, y, None if weights is None else in_order(weights), lettered=True)
     ax.set_title(": ".join(filter(None, [title, rule(stump) if stump else ""])))
-    add_legend(ax, sides=stump is not None, place="outside right center")
+    add_legend(ax, sides=stump is not None, place="right center")
     return ax
 
 
@@ -64,7 +63,7 @@ def draw_error_curves(training: Sequence[float], test: Sequence[float], bound: n
     ax.plot(rounds, bound, color=INK, label="bound on the training error")
     ax.axhline(0, color=GREY, linewidth=0.5, linestyle="-", zorder=0)
     ax.set(xlabel="rounds", ylabel="share of rows wrong")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.locator_params(axis="x", integer=True, steps=[1, 2, 5, 10], nbins=10)
     ax.legend(frameon=False)
 
 
@@ -94,29 +93,26 @@ def shade(ax: Axes, stumps: Sequence[Stump], predict: Callable[[np.ndarray], Any
 def scatter(
     ax: Axes, X: np.ndarray, y: np.ndarray, weights: Any = None, area: float = 300, lettered: bool = False
 ) -> None:
-    """`area` is that of a point of average weight."""
+    """Points by their labels, sized by weight. `area` is that of a point of average weight."""
     areas = area * (np.ones(len(y)) if weights is None else np.divide(weights, np.mean(weights)))
     for label, (colour, marker) in _POINTS.items():
         # A square covers more than a circle of the same nominal size.
         sizes = np.maximum(areas[y == label], _SMALLEST_AREA) * (np.pi / 4 if marker == "s" else 1)
-        ax.scatter(
-            X[y == label, 0], X[y == label, 1], s=sizes, color=colour, marker=marker, linewidths=0, zorder=3
-        )
+        ax.scatter(*X[y == label].T, s=sizes, color=colour, marker=marker, linewidths=0, zorder=3)
     for letter, (x1, x2) in zip(ascii_uppercase if lettered else "", X, strict=False):
         ax.text(x1, x2, letter, color="white", weight="bold", size=9, ha="center", va="center_baseline")
     ticks = range(0, SIDE, 1 if lettered else 2)
     ax.set(xlim=(0, SIDE), ylim=(0, SIDE), xticks=ticks, yticks=ticks, xlabel="x1", ylabel="x2", aspect=1)
 
 
-def add_legend(ax: Axes, sides: bool = True, place: Any = "outside lower center") -> None:
+def add_legend(ax: Axes, sides: bool = True, place: str = "lower center") -> None:
+    """A key to the two kinds of point and, with `sides`, to the two shades."""
     handles: list[Any] = [
         Line2D([], [], color=colour, marker=marker, linestyle="", markersize=8, label=f"label {label:+d}")
         for label, (colour, marker) in _POINTS.items()
     ]
     handles += [Patch(**style, label=f"predicts {label:+d}") for label, style in _SIDES.items() if sides]
-    ax.figure.legend(
-        handles=handles, loc=place, ncols=4 if "lower" in place else 1, frameon=False, columnspacing=1
-    )
+    add_key(ax, place, handles, columnspacing=1)
 
 
 def in_order(weights: Any) -> list[float]:

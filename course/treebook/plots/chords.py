@@ -1,14 +1,16 @@
 """Pictures of splits: a chord under a curve, gains along a measurement, and two cuts through a cloud."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from treebook.plots.style import BLUE, GREY, INK, RED, new_axes, new_panels
+from treebook.plots.style import BLUE, GREY, INK, RED, add_key, new_axes, new_panels, titled_panels
 
 Point = tuple[float, float]
+CRITERIA = ("entropy", "gini", "misclassification")
 
 
 def draw_chord(ax: Axes, left: Point, right: Point, parent: Point, gain: float) -> None:
@@ -20,12 +22,9 @@ def draw_chord(ax: Axes, left: Point, right: Point, parent: Point, gain: float) 
     ax.plot(share, height - gain, "o", color=INK, ms=6, label="weighted children", clip_on=False)
 
 
-def draw_chord_panels(
-    plot_curves: Callable, plot_chord: Callable, left: np.ndarray, right: np.ndarray
-) -> None:
+def draw_chord_panels(plot_curves: Callable, plot_chord: Callable, left: Any, right: Any) -> None:
     """A panel for each criterion: the student's curves, and their chord for that criterion in black."""
-    panels = new_panels(3, 10.5, 3.9)
-    for ax, criterion in zip(panels, ("entropy", "gini", "misclassification"), strict=True):
+    for ax, criterion in zip(new_panels(3, 10.5, 3.9), CRITERIA, strict=True):
         plt.sca(ax)  # For functions that draw with plt.plot.
         plot_curves(ax)
         curves = list(ax.lines)
@@ -36,9 +35,8 @@ def draw_chord_panels(
         # A chord in the next colour of the cycle would seem to belong to another criterion's curve.
         plt.setp([*ax.lines[len(curves) :], *ax.collections[before:]], color=INK)
         ax.set_title(f"the chord for {criterion}")
-    named = [curve for curve in curves if not str(curve.get_label()).startswith("_")]
-    if named:
-        panels[0].figure.legend(handles=named, loc="outside lower center", ncols=3, frameon=False)
+    if named := [curve for curve in curves if not str(curve.get_label()).startswith("_")]:
+        add_key(ax, handles=named)
 
 
 def sketch_chord() -> None:
@@ -63,12 +61,10 @@ def sketch_chord() -> None:
 
 def draw_gains(thresholds: np.ndarray, gains: Mapping[str, Sequence[float]], measurement: str) -> None:
     """A panel for each criterion, with its gain at every threshold."""
-    panels = new_panels(len(gains), height=2.9)
     highest = max(max(values) for values in gains.values())
-    for ax, (criterion, values) in zip(panels, gains.items(), strict=True):
+    for ax, values in titled_panels(gains, "gain", height=2.9):
         ax.plot(thresholds, values, "o-", ms=3)
-        ax.set(title=criterion, xlabel=f"threshold on {measurement}", ylim=(-0.05 * highest, 1.1 * highest))
-    panels[0].set_ylabel("gain")
+        ax.set(xlabel=f"threshold on {measurement}", ylim=(-0.05 * highest, 1.1 * highest))
 
 
 def draw_two_cuts(bills: np.ndarray, chinstrap: np.ndarray, depth: float, length: float) -> None:

@@ -4,12 +4,23 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treebook.plots.style import BLUE, COLOURS, GREY, INK, MARKERS, RED, new_axes, new_panels
+from treebook.plots.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    MARKERS,
+    RED,
+    add_key,
+    new_axes,
+    new_panels,
+    titled_panels,
+)
 
 
 def draw_juries(juries: Mapping[str, Sequence[str]]) -> None:
     """Each jury is a string per tree, with "x" for each case that the tree gets wrong."""
-    for ax, (title, trees) in zip(new_panels(len(juries), height=3.1), juries.items(), strict=True):
+    for ax, trees in titled_panels(juries, height=3.1):
         wrong = np.array([[mark == "x" for mark in tree] for tree in trees])
         lost = wrong.mean(axis=0) > 0.5
         heights = np.append(np.arange(len(trees)), len(trees) + 0.5)
@@ -19,10 +30,10 @@ def draw_juries(juries: Mapping[str, Sequence[str]]) -> None:
             ax.plot(missed, np.full(len(missed), height), "X", color=RED, ms=11, label="wrong")
         ax.axhline(len(trees) - 0.25, color=GREY, lw=1, linestyle="-")
         ax.set_yticks(heights, [*(f"tree {number + 1}" for number in range(len(trees))), "the vote"])
-        ax.set(title=title, xlabel="case", xticks=range(1, len(lost) + 1), ylim=(heights[-1] + 0.6, -0.6))
+        ax.set(xlabel="case", xticks=range(1, len(lost) + 1), ylim=(heights[-1] + 0.6, -0.6))
         ax.spines[:].set_visible(False)
         ax.tick_params(length=0)
-    ax.figure.legend(handles=ax.lines[:2], loc="outside right center", frameon=False)
+    add_key(ax, "right center")
 
 
 def draw_gaps(x: Sequence[float], labels: Sequence[str]) -> None:
@@ -37,7 +48,7 @@ def draw_gaps(x: Sequence[float], labels: Sequence[str]) -> None:
         ax.text(threshold, 0.7, f"{threshold:g}", ha="center", color=INK)
     ax.set(xlabel="x", yticks=[], ylim=(-1, 1.2))
     ax.spines["left"].set_visible(False)
-    ax.figure.legend(loc="outside right center", frameon=False, labelspacing=1)
+    add_key(ax, "right center", labelspacing=1)
 
 
 def draw_samples(samples: Sequence[Sequence[int]]) -> None:

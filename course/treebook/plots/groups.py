@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from treebook.plots.style import BLUE, GREY, INK, RED, new_axes
+from treebook.plots.style import BLUE, GREY, INK, RED, draw_bars, draw_blocks, new_axes
 
 _ROW_LENGTH = 10
 
@@ -43,10 +43,7 @@ def draw_entropy_left(
     """A block for each group, given as (share of the rows, entropy), under lines at the two heights given."""
     ax = ax or new_axes(7.2, 3.4)
     shares, bits = np.transpose(list(groups.values()))
-    centres = np.cumsum(shares) - shares / 2
-    ax.bar(centres, bits, shares, color=BLUE, alpha=0.3, edgecolor=INK)
-    for name, centre, share, height in zip(groups, centres, shares, bits, strict=True):
-        ax.text(centre, 0.03, f"{name}\n{share:g} × {height:g}", ha="center", va="bottom", size=9)
+    draw_blocks(ax, groups, shares, bits, at_foot=True)
     ax.axhline(before, color=RED, linestyle="-", label=f"before: {before:g} bits")
     ax.axhline(after, color=RED, linestyle="--", label=f"after, on average: {after:g} bits")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, columnspacing=1)
@@ -54,16 +51,15 @@ def draw_entropy_left(
     if before - after > 0.1:
         ax.annotate("", (0.38, after), (0.38, before), arrowprops={"arrowstyle": "<->", "color": INK})
         ax.text(0.37, (before + after) / 2, "what we learn", ha="right", va="center")
-    ax.set(xlabel="share of the rows, laid end to end", ylabel="entropy (bits)", xlim=(0, 1))
+    ax.set(xlabel="share of the rows, laid end to end", ylabel="entropy (bits)")
 
 
 def draw_ranking(names: Sequence[str], bits: Sequence[float], ceiling: float) -> None:
     """A bar for each name, from the top down, beside a line at the most that any could reach."""
     ax = new_axes(7.2, 1.1 + 0.32 * len(names))
-    ax.bar_label(ax.barh(names, bits, color=BLUE), [f"{abs(value):.2f}" for value in bits], padding=3)
+    draw_bars(ax, names, np.abs(bits), "%.2f")
     ax.axvline(ceiling, color=RED, linestyle="--")
-    ax.text(
-        ceiling * 0.99, len(names) - 1, f"all there is to know:\n{ceiling:.2f} bits", ha="right", va="bottom"
-    )
+    note = f"all there is to know:\n{ceiling:.2f} bits"
+    ax.text(ceiling * 0.99, len(names) - 1, note, ha="right", va="bottom")
     ax.invert_yaxis()
     ax.set(xlabel="mutual information (bits)", xlim=(0, ceiling * 1.05))

@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
-from treebook.plots.style import BLUE, COLOURS, GREY, INK, MARKERS, new_axes, new_panels
+from treebook.plots.style import COLOURS, GREY, MARKERS, add_key, draw_bars, new_axes, titled_panels
 
 
 def draw_splits(table: pd.DataFrame, attributes: Sequence[str], target: str) -> None:
     """For each attribute, the table's rows as markers, above the groups that it sorts them into."""
     names = sorted(set(table[target]))
-    panels = new_panels(len(attributes), height=2.7)
 
     def draw_group(ax: Axes, labels: pd.Series, middle: float, y: float) -> None:
         ordered = np.sort(labels.to_numpy())
@@ -24,7 +23,7 @@ def draw_splits(table: pd.DataFrame, attributes: Sequence[str], target: str) -> 
             here = x[ordered == name]
             ax.plot(here, np.full(len(here), y), marker, color=colour, ms=8, label=f"{target} = {name}")
 
-    for ax, attribute in zip(panels, attributes, strict=True):
+    for ax, attribute in titled_panels({f"{name}?": name for name in attributes}, height=2.7):
         draw_group(ax, table[target], 0, 1)
         gap = 2
         width = len(table) + gap * table[attribute].nunique()
@@ -35,11 +34,9 @@ def draw_splits(table: pd.DataFrame, attributes: Sequence[str], target: str) -> 
             ax.text(middle, -0.2, str(value), ha="center", va="top", style="italic")
             draw_group(ax, rows[target], middle, 0)
             left += len(rows) + gap
-        ax.set(title=f"{attribute}?", xlim=(-width / 2 - 1, width / 2 + 1), ylim=(-0.4, 1.2))
+        ax.set(xlim=(-width / 2 - 1, width / 2 + 1), ylim=(-0.4, 1.2))
         ax.axis("off")
-    panels[0].figure.legend(
-        handles=panels[0].lines[: len(names)], loc="outside lower center", ncols=len(names)
-    )
+    add_key(ax)
 
 
 def draw_gains(gains: Mapping[str, float], ax: Axes | None = None) -> None:
@@ -47,20 +44,17 @@ def draw_gains(gains: Mapping[str, float], ax: Axes | None = None) -> None:
     ax = ax or new_axes(6.4, 0.8 + 0.21 * max(len(gains), 6))
     ranked = sorted(gains, key=gains.__getitem__)
     # Rounding can leave a gain of nothing just below 0.
-    bars = ax.barh(ranked, [max(gains[name], 0) for name in ranked], color=BLUE)
-    ax.bar_label(bars, fmt="%.4f", padding=3, color=INK, size=9)
+    draw_bars(ax, ranked, [max(gains[name], 0) for name in ranked], "%.4f", size=9)
     ax.set(xlabel="information gain (bits)", xlim=(0, 1.2 * max([0.1, *gains.values()])))
     ax.margins(y=0.02)
 
 
 def draw_errors_by_depth(experiments: Mapping[str, tuple[Sequence[float], Sequence[float]]]) -> None:
     """A panel for each experiment's training and test errors, which are listed from depth 0."""
-    panels = new_panels(len(experiments))
-    for ax, (title, (training, test)) in zip(panels, experiments.items(), strict=True):
+    for ax, (training, test) in titled_panels(experiments, "share of rows wrong"):
         ax.plot(training, marker="o", label="training error", clip_on=False)
         ax.plot(test, marker="s", label="test error", clip_on=False)
-        ax.set(title=title, xlabel="depth (questions allowed)", xticks=range(len(test)), ylim=(0, 0.55))
+        ax.set(xlabel="depth (questions allowed)", xticks=range(len(test)), ylim=(0, 0.55))
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         ax.grid(axis="y", alpha=0.3)
         ax.legend(frameon=False)
-    panels[0].set_ylabel("share of rows wrong")

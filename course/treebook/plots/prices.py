@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from treebook.plots.style import BLUE, GREY, INK, MARKERS, new_axes, new_panels
+from treebook.plots.style import BLUE, GREY, MARKERS, draw_bars, new_axes, titled_panels
 
 AREA, PRICE = "area (square feet)", "price ($1000)"
 
@@ -12,15 +12,14 @@ AREA, PRICE = "area (square feet)", "price ($1000)"
 def draw_fits(areas: np.ndarray, prices: np.ndarray, models: Mapping[str, Callable]) -> None:
     """A panel of the houses for each model, which is a function from a one-column table of areas to prices."""
     grid = np.linspace(areas.min(), areas.max(), 1500)[:, None]
-    panels = new_panels(len(models), width=max(6, 3.4 * len(models)))
-    for ax, (title, predict) in zip(panels, models.items(), strict=True):
+    for ax, predict in titled_panels(models, PRICE, width=max(6, 3.4 * len(models))):
         ax.scatter(areas, prices, s=7, color=GREY, alpha=0.5, linewidths=0)
         ax.plot(grid, predict(grid), color=BLUE, lw=1.4)
-        ax.set(title=title, xlabel=AREA)
-    panels[0].set_ylabel(PRICE)
+        ax.set_xlabel(AREA)
 
 
 def draw_depth_errors(depths: Sequence[int], errors: Mapping[str, Sequence[float]]) -> None:
+    """A line for each kind of error, against the depth that the tree was allowed."""
     ax = new_axes()
     for (name, values), marker in zip(errors.items(), MARKERS, strict=False):
         ax.plot(depths, values, marker=marker, label=name)
@@ -30,18 +29,17 @@ def draw_depth_errors(depths: Sequence[int], errors: Mapping[str, Sequence[float
 
 def draw_spread(areas: np.ndarray, curves: Mapping[str, Sequence[np.ndarray]]) -> None:
     """A panel for each kind of model, with the prices that each of its fits gives at `areas`."""
-    panels = new_panels(len(curves), height=3.6)
     top = 1.05 * max(np.max(fits) for fits in curves.values())
-    for ax, (title, fits) in zip(panels, curves.items(), strict=True):
+    titled = {f"{name}: variance {np.var(fits, axis=0).mean():.0f}": fits for name, fits in curves.items()}
+    for ax, fits in titled_panels(titled, PRICE, height=3.6):
         ax.plot(areas, np.transpose(fits), "-", color=BLUE, lw=0.9, alpha=0.6)
-        ax.set(title=f"{title}: variance {np.var(fits, axis=0).mean():.0f}", xlabel=AREA, ylim=(0, top))
-    panels[0].set_ylabel(PRICE)
+        ax.set(xlabel=AREA, ylim=(0, top))
 
 
 def draw_importances(names: Sequence[str], rises: Sequence[float]) -> None:
+    """A bar for each column's importance, with the largest on top."""
     ax = new_axes(6.4, 2.8)
     order = np.argsort(rises)
-    bars = ax.barh(np.take(names, order), np.take(rises, order), color=BLUE)
-    ax.bar_label(bars, fmt="%.1f", padding=3, color=INK)
+    draw_bars(ax, np.take(names, order), np.take(rises, order), "%.1f")
     ax.set(xlabel="rise in RMSE when the column is shuffled ($1000)")
     ax.margins(x=0.08)

@@ -1,8 +1,13 @@
 """One look for every figure. Colour never carries a meaning alone: a marker, dash or label goes with it."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
 import matplotlib.pyplot as plt
+import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 
 # Okabe and Ito's palette, chosen to stay distinct without full colour vision.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -30,3 +35,38 @@ def new_panels(count: int, width: float = 9.6, height: float = 3.4) -> list[Axes
         ax.spines[["top", "right"]].set_visible(False)
         ax.set_prop_cycle(cycler(color=COLOURS) + cycler(linestyle=DASHES))
     return panels
+
+
+def titled_panels(contents: Mapping[str, Any], ylabel: str = "", **size: float) -> Iterator[tuple[Axes, Any]]:
+    """A figure with a panel under each title, each paired with its content. Only the first has the `ylabel`."""
+    for place, (ax, title) in enumerate(zip(new_panels(len(contents), **size), contents, strict=True)):
+        ax.set(title=title, ylabel="" if place else ylabel)
+        yield ax, contents[title]
+
+
+def add_key(ax: Axes, place: Any = "lower center", handles: Sequence[Any] = (), **options: Any) -> None:
+    """A legend outside the panels, with each label of `handles`, or else of `ax`, once."""
+    by_label = {each.get_label(): each for each in handles or ax.get_legend_handles_labels()[0]}
+    columns = 1 if place == "right center" else len(by_label)
+    ax.figure.legend(
+        by_label.values(), by_label, loc=f"outside {place}", ncols=columns, frameon=False, **options
+    )
+
+
+def draw_bars(
+    ax: Axes, names: Any, values: Any, fmt: Any = "%g", color: str = BLUE, **text: Any
+) -> BarContainer:
+    """A level bar for each name, from the bottom up, with its value at its end."""
+    bars = ax.barh(names, values, color=color)
+    ax.bar_label(bars, fmt=fmt, padding=3, **text)
+    return bars
+
+
+def draw_blocks(ax: Axes, names: Any, widths: Any, heights: Any, at_foot: bool = False) -> None:
+    """Blocks laid end to end from 0 to 1, each labelled with its name and its two sides."""
+    centres = np.cumsum(widths) - np.divide(widths, 2)
+    ax.bar(centres, heights, widths, color=BLUE, alpha=0.3, edgecolor=INK)
+    for name, centre, width, height in zip(names, centres, widths, heights, strict=True):
+        y, anchor = (0.03, "bottom") if at_foot else (height / 2, "center")
+        ax.text(centre, y, f"{name}\n{width:g} × {height:g}", ha="center", va=anchor, size=9)
+    ax.set_xlim(0, 1)

@@ -1,8 +1,8 @@
-"""Pictures of decision trees."""
+"""Pictures of decision trees, and the layout that all trees share. A node is named by its path from the root."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,7 @@ from treebook.plots.style import BLUE, GREY, INK, ORANGE, new_axes
 from treebook.records import Cut, Leaf, Split
 
 Node = Leaf | Split | Cut
-# The answers given on the way from the root to a node.
-Path = tuple[Any, ...]
 
-FONT_SIZE = 9
 INCHES_PER_LETTER = 0.08
 # How far down its branch an answer is written.
 ANSWER_PLACE = 0.58
@@ -24,22 +21,6 @@ LEAF_BOX = {"boxstyle": "round,pad=0.35,rounding_size=0.7", "facecolor": "white"
 WAITING_BOX = {"facecolor": "white", "edgecolor": GREY, "linestyle": ":"}
 NEWEST = {"facecolor": "#FCEFD1", "edgecolor": ORANGE, "linewidth": 3}
 ANSWER_BOX = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-
-
-@dataclass(frozen=True)
-class Box:
-    """A node's place in the picture: `x` counts leaves from the left."""
-
-    text: str
-    is_leaf: bool
-    path: Path
-    x: float
-    children: tuple["Box", ...]
-
-    def walk(self) -> Iterator["Box"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
 
 
 def draw_tree(
@@ -57,53 +38,68 @@ def draw_tree(
     questions down is shown as "…". With `grown`, only that many nodes are drawn, in depth-first order:
     the newest is marked, and branches that still wait for their node end in "?".
     """
-    boxes = list(_lay_out(tree, feature_names, max_depth).walk())
-    columns = sum(not box.children for box in boxes)
-    depth = max(len(box.path) for box in boxes)
+    nodes = dict(_walk(tree, (), feature_names, max_depth))
+    tips = [path for path, following in pairwise([*nodes, ()]) if len(following) <= len(path)]
+    x, depth, shown = lay_out(tips), max(map(len, tips)), set(list(nodes)[:grown])
     if ax is None:
-        width = min(max(columns * _column_inches(boxes), 4), 13)
+        width = min(max(len(tips) * _column_inches(nodes), 4), 13)
         ax = new_axes(width, max(0.9 * depth, width / 6) + (1.0 if title else 0.7))
-    finished = {box.path for box in boxes[:grown]}
-    for number, box in enumerate(boxes[:grown], start=1):
-        y = -len(box.path)
-        for child in box.children:
-            ax.plot([box.x, child.x], [y, y - 1], "-", color=GREY, lw=1, zorder=1)
-            x = box.x + ANSWER_PLACE * (child.x - box.x)
-            _write(ax, x, y - ANSWER_PLACE, str(child.path[-1]), ANSWER_BOX, "italic")
-            if child.path not in finished:
-                _write(ax, child.x, y - 1, " ? ", WAITING_BOX)
-        # One letter is too narrow for a round box.
-        text = f" {box.text} " if len(box.text) == 1 else box.text
-        shape = LEAF_BOX if box.is_leaf else QUESTION_BOX
-        _write(ax, box.x, y, text, {**shape, **NEWEST} if number == grown else shape)
-    ax.set(xlim=(-0.6, columns - 0.4), ylim=(-depth - 0.3, 0.3), title=title or ax.get_title())
+    for number, (path, (text, box)) in enumerate(nodes.items(), start=1):
+        if path and path[:-1] in shown:
+            write(ax, *draw_branch(ax, x, path, ANSWER_PLACE), str(path[-1]), style="italic")
+        if path in shown:
+            # One letter is too narrow for a round box.
+            text = f" {text} " if len(text) == 1 else text
+            write(ax, x[path], len(path), text, box | NEWEST if number == grown else box)
+        elif path[:-1] in shown:
+            write(ax, x[path], len(path), " ? ", WAITING_BOX)
+    ax.set(xlim=(-0.6, len(tips) - 0.4), ylim=(-depth - 0.3, 0.3), title=title or ax.get_title())
     ax.axis("off")
 
 
-def _lay_out(tree: Node, names: Sequence[str] | None, max_depth: int | None) -> Box:
-    columns = count()
-
-    def place(node: Node, path: Path) -> Box:
-        text, branches = _describe(node, names)
-        if branches and len(path) == max_depth:
-            text, branches = "…", {}
-        children = tuple(place(child, (*path, answer)) for answer, child in branches.items())
-        x = (children[0].x + children[-1].x) / 2 if children else next(columns)
-        return Box(text, isinstance(node, Leaf), path, x, children)
-
-    return place(tree, ())
+def lay_out(tips: Sequence[Any]) -> dict[Any, float]:
+    """How far across each node stands, in the tree whose paths end at `tips`. Those stand at 0, 1, 2 and so on."""
+    x, below = dict[Any, float](), defaultdict(list)
+    for column, tip in enumerate(tips):
+        below[tip].append(float(column))
+    for path in sorted({tip[:end] for tip in tips for end in range(len(tip) + 1)}, key=len, reverse=True):
+        x[path] = (min(below[path]) + max(below[path])) / 2
+        below[path[:-1]].append(x[path])
+    return x
 
 
-def _describe(node: Node, names: Sequence[str] | None) -> tuple[str, dict[Any, Node]]:
-    """A node's text, and its subtrees by answer."""
+def draw_branch(
+    ax: Axes, x: Mapping[Any, float], path: Any, share: float, **line: Any
+) -> tuple[float, float]:
+    """Draw the line down to a node, and return the point that lies `share` of the way along it."""
+    above, depth = x[path[:-1]], len(path) - 1
+    ax.plot([above, x[path]], [-depth, -depth - 1], "-", **{"color": GREY, "lw": 1, "zorder": 1, **line})
+    return above + share * (x[path] - above), depth + share
+
+
+def write(
+    ax: Axes, x: float, depth: float, text: str, box: Any = ANSWER_BOX, size: int = 9, **font: Any
+) -> None:
+    """Write a node's or a branch's text in a box."""
+    ax.text(x, -depth, text, ha="center", va="center", size=size, bbox=box, parse_math=False, **font)
+
+
+def _walk(node: Node, path: tuple, names: Sequence[str] | None, max_depth: int | None) -> Iterator[tuple]:
+    """Each node's path with its text and box, in depth-first order."""
     if isinstance(node, Leaf):
-        return _short(node.label), {}
-    if isinstance(node, Split):
-        return f"{node.attribute}?", dict(node.branches)
-    if isinstance(node, Cut):
+        text, branches = _short(node.label), dict[Any, Node]()
+    elif isinstance(node, Split):
+        text, branches = f"{node.attribute}?", dict(node.branches)
+    elif isinstance(node, Cut):
         name = f"X[:, {node.feature}]" if names is None else names[node.feature]
-        return f"{name} ≤ {_short(node.threshold)}?", {"yes": node.left, "no": node.right}
-    raise TypeError(f"A tree is made of Leaf, Split and Cut records, but this one holds {node!r}.")
+        text, branches = f"{name} ≤ {_short(node.threshold)}?", {"yes": node.left, "no": node.right}
+    else:
+        raise TypeError(f"A tree is made of Leaf, Split and Cut records, but this one holds {node!r}.")
+    if branches and len(path) == max_depth:
+        text, branches = "…", {}
+    yield path, (text, LEAF_BOX if isinstance(node, Leaf) else QUESTION_BOX)
+    for answer, child in branches.items():
+        yield from _walk(child, (*path, answer), names, max_depth)
 
 
 def _short(value: Any) -> str:
@@ -113,13 +109,10 @@ def _short(value: Any) -> str:
     return f"{value:,.0f}" if abs(float(value)) >= 1000 else f"{value:.4g}"
 
 
-def _column_inches(boxes: Sequence[Box]) -> float:
+def _column_inches(nodes: Mapping[tuple, tuple[str, Any]]) -> float:
     """The width for each leaf that keeps every box and answer clear of its neighbours."""
-    texts = [(len(box.text) + 3) / max(len(box.children), 1) for box in boxes]
+    children = Counter(path[:-1] for path in nodes if path)
+    texts = [(len(text) + 3) / max(children[path], 1) for path, (text, _) in nodes.items()]
     # Answers stand part of the way down their branches, where the branches are closer together.
-    answers = [(len(str(box.path[-1])) + 1) / ANSWER_PLACE for box in boxes if box.path]
+    answers = [(len(str(path[-1])) + 1) / ANSWER_PLACE for path in nodes if path]
     return max(0.6, INCHES_PER_LETTER * max(texts + answers))
-
-
-def _write(ax: Axes, x: float, y: float, text: str, box: dict[str, Any], style: str = "normal") -> None:
-    ax.text(x, y, text, ha="center", va="center", size=FONT_SIZE, style=style, bbox=box, parse_math=False)
