@@ -50,7 +50,7 @@ class Reference:
 
 
 class Kind(ABC):
-    """One sort of exercise. Each has a file in `treebook.kinds`, and no other code asks which one it has."""
+    """One sort of exercise. They are in `treebook.kinds`, and no other code asks which one it has."""
 
     # As it is stored in the kit, and in words for an author.
     name: str
@@ -98,7 +98,7 @@ class Kind(ABC):
         return ()
 
     def seal(self, exercise: "Exercise", reference: Reference) -> dict[str, Any]:
-        """Give the data with which the kit judges an answer that is not code, without holding the right one."""
+        """Give the data with which the kit judges an answer, without holding the right one."""
         return {}
 
     def remark(self, reference: Reference) -> str:
@@ -146,10 +146,6 @@ class Kind(ABC):
     def is_blank(self, value: Any) -> bool:
         """Say whether a value that was `read` is still unanswered."""
         return False
-
-    def complaint(self, exercise: "Exercise", value: Any) -> str:
-        """Say why a value that was `read` has not the form of an answer, or give ""."""
-        return ""
 
     def entries_in(self, exercise: "Exercise", value: Any) -> dict[str, Any] | None:
         """Split a value that was `read` into its by-hand entries, or give None if it has none."""

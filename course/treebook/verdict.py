@@ -58,6 +58,11 @@ class Verdict:
     # Why a person must give the score.
     doubt: str = ""
 
+    @classmethod
+    def wrong(cls, observation: str, advice: Advice, share: float = 0) -> "Verdict":
+        """Make the verdict on an answer whose fault takes one sentence."""
+        return cls(share, observation, (), observation, advice)
+
     @property
     def passed(self) -> bool:
         return self.share == 1

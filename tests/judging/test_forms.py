@@ -7,8 +7,7 @@ import pytest
 from course_cases import each_exercise, key
 from treebook import Stump
 from treebook.checking.calls import local
-from treebook.checking.forms import conform, form_of
-from treebook.checking.helpers import promised_form
+from treebook.checking.helpers import conform, form_of
 from treebook.checking.outcomes import run_visible
 from treebook.checking.plain import plain
 from treebook.checking.stubs import is_stub
@@ -17,7 +16,7 @@ from treebook.checking.stubs import is_stub
 @each_exercise("function")
 def test_the_plainest_spelling_of_a_right_answer_regains_its_types(exercise):
     right = getattr(key(exercise.lesson).reference, exercise.name)
-    form, compared = promised_form(exercise, right), []
+    form, compared = exercise.sealed["form"], []
 
     def compare(*arguments):
         result = right(*arguments)

@@ -11,7 +11,7 @@ from course_cases import COURSE, each_lesson, key
 from treebook.checking.seals import is_close
 from treebook.exercises import Exercise
 from treebook.judging.by_hand import examine_by_hand
-from treebook.kinds import own_numbers
+from treebook.kinds.by_hand import OwnNumbers
 from treebook.notebook.commands import visible_verdict
 from treebook.problems import Dice, Sheet
 from treebook_grader.grading.error_carried_forward import OpenKey, chained_key, follow
@@ -62,7 +62,7 @@ class WrittenSheet(Sheet):
 
 
 def marked(problem, numbers):
-    exercise = Exercise("", "", own_numbers.KIND, 1, entries=tuple(problem.answers))
+    exercise = Exercise("", "", OwnNumbers(), 1, entries=tuple(problem.answers))
     return examine_by_hand(exercise, numbers, OpenKey(problem, numbers))
 
 

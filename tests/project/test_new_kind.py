@@ -46,7 +46,7 @@ class Day(Kind):
         return Verdict(1 if given == right else 0.5 if given[:4] == right[:4] else 0, f"{given} was read.")
 
 
-KIND = Day()
+KINDS = [Day()]
 '''
 LESSON = """# Dates
 

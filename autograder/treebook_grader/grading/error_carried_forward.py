@@ -7,13 +7,11 @@ import numpy as np
 
 from treebook.checking.seals import is_close
 from treebook.exercises import Exercise
-from treebook.judging.by_hand import SealedKey, complaint, numbers_in
-from treebook.problems import Part, Sheet, Slip, figures
+from treebook.judging.by_hand import SealedKey, Slips, numbers_in
+from treebook.problems import Part, Sheet, Slip
 from treebook.verdict import Advice
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.drawn import Drawn
-
-_NEARLY = Slip("", "That is close. Keep four decimals in each step.")
 
 
 class OpenKey:
@@ -31,23 +29,22 @@ class OpenKey:
         part = self._followed[entry]
         return is_close(number, part.value, part.tolerance) and not _only_repeats(number, self._numbers)
 
-    def complaint(self, entry: str, item: Any) -> str:
-        return f"{figures(self._numbers[entry])} is not right." if entry in self._numbers else complaint(item)
+    def is_near(self, entry: str, number: float) -> bool:
+        parts = self._followed[entry], self._parts[entry]
+        return any(abs(number - part.value) < 3 * part.tolerance for part in parts)
 
-    def advice(self, wrong: Mapping[str, Any]) -> Advice:
+    def slips(self, wrong: Mapping[str, float | None]) -> Slips:
         entries: dict[Slip, list[str]] = {}
-        for entry, number in self._numbers.items():
-            if entry in wrong and not self.follows(entry, number) and (slip := self._slip_behind(entry)):
-                entries.setdefault(slip, []).append(f"`{entry}`")
-        text = "\n".join(f"For {', '.join(names)}: {slip.advice}" for slip, names in entries.items())
-        return Advice(next((slip.id for slip in entries if slip.id), ""), text)
+        for entry, number in wrong.items():
+            if number is not None and not self.follows(entry, number):
+                fitting = slips_in(self._followed[entry], number) or slips_in(self._parts[entry], number)
+                if len(fitting) == 1:
+                    entries.setdefault(fitting.pop(), []).append(entry)
+        return [(names, Advice(slip.id, slip.advice)) for slip, names in entries.items()]
 
-    def _slip_behind(self, entry: str) -> Slip | None:
-        number, parts = self._numbers[entry], (self._followed[entry], self._parts[entry])
-        for part in parts:
-            if fitting := {slip for slip, value in part.slips if is_close(number, value, part.tolerance)}:
-                return fitting.pop() if len(fitting) == 1 else None
-        return _NEARLY if any(abs(number - part.value) < 3 * part.tolerance for part in parts) else None
+
+def slips_in(part: Part, number: float) -> set[Slip]:
+    return {slip for slip, value in part.slips if is_close(number, value, part.tolerance)}
 
 
 def chained_key(key: AnswerKey, exercise: Exercise, values: Mapping[str, Any]) -> SealedKey:
@@ -63,7 +60,7 @@ def chained_key(key: AnswerKey, exercise: Exercise, values: Mapping[str, Any]) -
 
     def solve(sheet: Sheet) -> None:
         def entry(exercise: str, name: str, value: float, *others: float) -> float:
-            return sheet.part("", value, slips={_NEARLY: list(others)}, name=f"{exercise}/{name}")
+            return sheet.part("", value, slips={Slip("", ""): list(others)}, name=f"{exercise}/{name}")
 
         for chain in key.problems.chains:
             chain(entry)

@@ -19,8 +19,7 @@ from treebook.checking.experiments import experiment_in
 from treebook.checking.literals import as_code
 from treebook.checking.outcomes import Outcome, Test
 from treebook.checking.plain import is_number, leaves, plain, with_floats
-from treebook.checking.sealed_values import roundings_of, seal_value
-from treebook.checking.seals import allowance, seal_number
+from treebook.checking.seals import allowance, roundings_of, seal_number, seal_value
 from treebook.exercises import CODE_TOLERANCE, Exercise, Kind, label
 
 EXAMPLES = 4

@@ -9,7 +9,6 @@ from typing import Any
 from treebook import catalogue
 from treebook.authoring import Mistake
 from treebook.checking.calls import local
-from treebook.checking.helpers import promised_form
 from treebook.checking.literals import as_code
 from treebook.checking.outcomes import run_visible
 from treebook.checking.seals import seal_text
@@ -63,8 +62,7 @@ def seal_again(key: AuthoredLesson) -> dict[str, Any]:
 
 
 def _results(key: AuthoredLesson, exercise: Exercise) -> dict[str, Any]:
-    answer = key.answer(exercise.name)
-    form = promised_form(exercise, answer) if exercise.kind.takes_inputs else None
+    form = exercise.kind.seal(exercise, key.references[exercise.name])["form"]
     exercise = replace(exercise, sealed={"form": form})
     ways = [
         (mistake, key.wrong_source(exercise.name, way))

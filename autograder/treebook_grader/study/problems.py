@@ -10,7 +10,7 @@ from IPython.display import Image, display
 from treebook.checking.plain import plain
 from treebook.exercises import Exercise, topic_of
 from treebook.judging.by_hand import examine_by_hand, numbers_in
-from treebook.kinds import own_numbers
+from treebook.kinds.by_hand import OwnNumbers
 from treebook.panels import Mood, Panel
 from treebook_grader.grading.error_carried_forward import OpenKey
 from treebook_grader.lessons.drawn import Drawn
@@ -58,7 +58,7 @@ class Problem:
         given = dict(zip(entries, in_order, strict=False)) | {k.lower(): v for k, v in by_name.items()}
         if len(given) < len(in_order) + len(by_name) or not given.keys() <= set(entries):
             return Panel("waiting", f"Give each answer once, as in `{self._call}`.")
-        exercise = Exercise("", self.kind, own_numbers.KIND, 0, entries=tuple(self._drawn.answers))
+        exercise = Exercise("", self.kind, OwnNumbers(), 0, entries=tuple(self._drawn.answers))
         value = plain(given)
         result = examine_by_hand(exercise, value, OpenKey(self._drawn, numbers_in(exercise, value)))
         if not result.attempted:

@@ -11,8 +11,7 @@ from treebook.checking.expect import Failure, expect_result, require
 from treebook.checking.experiments import classes_raised, experiment_in
 from treebook.checking.literals import from_code
 from treebook.checking.plain import Opaque, is_number, leaves, plain
-from treebook.checking.sealed_values import open_value, what_differs
-from treebook.checking.seals import fits
+from treebook.checking.seals import fits, open_value, what_differs
 from treebook.exercises import Check
 
 TRUTH = "True or False, without quotes"

@@ -13,7 +13,7 @@ from treebook.checking.calls import Crash
 from treebook.checking.comparison import Rule, rule_of
 from treebook.checking.expect import RESULT, WATCHER, Failure
 from treebook.checking.experiments import experiment_in
-from treebook.checking.forms import promises_labels
+from treebook.checking.helpers import promises_labels
 from treebook.checking.literals import as_code, replayable, show, to_paste
 from treebook.checking.plain import is_set, plain, sort_key
 from treebook.checking.sizes import size

@@ -15,9 +15,12 @@ from treebook.verdict import Advice, Line, Verdict
 # Among a table's entries, the key of a dict that stands for one which did not run.
 UNREADABLE = "could not be run"
 _FOLLOWS = "This is off, but it follows rightly from your own earlier numbers, so it counts."
-_DECIMAL_COMMA = "Python reads a comma as separating two numbers. Write a point."
+_KEEP_THE_FORM = 'Keep the braces and the names, as in `{"name": 0.123}`.'
 _NEARLY = "That is close. Work it through again, keeping four decimals in each step."
 _TRY_AGAIN = "Write each step down, and compare your steps with the formula and the example above."
+
+# Known slips, each with the entries that it accounts for.
+Slips = list[tuple[list[str], Advice]]
 
 
 class Key(Protocol):
@@ -26,48 +29,66 @@ class Key(Protocol):
     def is_right(self, entry: str, number: float) -> bool: ...
 
     def follows(self, entry: str, number: float) -> bool:
-        """Whether it is rightly worked from the student's own earlier numbers."""
+        """Say whether it is rightly worked from the student's own earlier numbers."""
 
-    def complaint(self, entry: str, item: Any) -> str: ...
+    def is_near(self, entry: str, number: float) -> bool:
+        """Say whether rounding too early could explain it."""
 
-    def advice(self, wrong: Mapping[str, Any]) -> Advice:
-        """Name the known slips behind the entries that are not right."""
+    def slips(self, wrong: Mapping[str, float | None]) -> Slips:
+        """Name the known slips behind the entries that are filled in and not right."""
 
 
 def examine_by_hand(exercise: Exercise, value: Any, key: Key | None = None) -> Verdict:
     """Judge a plain `value`, by default against its seals. The verdict gives no answer away."""
     if is_blank(value):
         return Verdict(attempted=False)
-    given = exercise.kind.entries_in(exercise, value)
-    if given is None and not exercise.is_drawn:
+    if (given := exercise.kind.entries_in(exercise, value)) is None:
         lines = [Line(entry, False, "This is not a table.") for entry in exercise.entries]
-        return _verdict(
-            exercise, lines, Advice("not_a_table", 'Keep the braces and the names, as in `{"name": 0.123}`.')
-        )
-    key, numbers = key or SealedKey(exercise), numbers_in(exercise, value)
-    lines, wrong = [], {}
-    for entry, item in (given or dict.fromkeys(exercise.entries)).items():
+        return _verdict(exercise, lines, Advice("not_a_table", _KEEP_THE_FORM))
+    key, numbers, lines = key or SealedKey(exercise), numbers_in(exercise, value), []
+    for entry, item in given.items():
         if entry in numbers and key.is_right(entry, numbers[entry]):
             lines.append(Line(entry, True))
         else:
-            wrong[entry] = item
             follows = entry in numbers and key.follows(entry, numbers[entry])
-            lines.append(Line(entry, follows, _FOLLOWS if follows else key.complaint(entry, item)))
-    return _verdict(exercise, lines, Advice() if all(line.passed for line in lines) else key.advice(wrong))
+            lines.append(Line(entry, follows, _FOLLOWS if follows else complaint(item)))
+    wrong = {line.label: given[line.label] for line in lines if line.observation}
+    lost = [line.label for line in lines if not line.passed]
+    return _verdict(exercise, lines, _advice(key, wrong, lost, numbers) if lost else Advice())
 
 
 def _verdict(exercise: Exercise, lines: list[Line], advice: Advice) -> Verdict:
     right = sum(line.passed for line in lines)
-    if not exercise.kind.has_parts:
+    if not exercise.entries:
         return Verdict(right, lines[0].observation or "right.", (), lines[0].observation, advice)
     labels: dict[str, list[str]] = {}
     for line in lines:
-        if line.observation:
-            labels.setdefault(line.observation, []).append(f"`{line.label}`")
-    observation = " ".join(f"{', '.join(labels[text])}: {text}" for text in labels)
-    return Verdict(
-        right / len(lines), f"{right} of {len(lines)} entries are right.", tuple(lines), observation, advice
-    )
+        labels.setdefault(line.observation, []).append(line.label)
+    said = " ".join(f"{_listed(labels[text])}: {text}" for text in labels if text)
+    return Verdict(right / len(lines), f"{right} of {len(lines)} entries are right.", (*lines,), said, advice)
+
+
+def _advice(key: Key, wrong: Mapping[str, Any], lost: list[str], numbers: Mapping[str, float]) -> Advice:
+    """Explain the `wrong` entries. Those that are not `lost` follow from earlier ones."""
+    if any(map(_has_decimal_comma, wrong.values())):
+        return Advice("decimal_comma", "Python reads a comma as separating two numbers. Write a point.")
+    mistyped = [entry for entry in wrong if _did_not_run(wrong[entry])]
+    filled = [entry for entry in wrong if not (is_blank(wrong[entry]) or entry in mistyped)]
+    found = key.slips({entry: numbers.get(entry) for entry in filled})
+    explained = {entry for entries, _ in found for entry in entries}
+    if rest := [entry for entry in filled if entry in lost and entry not in explained]:
+        is_near = all(entry in numbers and key.is_near(entry, numbers[entry]) for entry in rest)
+        found.append((rest, Advice("", _NEARLY if is_near else _TRY_AGAIN)))
+    if mistyped:
+        found.append((mistyped, Advice("", "Fix that line, and run the cell before you hand in.")))
+    if len(found) < 2:
+        return found[0][1] if found else Advice("", "Fill in the other entries.")
+    texts = [f"For {_listed(entries)}: {advice.cause}" for entries, advice in found]
+    return Advice(found[0][1].mistake, "\n".join(texts))
+
+
+def _listed(entries: list[str]) -> str:
+    return ", ".join(f"`{entry}`" for entry in entries)
 
 
 @dataclass(frozen=True)
@@ -81,53 +102,30 @@ class SealedKey:
     def is_right(self, entry: str, number: float) -> bool:
         return self._fits(entry, number, self.exercise.sealed["right"])
 
-    def follows(self, entry: str, number: float) -> bool:
+    def follows(self, entry: str, number: float | None) -> bool:
         return f"{self.exercise.name}/{entry}" in self.carried
 
-    def complaint(self, entry: str, item: Any) -> str:
-        return complaint(item)
+    def is_near(self, entry: str, number: float) -> bool:
+        width = self.exercise.sealed["right"][entry]["width"]
+        return any(self.is_right(entry, number + steps * width) for steps in (-2, -1, 1, 2))
 
-    def advice(self, wrong: Mapping[str, Any]) -> Advice:
-        if any(map(_has_decimal_comma, wrong.values())):
-            return Advice("decimal_comma", _DECIMAL_COMMA)
-        filled = {entry: item for entry, item in wrong.items() if not (is_blank(item) or _did_not_run(item))}
-        slips = self.exercise.sealed["slips"]
-        if not self._slips_behind(filled, slips):
-            # With no slip to name, the advice is for the entries that went wrong of themselves.
-            filled = {
-                e: item for e, item in filled.items() if f"{self.exercise.name}/{e}" not in self.carried
-            }
-        found = self._slips_behind(filled, slips)
-        advice = [(entries, slip["advice"]) for entries, slip in found]
-        if rest := [entry for entry in filled if not any(entry in entries for entries, _ in found)]:
-            is_near = all(self._is_near(entry, as_number(filled[entry])) for entry in rest)
-            advice.append((rest, _NEARLY if is_near else _TRY_AGAIN))
-        if mistyped := [entry for entry, item in wrong.items() if _did_not_run(item)]:
-            advice.append((mistyped, "Fix that line, and run the cell before you hand in."))
-        texts = [
-            f"For {', '.join(f'`{entry}`' for entry in entries)}: {text}" if len(advice) > 1 else text
-            for entries, text in advice
-        ]
-        return Advice(found[0][1]["id"] if found else "", "\n".join(texts))
+    def slips(self, wrong: Mapping[str, float | None]) -> Slips:
+        known = self.exercise.sealed["slips"]
+        lost = {entry: number for entry, number in wrong.items() if not self.follows(entry, number)}
+        return self._slips_behind(wrong, known) or self._slips_behind(lost, known)
 
-    def _slips_behind(self, wrong: Mapping[str, Any], slips: list[Any]) -> list[tuple[list[str], Any]]:
-        """Known slips with the entries that each accounts for, the one that accounts for most first."""
+    def _slips_behind(self, wrong: Mapping[str, float | None], known: list[Any]) -> Slips:
+        """Take the slip that accounts for most entries, and then the next for the rest."""
         fitting = [
-            ([entry for entry in wrong if self._fits(entry, as_number(wrong[entry]), slip["values"])], slip)
-            for slip in slips
+            ([key for key in wrong if self._fits(key, wrong[key], one["values"])], one) for one in known
         ]
-        entries, slip = max(
-            fitting, key=lambda fit: (len(fit[0]), -len(fit[1]["values"])), default=([], None)
-        )
+        entries, slip = max(fitting, key=lambda fit: (len(fit[0]), -len(fit[1]["values"])), default=([], {}))
         # One match among many misses is chance.
-        if slip is None or not entries or 3 * len(entries) < len(slip["values"].keys() & wrong.keys()):
+        if not entries or 3 * len(entries) < len(slip["values"].keys() & wrong.keys()):
             return []
-        rest = {entry: item for entry, item in wrong.items() if entry not in entries}
-        return [(entries, slip), *self._slips_behind(rest, [one for one in slips if one["id"] != slip["id"]])]
-
-    def _is_near(self, entry: str, number: float | None) -> bool:
-        nudges = (steps * self.exercise.sealed["right"][entry]["width"] for steps in (-2, -1, 1, 2))
-        return number is not None and any(self.is_right(entry, number + by) for by in nudges)
+        rest = {entry: number for entry, number in wrong.items() if entry not in entries}
+        others = [one for one in known if one["id"] != slip["id"]]
+        return [(entries, Advice(slip["id"], slip["advice"])), *self._slips_behind(rest, others)]
 
     def _fits(self, entry: str, number: float | None, seals: Mapping[str, Any]) -> bool:
         salt = f"{self.exercise.name}/{entry}"
@@ -142,9 +140,8 @@ def is_blank(value: Any) -> bool:
 
 def numbers_in(exercise: Exercise, value: Any) -> dict[str, float]:
     """The entries that hold a number of a size that can be worked with."""
-    numbers = {
-        entry: as_number(item) for entry, item in (exercise.kind.entries_in(exercise, value) or {}).items()
-    }
+    given = exercise.kind.entries_in(exercise, value) or {}
+    numbers = {entry: as_number(item) for entry, item in given.items()}
     return {entry: number for entry, number in numbers.items() if number is not None and abs(number) < 1e15}
 
 

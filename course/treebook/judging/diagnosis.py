@@ -13,7 +13,7 @@ from treebook.checking.comparison import Rule, close, paired
 from treebook.checking.failures import in_brief, in_full, is_ordinary, without_result
 from treebook.checking.libraries import uninvited
 from treebook.checking.outcomes import Comparison, Outcome, clearest, run_visible
-from treebook.checking.sealed_values import what_differs
+from treebook.checking.seals import what_differs
 from treebook.checking.sizes import size
 from treebook.judging.answers import Function, Helpers
 from treebook.judging.trials import Trial, faulty_helpers, shielded_trial

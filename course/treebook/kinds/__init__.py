@@ -1,4 +1,4 @@
-"""The kinds of exercise. Each file here has a `KIND` or several `KINDS`: see `treebook.exercises.Kind`."""
+"""The kinds of exercise. Each file here lists its `KINDS`, so a new one takes one file: see `exercises.Kind`."""
 
 import pkgutil
 from functools import cache
@@ -11,8 +11,7 @@ from treebook.exercises import Kind, Reference
 def kinds() -> dict[str, Kind]:
     """Give every kind, by name."""
     modules = [import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
-    found = [each for module in modules for each in getattr(module, "KINDS", None) or [module.KIND]]
-    return {kind.name: kind for kind in found}
+    return {kind.name: kind for module in modules for kind in getattr(module, "KINDS", ())}
 
 
 def kind_of(reference: Reference) -> Kind | None:

@@ -2,40 +2,36 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from difflib import SequenceMatcher
 from hashlib import sha256
 from typing import Any
 
 from treebook.checking.literals import show
-from treebook.checking.plain import plain
-from treebook.exercises import Exercise, Kind, Reference
+from treebook.exercises import Exercise, Reference
 from treebook.judging.answers import Answers
-from treebook.judging.by_hand import is_blank
 from treebook.judging.tests import Tests
+from treebook.kinds.typed import Typed
 from treebook.verdict import Advice, Verdict
 
 # A sign, a decimal point and a symbol such as < or + carry meaning. A hyphen within a word does not.
 _WORD = re.compile(r"(?<!\w)-(?=\.?\d)|\d*\.\d+|[^\W_]+|[^\w\s.,;:!?'\"`()\-\u2010-\u201f]")
 
 
-class Text(Kind):
+class Text(Typed):
     name = "text"
     described = "a short text"
 
-    def recognises(self, reference: Reference) -> bool:
+    def fits(self, reference: Reference) -> bool:
         return isinstance(reference.value, str) and len(reference.value) > 1 and not reference.options
 
     def stub(self, exercise: Exercise, reference: Reference) -> str:
         return f"{exercise.name} = ...  # Replace the dots with a word or a few, in quotes."
 
     def seal(self, exercise: Exercise, reference: Reference) -> dict[str, Any]:
-        slips = {
-            _hash(exercise, way): [each.id, each.advice] for each in reference.mistakes for way in each.ways
-        }
-        return {
-            "right": [_hash(exercise, each) for each in [reference.value, *reference.accepted]],
-            "slips": slips,
-        }
+        right = [_hash(exercise, each) for each in [reference.value, *reference.accepted]]
+        slips = {_hash(exercise, way): [one.id, one.advice] for one in reference.mistakes for way in one.ways}
+        return {"right": right, "slips": slips}
 
     def solution(self, reference: Reference) -> list[str]:
         return [f"The answer is **{'**, or **'.join([reference.value, *reference.accepted])}**."]
@@ -43,29 +39,20 @@ class Text(Kind):
     def is_of_sort(self, value: Any) -> bool:
         return isinstance(value, str)
 
-    def read(self, value: Any) -> Any:
-        return plain(value)
-
-    def is_blank(self, value: Any) -> bool:
-        return is_blank(value)
-
     def complaint(self, exercise: Exercise, value: Any) -> str:
         return "" if isinstance(value, str) else f"{show(value)} is not a text in quotes."
 
-    def examine(self, exercise: Exercise, answers: Answers, tests: Tests) -> Verdict:
-        value = answers.answer(exercise).value
+    def compare(self, exercise: Exercise, value: Any, answers: Answers, tests: Tests) -> Verdict:
         typed = _hash(exercise, value)
         if typed in exercise.sealed["right"]:
             return Verdict(1, "right.")
         said = self.complaint(exercise, value) or f"{show(value)} is not the answer that is expected."
         if slip := exercise.sealed["slips"].get(typed):
-            return Verdict(0, said, (), said, Advice(*slip))
+            return Verdict.wrong(said, Advice(*slip))
         key = tests.answer_key(exercise)
         is_near = key and any(_is_near(_words(value), _words(each)) for each in [key.value, *key.accepted])
-        advice = Advice("", "Give the term alone, as the lesson spells it.")
-        return Verdict(
-            0, said, (), said, advice, doubt="It may be the right answer, put another way." if is_near else ""
-        )
+        verdict = Verdict.wrong(said, Advice("", "Give the term alone, as the lesson spells it."))
+        return replace(verdict, doubt="It may be the right answer, put another way.") if is_near else verdict
 
 
 def _words(value: Any) -> list[str]:
@@ -82,10 +69,8 @@ def _hash(exercise: Exercise, value: Any) -> str:
 
 def _is_near(typed: list[str], right: list[str]) -> bool:
     """Say whether they share a word, or differ as a misspelling would."""
-    return (
-        not set(typed).isdisjoint(right)
-        or SequenceMatcher(None, "".join(typed), "".join(right)).ratio() > 0.7
-    )
+    likeness = SequenceMatcher(None, "".join(typed), "".join(right)).ratio()
+    return likeness > 0.7 or not set(typed).isdisjoint(right)
 
 
-KIND = Text()
+KINDS = [Text(), Text(quiz=True)]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from treebook.checking.stubs import GAP
-from treebook.kinds.table import book_entry, book_slip
+from treebook.kinds.by_hand import book_entry, book_slip
 from treebook.panels import with_code
 from treebook_grader.building.book.outputs import CellOutputs
 from treebook_grader.building.book.prose import PARSER, page_of, slug, to_html, to_line
