@@ -4,7 +4,6 @@ import random
 
 from course_cases import key
 from treebook_grader.reports.pages import feedback_page, report_page
-from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.results import (
     ExerciseResult,
     Grade,
@@ -62,12 +61,10 @@ def made_up_class(size):
 
 def write_pages(folder, grades, **others):
     """Returns the address of the report."""
-    summary = ClassSummary({stem: key(stem).sheet for stem in STEMS})
+    sheets, links = {stem: key(stem).sheet for stem in STEMS}, {}
     for number, grade in enumerate(grades):
-        link = "" if grade.result.status == "missing" else f"{number}.html"
-        if link:
-            page = feedback_page(grade, summary.sheets[grade.result.lesson])
-            (folder / link).write_text(page, encoding="utf-8")
-        summary.add(grade, link)
-    (folder / "report.html").write_text(report_page(summary, **others), encoding="utf-8")
+        if grade.result.status != "missing":
+            links[grade.student.id, grade.result.lesson] = link = f"{number}.html"
+            (folder / link).write_text(feedback_page(grade, sheets[grade.result.lesson]), encoding="utf-8")
+    (folder / "report.html").write_text(report_page(grades, sheets, links, **others), encoding="utf-8")
     return (folder / "report.html").as_uri()

@@ -19,41 +19,37 @@ LOCK = ".lock"
 
 @contextmanager
 def replacing(path: Path, drafts: Path | None = None, durable: bool = False) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` once it is complete.
+    """Yield a draft to write to, which takes the place of `path` once it is complete.
 
     The draft lies beside `path`, or in `drafts` on the same disk. A `durable` file outlasts a power cut.
     """
     draft = (drafts or path.parent) / f".{uuid4().hex}.draft"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            if durable:
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield draft
+        if durable:
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+        draft.replace(path)
     except OSError as error:
         raise cannot_write(path, error) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write(path: Path, content: str | bytes, drafts: Path | None = None, durable: bool = False) -> None:
-    """Text is written as UTF-8, with its line ends as they are. A file that already holds it is left alone."""
+    """Write a file, unless it holds this already. Text is written as UTF-8, with its line ends as they are."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     with suppress(OSError):
-        if (
-            not (durable or path.is_symlink())
-            and path.stat().st_size == len(data) > 0
-            and path.read_bytes() == data
-        ):
+        if path.lstat().st_size == len(data) > 0 and path.read_bytes() == data and not durable:
             return
     with replacing(path, drafts, durable) as draft:
         draft.write_bytes(data)
 
 
 def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """`contents` are by path within `folder`."""
+    """Write files, given by their paths within `folder`."""
     for name, content in contents.items():
         write(folder / name, content)
 
@@ -61,7 +57,7 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
 def write_members(
     target: Path | IO[bytes], members: Iterable[tuple[str, bytes]], executable: Container[str] = ()
 ) -> None:
-    """Every entry is dated 1980, so that the same members give the same bytes."""
+    """Write a zip. Every entry is dated 1980, so that the same members give the same bytes."""
     with zipfile.ZipFile(target, "w") as archive:
         for name, content in members:
             entry = zipfile.ZipInfo(name)
@@ -70,21 +66,25 @@ def write_members(
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
+def stats(paths: Iterable[Path]) -> list[tuple[int, int]]:
+    """Return the size and time of each file that is there. They tell of a change more cheaply than its content."""
+    return [(each.st_size, each.st_mtime_ns) for each in map(Path.stat, filter(Path.is_file, paths))]
+
+
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def cannot_write(path: Path, error: OSError) -> UserError:
+    cause = error.strerror
     if is_disk_full(error):
-        return UserError(
-            f"Cannot write {path}: the disk is full. Nothing is lost. Make room and do the same again."
-        )
-    return UserError(f"Cannot write {path}: {error.strerror}.")
+        cause = "the disk is full. Nothing is lost. Make room and do the same again"
+    return UserError(f"Cannot write {path}: {cause}.")
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Waits for any other holder, in this process or another. A process that is killed lets go."""
+    """Lock a folder, after waiting for any other holder. A process that is killed lets go."""
     lock = FileLock(folder / LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)

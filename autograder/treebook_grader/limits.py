@@ -1,11 +1,9 @@
 """What one submission may use. Every default is far above honest work."""
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 
-class Limits(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Limits(BaseModel, frozen=True, extra="forbid"):
     # For each top-level statement of a cell.
     cell_cpu_seconds: PositiveFloat = 10
     call_cpu_seconds: PositiveFloat = 5

@@ -1,6 +1,7 @@
 """What grading produces. These records are stored as JSON, so changing one needs a new RESULTS_FORMAT."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 RESULTS_FORMAT = 3
@@ -241,10 +242,14 @@ class Grade:
     # For staff: the commands that would end its review.
     advice: str = ""
 
+    @property
+    def student(self) -> Student:
+        return self.receipt.student
+
     def score_of(self, exercise: ExerciseResult) -> float:
         return self.marks.scores.get(exercise.name, exercise.score)
 
-    @property
+    @cached_property
     def score(self) -> float | None:
         """The auto-graded points, with the instructor's overrides."""
         if self.result.status != "graded":
@@ -258,13 +263,13 @@ class Grade:
         needs_person = exercise.doubt or (exercise.manual and exercise.attempted)
         return bool(needs_person) and exercise.name not in self.marks.scores
 
-    @property
+    @cached_property
     def written_score(self) -> float | None:
         """The points of all that is marked by hand. None while an answer awaits its mark."""
         manual = self.result.manual
         return None if any(map(self.is_open, manual)) else round(sum(map(self.score_of, manual)), 2)
 
-    @property
+    @cached_property
     def earned(self) -> float | None:
         """All points, before any penalty. None until every mark is in."""
         if self.score is None or self.written_score is None or self.marks.to_confirm:
@@ -278,12 +283,25 @@ class Grade:
             return None
         return round(self.earned * self.lateness.share_lost, 2) if self.lateness else 0.0
 
-    @property
+    @cached_property
     def final_score(self) -> float | None:
         """The score that may go to a gradebook, or None when there is not one yet."""
         if self.earned is None or self.penalty is None:
             return None
         return round(self.earned - self.penalty, 2)
+
+    @property
+    def why_held(self) -> str:
+        """For staff: why each mark that a person must look at again is held."""
+        reasons = (
+            (name, self.marks.why_held.get(name, "Its mark is held.")) for name in self.marks.to_confirm
+        )
+        return " ".join(f"{name or 'The whole submission'}: {why}" for name, why in reasons)
+
+    @property
+    def why_review(self) -> str:
+        """For staff: why it needs or needed review, and the commands that would end that."""
+        return f"{self.result.reason} {'' if self.result.status == 'graded' else self.advice}".strip()
 
     @property
     def final_max_score(self) -> float:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from classroom import short_of_full_marks, with_cells
-from course_cases import COURSE, key
+from course_cases import COURSE
 from own_lessons import SQUARED, STEM, own_course, worked
 from treebook_grader.batch import cluster, fingerprints
 from treebook_grader.batch.jobs import Conditions, Grader, Job
@@ -80,11 +80,7 @@ def test_installing_or_upgrading_a_library_changes_the_fingerprint(tmp_path, mon
     site = tmp_path / "site-packages"
     site.mkdir()
     monkeypatch.setattr(sys, "path", [*sys.path, str(site)])
-    monkeypatch.setattr(fingerprints, "_libraries", fingerprints._libraries.__wrapped__)
-
-    def fingerprint():
-        return fingerprints.result_fingerprint(key("00_start"), "work", "sandbox")
-
+    fingerprint = fingerprints.installation.__wrapped__
     without = fingerprint()
     (site / "__pycache__").mkdir()
     assert fingerprint() == without

@@ -2,13 +2,14 @@
 
 import errno
 import json
+import os
 import shutil
 import threading
 from pathlib import Path
 
 import pytest
 
-from classroom import rows
+from classroom import rows, treebook
 from folders import (
     CANVAS,
     ONE,
@@ -27,6 +28,7 @@ from marking_samples import mark
 from treebook_grader import files
 from treebook_grader.lessons.loading import supplied_folders
 from treebook_grader.marking.marks_folder import MarksFolder
+from treebook_grader.reports import pages
 from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -208,7 +210,6 @@ def test_edits_to_grades_csv_are_kept_and_pointed_out(canvas):
 
 
 def test_a_full_disk_at_any_write_loses_nothing(canvas, monkeypatch):
-    shutil.copytree("graded", "before")
     put("ann.ipynb")
     real, room = Path.replace, [0]
 
@@ -219,7 +220,7 @@ def test_a_full_disk_at_any_write_loses_nothing(canvas, monkeypatch):
         return real(draft, path)
 
     monkeypatch.setattr(Path, "replace", replace)
-    for writes in range(0, 12, 2):
+    for writes in range(4):
         room[0] = writes
         assert "the disk is full" in run("grade ann.ipynb", ok=False)
         assert column("score")["42"] == "18"
@@ -331,3 +332,42 @@ def test_a_resubmission_writes_no_other_students_page():
     plain_class("again", bo=1)
     run("grade again")
     assert {student for student, file in files_of_pages().items() if file != before[student]} == {"bo"}
+
+
+def test_a_rerun_renders_only_what_changed_or_was_lost(canvas, monkeypatch):
+    rendered, render = [], pages.render
+    monkeypatch.setattr(
+        pages, "render", lambda name, **values: rendered.append(name) or render(name, **values)
+    )
+    before = contents("graded")
+    run("grade")
+    assert not rendered and contents("graded") == before
+    Path(f"graded/feedback/41/{ONE}.html").write_text("Overwritten.")
+    for name in ("grades.csv", "upload/feedback-canvas.zip"):
+        Path("graded", name).unlink()
+    run("grade")
+    assert rendered == ["feedback.html"]
+    assert all(path.read_bytes() == old for path, old in before.items() if "results" not in path.parts)
+    run(f"grade {put('ann.ipynb')}")
+    assert rendered[1:] == ["feedback.html", "report.html"]
+
+
+def test_feedback_that_is_rendered_during_grading_is_what_a_later_run_would_write(monkeypatch):
+    rendered, render = [], pages.render
+    monkeypatch.setattr(
+        pages, "render", lambda name, **values: rendered.append(name) or render(name, **values)
+    )
+    put("treebook.toml", f'[partners]\n{ONE} = [["s1", "partner"]]')
+    plain_class("class", **{f"s{number}": number / 16 for number in range(12)})
+    run("grade class")
+    drafted = contents("graded/feedback")
+    assert rendered.count("feedback.html") == len(drafted) == 13
+    shutil.rmtree("graded/feedback")
+    run("grade")
+    assert contents("graded/feedback") == drafted
+
+
+def test_a_rerun_with_nothing_to_do_loads_no_lesson_and_no_template(tmp_path):
+    run(f"grade {put('ann.ipynb')}")
+    imports = treebook("grade", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "pydantic" in imports and not {"numpy", "pandas", "jinja2", "IPython"} & set(imports)

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from classroom import rows
-from course_cases import COURSE
 from folders import CANVAS, ONE, THREE, column, download, judged, notebook, plain_class, put, run  # noqa: F401
 from marking_samples import mark, result
 from treebook_grader.batch import fingerprints
@@ -472,13 +471,14 @@ def test_a_command_that_changes_nothing_adds_nothing_to_the_record():
     assert len(list(Path("graded/results/record").iterdir())) == 1
 
 
-def test_results_and_their_traces_are_renewed_when_the_code_that_finds_copying_changes(monkeypatch, tmp_path):
-    monkeypatch.setattr(fingerprints, "_GRADER", tmp_path)
+def test_results_are_renewed_when_the_engine_changes(monkeypatch, tmp_path, judged):  # noqa: F811
+    monkeypatch.setattr(fingerprints, "_GRADER", tmp_path / "engine")
     monkeypatch.setattr(fingerprints, "_engine_fingerprint", fingerprints._engine_fingerprint.__wrapped__)
-    put(tmp_path / "wording.py", "")
-    before = fingerprints.code_fingerprint(COURSE[ONE])
-    put(tmp_path / "copying" / "traces.py", "# An edit.")
-    assert fingerprints.code_fingerprint(COURSE[ONE]) != before
+    monkeypatch.setattr(fingerprints, "installation", fingerprints.installation.__wrapped__)
+    for code in ("", "", "# An edit."):
+        put(tmp_path / "engine/copying/traces.py", code)
+        run(f"grade {put('ann.ipynb')}")
+    assert len(judged) == 2
 
 
 def test_two_paths_that_were_graded_apart_add_no_namesake_when_they_are_named_together():

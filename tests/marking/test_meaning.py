@@ -156,11 +156,9 @@ def test_an_exercise_overridden_to_full_marks_loses_the_tutors_complaint(score, 
 
 
 def test_the_report_counts_each_rubric_item():
-    summary = ClassSummary({STEM: SHEET})
-    for id, items in {"a": (SHARES,), "b": (SHARES,), "c": (SHARES, EXAMPLE)}.items():
-        summary.add(
-            graded(result(), mark(result(), student=id, items=items), owner=Owner(STEM, (id,), "")), ""
-        )
-    lesson = summary.lessons[STEM]
+    given = {"a": (SHARES,), "b": (SHARES,), "c": (SHARES, EXAMPLE)}
+    marks = {id: mark(result(), student=id, items=items) for id, items in given.items()}
+    grades = [graded(result(), each, owner=Owner(STEM, (id,), "")) for id, each in marks.items()]
+    lesson = ClassSummary(grades, {STEM: SHEET}).lessons[STEM]
     assert (list(lesson.items[WRITTEN].values()), lesson.by_rubric[WRITTEN]) == ([3, 1], 3)
-    assert [(topic.kind, list(topic.rows)) for topic in lesson.to_reteach] == [("missed", ["a", "b"])]
+    assert [(topic.kind, list(topic.grades)) for topic in lesson.to_reteach] == [("missed", ["a", "b"])]

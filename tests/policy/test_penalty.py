@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treebook_grader.policy.penalty import days_begun, share_lost, slip_days_spent
-from treebook_grader.policy.times import read_time
-from treebook_grader.policy_settings import Policy
+from treebook_grader.policy.counting import read_time
+from treebook_grader.policy.lateness import share_lost, slip_days_spent
+from treebook_grader.policy.timing import days_begun
 from treebook_grader.results import ExerciseResult, Grade, Lateness, LessonResult, Receipt, Student
+from treebook_grader.settings import Policy
 
 BERLIN = ZoneInfo("Europe/Berlin")
 zones = st.sampled_from([UTC, BERLIN, ZoneInfo("America/Los_Angeles"), ZoneInfo("Asia/Kathmandu")])
@@ -43,8 +44,8 @@ def test_slip_days_are_spent_first_and_never_overspent(term, allowance):
 @given(days, days, st.lists(days, max_size=3))
 def test_an_unknown_week_is_asked_about_exactly_when_it_could_matter(late, allowance, known):
     possible = {slip_days_spent(late, allowance, [*known, unknown]) for unknown in range(21)}
-    assert slip_days_spent(late, allowance, [*known, None]) == (
-        possible.pop() if len(possible) == 1 else None
+    assert slip_days_spent(late, allowance, [*known, "unknown"]) == (
+        possible.pop() if len(possible) == 1 else "unknown"
     )
 
 

@@ -250,7 +250,7 @@ def test_a_full_name_may_be_written_either_way_round(name):
 
 
 def test_marking_writes_the_reports_with_an_extension_granted_since_grading(monkeypatch):
-    monkeypatch.setattr("treebook_grader.cli.mark._serve", lambda *arguments: None)
+    monkeypatch.setattr("treebook_grader.cli.mark._run_until_stopped", lambda *arguments: None)
     settings(DUE, LATE)
     timed_class("class", ann=(5, 12), bo=(5, 12))
     run("grade class")

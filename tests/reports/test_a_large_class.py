@@ -7,8 +7,7 @@ import pytest
 from course_cases import key
 from made_up_grades import made_up_class, result, write_pages
 from treebook_grader.reports.changes import ScoreChange
-from treebook_grader.reports.pages import feedback_page, marked_lines
-from treebook_grader.reports.summary import ClassSummary, Concern
+from treebook_grader.reports.pages import feedback_page, report_page
 from treebook_grader.results import (
     ExerciseResult,
     Grade,
@@ -113,19 +112,17 @@ def test_a_question_is_found_above_the_figure_that_goes_with_it():
 
 def test_a_line_that_occurs_twice_is_not_guessed_at():
     twice = ExerciseResult("f", 0, 1, code="if a:\n    n += 1\nn += 1", line="n += 1")
-    assert not any(is_faulty for _, is_faulty in marked_lines(twice))
+    html = feedback_page(Grade(SOMEONE, LessonResult(STEM, "graded", 1, exercises=(twice,))), SHEET)
+    assert html.count('<span class="line"') == 3 and '<mark class="line"' not in html
 
 
 def test_the_figures_use_the_score_that_the_student_gets():
-    summary = ClassSummary({STEM: SHEET})
     marks = HandMarks({"entropy_written": 2, "entropy": 0})
-    summary.add(Grade(SOMEONE, result(STEM), marks, Lateness(5, 0, 0.5)), "")
-    assert summary.lessons[STEM].median == 40
-    assert [row.why for row in summary.attention[Concern.LOW]] == ["8 of 20, after the late penalty."]
+    html = report_page([Grade(SOMEONE, result(STEM), marks, Lateness(5, 0, 0.5))], {STEM: SHEET}, {})
+    assert " 40% " in html and ">8 of 20," in html
 
 
 def test_the_same_letter_in_two_choices_is_two_mistakes():
     exercises = tuple(ExerciseResult(name, 0, 1, mistake="option_a") for name in ("one", "other"))
-    summary = ClassSummary({STEM: SHEET})
-    summary.add(Grade(SOMEONE, LessonResult(STEM, "graded", 2, exercises=exercises)), "")
-    assert len(summary.lessons[STEM].to_reteach) == 2
+    grade = Grade(SOMEONE, LessonResult(STEM, "graded", 2, exercises=exercises))
+    assert report_page([grade], {STEM: SHEET}, {}).count('<div class="count">') == 2

@@ -1,12 +1,19 @@
-"""Which lessons an output folder is for. That is decided for the class, and never student by student."""
+"""Which lessons an output folder is for, and whose version of them. That is never decided student by student."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from treebook_grader import files
+from treebook_grader.batch.fingerprints import installation
 from treebook_grader.errors import UserError
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.folders import LessonFolder
+from treebook_grader.lessons.loading import HANDED_OUT, Course, supplied_folders
 from treebook_grader.policy.classlist import main_lessons
-from treebook_grader.store.record import Setup
+from treebook_grader.results import LessonSheet
+from treebook_grader.settings import Policy
+from treebook_grader.store.folder import Store
+from treebook_grader.store.record import MovablePath, Origin, Record, Setup, digest_of
 from treebook_grader.wording import some
 
 # Who handed in which lesson, with "" for a file of none.
@@ -45,7 +52,7 @@ def require_same_assignment(
 
 
 def lessons_of(setup: Setup, held: HandedIn, incoming: HandedIn, course: Course) -> tuple[str, ...]:
-    """The assignment's lessons, now that the folder holds all this."""
+    """Return the assignment's lessons, now that the folder holds all this."""
     if setup.named_lessons:
         return tuple(sorted(setup.named_lessons))
     main = main_lessons(held, setup.lessons or course.settings.lessons or course.settings.columns)
@@ -57,3 +64,55 @@ def lessons_of(setup: Setup, held: HandedIn, incoming: HandedIn, course: Course)
     allowed = {*course.chosen, *setup.lessons, *(main if is_class else ())}
     found = main if setup.is_strict and not setup.course else {lesson for _, lesson in held}
     return tuple(sorted(found & allowed))
+
+
+def require_same_course(record: Record, course: Course, out: Path, may_differ: bool) -> None:
+    """Refuse another course's lesson of the same name. Its author's later edits are no other course."""
+    advice = (
+        "Grade where that course is, or name its treebook.toml with --settings. "
+        "`treebook mark` and `treebook term` work without it."
+    )
+    for stem, sheet in record.sheets.items():
+        if stem not in course.folders:
+            raise UserError(
+                f"{out} was graded by a course with the lesson {stem}, which this lacks. {advice}"
+            )
+        if then := record.origins.get(stem):
+            is_same = any(
+                now.digest == then.digest or any(map(now.homes[0].is_same, then.homes))
+                for now in _origins(stem, course, out)
+            )
+        else:
+            is_same = stem in course.own or sheet.points.keys() <= {*course[stem].names, *sheet.rubrics}
+        if not is_same and not may_differ:
+            version = "an instructor's own" if then and then.is_own else "another install's"
+            raise UserError(
+                f"{out} was graded with {version} {stem}, which differs from this course's. {advice} "
+                "To rescore everyone with this course instead, add --change-course."
+            )
+
+
+def with_lesson(record: Record, stem: str, course: Course, store: Store) -> Record:
+    """Return the record with the lesson's sheet, version and origin as the course has them today."""
+    origin, then = next(_origins(stem, course, store.folder)), record.origins.get(stem)
+    if then and then.digest == origin.digest:
+        origin = replace(origin, homes=tuple(dict.fromkeys(then.homes + origin.homes)))
+    # Loading a lesson takes longer than all the rest of a run that has nothing to grade.
+    places = [course.folders[stem], supplied_folders().get(stem), course.root and course.root / HANDED_OUT]
+    paths = sorted(path for place in places if place for path in place.rglob("*") if path.suffix != ".pyc")
+    scoring = course.settings.model_dump(exclude=set(Policy.model_fields))
+    sources = digest_of(installation(), origin.digest, scoring, course.chosen, files.stats(paths))
+    known = store.recall(f"lesson-{stem}", tuple[str, LessonSheet, str])
+    if not known or known[0] != sources:
+        known = sources, course.key(stem).sheet, digest_of(course.key(stem).fingerprint, course.settings.seed)
+        store.remember(f"lesson-{stem}", known)
+    return record.adding(sheets={stem: known[1]}, versions={stem: known[2]}, origins={stem: origin})
+
+
+def _origins(stem: str, course: Course, out: Path) -> Iterator[Origin]:
+    """Yield the lesson that the course uses, and then the supplied one that it was edited from."""
+    if own := course.own.get(stem):
+        folder = course.imported[stem].folder if stem in course.imported else LessonFolder(stem, own)
+        yield Origin(folder.digest, (MovablePath.of(own, out),), is_own=True)
+    if supplied := supplied_folders().get(stem):
+        yield Origin(LessonFolder(stem, supplied).digest, (MovablePath.of(supplied, out),), is_own=False)

@@ -1,141 +1,127 @@
 """Giving each work that counts a result under the present tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from dataclasses import replace
 from typing import Any
 
-from tqdm import tqdm
-
-from treebook_grader.batch.cluster import do_on_cluster
 from treebook_grader.batch.fingerprints import result_fingerprint
-from treebook_grader.batch.jobs import Grader, Job
-from treebook_grader.batch.local import cores, do_locally
+from treebook_grader.batch.jobs import Done, Grader, Job
 from treebook_grader.errors import UserError
+from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import LessonResult
-from treebook_grader.store.folder import Store
-from treebook_grader.store.record import Grading, HandIn, Record
+from treebook_grader.store.record import Grading, HandIn, digest_of
 from treebook_grader.store.upgrading import scoring_terms
 from treebook_grader.wording import some
 
-# tqdm's watcher thread would rule out forking the grading processes.
-tqdm.monitor_interval = 0
 
-
-@dataclass(frozen=True)
-class BatchOptions:
-    """Where and how a batch is graded.
+class Batch:
+    """The work of a class list that has to be graded. It fills in the gradings of that list's record.
 
     `grader` does the work itself if one worker is enough, and otherwise only lends its conditions.
     """
 
-    grader: Grader
-    workers: int | None = None
-    scheduler: str | None = None
-    progress: bool = False
-
-
-def grade_hand_ins(
-    hand_ins: Sequence[HandIn], record: Record, store: Store, options: BatchOptions
-) -> tuple[dict[str, Grading], set[str]]:
-    """Grade each work that can be. Returns the gradings, and the keys of those whose stored result held."""
-    conditions, course = options.grader.conditions, options.grader.conditions.course
-    gradings: dict[str, Grading] = {}
-    # By fingerprint, so that identical notebooks are graded once.
-    to_do: dict[str, HandIn] = {}
-    for each in hand_ins:
-        key, version, old = (
-            course.key(each.lesson),
-            record.versions[each.lesson],
-            record.gradings.get(each.result_key),
+    def __init__(
+        self, class_list: ClassList, grader: Grader, workers: int | None, scheduler: str | None
+    ) -> None:
+        self._store, self._record = class_list.store, class_list.record
+        self._grader, self._workers, self._scheduler = grader, workers, scheduler
+        self._course, self._confinement = grader.conditions.course, grader.conditions.confinement
+        # These two are by fingerprint, so that identical notebooks are graded once.
+        self.to_do: dict[str, HandIn] = {}
+        self._done: dict[str, HandIn] = {}
+        self._earlier, hand_ins = dict(self._record.gradings), class_list.to_grade()
+        unchanged = sum(map(self._reuse, hand_ins))
+        strangers = [self._record.owner_of(each).id for each in self.to_do.values() if not each.is_trusted]
+        if strangers and self._confinement == "none":
+            raise UserError(
+                f"The work of {some(strangers)} in {self._store.folder} has to be graded again, and you have not "
+                "trusted it with --unconfined. Leave that option out, or name those files too."
+            )
+        self.notes = (
+            [f"{unchanged} of {len(hand_ins)} were unchanged, and not graded again."] if unchanged else []
         )
-        confinements = ("none" if each.is_trusted else "sandbox", conditions.confinement)
-        fingerprints = [result_fingerprint(key, each.stored_as, one) for one in confinements]
+        if lost := some(
+            class_list.owner(each) for each in hand_ins if not self._store.has_work(each.stored_as)
+        ):
+            self.notes.append(
+                f"The folder kept no copy of the work of {lost}. To have it graded anew, give it again."
+            )
+
+    def run(self) -> Generator[HandIn, None, None]:
+        """Grade the work, and yield each hand-in as soon as the record has its result."""
+        for done in self._finished("Grading", self.to_do, {}):
+            each, unstored = self.to_do[done.fingerprint], None if done.lasting else done.result
+            version = self._record.versions[each.lesson]
+            self._record.gradings[each.result_key] = Grading(done.fingerprint, version, unstored)
+            self._done |= {done.fingerprint: each} if done.lasting else {}
+            yield each
+        if self._record.gradings != self._earlier:
+            for stem in {each.lesson for each in self._done.values()} - self._course.imported.keys():
+                self._borrow_lines(stem)
+
+    def _reuse(self, hand_in: HandIn) -> bool:
+        """Say whether the work's stored result holds. If it does not, the work is put on the list."""
+        store, settings, gradings = self._store, self._course.settings, self._record.gradings
+        version, old = self._record.versions[hand_in.lesson], gradings.get(hand_in.result_key)
+        confinements = ("none" if hand_in.is_trusted else "sandbox", self._confinement)
+        fingerprints = [result_fingerprint(version, hand_in.stored_as, settings, one) for one in confinements]
         if held := next(filter(store.result, fingerprints), None):
-            gradings[each.result_key] = Grading(held, version)
-        elif store.has_work(each.stored_as):
-            to_do[fingerprints[-1]] = each
-        elif old and (result := store.result_of(old)):
-            stands = each.lesson not in course.own and old.terms == scoring_terms(result, course.settings)
-            gradings[each.result_key] = replace(old, version=version) if stands else old
-    reused = {each.result_key for each in hand_ins if store.has_work(each.stored_as)} & gradings.keys()
-    strangers = [record.owner_of(each).id for each in to_do.values() if not each.is_trusted]
-    if strangers and conditions.confinement == "none":
-        raise UserError(
-            f"The work of {some(strangers)} in {store.folder} has to be graded again, and you have not "
-            "trusted it with --unconfined. Leave that option out, or name those files too."
-        )
-    for fingerprint, unstored in _run(to_do, {}, store, options) if to_do else ():
-        each = to_do[fingerprint]
-        gradings[each.result_key] = Grading(fingerprint, record.versions[each.lesson], unstored)
-    return gradings | _second_pass(hand_ins, gradings, store, options), reused
+            self._done[held] = hand_in
+            if not (old and old.fingerprint.startswith(f"{held}-") and store.result(old.fingerprint)):
+                gradings[hand_in.result_key] = Grading(held, version)
+        elif store.has_work(hand_in.stored_as):
+            self.to_do[fingerprints[-1]] = hand_in
+        elif old and hand_in.lesson not in self._course.own and (result := store.result_of(old)):
+            stands = old.terms == scoring_terms(result, settings)
+            gradings[hand_in.result_key] = replace(old, version=version) if stands else old
+        return bool(held)
 
+    def _borrow_lines(self, stem: str) -> None:
+        """Look again for the faulty lines of wrong answers, with classmates' right ones. Only advice changes."""
+        from treebook_grader.grading.classmates import nearest_answers, right_answers_in
 
-def _second_pass(
-    hand_ins: Sequence[HandIn], gradings: Mapping[str, Grading], store: Store, options: BatchOptions
-) -> dict[str, Grading]:
-    """Borrow from the class for wrong answers that have no line. The answers borrowed from are in the fingerprint."""
-    # Only now, so that a command can start its workers before pandas loads.
-    from treebook_grader.grading.classmates import nearest_answers, right_answers_in
+        def results() -> Iterator[tuple[str, HandIn, LessonResult]]:
+            for fingerprint, each in self._done.items():
+                # A borrowed line is run, so it too has to be trusted where nothing is confined.
+                may_run = each.is_trusted or self._confinement != "none"
+                if each.lesson == stem and may_run and (result := self._store.result(fingerprint)):
+                    yield fingerprint, each, result
 
-    # A borrowed line is run, so it too has to be trusted where nothing is confined.
-    conditions = options.grader.conditions
-    is_confined = conditions.confinement != "none"
-    results = {
-        each.result_key: (each, result)
-        for each in hand_ins
-        if (is_confined or each.is_trusted) and each.result_key in gradings and store.has_work(each.stored_as)
-        if each.lesson not in conditions.course.imported
-        if (result := store.result(gradings[each.result_key].fingerprint))
-    }
-    right = {
-        lesson: right_answers_in(result for each, result in results.values() if each.lesson == lesson)
-        for lesson in {each.lesson for each in hand_ins}
-    }
-    asked, details = dict[str, HandIn](), dict[str, tuple[LessonResult, dict[str, list[str]]]]()
-    for each, result in results.values():
-        if nearest := nearest_answers(result, right[each.lesson]):
-            fingerprint = sha256(repr((gradings[each.result_key].fingerprint, nearest)).encode()).hexdigest()[
-                :32
-            ]
-            asked[fingerprint], details[fingerprint] = each, (result, nearest)
-    if to_do := {fingerprint: each for fingerprint, each in asked.items() if not store.result(fingerprint)}:
-        list(_run(to_do, details, store, options))
-    return {
-        each.result_key: replace(gradings[each.result_key], fingerprint=fingerprint)
-        for fingerprint, each in asked.items()
-        if store.result(fingerprint)
-    }
+        right, asked, details = right_answers_in(result for _, _, result in results()), {}, {}
+        for first, each, result in results():
+            if nearest := nearest_answers(result, right):
+                asked[second := f"{first}-{digest_of(nearest)}"], details[second] = each, (result, nearest)
+        to_do = {
+            fingerprint: each for fingerprint, each in asked.items() if not self._store.result(fingerprint)
+        }
+        list(self._finished("Finding faulty lines", to_do, details))
+        for fingerprint in filter(self._store.result, asked):
+            self._record.gradings[asked[fingerprint].result_key] = Grading(
+                fingerprint, self._record.versions[stem]
+            )
 
+    def _finished(self, task: str, to_do: Mapping[str, HandIn], details: Mapping[str, Any]) -> Iterator[Done]:
+        """Do the jobs, and store each result that may be reused. `details` has any further fields of a job."""
+        if not to_do:
+            return
+        from tqdm import tqdm
 
-def _run(
-    to_do: Mapping[str, HandIn], details: Mapping[str, tuple[Any, ...]], store: Store, options: BatchOptions
-) -> Iterator[tuple[str, LessonResult | None]]:
-    """Stores each result that may be reused as soon as it is known. Yields its fingerprint, and any other result.
+        from treebook_grader.batch.cluster import do_on_cluster
+        from treebook_grader.batch.local import cores, do_locally
 
-    `details` has the further fields of the jobs of a second pass.
-    """
-    conditions = options.grader.conditions
-
-    def jobs() -> Iterator[Job]:
-        for fingerprint, hand_in in to_do.items():
-            if work := store.work_of(hand_in):
-                yield Job(fingerprint, work, *details.get(fingerprint, ()))
-            else:
-                store.forget_work(hand_in.stored_as)
-
-    if options.scheduler:
-        finishing = do_on_cluster(jobs(), conditions, options.scheduler)
-    elif (workers := min(options.workers or cores(), len(to_do))) > 1:
-        finishing = do_locally(jobs(), options.grader, workers)
-    else:
-        finishing = (options.grader.do(job) for job in jobs())
-    task = "Finding faulty lines" if details else "Grading"
-    bar = tqdm(total=len(to_do), desc=task, unit=" notebooks", disable=not options.progress, mininterval=0.5)
-    with bar, closing(finishing):
-        for done in finishing:
-            if done.lasting:
-                store.remember(done.fingerprint, done.result)
-            yield done.fingerprint, None if done.lasting else done.result
-            bar.update()
+        works = ((fingerprint, self._store.work_of(each)) for fingerprint, each in to_do.items())
+        jobs = (Job(fingerprint, work, *details.get(fingerprint, ())) for fingerprint, work in works if work)
+        if self._scheduler:
+            finishing = do_on_cluster(jobs, self._grader.conditions, self._scheduler)
+        elif (workers := min(self._workers or cores(), len(to_do))) > 1:
+            finishing = do_locally(jobs, self._grader, workers)
+        else:
+            finishing = (self._grader.do(job) for job in jobs)
+        # tqdm's watcher thread would rule out forking the grading processes.
+        tqdm.monitor_interval = 0
+        with closing(finishing):
+            for done in tqdm(finishing, task, len(to_do), unit=" notebooks", mininterval=0.5):
+                if done.lasting:
+                    self._store.remember(done.fingerprint, done.result)
+                yield done

@@ -3,7 +3,7 @@
 import difflib
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,201 +11,188 @@ from treebook_grader.errors import UserError
 from treebook_grader.intake.collect import Submission, collect
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
-from treebook_grader.policy.classlist import ClassList, people_of
+from treebook_grader.policy.classlist import ClassList, Ownership
 from treebook_grader.results import Student
-from treebook_grader.store.folder import OWN_NAMES
-from treebook_grader.store.record import Decision, HandIn, MovablePath, Record, digest_of
+from treebook_grader.store.record import Decision, HandIn, MovablePath, digest_of
 from treebook_grader.wording import some
+
+OWN_NAMES = (
+    *(".partial", "results", "feedback", "marking", "marks", "upload", "edited"),
+    *("grades.csv", "exercises.csv", "similar.csv", "similar.html", "report.html"),
+)
 
 
 class Receiver:
-    """One command's additions to the record of `before`. `notes` are for the instructor."""
+    """Reads one command's paths, as additions to the record of `before`. `notes` are for the instructor."""
 
-    def __init__(self, before: ClassList, command: int) -> None:
-        self._before, self._command, self._out = before, command, before.store.folder
-        self._held = before.record.hand_ins
+    def __init__(self, before: ClassList, command: int, paths: Sequence[Path], course: Course) -> None:
+        self._before, self._command, self._out = before, command, before.store.folder.resolve()
+        self._held, self._people = before.record.hand_ins, before.people
         self._counting = {
             (row.person.id, row.choice.hand_in.work_key)
             for row in before.rows
             if row.choice and not row.status
         }
-        self.notes: list[str] = []
-        self.submissions: list[Submission] = []
-
-    def read(self, paths: Sequence[Path], course: Course, is_trusted: bool) -> list[HandIn]:
-        """Read the hand-ins that the paths hold. Their work waits in `submissions`."""
-        store = self._before.store
+        self._in_file = defaultdict(list)
+        for old in self._held.values():
+            for path in old.paths(self._out):
+                self._in_file[path].append(old)
         # The output folder is not a submission, unless the submissions themselves are kept in it.
-        holds_them = any(path.resolve().is_relative_to(self._out.resolve()) for path in paths)
+        holds_them = any(path.resolve().is_relative_to(self._out) for path in paths)
         ours = [self._out / name for name in OWN_NAMES] if holds_them else [self._out]
         self.submissions, self.notes = collect(
-            paths, signatures(course), course.settings.limits, store.scratch, ours, self._before.people
+            paths, signatures(course), course.settings.limits, before.store.scratch, ours, self._people
         )
-        incoming = [
-            HandIn(
-                each.receipt,
-                each.lesson,
-                each.digest_without_outputs,
-                each.problem,
-                each.is_empty,
-                each.answered,
-                each.is_main,
-                each.upload,
-                source=MovablePath.of(each.source, self._out),
-                is_trusted=is_trusted,
-                full_digest=each.digest,
-            )
-            for each in self.submissions
-        ]
-        # Namesakes in two paths of one command get longer ids. A file keeps the id that it first had.
-        earlier = {path: old.receipt.student for old in self._held.values() for path in old.paths(self._out)}
-        return [_named_as_before(each, map(earlier.get, each.paths(self._out))) for each in incoming]
+        self._sources = {
+            path: MovablePath.of(path, self._out) for path in {one.source for one in self.submissions}
+        }
+        self.incoming: list[HandIn] = []
 
-    def add(self, incoming: Sequence[HandIn], student: str) -> tuple[Record, list[HandIn]]:
-        """Return the record with these hand-ins, and the hand-ins as it holds them. `student` is from --student."""
-        named = self._named(student, incoming) if student else None
-        incoming = [each.identified(named.id if named else "") for each in incoming]
-        readings: dict[MovablePath, set[str]] = defaultdict(set)
-        for each in incoming:
-            assert each.source
-            readings[each.source].add(each.id)
-        absent = [
-            old
-            for old in self._held.values()
-            if any(source.is_same(old.source) and old.id not in ids for source, ids in readings.items())
+    def add(self, student: str, is_trusted: bool, roster: Path | None) -> Ownership:
+        """Add the hand-ins, which are then in `incoming`, and return whose they are. `student` is from --student."""
+        named, record = self._named(student) if student else None, self._before.record
+        incoming = [
+            self._hand_in(each, is_trusted).identified(named.id if named else "") for each in self.submissions
         ]
-        record, assigned = self._before.record, self._assigned(incoming, named)
+        ids, readings = {each.id for each in incoming}, defaultdict(set)
+        for each in incoming:
+            readings[each.source].add(each.id)
         # An unreadable file says nothing of itself, but it is the same if its whole download has come again.
         repeated = {
-            id
-            for ids in record.readings.values()
-            if len(ids) > 1 and any(now.issuperset(ids) for now in readings.values())
-            for id in ids
+            id for old in record.readings.values() if len(old) > 1 and ids.issuperset(old) for id in old
         }
+        assigned = dict(self._assigned(incoming, named))
         record = record.adding(
-            hand_ins={each.id: replace(each, arrival=self._command) for each in incoming},
-            readings={digest_of(sorted(ids)): tuple(sorted(ids)) for ids in readings.values()},
-            owners=self._renamed(incoming, absent, assigned) | assigned,
+            hand_ins={each.id: each for each in incoming},
+            readings={digest_of(sorted(own)): tuple(sorted(own)) for own in readings.values()},
+            owners=dict(self._renamed(incoming, assigned)) | assigned,
         )
-        people = people_of(record, self._before.roster)
-        owners = {each.id: people.of(record.owner_of(each)).id for each in incoming}
-        is_alone = len(set(owners.values())) == 1 and not any(
-            Path(each.absolute).is_dir() for each in readings
-        )
-        incoming = [
-            self._dated(each, owners[each.id], bool(named) or is_alone, each.id in repeated)
+        now = Ownership(self._before.store, record, roster)
+        is_alone = len(set(map(now.owner, incoming))) == 1 and not any(map(Path.is_dir, self._sources))
+        self.incoming = [
+            self._dated(each, now.owner(each), bool(named) or is_alone, each.id in repeated)
             for each in incoming
         ]
+        now.record = record.adding(hand_ins={each.id: each for each in self.incoming})
         if named:
             known = {each.work_key for each in self._before.hand_ins.get(named.id, ())}
-            record = record.deciding(
-                *(Decision(each.id, "chosen", self._command) for each in incoming if each.work_key in known)
+            chosen = (
+                Decision(each.id, "chosen", self._command) for each in incoming if each.work_key in known
             )
+            now.record = now.record.deciding(*chosen)
         elif is_alone and self._held:
-            self._say_whose(incoming[0], owners[incoming[0].id])
-        return record.adding(hand_ins={each.id: each for each in incoming}), incoming
+            self._say_whose(incoming[0], now.owner(incoming[0]))
+        return now
 
-    def _named(self, name: str, incoming: Sequence[HandIn]) -> Student:
-        pairs = {(each.receipt.student.id, each.lesson) for each in incoming}
+    def _hand_in(self, found: Submission, is_trusted: bool) -> HandIn:
+        hand_in = HandIn(
+            found.receipt,
+            found.lesson,
+            found.digest_without_outputs,
+            found.problem,
+            found.is_empty,
+            found.answered,
+            found.is_main,
+            found.upload,
+            source=self._sources[found.source],
+            is_trusted=is_trusted,
+            full_digest=found.digest,
+        )
+        # Namesakes in two paths of one command get longer ids. A file keeps the id that it first had.
+        new = found.receipt.student
+        for old in (each.receipt.student for each in self._same_file(hand_in)):
+            if not new.lms and (old.id in new.aliases or new.id in old.aliases):
+                return replace(hand_in, receipt=replace(found.receipt, student=old))
+        return hand_in
+
+    def _same_file(self, hand_in: HandIn) -> list[HandIn]:
+        """List the held hand-ins that were read from the same file, however it was reached."""
+        return [old for path in hand_in.paths(self._out) for old in self._in_file[path]] if self._held else []
+
+    def _named(self, name: str) -> Student:
+        pairs = {(each.receipt.student.id, each.lesson) for each in self.submissions}
         if len(pairs) > len({lesson for _, lesson in pairs}):
             raise UserError(
                 f"--student is for one student's work, and this is that of {some(sorted(dict(pairs)))}."
             )
-        person = self._before.people.find(name)
+        person = self._people.find(name)
         if self._held and not person:
             self.notes.append(f"{name} is new to this folder. To put a wrong id right, give the file again.")
         return person.student if person else Student(name)
 
-    def _assigned(self, incoming: Sequence[HandIn], named: Student | None) -> dict[str, Student]:
-        """The same work in the same file has one owner, however it is reached: the last that was named."""
-        said, owners = self._before.record.owners, dict[str, Student]()
-        by_file = defaultdict(list)
-        for old in self._held.values() if named else map(self._held.__getitem__, said):
-            for path in old.paths(self._out):
-                by_file[old.work_digest, path].append(old)
-        for each in incoming if by_file or named else ():
-            same = [old for path in each.paths(self._out) for old in by_file[each.work_digest, path]]
+    def _assigned(self, incoming: Sequence[HandIn], named: Student | None) -> Iterator[tuple[str, Student]]:
+        """Yield hand-ins' ids with their owners. The same work in the same file has one: the last that was named."""
+        said = self._before.record.owners
+        for each in incoming if named or said else ():
+            same = [old for old in self._same_file(each) if old.work_digest == each.work_digest]
+            same = [old for old in same if named or old.id in said]
             if named or same:
                 owner = named or said[same[-1].id]
-                owners |= {one.id: self._transfer(one, owner) for one in same} | {each.id: owner}
-        return owners
+                yield from (self._transfer(old, owner) for old in same)
+                yield each.id, owner
 
     def _renamed(
-        self, incoming: Sequence[HandIn], absent: Sequence[HandIn], assigned: dict[str, Student]
-    ) -> dict[str, Student]:
-        """The new owners of plainly named work that has left its file, and is back under another name."""
-        new = {
-            each.work_key: assigned.get(each.id, each.receipt.student)
-            for each in incoming
-            if each.id not in self._held and each.answered
-        }
-        lost = [
-            old
-            for old in self._held.values()
-            if old.is_loose and not any(map(Path.exists, old.paths(self._out)))
-        ]
-        owners = {}
-        for old in (
-            each for each in (*absent, *lost) if each.work_key in new and not each.receipt.student.lms
-        ):
-            person, now = self._before.people.of(self._before.record.owner_of(old)), new[old.work_key]
-            if person.id == self._before.people.of(now).id or old.id in {*assigned, *self._before.withdrawn}:
+        self, incoming: Sequence[HandIn], assigned: dict[str, Student]
+    ) -> Iterator[tuple[str, Student]]:
+        """Yield the new owners of plainly named work that has left its file, and is back under another name."""
+        before, ids = self._before, {each.id for each in incoming}
+        fresh = [each for each in incoming if each.id not in self._held and each.answered]
+        new = {each.work_key: assigned.get(each.id, each.receipt.student) for each in fresh}
+        for old in self._held.values():
+            if (
+                old.work_key not in new
+                or old.receipt.student.lms
+                or old.id in assigned
+                or old.id in before.withdrawn
+            ):
+                continue
+            is_absent = old.id not in ids and any(each.is_same(old.source) for each in self._sources.values())
+            is_gone = is_absent or (old.is_loose and not any(map(Path.exists, old.paths(self._out))))
+            person, now = self._people.of(before.record.owner_of(old)), new[old.work_key]
+            if not is_gone or person.id == self._people.of(now).id:
                 continue
             # Two students' work can be the same, so the old name must be one that nothing else vouches for.
-            is_one_of_many = len(self._before.hand_ins[person.id]) == 1 and any(
-                each.id in self._held for each in incoming
-            )
-            if (person.problem or person.is_unconfirmed) if self._before.roster else is_one_of_many:
-                owners[old.id] = self._transfer(old, now)
+            is_one_of_many = len(before.hand_ins[person.id]) == 1 and not ids.isdisjoint(self._held)
+            if (person.problem or person.is_unconfirmed) if before.roster else is_one_of_many:
+                yield self._transfer(old, now)
             else:
                 self.notes.append(
                     f"{now.id} has the same work as {person.id}, whose file is gone. "
                     f"If it was renamed: treebook withdraw {old.id}"
                 )
-        return owners
 
-    def _transfer(self, old: HandIn, owner: Student) -> Student:
-        if (former := self._before.owner(old)) != self._before.people.of(owner).id:
+    def _transfer(self, old: HandIn, owner: Student) -> tuple[str, Student]:
+        if (former := self._before.owner(old)) != self._people.of(owner).id:
             self.notes.append(f"The work that was listed as {former} is now that of {owner.id}.")
-        return owner
+        return old.id, owner
 
     def _dated(self, hand_in: HandIn, owner: str, is_alone: bool, is_known: bool) -> HandIn:
-        """With its arrival. What a class's download brings a second time is no news, and undoes no resubmission."""
-        own = self._before.hand_ins.get(owner, [])
+        """Give it its arrival. What a class's download brings a second time is no news, and undoes no resubmission."""
+        own, old = self._before.hand_ins.get(owner, []), self._held.get(hand_in.id, hand_in)
         last = max(
             (each.arrival for each in own if _is_repeated(each, hand_in, is_known)), default=self._command
         )
-        old = self._held.get(hand_in.id, hand_in)
-        is_news = not old.has_evidence and (
-            (is_alone and (owner, hand_in.work_key) not in self._counting)
-            # Its path has held other work since.
-            or any(
-                each.arrival > last and each.source and each.source.is_same(hand_in.source) for each in own
-            )
+        is_put_back = any(
+            each.arrival > last and each.source and each.source.is_same(hand_in.source) for each in own
         )
-        is_news = is_news or not any(each.source for each in own)
+        is_resent = is_alone and (owner, hand_in.work_key) not in self._counting
+        is_news = ((is_put_back or is_resent) and not old.has_evidence) or not any(
+            each.source for each in own
+        )
         # The receipt may since have been completed from a worksheet.
         receipt = replace(hand_in.receipt, submitted_at=old.receipt.submitted_at, late=old.receipt.late)
         return replace(hand_in, receipt=receipt, draft=old.draft, arrival=self._command if is_news else last)
 
     def _say_whose(self, hand_in: HandIn, owner: str) -> None:
-        student, people = hand_in.receipt.student, self._before.people
-        if people.find(owner) and owner != student.id:
+        student, is_known = hand_in.receipt.student, self._people.find(owner)
+        if is_known and owner != student.id:
             self.notes.append(f"Took {hand_in.receipt.file} as the work of {owner}.")
-        elif not (people.find(owner) or student.lms):
-            alike = difflib.get_close_matches(owner, [each.id for each in people], n=1)
+        elif not (is_known or student.lms):
+            alike = difflib.get_close_matches(owner, [each.id for each in self._people], n=1)
             example = f", as in --student {shlex.quote(alike[0])}" if alike else ""
             self.notes.append(
                 f"Listed as new: {owner}. If that is a resubmission, give the file again with --student ID{example}."
             )
-
-
-def _named_as_before(hand_in: HandIn, earlier: Iterable[Student | None]) -> HandIn:
-    new = hand_in.receipt.student
-    for old in filter(None, earlier):
-        if not new.lms and (old.id in new.aliases or new.id in old.aliases):
-            return replace(hand_in, receipt=replace(hand_in.receipt, student=old))
-    return hand_in
 
 
 def _is_repeated(old: HandIn, new: HandIn, is_known: bool) -> bool:

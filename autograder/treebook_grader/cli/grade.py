@@ -13,6 +13,8 @@ from treebook_grader.outside.nbgrader_route.assignments import course_among, is_
 from treebook_grader.wording import printable
 
 SAMPLE = "sample-class"
+# For fewer notebooks than this, rendering feedback while they are graded saves nothing.
+LEAST_TO_DRAFT = 10
 
 
 @click.command()
@@ -61,14 +63,15 @@ def command(
     from treebook_grader.lessons.loading import load_course
     from treebook_grader.settings import find_settings
     from treebook_grader.store.folder import INDEX, Store
+    from treebook_grader.store.record import Record
 
     if (sample and paths) or not (sample or paths or (out / INDEX).exists()):
         raise UserError("Name the notebooks, folders or zips to grade, or else use --sample.")
     if asked["student"] and not paths:
         raise UserError("--student says whose a file is. Name the file too.")
     # A file that is added to an nbgrader course's results still has that course's settings and marks.
-    held = Store(out).load().setup.course
-    if course := course_among(paths) or (Path(held) if held and is_our_course(Path(held)) else None):
+    last = Store(out).load().setup.course
+    if course := course_among(paths) or (Path(last) if last and is_our_course(Path(last)) else None):
         settings_file = settings_file or settings_path(course)
         click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
     settings_file = find_settings(settings_file)
@@ -82,35 +85,45 @@ def command(
             runner = grader.start()
             if len(paths) > 1 or paths[0].suffix != ".ipynb":
                 runner.prepare_for_many()
-        from treebook_grader.batch.grading import BatchOptions
-        from treebook_grader.batch.updating import Request, starting_point, update
+        from treebook_grader.batch.grading import Batch
+        from treebook_grader.batch.updating import Request, update
         from treebook_grader.cli._printing import print_results
         from treebook_grader.marking.submissions import remember_marked_answers
-        from treebook_grader.reports.publish import publish, remember_shown
+        from treebook_grader.reports.publish import draft_feedback, publish, remember_shown
 
         made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)
-        request = Request(paths, settings_file, course, made_up, **asked)
-        try:
-            with Store(out).opened() as store:
-                earlier = starting_point(store, made_up, bool(paths))
-                remember_marked_answers(store)
-                if sample:
-                    from treebook_grader.building.sample import write_sample_class
+        with Store(out).opened() as store:
+            held = store.load()
+            if made_up and held.hand_ins and not held.setup.made_up:
+                advice = "Give the sample a folder of its own, as in --out sample or `make grade OUT=sample`."
+                raise UserError(f"{out} holds a real class. {advice}")
+            if sample:
+                from treebook_grader.building.sample import write_sample_class
 
-                    click.echo(
-                        "The sample class is made up: generated from the reference answers and typical mistakes."
-                    )
-                    write_sample_class(out / SAMPLE, taught)
-                record, notes = update(
-                    store, earlier, request, BatchOptions(grader, workers, scheduler, progress=True)
+                click.echo(
+                    "The sample class is made up: generated from the reference answers and typical mistakes."
                 )
-                remember_shown(store, earlier)
-                if not earlier.hand_ins and store.load().setup.made_up:
-                    store.clear()
-                store.save(record)
-                for note in notes:
-                    click.echo(printable(note))
-                published = publish(store, record)
-        except KeyboardInterrupt:
-            raise UserError("Stopped. The same command carries on from here.") from None
+                write_sample_class(out / SAMPLE, taught)
+            # The sample class makes way for any other.
+            earlier = Record() if held.setup.made_up and paths else held
+            class_list, notes = update(
+                store, earlier, Request(paths, settings_file, course, made_up, **asked), grader
+            )
+            record, batch = class_list.record, Batch(class_list, grader, workers, scheduler)
+            try:
+                with closing(batch.run()) as graded:
+                    if len(batch.to_do) >= LEAST_TO_DRAFT:
+                        draft_feedback(store, record, graded)
+                    list(graded)
+            except KeyboardInterrupt:
+                raise UserError("Stopped. The same command carries on from here.") from None
+            remember_shown(store, earlier)
+            if record.gradings != earlier.gradings:
+                remember_marked_answers(store)
+            if earlier is not held:
+                store.clear()
+            store.save(record)
+            for note in [*batch.notes, *notes]:
+                click.echo(printable(note))
+            published = publish(store, store.load())
     print_results(published, out)

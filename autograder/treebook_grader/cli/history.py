@@ -6,7 +6,6 @@ import click
 
 from treebook_grader.cli._options import PATH
 from treebook_grader.errors import UserError
-from treebook_grader.results import Student
 from treebook_grader.wording import called, printable
 
 
@@ -19,7 +18,8 @@ def command(students: tuple[str, ...], out: Path) -> None:
     Each line begins with the id to give to `treebook choose` or `treebook withdraw`.
     """
     from treebook_grader.policy.classlist import ClassList
-    from treebook_grader.policy.grades import history
+    from treebook_grader.policy.grades import describe, history
+    from treebook_grader.results import Student
     from treebook_grader.store.folder import Store
 
     record = Store(out).load()
@@ -33,10 +33,7 @@ def command(students: tuple[str, ...], out: Path) -> None:
         rows = [row for row in class_list.rows if row.person.id == id and row.choice]
         listed = {each.id for row in rows if row.choice for each in row.choice.ordered}
         lines = [line for row in rows for line in history(row, class_list)]
-        lines += [
-            f"{class_list.describe(each)} It does not count."
-            for each in class_list.hand_ins[id]
-            if each.id not in listed
-        ]
+        others = [each for each in class_list.hand_ins[id] if each.id not in listed]
+        lines += [f"{describe(each, class_list)} It does not count." for each in others]
         click.echo(printable(called(rows[0].person.student.name if rows else "", id)))
         click.echo("\n".join(f"  {printable(line)}" for line in lines or ["Nothing of their own."]))

@@ -31,17 +31,11 @@ def command(folders: tuple[Path, ...], out: Path, settings_file: Path | None) ->
         record = Store(folder).load()
         if not record.hand_ins:
             raise UserError(f"{folder} holds no results. Name the --out folders of `treebook grade`.")
-        own = record.setup.settings_file.find(folder) if record.setup.settings_file else None
-        weeks[folder] = find_settings(settings_file or own)
-        if record.setup.had_settings_file and not weeks[folder]:
-            raise UserError(
-                f"{folder} was graded with a settings file, and there is none here. Name it with --settings."
-            )
+        weeks[folder] = find_settings(settings_file or record.setup.own_settings(folder))
     used = some(dict.fromkeys(os.path.relpath(file) for file in weeks.values() if file))
     click.echo(f"Settings: {used or 'the defaults, as there is no treebook.toml here'}")
-    published = publish_term(weeks, out)
-    print_list("Late work, and the weeks' folders", published.notes, most=len(published.notes))
-    transcripts = published.transcripts
+    transcripts, notes = publish_term(weeks, out)
+    print_list("Late work, and the weeks' folders", notes, most=len(notes))
     click.echo(f"\n{counted(len(transcripts), 'student')}.")
     if missing := [each.student.id for each in transcripts if each.stems("missing")]:
         click.echo(f"Missing work counts as 0 for {some(missing)}.")

@@ -1,5 +1,5 @@
 """treebook withdraw"""
 
-from treebook_grader.cli._deciding import deciding_command
+from treebook_grader.cli.choose import deciding_command
 
 command = deciding_command("withdrawn", "Stop a hand-in from counting, until it is chosen.")

@@ -1,16 +1,14 @@
 """The one rule for which hand-in counts, for a student or a team. docs/output-folder.md states it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 
-from treebook_grader.policy.times import read_time
-from treebook_grader.policy_settings import Policy
-from treebook_grader.store.record import Decision, HandIn
+from treebook_grader.intake.times import iso_time
+from treebook_grader.settings import Policy
+from treebook_grader.store.record import Decision, HandIn, withdrawn
 
 KEEPS_TIME = "It keeps the time of the submission that it replaces."
-
-# What a source says of when a hand-in came: its time and its upload number. It is () if it says nothing.
-Evidence = tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -20,28 +18,32 @@ class CountedHandIn:
     hand_in: HandIn
     # All that were considered, oldest first, and by id why each of the others does not count.
     ordered: Sequence[HandIn]
-    why_not: dict[str, str] = field(default_factory=dict)
+    why_not: dict[str, str]
     # Different work of which nobody can tell whether it came before or after.
-    tied: Sequence[HandIn] = ()
+    tied: Sequence[HandIn]
     # Work that came in a later command and answers fewer exercises.
-    emptier: HandIn | None = None
+    emptier: HandIn | None
     # The command in which the instructor chose it.
-    chosen_in: int | None = None
+    chosen_in: int | None
 
 
-def withdrawn(decisions: Iterable[Decision]) -> set[str]:
-    """The ids of the hand-ins that take no part."""
-    last = {each.hand_in: each.action for each in sorted(decisions, key=lambda each: each.command)}
-    return {id for id, action in last.items() if action == "withdrawn"}
+def read_time(text: str, policy: Policy) -> datetime | None:
+    """Parse a time, if it can mean only one moment. 03/04/2030 can mean two, and a day alone many."""
+    exact = text and iso_time(text)
+    return policy.local(datetime.fromisoformat(exact)) if exact else None
 
 
 def choose(
     hand_ins: Collection[HandIn], decisions: Collection[Decision], lesson: str, policy: Policy
 ) -> CountedHandIn | None:
-    """The last hand-in that is worth grading, or a later one that may hide work. None if all are withdrawn."""
+    """Choose the last hand-in worth grading, or a later one that may hide work. None if all are withdrawn."""
     out = withdrawn(decisions)
     evidence = {each.id: _evidence(each, policy) for each in hand_ins}
-    ranks = {each.id: _rank(each, hand_ins, evidence) for each in hand_ins}
+    ranks = {}
+    for each in hand_ins:
+        # One without evidence comes just after all that the folder held when it arrived.
+        known = max(evidence[other.id] for other in hand_ins if other.arrival <= each.arrival)
+        ranks[each.id] = evidence[each.id] or known, each.arrival, not _came_through_lms(each)
     ordered = sorted(hand_ins, key=lambda each: (ranks[each.id], each.answered, each.id))
     live = [each for each in ordered if each.id not in out]
     if not live:
@@ -63,23 +65,17 @@ def choose(
     ]
     if unreadable:
         worthy = [best := unreadable[-1]]
-    tied = [
-        each
-        for each in worthy
-        if (ranks[each.id], each.answered) == (ranks[best.id], best.answered)
-        and each.work_digest != best.work_digest
-    ]
+    level = [each for each in worthy if (ranks[each.id], each.answered) == (ranks[best.id], best.answered)]
+    tied = [each for each in level if each.work_digest != best.work_digest]
 
     def with_time(hand_in: HandIn) -> HandIn:
-        """A file that did not come through the LMS is as late as the upload that would count without it."""
+        """Make a file that did not come through the LMS as late as the upload that it replaces."""
         uploads = [each for each in live[: live.index(hand_in)] if _came_through_lms(each)]
         if _came_through_lms(hand_in) or not (replaced := choose(uploads, decisions, lesson, policy)):
             return hand_in
-        before, receipt = replaced.hand_in.receipt, hand_in.receipt
-        notes = (*receipt.notes, KEEPS_TIME) if before.submitted_at or before.late else receipt.notes
-        return replace(
-            hand_in, receipt=replace(receipt, submitted_at=before.submitted_at, late=before.late, notes=notes)
-        )
+        time, late = replaced.hand_in.receipt.submitted_at, replaced.hand_in.receipt.late
+        notes = (*hand_in.receipt.notes, KEEPS_TIME) if time or late else hand_in.receipt.notes
+        return replace(hand_in, receipt=replace(hand_in.receipt, submitted_at=time, late=late, notes=notes))
 
     # Handing in the same work again makes it no later.
     copies = [with_time(each) for each in live if each.work_key == best.work_key]
@@ -99,33 +95,21 @@ def choose(
         }
         return next((reason for reason, holds in reasons.items() if holds), "It answers fewer exercises.")
 
-    return CountedHandIn(
-        first,
-        ordered,
-        {each.id: why_not(each) for each in ordered if each.id != first.id},
-        tied,
-        None if worthy[-1] is best else worthy[-1],
-        decision.command if decision and decision.hand_in == best.id else None,
-    )
+    others = {each.id: why_not(each) for each in ordered if each.id != first.id}
+    chosen_in = decision.command if decision and decision.hand_in == best.id else None
+    return CountedHandIn(first, ordered, others, tied, None if worthy[-1] is best else worthy[-1], chosen_in)
 
 
-def _evidence(hand_in: HandIn, policy: Policy) -> Evidence:
+def _evidence(hand_in: HandIn, policy: Policy) -> tuple[float, ...]:
+    """Return what its source says of when it came: its time and its upload number, or () if nothing."""
     time = read_time(hand_in.receipt.submitted_at, policy)
     return (time.timestamp() if time else 0, hand_in.upload) if time or hand_in.upload else ()
-
-
-def _rank(
-    hand_in: HandIn, hand_ins: Collection[HandIn], evidence: dict[str, Evidence]
-) -> tuple[Evidence, int, bool]:
-    """One without evidence comes just after all that the folder held when it arrived."""
-    known = max(evidence[each.id] for each in hand_ins if each.arrival <= hand_in.arrival)
-    return evidence[hand_in.id] or known, hand_in.arrival, not _came_through_lms(hand_in)
 
 
 def _since_last_choice(
     live: Sequence[HandIn], decisions: Iterable[Decision]
 ) -> tuple[Sequence[HandIn], Decision | None]:
-    """A chosen hand-in beats all that the folder then held, and competes with those that are newer still."""
+    """Return the hand-ins that compete. A chosen one beats all that the folder then held."""
     by_id = {each.id: each for each in live}
     choices = (each for each in decisions if each.action == "chosen" and each.hand_in in by_id)
     decision = max(choices, key=lambda each: (each.command, each.hand_in), default=None)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from treebook.own_numbers import clean_id
 from treebook_grader.lessons.drawn import WORKED_ID
@@ -16,6 +17,10 @@ _COURSES_VOTE = 1.5
 _LEAST_TO_TELL = 5
 _MOST_NAMED = 3
 _LONGEST_NUMBER = 10
+_CANNOT_TELL = (
+    "Most of the ids that students typed match nothing that is known of them, so only missing and shared "
+    "ids are flagged. Give a roster that holds those ids to have the rest checked."
+)
 
 
 class ClassNumbers:
@@ -25,26 +30,19 @@ class ClassNumbers:
         """`known_as` holds whatever else a roster knows each student by."""
         self._known_as = known_as or {}
         self._batches: dict[str, Counter[str]] = defaultdict(Counter)
-        self._typists: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._typists: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._owners: dict[str, set[str]] = defaultdict(set)
         is_own = []
         for grade in grades:
-            for name in self._names_of([grade.receipt.student]):
-                self._owners[name].add(grade.receipt.student.id)
+            for name in self._names_of([grade.student]):
+                self._owners[name].add(grade.student.id)
             if (numbers := grade.result.own_numbers) and not grade.handed_in_by:
                 self._batches[grade.result.lesson][numbers.batch] += 1
                 if numbers.typed_id:
-                    self._typists[grade.result.lesson, numbers.typed_id].append(grade.receipt.student.id)
+                    self._typists[grade.result.lesson, numbers.typed_id][grade.student.id] = None
                     is_own.append(self._is_own(numbers.typed_id, grade))
         self._can_tell = len(is_own) < _LEAST_TO_TELL or 2 * sum(is_own) >= len(is_own)
-
-    @property
-    def notes(self) -> list[str]:
-        note = (
-            "Most of the ids that students typed match nothing that is known of them, so only missing and shared "
-            "ids are flagged. Give a roster that holds those ids to have the rest checked."
-        )
-        return [] if self._can_tell else [note]
+        self.notes = [] if self._can_tell else [_CANNOT_TELL]
 
     def checked(self, grade: Grade) -> Grade:
         result = grade.result
@@ -67,9 +65,12 @@ class ClassNumbers:
             if numbers.batch:
                 yield "no id was typed"
             return
-        team = {student.id for student in (grade.receipt.student, *grade.partners)}
-        if others := [id for id in self._typists[grade.result.lesson, typed] if id not in team]:
-            yield f"the id {typed} was also typed by {first_few(others, _MOST_NAMED)}"
+        team = {student.id for student in (grade.student, *grade.partners)}
+        typists = self._typists[grade.result.lesson, typed]
+        # A whole class may have typed one id, so the list is not gone through for each of them.
+        if others := list(islice((id for id in typists if id not in team), _MOST_NAMED)):
+            more = len(typists) - len(team & typists.keys()) - len(others)
+            yield f"the id {typed} was also typed by {', '.join(others)}{f' and {more} more' if more else ''}"
         if self._is_own(typed, grade):
             return
         if owners := sorted(self._owners.get(_plain(typed), set()) - team):
@@ -86,9 +87,7 @@ class ClassNumbers:
         if numbers.typed_id == WORKED_ID and len(counts) <= 1:
             # An instructor is trying the worked notebook, which is drawn with seed 0.
             return ""
-        rivals = [
-            counts[batch] + _COURSES_VOTE * (batch in vouched) for batch in {*counts, *vouched} if batch
-        ]
+        rivals = [counts[each] + _COURSES_VOTE * (each in vouched) for each in {*counts, *vouched} if each]
         if max(rivals, default=0) <= counts[numbers.batch]:
             return ""
         if numbers.batch:
@@ -102,13 +101,13 @@ class ClassNumbers:
         )
 
     def _is_own(self, typed: str, grade: Grade) -> bool:
-        student = grade.receipt.student
+        student = grade.student
         # With no LMS, the student is named after their file, as in bo123_homework.
         words = [] if student.lms else WORD.findall(student.id)
         return _plain(typed) in {*self._names_of([student, *grade.partners]), *map(_plain, words)}
 
     def _names_of(self, students: Sequence[Student]) -> set[str]:
-        """The usual spellings of their ids, their names either way round, and their addresses and logins.
+        """Return the usual spellings of their ids, their names either way round, and their addresses and logins.
 
         Each spelling picks another problem, so a student who could pad their id could choose a friend's.
         """
@@ -121,6 +120,6 @@ class ClassNumbers:
 
 
 def _plain(id: str) -> str:
-    """The id as the kit reads it, but without the zeros that a spreadsheet drops from a student number."""
+    """Read an id as the kit does, but without the zeros that a spreadsheet drops from a student number."""
     id = clean_id(id)
     return normal_id(id) if id.isdigit() and len(id) <= _LONGEST_NUMBER else id

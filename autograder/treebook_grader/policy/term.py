@@ -7,31 +7,26 @@ from typing import Literal
 from treebook_grader.errors import UserError
 from treebook_grader.people.index import Person
 from treebook_grader.policy.classlist import ClassList
-from treebook_grader.results import Grade, Lateness, LessonSheet, Student
-
-State = Literal["final", "pending", "missing", "excused"]
+from treebook_grader.results import Grade, LessonSheet, Student
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Where one student stands in one lesson. Only a final one has a score."""
+    """Where one student stands in one lesson. It has no `grade` if none of their work is known to be of that lesson."""
 
-    state: State
+    state: Literal["final", "pending", "missing", "excused"]
     out_of: float
-    score: float | None = None
-    earned: float | None = None
-    lateness: Lateness | None = None
+    grade: Grade | None = None
+    folder: str = ""
     # Why it is pending, for staff.
     why: str = ""
-    folder: str = ""
-    # Whether all that came was a file of another lesson, or of none.
-    is_stand_in: bool = False
+
+    @property
+    def score(self) -> float | None:
+        return self.grade.final_score if self.grade and self.state == "final" else None
 
 
-_NONE = Standing("missing", 0)
-
-
-@dataclass
+@dataclass(eq=False)
 class Transcript:
     """One student's term."""
 
@@ -41,7 +36,7 @@ class Transcript:
     # The folders in which their file needs review, and no lesson is known that it could be.
     unread: list[str] = field(default_factory=list)
 
-    def stems(self, state: State) -> list[str]:
+    def stems(self, state: str) -> list[str]:
         return [stem for stem, each in self.lessons.items() if each.state == state]
 
     @property
@@ -61,26 +56,45 @@ class Transcript:
 
     @property
     def slip_days(self) -> int:
-        return sum(each.lateness.slip_days for each in self.lessons.values() if each.lateness)
+        grades = [each.grade for each in self.lessons.values() if each.grade and each.state != "excused"]
+        return sum(grade.lateness.slip_days for grade in grades if grade.lateness)
+
+    @property
+    def notes(self) -> str:
+        """Why each empty cell of the student's row is empty."""
+        notes = ["Not matched to the roster by an id."] if self.is_unmatched else []
+        notes += [
+            f"{stem}: {one.why or one.state}." for stem, one in self.lessons.items() if one.score is None
+        ]
+        return " ".join([*notes, *(f"{folder}: needs review." for folder in self.unread)])
+
+    def enter(self, stem: str, standing: Standing) -> None:
+        """Enter a lesson. Two sections may each have a folder for it, with one roster for both."""
+        old = self.lessons.get(stem)
+        if old and old.state != "missing" and old.grade and standing.state in ("final", "pending"):
+            if standing.grade:
+                raise UserError(
+                    f"{self.student.id} has {stem} in {old.folder} and again in {standing.folder}. "
+                    "Name only the folder that counts, or grade all of that lesson's work into one."
+                )
+        elif not old or standing.state in ("final", "pending"):
+            self.lessons[stem] = standing
 
 
-@dataclass
 class Term:
-    sheets: dict[str, LessonSheet] = field(default_factory=dict)
-    _transcripts: list[Transcript] = field(default_factory=list)
-    _by_key: dict[str, Transcript] = field(default_factory=dict)
-    # By lesson, the folders with work that could be anybody's.
-    _unplaced: dict[str, str] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.sheets: dict[str, LessonSheet] = {}
+        self._by_key: dict[str, Transcript] = {}
+        # By lesson, the folders with work that could be anybody's.
+        self._unplaced: dict[str, str] = {}
 
     def add(self, folder: str, class_list: ClassList, grades: Sequence[Grade]) -> None:
-        """`grades` are those of the class list's rows."""
-        policy, sheets = (
-            class_list.policy,
-            {stem: class_list.record.sheets[stem] for stem in class_list.lessons},
-        )
-        self.sheets = dict(sorted((self.sheets | sheets).items()))
+        """Add an assignment. `grades` are those of the class list's rows."""
+        policy, stems = class_list.policy, class_list.lessons
+        self.sheets |= {stem: class_list.record.sheets[stem] for stem in stems}
+        self.sheets = dict(sorted(self.sheets.items()))
         rows = zip(class_list.rows, grades, strict=True)
-        for row, grade in sorted(rows, key=lambda each: each[0].lesson not in sheets):
+        for row, grade in sorted(rows, key=lambda each: each[0].lesson not in stems):
             stem, is_group = row.lesson, bool(row.person.teammates)
             is_unmatched = bool(row.person.problem) or row.person.is_unconfirmed
             for member in row.person.members:
@@ -89,67 +103,45 @@ class Term:
                 transcript = self._transcript(member)
                 if is_unmatched or not member.is_traceable:
                     transcript.is_unmatched = is_unmatched
-                    self._unplaced |= dict.fromkeys(sheets, folder)
-                if stem in sheets:
-                    standing = _standing(grade, sheets[stem], folder)
-                    if is_group and any(map(member.is_called, policy.excused.get(stem, ()))):
-                        standing = Standing("excused", standing.out_of, folder=folder)
-                    self._enter(transcript, stem, standing)
+                    self._unplaced |= dict.fromkeys(stems, folder)
+                if stem in stems:
+                    is_excused = is_group and any(map(member.is_called, policy.excused.get(stem, ())))
+                    transcript.enter(stem, self._standing(stem, grade, folder, is_excused))
                     continue
                 # A file of no lesson, or of another, stands for whichever its student lacks.
                 why = f"handed in {stem} in its place" if stem else "needs review"
-                for lacking, sheet in sheets.items():
-                    if transcript.lessons.get(lacking, _NONE).state == "missing":
-                        transcript.lessons[lacking] = Standing(
-                            "pending", _worth(sheet), why=why, is_stand_in=True
-                        )
-                if not sheets:
+                for lacking in stems:
+                    transcript.enter(lacking, Standing("pending", self._worth(lacking), why=why))
+                if not stems:
                     transcript.unread.append(folder)
 
     def transcripts(self) -> list[Transcript]:
-        for transcript in self._transcripts:
-            for stem, sheet in self.sheets.items():
-                if stem not in transcript.lessons and stem in self._unplaced:
-                    why = f"{self._unplaced[stem]} has work that is matched to nobody, and may be theirs"
-                    transcript.lessons[stem] = Standing("pending", _worth(sheet), why=why)
-                transcript.lessons.setdefault(stem, Standing("missing", _worth(sheet)))
-            transcript.lessons = {stem: transcript.lessons[stem] for stem in self.sheets}
-        return sorted(self._transcripts, key=lambda transcript: transcript.student.id)
+        absent = {stem: Standing("missing", self._worth(stem)) for stem in self.sheets}
+        for stem, folder in self._unplaced.items():
+            why = f"{folder} has work that is matched to nobody, and may be theirs"
+            absent[stem] = Standing("pending", self._worth(stem), why=why)
+        for transcript in self._by_key.values():
+            transcript.lessons = absent | transcript.lessons
+        return sorted(dict.fromkeys(self._by_key.values()), key=lambda transcript: transcript.student.id)
 
     def _transcript(self, member: Person) -> Transcript:
-        transcript = next(filter(None, map(self._by_key.get, member.keys)), None)
-        if transcript is None:
-            self._transcripts.append(transcript := Transcript(member.student))
+        transcript = next(filter(None, map(self._by_key.get, member.keys)), None) or Transcript(
+            member.student
+        )
         for key in member.keys:
             self._by_key.setdefault(key, transcript)
         return transcript
 
-    def _enter(self, transcript: Transcript, stem: str, standing: Standing) -> None:
-        """Two sections may each have a folder for one lesson, with one roster for both."""
-        old = transcript.lessons.get(stem)
-        if old and standing.state in ("missing", "excused"):
-            return
-        if old and old.state != "missing" and not old.is_stand_in:
-            raise UserError(
-                f"{transcript.student.id} has {stem} in {old.folder} and again in {standing.folder}. "
-                "Name only the folder that counts, or grade all of that lesson's work into one."
-            )
-        transcript.lessons[stem] = standing
+    def _worth(self, stem: str) -> float:
+        return round(sum(self.sheets[stem].points.values()), 2)
 
-
-def _worth(sheet: LessonSheet) -> float:
-    return round(sum(sheet.points.values()), 2)
-
-
-def _standing(grade: Grade, sheet: LessonSheet, folder: str) -> Standing:
-    status = grade.result.status
-    if status == "missing" or status == "excused":
-        return Standing(status, _worth(sheet), folder=folder)
-    if status == "needs_review":
-        return Standing("pending", _worth(sheet), None, None, grade.lateness, "needs review", folder)
-    if grade.final_score is None:
-        why = "awaits a mark" if grade.earned is None else "its late penalty is not known"
-        return Standing("pending", grade.final_max_score, None, grade.earned, grade.lateness, why, folder)
-    return Standing(
-        "final", grade.final_max_score, grade.final_score, grade.earned, grade.lateness, "", folder
-    )
+    def _standing(self, stem: str, grade: Grade, folder: str, is_excused: bool) -> Standing:
+        status = "excused" if is_excused else grade.result.status
+        if status == "missing" or status == "excused":
+            return Standing(status, self._worth(stem), grade, folder)
+        if status == "needs_review":
+            return Standing("pending", self._worth(stem), grade, folder, "needs review")
+        if grade.final_score is None:
+            why = "awaits a mark" if grade.earned is None else "its late penalty is not known"
+            return Standing("pending", grade.final_max_score, grade, folder, why)
+        return Standing("final", grade.final_max_score, grade, folder)

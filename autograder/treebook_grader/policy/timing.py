@@ -1,13 +1,14 @@
 """When each row's work was due, and when it came in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any
 
+from treebook_grader.people.index import Person
 from treebook_grader.policy.classlist import ClassList, Row
-from treebook_grader.policy.counting import CountedHandIn, choose
-from treebook_grader.policy.penalty import days_begun
-from treebook_grader.policy.times import read_time, shown
+from treebook_grader.policy.counting import CountedHandIn, read_time
 from treebook_grader.results import Receipt
 from treebook_grader.store.record import HandIn
 from treebook_grader.wording import some
@@ -34,37 +35,72 @@ class Timing:
     question: str = ""
 
 
-class Timings:
-    """Works out the timing `of` each row of a class list. `notes` name the policy's unusable times."""
+def days_begun(due: datetime, handed_in: datetime, grace: timedelta = timedelta()) -> int:
+    """Count the late days that have begun. Each ends at the deadline's time of day, also when the clocks change."""
+    if handed_in.timestamp() <= due.timestamp() + grace.total_seconds():
+        return 0
+    on_the_clock = handed_in.astimezone(due.tzinfo).replace(tzinfo=None) - due.replace(tzinfo=None)
+    return max(1, -((grace - on_the_clock) // timedelta(days=1)))
+
+
+def shown(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}{f':{moment:%S}' if moment.second else ''} {moment:%Z}"
+
+
+class Week:
+    """Who was how late in one folder, by that folder's own policy. `notes` name the policy's unusable times."""
 
     def __init__(self, class_list: ClassList) -> None:
         self._class, self._policy = class_list, (policy := class_list.policy)
+        self.name, self.lessons = os.path.relpath(class_list.store.folder), class_list.lessons
+        self.deadlines = {stem: policy.local(policy.due[stem]) for stem in self.lessons if stem in policy.due}
         self.notes: list[str] = []
         self._timings: dict[tuple[str, str], Timing] = {}
         for stem in class_list.record.setup.lessons:
             if stem in policy.due:
                 self._time(stem)
-            elif policy.late.per_day and stem in class_list.lessons:
+            elif policy.late.per_day and stem in self.lessons:
                 self.notes.append(f"{stem} has no deadline under [due], so it has no late penalty.")
+        # Another week knows a student by these keys.
+        self._known = {key for person in class_list.people for one in person.members for key in one.keys}
+        worked = [(one, row) for row in class_list.rows if row.choice for one in row.person.members]
+        self._rows = {(key, row.lesson): row for one, row in worked for key in one.keys}
+        late = [(one, row.lesson) for one, row in worked if self.timing(row).days_late != 0]
+        self._late_ids = {(stem, one.student.lms, one.is_traceable) for one, stem in late}
 
-    def of(self, row: Row) -> Timing:
+    def timing(self, row: Row) -> Timing:
         return self._timings.get((row.person.id, row.lesson)) or Timing(row.receipt)
+
+    def days_late(self, member: Person, stem: str) -> int | str | None:
+        """Return how late someone of another week was, or why that is not known. None if they have no work here."""
+        rows = (self._rows.get((key, lesson)) for lesson in (stem, "") for key in member.keys)
+        if (row := next(filter(None, rows), None)) is None:
+            return None
+        if not row.lesson and row.receipt.late is not False:
+            return f"their file in {self.name} could not be read. Settle that first."
+        days = self.timing(row).days_late
+        return f"their {stem} was late and has no time. Give that time." if days is None else days
+
+    def may_hide(self, member: Person, stem: str) -> bool:
+        """Whether they could be one of those who were late here, under another kind of id."""
+        return self._known.isdisjoint(member.keys) and any(
+            lesson == stem and not (lms == member.student.lms and is_traceable and member.is_traceable)
+            for lesson, lms, is_traceable in self._late_ids
+        )
 
     def _time(self, stem: str) -> None:
         policy, untimed = self._policy, 0
-        extensions = {id: moment for id, _, moment in self._moments(policy.extensions, stem, "[extensions]")}
-        listed = {
-            id: (name, moment)
-            for id, name, moment in self._moments(policy.listed_times, stem, "The file of times")
-        }
+        extensions = self._moments(policy.extensions, stem, "[extensions]")
+        listed = self._moments(policy.late.times, stem, "The file of times")
         for row in self._class.rows:
-            if row.lesson != stem or not row.choice:
-                continue
-            team = [row.handed_in_by or row.person.id, row.person.id, *(one.id for one in row.partners)]
-            due = max([policy.local(policy.due[stem]), *filter(None, map(extensions.get, team))])
-            timing = self._timing(row, row.choice, due, [listed[id] for id in team if id in listed])
-            untimed += timing.days_late == 0 and timing.receipt.late is None
-            self._timings[row.person.id, stem] = timing
+            if row.lesson == stem and row.choice:
+                team = [row.handed_in_by or row.person.id, row.person.id, *(one.id for one in row.partners)]
+                due = max(
+                    [policy.local(policy.due[stem]), *(extensions[id][1] for id in team if id in extensions)]
+                )
+                timing = self._timing(row, row.choice, due, [listed[id] for id in team if id in listed])
+                untimed += timing.days_late == 0 and timing.receipt.late is None
+                self._timings[row.person.id, stem] = timing
         if untimed and policy.late.per_day:
             self.notes.append(
                 f"{stem}: {untimed} came with no time and no sign of being late, and count as on time."
@@ -78,10 +114,8 @@ class Timings:
         for name, time in listed:
             stated_in = self._class.record.listed_times[f"{row.lesson}/{name}"][1]
             # Only a time that is listed after a file has come can change the lateness that it took over.
-            own = [
-                counted if each.id == counted.id and each.arrival >= stated_in else each
-                for each in choice.ordered
-            ]
+            is_since = counted.arrival >= stated_in
+            own = [counted if each.id == counted.id and is_since else each for each in choice.ordered]
             possible = [each for each in own if self._allows(each.receipt, time, due, row.lesson)]
             if self._is_for(row.lesson, choice, possible, stated_in):
                 handed_in, receipt, doubt = time, replace(receipt, submitted_at=time.isoformat()), ""
@@ -121,8 +155,7 @@ class Timings:
         """Whether a time that was listed in that command is surely that of the work that counts."""
 
         def counted_before(command: int, among: Sequence[HandIn]) -> bool:
-            decisions = [each for each in self._class.record.decisions.values() if each.command < command]
-            then = choose([each for each in among if each.arrival < command], decisions, stem, self._policy)
+            then = self._class.choose(among, stem, command)
             return then is not None and then.hand_in.work_key == choice.hand_in.work_key
 
         # It was written down for the work that then counted, or else for the first to come.
@@ -134,17 +167,17 @@ class Timings:
         news = [each for each in possible if each.arrival >= stated_in and each.is_work_on(stem)]
         return is_meant and all(each.work_key == choice.hand_in.work_key for each in news)
 
-    def _moments(
-        self, table: Mapping[str, Mapping[str, datetime]], stem: str, where: str
-    ) -> Iterator[tuple[str, str, datetime]]:
-        """Each person's id, the name that the table has for them, and their moment, the earliest first."""
-        people = self._class.people
+    def _moments(self, table: Any, stem: str, where: str) -> Mapping[str, tuple[str, datetime]]:
+        """Return, by person, the name that a table of times has for them and their latest moment in it."""
+        find = self._class.people.find
         named = {
             name: self._policy.local(lessons[stem]) for name, lessons in table.items() if stem in lessons
         }
-        if unknown := [name for name in named if not people.find(name)]:
+        if unknown := [name for name in named if not find(name)]:
             advice = "Fix the id." if self._class.roster else "Fix the id, or give a --roster that has it."
             self.notes.append(f"{where} names {some(unknown)} for {stem}, who is nobody here. {advice}")
-        for name, moment in sorted(named.items(), key=lambda each: each[1]):
-            if person := people.find(name):
-                yield person.id, name, moment
+        return {
+            one.id: (name, named[name])
+            for name in sorted(named, key=named.__getitem__)
+            if (one := find(name))
+        }

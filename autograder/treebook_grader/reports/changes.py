@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Self
 
+from treebook_grader.policy.classlist import Row
 from treebook_grader.results import Grade, Lateness
+from treebook_grader.store.record import Record
 
 FINAL = "final score"
 
@@ -27,23 +30,22 @@ class ReportedRow:
     aliases: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, grade: Grade, work_digest: str, fingerprint: str) -> "ReportedRow":
-        automatic = {
-            each.name: each.score for each in grade.result.exercises if not (each.manual and each.attempted)
-        }
-        late = grade.lateness or Lateness()
+    def of(cls, row: Row, grade: Grade, record: Record) -> Self:
+        hand_in, marks, late = row.choice and row.choice.hand_in, grade.marks, grade.lateness or Lateness()
+        grading = hand_in and record.gradings.get(hand_in.result_key)
+        automatic = [each for each in grade.result.exercises if not (each.manual and each.attempted)]
         return cls(
-            grade.receipt.student.id,
-            grade.result.lesson,
+            grade.student.id,
+            row.lesson,
             grade.score,
             grade.final_score,
             late.days,
             late.share_lost,
-            work_digest,
-            fingerprint,
-            automatic | grade.marks.scores,
-            grade.marks.scores | ({} if grade.marks.whole is None else {"": grade.marks.whole}),
-            grade.receipt.student.aliases,
+            hand_in.work_digest if hand_in else "",
+            grading.fingerprint if grading else "",
+            {each.name: each.score for each in automatic} | marks.scores,
+            marks.scores | ({} if marks.whole is None else {"": marks.whole}),
+            grade.student.aliases,
         )
 
 

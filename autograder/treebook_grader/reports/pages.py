@@ -2,27 +2,33 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
-
-from treebook.panels import with_code
-from treebook_grader import markup
-from treebook_grader.copying.comparison import Pair
 from treebook_grader.reports.changes import ScoreChange
-from treebook_grader.reports.summary import ClassSummary
+from treebook_grader.reports.summary import ClassSummary, so_far
 from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
 from treebook_grader.wording import counted, number, title_of
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
 @cache
-def templates() -> Environment:
+def _environment() -> Any:
+    # Only now, since a run that changes nothing renders nothing.
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
+
+    from treebook.panels import with_code
+    from treebook_grader import markup
+
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -41,6 +47,7 @@ def templates() -> Environment:
         inline_prose=markup.to_inline_html,
         answer=lambda written: markup.to_html(written.text, written.attachments, breaks=True),
         marked_lines=marked_lines,
+        so_far=so_far,
         first_sentence=lambda text: re.split(r"(?<=[.?!])\s+(?=[A-Z`])|\n", text)[0],
     )
     script = (TEMPLATES / "tables.js").read_text(encoding="utf-8")
@@ -71,7 +78,8 @@ def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False
     # A right answer stays in view if there is something to read about it.
     remarked = {*marks.comments, *marks.to_confirm, *(each.name for each in settled if each.advice)}
     remarked |= {name for name, items in marks.items.items() if any(item.comment for item in items)}
-    return (templates().get_template("feedback.html")).render(
+    return render(
+        "feedback.html",
         grade=grade,
         differences={name: points for name, points in differences.items() if points},
         folded={name for name, points in differences.items() if not points} - remarked,
@@ -83,11 +91,16 @@ def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False
 
 
 def report_page(
-    summary: ClassSummary,
+    grades: Sequence[Grade],
+    sheets: Mapping[str, LessonSheet],
+    links: Mapping[tuple[str, str], str],
     notes: Sequence[str] = (),
     changes: Sequence[ScoreChange] = (),
-    pairs: Sequence[Pair] = (),
+    pairs: int = 0,
     made_up: bool = False,
 ) -> str:
-    template = templates().get_template("report.html")
-    return template.render(report=summary, notes=notes, changes=changes, pairs=pairs, made_up=made_up)
+    """Render the class report. `links` lead to the feedback, by student and lesson."""
+    report = ClassSummary(grades, sheets)
+    return render(
+        "report.html", report=report, links=links, notes=notes, changes=changes, pairs=pairs, made_up=made_up
+    )

@@ -5,15 +5,13 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
-from treebook_grader.copying.comparison import Pair
+from treebook_grader.copying.comparison import ClassComparison, Pair
 from treebook_grader.copying.tokens import CODE_RUN, runs, shape
 from treebook_grader.copying.traces import OTHER_CODE, TEXT
 from treebook_grader.grading.known_text import WORD_RUN, Token, words
-from treebook_grader.reports.pages import templates
+from treebook_grader.reports.pages import render
 from treebook_grader.reports.tables import as_text
-from treebook_grader.results import Student
-
-SIMILAR_COLUMNS = ("student_a", "student_b", "lesson", "evidence")
+from treebook_grader.results import Grade, Student
 
 
 @dataclass
@@ -26,15 +24,21 @@ class SimilarGroup:
     pairs: int = 0
 
 
+def similar_pairs(grades: Sequence[Grade]) -> list[Pair]:
+    comparison = ClassComparison()
+    for grade in grades:
+        comparison.add(grade)
+    return comparison.pairs()
+
+
 def similar_rows(pairs: Sequence[Pair]) -> Iterator[Sequence[str]]:
-    yield SIMILAR_COLUMNS
+    yield "student_a", "student_b", "lesson", "evidence"
     for pair in pairs:
         yield as_text(pair.a.id), as_text(pair.b.id), pair.lesson, as_text("; ".join(pair.evidence))
 
 
 def similar_page(pairs: Sequence[Pair], made_up: bool = False) -> str:
-    template = templates().get_template("similar.html")
-    return template.render(rings=rings(pairs), side_by_side=side_by_side, made_up=made_up)
+    return render("similar.html", rings=rings(pairs), side_by_side=side_by_side, made_up=made_up)
 
 
 def rings(pairs: Sequence[Pair]) -> list[SimilarGroup]:
@@ -54,7 +58,7 @@ def rings(pairs: Sequence[Pair]) -> list[SimilarGroup]:
 
 
 def side_by_side(pair: Pair) -> Iterator[tuple[str, Markup, Markup]]:
-    """Each heading with what the two wrote under it. What agrees is marked where it is evidence."""
+    """Yield each heading with what the two wrote under it. What agrees is marked where it is evidence."""
     left, right = dict(pair.traces_a.texts), dict(pair.traces_b.texts)
     telling = {place or OTHER_CODE for kind, place in pair.places if kind in ("code", "numbers")}
     telling |= {TEXT for kind, _ in pair.places if kind == "text"}

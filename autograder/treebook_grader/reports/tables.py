@@ -1,8 +1,7 @@
 """The rows of grades.csv and exercises.csv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from treebook_grader.reports.summary import changed_marks
 from treebook_grader.results import RESULTS_FORMAT, Grade
 from treebook_grader.wording import number, printable
 
@@ -12,52 +11,48 @@ GRADE_COLUMNS = (
     *("name", "late", "submitted_at", "file", "flags", "notes", "format"),
     *("days_late", "slip_days", "penalty", "partners"),
 )
-EXERCISE_COLUMNS = ("student", "lesson", "exercise", "score", "max_score", "mistake", "message", "line")
 
 
-def grade_row(grade: Grade) -> list[str]:
-    receipt, result = grade.receipt, grade.result
-    is_graded, late = result.status == "graded", grade.lateness
-    notes = [
-        result.reason,
-        "" if is_graded else grade.advice,
-        changed_marks(grade),
-        late.question if late else "",
-        *receipt.notes,
-    ]
-    return [
-        as_text(receipt.student.id),
-        result.lesson,
-        result.status,
-        number(grade.score),
-        number(result.max_score),
-        number(grade.written_score) if result.manual else "",
-        number(result.written_max_score) if result.manual else "",
-        number(grade.final_score),
-        number(grade.final_max_score) if is_graded else "",
-        as_text(receipt.student.name),
-        {True: "yes", False: "no", None: ""}[receipt.late],
-        as_text(receipt.submitted_at),
-        as_text(receipt.file),
-        as_text("; ".join(result.flags)),
-        as_text(" ".join(filter(None, notes))),
-        str(RESULTS_FORMAT),
-        str(late.days) if late and late.days else "",
-        str(late.slip_days) if late and not late.question else "",
-        number(grade.penalty) if late else "",
-        as_text("; ".join(partner.id for partner in grade.partners)),
-    ]
+def grade_table(grades: Iterable[Grade]) -> Iterator[Sequence[str]]:
+    yield GRADE_COLUMNS
+    for grade in grades:
+        receipt, result, late = grade.receipt, grade.result, grade.lateness
+        notes = [grade.why_review, grade.why_held, late and late.question, *receipt.notes]
+        yield [
+            as_text(grade.student.id),
+            result.lesson,
+            result.status,
+            number(grade.score),
+            number(result.max_score),
+            number(grade.written_score) if result.manual else "",
+            number(result.written_max_score) if result.manual else "",
+            number(grade.final_score),
+            number(grade.final_max_score) if result.status == "graded" else "",
+            as_text(grade.student.name),
+            {True: "yes", False: "no", None: ""}[receipt.late],
+            as_text(receipt.submitted_at),
+            as_text(receipt.file),
+            as_text("; ".join(result.flags)),
+            as_text(" ".join(filter(None, notes))),
+            str(RESULTS_FORMAT),
+            str(late.days) if late and late.days else "",
+            str(late.slip_days) if late and not late.question else "",
+            number(grade.penalty) if late else "",
+            as_text("; ".join(partner.id for partner in grade.partners)),
+        ]
 
 
-def exercise_rows(grade: Grade) -> Iterator[list[str]]:
-    student, stem = as_text(grade.receipt.student.id), grade.result.lesson
-    # A single question that is marked by hand has its score in grades.csv.
-    for each in grade.result.exercises if len(grade.result.manual) > 1 else grade.result.automatic:
-        scores = "" if grade.is_open(each) else number(grade.score_of(each)), number(each.max_score)
-        yield [student, stem, each.name, *scores, each.mistake, as_text(each.message), as_text(each.line)]
+def exercise_table(grades: Iterable[Grade]) -> Iterator[Sequence[str]]:
+    yield "student", "lesson", "exercise", "score", "max_score", "mistake", "message", "line"
+    for grade in grades:
+        student, stem = as_text(grade.student.id), grade.result.lesson
+        # A single question that is marked by hand has its score in grades.csv.
+        for each in grade.result.exercises if len(grade.result.manual) > 1 else grade.result.automatic:
+            scores = "" if grade.is_open(each) else number(grade.score_of(each)), number(each.max_score)
+            yield student, stem, each.name, *scores, each.mistake, as_text(each.message), as_text(each.line)
 
 
 def as_text(text: str) -> str:
-    """One line that a spreadsheet will not run as a formula."""
+    """Make one line that a spreadsheet will not run as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

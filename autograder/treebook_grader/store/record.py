@@ -2,12 +2,15 @@
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from treebook_grader.errors import UserError
 from treebook_grader.results import LessonResult, LessonSheet, Receipt, Student
+from treebook_grader.settings import Policy
 
 
 def digest_of(*facts: object) -> str:
@@ -28,10 +31,11 @@ class MovablePath:
         return cls(str(path), os.path.relpath(path, out) if path.drive == out.drive else str(path))
 
     def paths(self, out: Path) -> tuple[Path, Path]:
-        return Path(os.path.normpath(out.resolve() / self.relative)), Path(self.absolute)
+        """Return where it is if it moved with `out`, which is resolved, and where it is if it stayed."""
+        return Path(os.path.normpath(out / self.relative)), Path(self.absolute)
 
     def find(self, out: Path) -> Path | None:
-        return next((path for path in self.paths(out) if os.path.exists(path)), None)  # noqa: PTH110 (it never raises)
+        return next(filter(os.path.exists, self.paths(out.resolve())), None)
 
     def is_same(self, other: "MovablePath | None") -> bool:
         return other is not None and (self.absolute == other.absolute or self.relative == other.relative)
@@ -85,7 +89,7 @@ class HandIn:
         return self.lesson == lesson and bool(self.answered) and not self.problem
 
     def paths(self, out: Path) -> set[Path]:
-        """Where its file may be now."""
+        """Return where its file may be now. `out` is resolved."""
         sources = self.source.paths(out) if self.source else ()
         return {path if self.is_loose else path / self.receipt.file for path in sources}
 
@@ -111,6 +115,12 @@ class Decision:
     hand_in: str
     action: Literal["chosen", "withdrawn"]
     command: int
+
+
+def withdrawn(decisions: Iterable[Decision]) -> set[str]:
+    """Return the ids of the hand-ins that take no part."""
+    last = {each.hand_in: each.action for each in sorted(decisions, key=lambda each: each.command)}
+    return {id for id, action in last.items() if action == "withdrawn"}
 
 
 @dataclass(frozen=True)
@@ -155,6 +165,14 @@ class Setup:
     term: tuple[MovablePath, ...] = ()
 
     @property
+    def policy(self) -> Policy:
+        return Policy(**{key: value for key, value in self.settings.items() if key in Policy.model_fields})
+
+    def own_settings(self, out: Path) -> Path | None:
+        """Find the settings file that the folder was graded with."""
+        return self.settings_file.find(out) if self.settings_file else None
+
+    @property
     def is_strict(self) -> bool:
         """Whether a hand-in of another lesson needs review, as it does with a roster or named lessons."""
         return bool(self.roster or self.named_lessons)
@@ -182,12 +200,9 @@ class Record:
 
     @property
     def last_command(self) -> int:
-        numbers = [
-            *(each.arrival for each in self.hand_ins.values()),
-            *(each.command for each in self.decisions.values()),
-            *(command for _, command in self.listed_times.values()),
-        ]
-        return max(numbers, default=0)
+        arrivals = [each.arrival for each in self.hand_ins.values()]
+        decided = [each.command for each in self.decisions.values()]
+        return max([0, *arrivals, *decided, *(command for _, command in self.listed_times.values())])
 
     def adding(self, **rows: dict[str, Any]) -> Self:
         return replace(self, **{table: getattr(self, table) | new for table, new in rows.items()})
@@ -197,6 +212,14 @@ class Record:
 
     def with_setup(self, **changes: Any) -> Self:
         return replace(self, setup=replace(self.setup, **changes))
+
+    def with_settings_file(self, file: Path | None, out: Path) -> Self:
+        if self.setup.had_settings_file and not file:
+            raise UserError(
+                f"{out} was graded with a settings file, and there is none here. "
+                "Name it with --settings, or name an empty file for the defaults."
+            )
+        return self.with_setup(settings_file=file and MovablePath.of(file, out), had_settings_file=bool(file))
 
     def owner_of(self, hand_in: HandIn) -> Student:
         return self.owners.get(hand_in.id, hand_in.receipt.student)

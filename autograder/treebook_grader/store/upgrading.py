@@ -3,34 +3,26 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from treebook_grader.lessons.loading import Course
 from treebook_grader.results import LessonResult, LessonSheet, Receipt
 from treebook_grader.settings import Settings
-from treebook_grader.store.record import (
-    Decision,
-    Grading,
-    HandIn,
-    MovablePath,
-    Origin,
-    Record,
-    Setup,
-    digest_of,
-)
+from treebook_grader.store.record import Decision, Grading, HandIn, MovablePath, Record, digest_of
 
 
 @dataclass(frozen=True)
 class _Entry:
+    """A row of the index: in "entries" the work that counted, and in "received" all that had come in."""
+
     receipt: Receipt
     lesson: str
     work_digest: str = ""
     fingerprint: str = ""
     result: LessonResult | None = None
-    # Format 1 has none of these.
+    # Format 1 has none of these, and no "received".
     problem: str = ""
     source: MovablePath | None = None
     arrival: int = 0
@@ -38,30 +30,32 @@ class _Entry:
     is_trusted: bool = False
 
 
-@dataclass(frozen=True)
-class _Index:
-    # The work that counted, and in format 2 all that had come in.
-    entries: list[_Entry]
-    received: list[_Entry] = field(default_factory=list)
-    sheets: dict[str, LessonSheet] = field(default_factory=dict)
-    origins: dict[str, Origin] = field(default_factory=dict)
-    format_1_settings: dict[str, Any] | None = None
-
-
-def upgraded(data: object, stored_result: Callable[[str], LessonResult | None]) -> Record:
-    """The record that gives the grades of that index. Raises ValueError if `data` is none."""
-    index, setup = TypeAdapter(_Index).validate_python(data), TypeAdapter(Setup).validate_python(data)
-    graded = {(each.lesson, each.work_digest): each for each in index.entries if each.fingerprint}
+def upgraded_record(index: dict[str, Any], stored_result: Callable[[str], LessonResult | None]) -> Record:
+    """Return the record that gives the grades of that index. Raises ValueError if it is no index."""
+    read = TypeAdapter(list[_Entry]).validate_python
+    entries, received = read(index.get("entries")), read(index.get("received", []))
+    # The index has the fields of a setup, beside its sheets and origins.
+    record = TypeAdapter(Record).validate_python(index | {"setup": index})
+    graded = {(each.lesson, each.work_digest): each for each in entries if each.fingerprint}
     results = {
         key: each.result if each.source and each.result else stored_result(each.fingerprint) or each.result
         for key, each in graded.items()
     }
-    if not index.received:
-        index, setup = _from_format_1(index, setup, [each for each in results.values() if each])
-    then = Settings.model_validate(index.format_1_settings or {})
-    record = Record(setup, sheets=index.sheets, origins=index.origins)
+    then = Settings.model_validate(
+        (index.get("format_1_settings") or {}) if received else record.setup.settings
+    )
+    if not received:
+        # Format 1 kept results, but not the work, the lessons or where anything came from.
+        received = [
+            entry if entry.fingerprint or not entry.result else replace(entry, problem=entry.result.reason)
+            for entry in entries
+        ]
+        scored = {each.lesson: each for each in reversed(results.values()) if each and each.exercises}
+        stems = sorted({entry.lesson for entry in entries} - {""})
+        record = record.with_setup(lessons=tuple(stem for stem in stems if stem in (then.lessons or stems)))
+        record = record.adding(sheets={stem: _sheet(stem, then, scored.get(stem)) for stem in stems})
     readings = defaultdict(list)
-    for entry in index.received:
+    for entry in received:
         key = entry.lesson, entry.work_digest
         hand_in = _hand_in(entry, result := results.get(key))
         record.hand_ins[hand_in.id] = hand_in
@@ -73,7 +67,7 @@ def upgraded(data: object, stored_result: Callable[[str], LessonResult | None]) 
             # --student also overruled the times.
             record.owners[hand_in.id] = entry.receipt.student
             record = record.deciding(Decision(hand_in.id, "chosen", entry.arrival))
-    times, command = setup.settings.get("late", {}).get("times", {}), record.last_command + 1
+    times, command = record.setup.settings.get("late", {}).get("times", {}), record.last_command + 1
     return record.adding(
         readings={digest_of(ids): tuple(ids) for ids in readings.values()},
         listed_times={f"{stem}/{who}": (at, command) for who in times for stem, at in times[who].items()},
@@ -93,11 +87,9 @@ def upgraded_object(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def scoring_terms(result: LessonResult, settings: Settings) -> str:
-    """A digest of all that the instructor controls of this result."""
-    names = [each.name for each in result.exercises]
-    worth = [
-        (settings.points_of(result.lesson, name, -1), settings.skips(result.lesson, name)) for name in names
-    ]
+    """Return a digest of all that the instructor controls of this result."""
+    stem, names = result.lesson, [each.name for each in result.exercises]
+    worth = [(settings.points_of(stem, name, -1), settings.skips(stem, name)) for name in names]
     return digest_of(settings.seed, settings.written, worth)
 
 
@@ -118,26 +110,11 @@ def _hand_in(entry: _Entry, result: LessonResult | None) -> HandIn:
     ).identified()
 
 
-def _from_format_1(index: _Index, setup: Setup, results: list[LessonResult]) -> tuple[_Index, Setup]:
-    """Format 1 kept results, but not the work, the lessons or where anything came from."""
-    supplied = Course(Settings.model_validate(setup.settings))
-    received = [
-        entry if entry.fingerprint or not entry.result else replace(entry, problem=entry.result.reason)
-        for entry in index.entries
-    ]
-    sheets = {
-        stem: _sheet(
-            stem, supplied, next((one for one in results if one.lesson == stem and one.exercises), None)
-        )
-        for stem in sorted({entry.lesson for entry in received} - {""})
-    }
-    lessons = tuple(stem for stem in sheets if stem in (supplied.settings.lessons or sheets))
-    return _Index(index.entries, received, sheets, {}, setup.settings), replace(setup, lessons=lessons)
+def _sheet(stem: str, settings: Settings, result: LessonResult | None) -> LessonSheet:
+    """Make a lesson's sheet. The points are the result's own, since a fork may have had other exercises."""
+    from treebook_grader.lessons.loading import Course
 
-
-def _sheet(stem: str, supplied: Course, result: LessonResult | None) -> LessonSheet:
-    """The points are the results' own, since a fork may have had other lessons and exercises."""
-    sheet = LessonSheet(stem, stem, {}, {})
+    supplied, sheet = Course(settings), LessonSheet(stem, stem, {}, {})
     if stem in supplied.folders:
         keys = supplied[stem].editions.values()
         sheet = next((key for key in keys if key.edition.format == 1), supplied[stem]).sheet
