@@ -12,6 +12,8 @@ from treebook.own_numbers import ID, clean_id
 
 # The tag of a cell that Otter does not run.
 IGNORED = "otter_ignore"
+# Whose own-numbers problem the worked notebook solves.
+WORKED_ID = "worked-example"
 
 _TYPED_ID = re.compile(
     rf"""^[ \t]*{ID}[ \t]*(?::[ \w]+)?=[ \t]*(?:\((?:\s|#.*)*+)?("[^"\n]*"|'[^'\n]*'|\d+\b)""", re.MULTILINE

@@ -13,11 +13,10 @@ from treebook.own_numbers import GAP, ID, clean_id, place
 from treebook.problems import Dice, Form, Part, Problems, Redraw, Sheet, figures
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import PROBLEMS, LessonFolder
+from treebook_grader.work import WORKED_ID as WORKED_ID
 
 # How many problems a handout holds for each exercise.
 BATCH_SIZE = 500
-# Whose problem the worked notebook solves.
-WORKED_ID = "worked-example"
 _MOST_TRIES = 3000
 # A number that is given to two decimals is accepted, so a slip must not round to the same two.
 _HUNDREDTH = 0.011

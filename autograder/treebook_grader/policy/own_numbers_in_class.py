@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import islice
 
 from treebook.own_numbers import clean_id
-from treebook_grader.lessons.drawn import WORKED_ID
 from treebook_grader.people.ids import WORD, normal_id
 from treebook_grader.results import Grade, OwnNumbersRecord, Student
 from treebook_grader.wording import first_few
+from treebook_grader.work import WORKED_ID
 
 # What the course says that it handed out counts as one more notebook, and breaks a tie.
 _COURSES_VOTE = 1.5
