@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from treebook.datasets import data_file, load
-    from treebook.notebook.commands import check, hint, ready
+    from treebook.notebook.commands import check, hint, ready, show_problem
     from treebook.notebook.finishing import check_all
     from treebook.notebook.originals import show_original
-    from treebook.notebook.own_numbers import show_problem
     from treebook.notebook.start import begin
     from treebook.records import Cut, Leaf, Split, Stump
 
@@ -28,12 +27,11 @@ __all__ = [
     "show_problem",
 ]
 HOMES = {
-    "show_problem": "notebook.own_numbers",
     "begin": "notebook.start",
     "check_all": "notebook.finishing",
     "show_original": "notebook.originals",
     **dict.fromkeys(["data_file", "load"], "datasets"),
-    **dict.fromkeys(["check", "hint", "ready"], "notebook.commands"),
+    **dict.fromkeys(["check", "hint", "ready", "show_problem"], "notebook.commands"),
     **dict.fromkeys(["Cut", "Leaf", "Split", "Stump"], "records"),
 }
 

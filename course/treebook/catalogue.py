@@ -11,6 +11,7 @@ from typing import Any
 
 from treebook import lessons
 from treebook.exercises import CODE_TOLERANCE, TOLERANCE, Exercise, Lesson, topic_of
+from treebook.own_numbers import QUESTIONS
 
 # In each lesson's folder: what the build worked out from the answers.
 FACTS = "lesson.json"
@@ -59,6 +60,12 @@ def find(name: Any, namespace: Mapping[str, Any]) -> Exercise:
 
 def lesson_of(exercise: Exercise, namespace: Mapping[str, Any]) -> Lesson:
     return next(lesson for lesson in candidates(namespace) if lesson.stem == exercise.lesson)
+
+
+def questions(exercise: Exercise) -> dict[str, Any]:
+    """Read the stored questions of a problem on own numbers. They are empty if the file is gone."""
+    path = folders()[topic_of(exercise.lesson)] / QUESTIONS
+    return json.loads(path.read_bytes())[exercise.name] if path.exists() else {}
 
 
 @cache

@@ -31,3 +31,12 @@ def batch_of(draw: str) -> str:
 
 def place(draw: str, name: str, id: str, count: int) -> int:
     return int(sha256(f"{batch_of(draw)}/{name}/{id}".encode()).hexdigest(), 16) % count
+
+
+def question_for(stored: Any, name: str, id: str) -> str:
+    """Unpack the question that an id picks among an exercise's stored ones."""
+    pattern, *numbers = stored["problems"][place(stored["draw"], name, id, len(stored["problems"]))].split(
+        GAP
+    )
+    pieces = stored["patterns"][int(pattern)].split(GAP)
+    return "".join(piece + number for piece, number in zip(pieces, [*numbers, ""], strict=True))

@@ -74,7 +74,7 @@ def honest(*ids, key=KEY, grader=KEY):
 
 def shown(monkeypatch, id):
     pages = []
-    monkeypatch.setattr("IPython.display.display", lambda page, raw=False: pages.append(page))
+    monkeypatch.setattr("treebook.notebook.commands.display", lambda page, raw=False: pages.append(page))
     exec(
         f"show_problem({NAME!r}, {KEY.batch.draw(NAME)!r})",
         {"show_problem": show_problem, "student_id": id},
@@ -192,7 +192,11 @@ def test_the_notebook_says_at_once_that_a_new_id_means_a_new_problem(capsys):
 
     show = KEY.edition.cell(f"{NAME}_problem").source
     try:
-        for source in ("from treebook import show_problem", "student_id = 'anm'", show):
+        for source in (
+            f"from treebook import begin, show_problem; begin({KEY.stem!r})",
+            "student_id = 'anm'",
+            show,
+        ):
             run(source)
         assert not run(answer_source(NAME, answers("anm"))) and is_complete()
         assert "`anm`" in run("student_id = 'ann'") and not run("pass")

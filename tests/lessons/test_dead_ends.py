@@ -16,7 +16,7 @@ from traitlets.config import Config
 from course_cases import each_lesson, key
 from treebook.evidence import saved_checks
 from treebook.exercises import label
-from treebook.notebook import commands, history, kernel_answers, limits
+from treebook.notebook import commands, kernel_answers, limits
 from treebook.plots.style import new_axes, new_panels
 from treebook.plots.wording import describe
 from treebook_grader.building.notebooks import student_notebook
@@ -33,7 +33,6 @@ STEM = "01_entropy"
 def run(monkeypatch):
     """Runs a cell in a fresh shell, as JupyterLab would the cell of that id, and gives what it shows."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    monkeypatch.setattr(history, "cells_run", {})
     monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
     shell = InteractiveShell(config=Config({"HistoryManager": {"enabled": False}}))
     monkeypatch.setattr(InteractiveShell, "_instance", shell)
@@ -133,7 +132,10 @@ def test_the_last_cell_lists_what_is_open_and_what_is_defined_twice(run, tmp_pat
 
     run(key(STEM).sources["entropy"], "entropy_answer")
     cells = [{"cell_type": cell.kind, "source": cell.source} for cell in key(STEM).edition.cells]
-    cells += [{"cell_type": "code", "source": source} for source in history.cells_run.values()]
+    cells += [
+        {"cell_type": "code", "source": source}
+        for source in (cell.source for cell in key(STEM).worked_cells if cell.kind == "code")
+    ]
     cells.append({"cell_type": "markdown", "source": "A fair coin is hardest to guess."})
     (tmp_path / "saved.ipynb").write_text(json.dumps({"cells": cells}))
     assert "✗" not in run(last)

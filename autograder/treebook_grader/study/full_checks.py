@@ -10,15 +10,15 @@ from typing import Any
 
 from IPython.display import display
 
-from treebook.catalogue import find
+from treebook.catalogue import find, questions
 from treebook.exercises import Exercise
 from treebook.judging.answers import Answers
 from treebook.judging.by_hand import examine_by_hand, numbers_in
 from treebook.judging.judge import judge
 from treebook.judging.tests import Tests
 from treebook.notebook.commands import TESTS, not_run_panel, panel_of
+from treebook.notebook.history import worked_for
 from treebook.notebook.kernel_answers import KernelAnswers
-from treebook.notebook.own_numbers import questions, worked_for
 from treebook.notebook.start import begin_in
 from treebook.own_numbers import ID, batch_of, clean_id
 from treebook.panels import Panel

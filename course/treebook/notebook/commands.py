@@ -1,4 +1,4 @@
-"""The three commands that a student uses in a notebook: check, hint and ready."""
+"""The commands that a student uses in a notebook, and the panels in which they show the judge's verdicts."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -7,15 +7,15 @@ from typing import Any
 
 from IPython.display import display
 
-from treebook.catalogue import candidates, find, lesson_of
+from treebook.catalogue import candidates, find, lesson_of, questions
 from treebook.evidence import stamp
 from treebook.exercises import HINT_STEPS, Exercise, Lesson
 from treebook.judging.judge import examine, judge
 from treebook.judging.tests import Tests
-from treebook.notebook.cell_errors import error_panel
-from treebook.notebook.history import cells_behind
+from treebook.notebook.history import cells_behind, error_panel, history_in
 from treebook.notebook.kernel_answers import KernelAnswers
-from treebook.notebook.unrun import NOT_RUN, lacked_by_answer, lacked_by_cell, needs, not_run
+from treebook.notebook.originals import NOT_RUN, lacked_by_answer, lacked_by_cell, not_run
+from treebook.own_numbers import ID, NO_ID, QUESTIONS, batch_of, clean_id, question_for
 from treebook.panels import Mood, Panel
 from treebook.tutor.errors import ENDLESS
 from treebook.verdict import Verdict
@@ -24,6 +24,10 @@ from treebook.verdict import Verdict
 SECONDS = 1.6
 # In the notebook's globals: a subclass of Tests, where self-study has one that knows more.
 TESTS = "_treebook_tests"
+_OTHER_HANDOUT = (
+    "This notebook and the `treebook` folder come from different handouts. If you have already worked "
+    "a problem that was shown here, keep your answers. Otherwise work this one."
+)
 
 
 def check(name: str) -> None:
@@ -60,13 +64,32 @@ def ready(*names: str) -> bool:
         listed = ", ".join(f"`{each.name}` ({state})" for each, state in waiting.items())
         panel = Panel("waiting", f"This cell waits for {listed}.")
         if unrun := [each for each, state in waiting.items() if state == NOT_RUN]:
-            reminder = not_run("", lacked_by_answer(unrun[0], lesson, namespace), namespace)
+            reminder = not_run("", lacked_by_answer(unrun[0], namespace), namespace)
             panel = replace(reminder, heading=f"{panel.heading} Run the cells above.")
         display(panel)
         return False
     if lacked := lacked_by_cell(frame, lesson):
-        display(not_run(needs("This cell", lacked), lacked, namespace))
+        display(not_run("This cell", lacked, namespace))
     return not lacked
+
+
+def show_problem(name: str, draw: str = "") -> None:
+    """Show your own problem. `draw` tells the grader which set of problems it came from."""
+    namespace = sys._getframe(1).f_globals
+    exercise, id = find(name, namespace), clean_id(namespace.get(ID))
+    if not id:
+        display(
+            Panel("waiting", "Your problem depends on your id.", advice=f"{NO_ID} Then run this cell again.")
+        )
+    elif not (stored := questions(exercise)):
+        display(Panel("waiting", f"The `treebook` folder lacks {QUESTIONS}. Get the whole handout again."))
+    else:
+        if draw and batch_of(draw) != batch_of(stored["draw"]):
+            display(Panel("waiting", _OTHER_HANDOUT))
+        heading = f"**The problem for the id `{id}`.** If that is not your id, fix it first"
+        text = f"{heading}: a new id means a new problem.\n\n{question_for(stored, name, id)}"
+        display({"text/markdown": text, "text/plain": text}, raw=True)
+        history_in(namespace).shown_for[name] = id
 
 
 def standing(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
@@ -78,7 +101,7 @@ def standing(exercise: Exercise, namespace: Mapping[str, Any]) -> str:
     examined = examine(exercise, answers, tests_in(lesson, namespace))
     if examined.share == 1:
         return ""
-    if lacked_by_answer(exercise, lesson, namespace):
+    if lacked_by_answer(exercise, namespace):
         return NOT_RUN
     if isinstance(examined, Verdict) and not (examined.attempted and examined.is_judged):
         return examined.summary.rstrip(".") or "not attempted"
@@ -106,10 +129,10 @@ def not_run_panel(exercise: Exercise, namespace: Mapping[str, Any]) -> Panel | N
     """Ask for the cells above to be run, if the answer fails for want of them or its own ended in an error."""
     if panel := error_panel(exercise.name, namespace):
         return panel
-    name, lacked = f"`{exercise.name}`", lacked_by_answer(exercise, lesson_of(exercise, namespace), namespace)
-    if not (lacked and standing(exercise, namespace)):
-        return None
-    return not_run(f"{name} is" if lacked == [exercise.name] else needs(name, lacked), lacked, namespace)
+    lacked = lacked_by_answer(exercise, namespace)
+    return (
+        not_run(f"`{exercise.name}`", lacked, namespace) if lacked and standing(exercise, namespace) else None
+    )
 
 
 def panel_of(exercise: Exercise, verdict: Verdict) -> Panel:

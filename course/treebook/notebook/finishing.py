@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,11 @@ from treebook.catalogue import candidates
 from treebook.checking.libraries import uninvited
 from treebook.evidence import cell_digest, stamp
 from treebook.exercises import Exercise, Lesson
-from treebook.notebook import history
 from treebook.notebook.commands import library_warning, standing, tests_in
+from treebook.notebook.history import cells_behind, history_in, statements_in
 from treebook.notebook.kernel_answers import KernelAnswers
-from treebook.notebook.originals import Original, cells_of
+from treebook.notebook.originals import NOT_RUN, Original, cells_of, not_run
 from treebook.notebook.start import begin_in
-from treebook.notebook.unrun import NOT_RUN, not_run
 from treebook.panels import Panel
 from treebook.verdict import Line
 
@@ -48,12 +48,18 @@ def overview(lesson: Lesson, namespace: Mapping[str, Any]) -> Panel:
     """Give what the last cell shows."""
     states = {each: standing(each, namespace) for each in lesson.automatic.values()}
     if states and set(states.values()) == {NOT_RUN}:
-        return not_run("This lesson is", lesson.automatic, namespace)
+        reminder = not_run("", lesson.automatic, namespace)
+        return replace(reminder, heading=f"This lesson is {NOT_RUN}: run the cells above.")
     still_open = [Line(f"`{each.name}`: {state}.", False) for each, state in states.items() if state]
     done = [each for each, state in states.items() if not state]
-    sources, saved = history.cells_behind(lesson.exercises, namespace), _saved_cells()
+    sources, saved = cells_behind(lesson.exercises, namespace), _saved_cells()
     unsaved = [*_unsaved(done, sources, saved)]
-    warnings = [*unsaved, *_defined_twice(lesson), *_borrowing(lesson, namespace), *_unwritten(lesson, saved)]
+    warnings = [
+        *unsaved,
+        *_defined_twice(lesson, history_in(namespace).cells),
+        *_borrowing(lesson, namespace),
+        *_unwritten(lesson, saved),
+    ]
     is_alone = tests_in(lesson, namespace).shows_hidden
     notes = {
         'For the details of one that is open, run `check("name")`.': still_open,
@@ -84,21 +90,21 @@ def _listed(exercises: Iterable[Exercise]) -> str:
     return ", ".join(f"`{each.name}`" for each in exercises)
 
 
-def _defined_twice(lesson: Lesson) -> Iterator[Line]:
+def _defined_twice(lesson: Lesson, cells_run: Mapping[str, str]) -> Iterator[Line]:
     given = _definitions((cell.source for cell in cells_of(lesson) if cell.is_code), lesson)
     advice = (
         "The one that ran last hides the other. Keep the one that you mean, and delete or rename the rest."
     )
-    if not history.cells_have_ids():
+    if any(id == source for id, source in cells_run.items()):
         advice += " If you only edited one cell and ran it again, all is well."
-    for name, count in _definitions(history.cells_run.values(), lesson).items():
+    for name, count in _definitions(cells_run.values(), lesson).items():
         if count > max(given[name], 1):
             yield Line(f"`{name}` is defined {'twice' if count == 2 else f'{count} times'}.", False, advice)
 
 
 def _definitions(sources: Iterable[str], lesson: Lesson) -> Counter[str]:
     """Of functions and answers. Other variables are reused all the time, and a cell may build a value in steps."""
-    cells = [history.statements_in(source) for source in sources]
+    cells = [statements_in(source) for source in sources]
     watched = {*lesson.exercises, *(name for cell in cells for each in cell for name in each.definitions)}
     counts = Counter[str]()
     for statements in cells:
@@ -119,9 +125,7 @@ def _saved_cells() -> list[Original]:
     """Read the notebook as it was last saved. Jupyter tells a kernel where that is, and other editors do not."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         cells = json.loads(Path(os.environ["JPY_SESSION_NAME"]).read_bytes())["cells"]
-        return [
-            Original(cell["cell_type"], cell.get("id", ""), "".join(cell["source"]), "") for cell in cells
-        ]
+        return [Original(cell["cell_type"] == "code", "", "".join(cell["source"])) for cell in cells]
     return []
 
 

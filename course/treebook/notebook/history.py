@@ -3,43 +3,71 @@
 import ast
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from treebook.checking.names import Names, names_in
 from treebook.checking.variables import RunStatement
+from treebook.panels import Panel
 
-# The source with which each cell was last run, by the cell's id. Where the editor sends no ids, by that source.
-cells_run: dict[str, str] = {}
-
-
-def note_run(source: str, request: Mapping[str, Any]) -> None:
-    """`request` is the metadata of the editor's request to run `source`."""
-    for id in request.get("deletedCells", ()):
-        cells_run.pop(id, None)
-    cells_run[request.get("cellId") or request.get("colab", {}).get("cell_id") or source] = source
+# In the notebook's globals.
+HISTORY = "_treebook_history"
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError)
 
 
-def cells_have_ids() -> bool:
-    return all(id != source for id, source in cells_run.items())
+@dataclass
+class History:
+    """What the kit notes between cells, beyond IPython's own list of inputs."""
+
+    # The source with which each cell was last run, by the cell's id. Where the editor sends no ids, by that source.
+    cells: dict[str, str] = field(default_factory=dict)
+    # For each answer whose cell ended in an error: the old value that Python kept, and what to say.
+    errors: dict[str, tuple[Any, Panel]] = field(default_factory=dict)
+    # The id as the last cell left it, and that for which each problem on own numbers was last shown.
+    id: str = ""
+    shown_for: dict[str, str] = field(default_factory=dict)
+    # For each of those: the answer as it was last seen, and the id whose problem was on show when it became so.
+    worked: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+
+def history_in(namespace: Mapping[str, Any]) -> History:
+    return namespace.get(HISTORY) or History()
+
+
+def worked_for(name: str, namespace: Mapping[str, Any]) -> str:
+    """Give the id whose problem was on show when the answer last changed, or "" if none has been shown."""
+    history, answer = history_in(namespace), repr(namespace.get(name))
+    if name in history.shown_for and history.worked.get(name, ("",))[0] != answer:
+        history.worked[name] = answer, history.shown_for[name]
+    return history.worked.get(name, ("", ""))[1]
+
+
+def error_panel(name: str, namespace: Mapping[str, Any]) -> Panel | None:
+    """Say that the last try at giving this answer ended in an error, if it did. Its old value is not to be judged."""
+    value, panel = history_in(namespace).errors.get(name, (None, None))
+    return panel if value is namespace.get(name) else None
+
+
+@cache
+def parsed(source: str) -> list[ast.stmt]:
+    """Parse a cell, keeping its line numbers. The list is empty for a cell that cannot be run."""
+    with suppress(*_UNPARSABLE):
+        return ast.parse(source).body
+    # Only magics need IPython, which is slow to import.
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    blank = "\n" * (len(source) - len(source.lstrip("\n")))
+    with suppress(*_UNPARSABLE):
+        return ast.parse(blank + TransformerManager().transform_cell(source)).body
+    return []
 
 
 @cache
 def statements_in(source: str) -> list[Names]:
     """The names of each statement of a cell, with those under an `if` taken one by one."""
     return [names_in(node, ast.unparse(node)) for node in _flat(parsed(source))]
-
-
-@cache
-def parsed(source: str) -> list[ast.stmt]:
-    """Parse a cell, keeping its line numbers. The list is empty for a cell that cannot be run."""
-    blank = "\n" * (len(source) - len(source.lstrip("\n")))
-    try:
-        return ast.parse(blank + TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError, RecursionError):
-        return []
 
 
 def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Names]:
@@ -55,11 +83,9 @@ def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Names]:
 def steps_run(namespace: Mapping[str, Any]) -> list[RunStatement]:
     """List every statement that has been run, as it was typed."""
     return [
-        RunStatement(
-            cell, textwrap.dedent(ast.get_source_segment(source, each.node, padded=True) or ""), each
-        )
-        for cell, source in enumerate(namespace.get("_ih", ()))
-        for each in statements_in(source)
+        RunStatement(cell, textwrap.dedent(ast.get_source_segment(text, one.node, padded=True) or ""), one)
+        for cell, text in enumerate(namespace.get("_ih", ()))
+        for one in statements_in(text)
     ]
 
 
@@ -67,13 +93,8 @@ def cells_behind(names: Collection[str], namespace: Mapping[str, Any]) -> dict[s
     """Find the source of the cell that last bound each of these names."""
     raw = getattr(getattr(namespace.get("get_ipython"), "__self__", None), "history_manager", None)
     sources = raw.input_hist_raw if raw else ()
-    return {
-        name: source
-        for source in sources
-        for each in statements_in(source)
-        for name in each.binds
-        if name in names
-    }
+    bound = {name: source for source in sources for each in statements_in(source) for name in each.binds}
+    return {name: bound[name] for name in names if name in bound}
 
 
 def _flat(body: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -17,9 +17,8 @@ from treebook.checking.stubs import is_stub
 from treebook.checking.variables import as_function, entangled, spoilers, steps_behind
 from treebook.exercises import Exercise, Lesson
 from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
-from treebook.notebook.history import statements_behind, steps_run
+from treebook.notebook.history import statements_behind, steps_run, worked_for
 from treebook.notebook.limits import SECONDS, within_limits
-from treebook.notebook.own_numbers import worked_for
 from treebook.own_numbers import ID, clean_id
 from treebook.tutor.advice import Findings
 from treebook.tutor.examination import SearchRequest, bounded, investigate

@@ -1,7 +1,10 @@
 """Beginning a lesson, and what the kit then does between cells."""
 
+import ast
 import os
+import re
 import sys
+import traceback
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,11 +13,14 @@ from IPython.display import display
 
 from treebook import lessons
 from treebook.catalogue import STEM, candidates, folder_of
-from treebook.exercises import topic_of
-from treebook.notebook import history
-from treebook.notebook.cell_errors import note_result
-from treebook.notebook.originals import cells_of
-from treebook.notebook.unrun import needs, not_run
+from treebook.exercises import Lesson, topic_of
+from treebook.notebook.history import HISTORY, History, history_in, parsed, worked_for
+from treebook.notebook.originals import cells_of, not_run
+from treebook.own_numbers import ID, NEW_ID, clean_id
+from treebook.panels import Panel
+
+# A cell with a syntax error has only its text to go by.
+_ASSIGNED = re.compile(r"^(?:def +(?=\w)|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
 
 
 def begin(stem: str) -> None:
@@ -34,36 +40,75 @@ def begin_in(namespace: dict[str, Any], stem: str) -> None:
             "Use the folder that was handed out with the notebook."
         )
     namespace[STEM] = stem
+    namespace.setdefault(HISTORY, History())
     if get_ipython := namespace.get("get_ipython"):
-        watch(get_ipython())
+        _watch(get_ipython())
 
 
 @cache
-def watch(shell: Any) -> None:
-    shell.events.register("pre_run_cell", partial(_note, shell))
-    shell.events.register("post_run_cell", partial(_explain, shell))
+def _watch(shell: Any) -> None:
+    shell.events.register("pre_run_cell", partial(_before_cell, shell))
+    shell.events.register("post_run_cell", partial(_after_cell, shell))
     shell.display_formatter.mimebundle_formatter.for_type_by_name("matplotlib.figure", "Figure", _in_words)
 
 
-def _note(shell: Any, run: Any) -> None:
-    history.note_run(run.raw_cell, getattr(shell, "parent_header", {}).get("metadata") or {})
+def _before_cell(shell: Any, run: Any) -> None:
+    cells, request = (
+        history_in(shell.user_ns).cells,
+        getattr(shell, "parent_header", {}).get("metadata") or {},
+    )
+    for id in request.get("deletedCells", ()):
+        cells.pop(id, None)
+    cells[request.get("cellId") or request.get("colab", {}).get("cell_id") or run.raw_cell] = run.raw_cell
 
 
-def _explain(shell: Any, result: Any) -> None:
-    """Follow an error with its cause: a slip in typing an answer, or a name of the lesson's that has no value."""
-    if not (result and result.info):
-        return
-    lesson, error = candidates(shell.user_ns)[0], result.error_in_exec
-    if panel := note_result(result, lesson, shell.user_ns):
-        display(panel)
-        return
-    if type(error) is not NameError or not (name := error.name):
-        return
+def _after_cell(shell: Any, result: Any) -> None:
+    if result and result.info:
+        namespace, lesson = shell.user_ns, candidates(shell.user_ns)[0]
+        cause = _note_errors(result, lesson, namespace) or _unrun_cause(result, lesson, namespace)
+        display(*filter(None, [cause, _note_id(namespace)]))
+
+
+def _note_errors(result: Any, lesson: Lesson, namespace: dict[str, Any]) -> Panel | None:
+    """Record which answers a cell failed to give. Return advice, if there is some that Python's error lacks."""
+    source, error = result.info.raw_cell, result.error_before_exec or result.error_in_exec
+    errors, shown = history_in(namespace).errors, None
+    for name in _ASSIGNED.findall(source):
+        errors.pop(name, None)
+    if result.error_in_exec:
+        places = traceback.walk_tb(error.__traceback__)
+        reached = next((line for frame, line in places if frame.f_globals is namespace), 0)
+        source = "\n".join(ast.unparse(node) for node in parsed(source) if (node.end_lineno or 0) >= reached)
+    for exercise in filter(None, map(lesson.exercises.get, _ASSIGNED.findall(source) if error else ())):
+        name, cause = exercise.name, exercise.kind.likely_cause(exercise, error, source)
+        panel = Panel(
+            "waiting",
+            f"`{name}`: its cell ended in {type(error).__name__}, so Python has not taken in your answer.",
+            advice=f"{cause or 'Fix the line that the error shows.'} Then run that cell again, and check.",
+        )
+        errors[name], shown = (namespace.get(name), panel), panel if cause else shown
+    return shown
+
+
+def _unrun_cause(result: Any, lesson: Lesson, namespace: dict[str, Any]) -> Panel | None:
+    """Explain a NameError about a name that one of the lesson's cells would have set."""
+    if type(error := result.error_in_exec) is not NameError or not (name := error.name):
+        return None
     cells = cells_of(lesson)
     # In the student's own code, a display's variable is more likely a name that they forgot to set.
     is_given = any(cell.source == result.info.raw_cell.strip() for cell in cells)
-    if any(name in (cell.binds if is_given else cell.defines) for cell in cells):
-        display(not_run(needs("This cell", [name]), [name], shell.user_ns))
+    is_unrun = any(name in (cell.binds if is_given else cell.defines) for cell in cells)
+    return not_run("This cell", [name], namespace) if is_unrun else None
+
+
+def _note_id(namespace: dict[str, Any]) -> Panel | None:
+    """Warn under the very cell that changes the id, once a problem has been shown."""
+    history = history_in(namespace)
+    last, history.id = history.id, clean_id(namespace.get(ID))
+    old = {worked_for(name, namespace) for name in history.shown_for} - {history.id}
+    if history.id in ("", last) or not old:
+        return None
+    return Panel("wrong", "A new id means a new problem.", advice=NEW_ID.format(old=min(old), new=history.id))
 
 
 def _in_words(figure: Any) -> dict[str, str]:
