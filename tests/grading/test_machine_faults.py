@@ -16,7 +16,7 @@ from treebook_grader.batch.jobs import Conditions, Grader, Job
 from treebook_grader.building.handout import record
 from treebook_grader.errors import UserError
 from treebook_grader.results import ExerciseResult, LessonResult
-from treebook_grader.running import disk_space
+from treebook_grader.running import scratch
 from treebook_grader.running.launching import CannotStart
 from treebook_grader.work import Cell, Work
 
@@ -60,7 +60,7 @@ def test_a_disk_that_fills_under_a_worker_gives_no_grade(do, monkeypatch):
     def on_a_full_disk(runner):
         process = runner._launcher.start([])
         with monkeypatch.context() as patch:
-            patch.setattr(disk_space, "has_room", lambda _: False)
+            patch.setattr(scratch, "has_room", lambda _: False)
             process.end(True)
         process.line.close()
         return GRADED

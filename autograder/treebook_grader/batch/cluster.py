@@ -20,7 +20,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
 from treebook_grader.lessons.copies import copied_course, own_files
 from treebook_grader.lessons.loading import Course
-from treebook_grader.running.disk_space import require_room
+from treebook_grader.running.scratch import require_room
 
 WAIT_SECONDS = 20
 # Enough to keep a few hundred cores busy, and few enough to hold in memory.

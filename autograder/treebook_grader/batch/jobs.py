@@ -9,9 +9,9 @@ from treebook_grader.errors import UserError
 from treebook_grader.lessons.copies import staff_paths
 from treebook_grader.lessons.loading import Course
 from treebook_grader.results import LessonResult
-from treebook_grader.running.disk_space import require_room
 from treebook_grader.running.launching import CannotStart, MachineFault
 from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox
+from treebook_grader.running.scratch import require_room
 from treebook_grader.work import Work
 
 

@@ -19,7 +19,7 @@ from typing import IO, Any
 import psutil
 
 from treebook_grader.limits import Limits
-from treebook_grader.running import disk_space, scratch
+from treebook_grader.running import scratch
 from treebook_grader.running.package_folders import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
 # What Python and matplotlib need to start. Nothing else of the instructor's environment is passed on.
@@ -73,7 +73,7 @@ class Process:
 
 class Launcher:
     def __init__(self, limits: Limits) -> None:
-        disk_space.require_room()
+        scratch.require_room()
         self.limits = limits
         self.disk_filled = False
         self.folder = Path(tempfile.mkdtemp(prefix="treebook-")).resolve()
@@ -98,7 +98,7 @@ class Launcher:
 
     def _note_a_full_disk(self) -> None:
         """Before a worker's folder is emptied, which would hide it."""
-        self.disk_filled |= not disk_space.has_room(self.folder)
+        self.disk_filled |= not scratch.has_room(self.folder)
 
     def _python(self, module: str, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         ours = [str(folder.parent) for folder in folders_of([*KIT_PACKAGES, *STAFF_PACKAGES])]

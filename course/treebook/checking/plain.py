@@ -19,6 +19,8 @@ import pandas as pd
 
 LONGEST_ITERATOR = 1_000_000
 SCALARS = {type(None), type(...), bool, int, float, str}
+# The commonest values, for which the search below would be slow.
+_NUMPY_SCALARS = {np.float64, np.int64, np.bool_, np.str_}
 TIMES_AND_BINS = (pd.Timestamp, pd.Timedelta, pd.Period, pd.Interval)
 
 Origin = Literal["tuple", "set", "frozenset", "Series", "DataFrame"]
@@ -60,6 +62,8 @@ def plain(value: Any) -> Any:
     """`value` as None, Ellipsis, a number, a text, a time, a bin, a list, a dict or a record, all the way down."""
     if type(value) in SCALARS:
         return value
+    if type(value) in _NUMPY_SCALARS:
+        return value.item()
     if value is pd.NA or value is pd.NaT:
         return math.nan
     match value:
@@ -74,6 +78,8 @@ def plain(value: Any) -> Any:
             return Entries(_each(value), "tuple")
         case set() | frozenset():
             return Entries(_each(value), "set" if isinstance(value, set) else "frozenset")
+        case _ if is_record(value) and not isinstance(value, Mapping):
+            return make_record(record_type(value), _each(parts_of(value)))
         case np.ndarray() if type(value) is np.ndarray and value.dtype.char in "?bBhHiIlLqQefdU":
             return value.tolist()
         case np.ndarray() if value.dtype.kind in "Mm":
@@ -103,8 +109,6 @@ def plain(value: Any) -> Any:
         case Mapping():
             named = {_label(plain(key)): plain(item) for key, item in value.items()}
             return NamedEntries(named) if isinstance(value, NamedEntries) else named
-        case _ if is_record(value):
-            return make_record(record_type(value), map(plain, parts_of(value)))
         case _ if is_sparse(value):
             return plain(value.toarray())
         case Iterator() | range():
@@ -178,7 +182,7 @@ def sort_key(value: Any) -> tuple[Any, ...]:
 
 def is_record(value: Any) -> bool:
     """A record is an instance of any dataclass."""
-    return is_dataclass(value) and not isinstance(value, type)
+    return hasattr(type(value), "__dataclass_fields__")
 
 
 def record_type(record: Any) -> type:

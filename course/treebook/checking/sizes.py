@@ -10,6 +10,7 @@ MOST_ENTRIES, MOST_BITS = 2_000_000, 10_000
 SCALARS = {bool, float, type(None), np.float64, np.int64, np.bool_, np.str_, slice}
 CONTAINERS = (list, tuple, set, frozenset, deque)
 TABLES = (pd.DataFrame, pd.Series, pd.Index)
+_ARRAYS, _FLAT = (np.ndarray, *TABLES), {*SCALARS, int, str}
 
 
 def size(value: Any, room: int = MOST_ENTRIES) -> int:
@@ -21,9 +22,9 @@ def size(value: Any, room: int = MOST_ENTRIES) -> int:
         return 1
     if kind is int:
         return 1 if value.bit_length() < MOST_BITS else MOST_ENTRIES + 1
-    if isinstance(value, (np.ndarray, *TABLES)):
+    if isinstance(value, _ARRAYS):
         return int(value.size)
-    if isinstance(value, str | bytes):
+    if isinstance(value, (str, bytes)):
         return len(value) + 1
     if isinstance(value, dict):
         value = value.values()
@@ -31,7 +32,7 @@ def size(value: Any, room: int = MOST_ENTRIES) -> int:
         value = getattr(value, "__dict__", {}).values()
     elif not isinstance(value, CONTAINERS):
         return 1
-    if len(value) > 30 and type(next(iter(value))) in (*SCALARS, int, str):
+    if len(value) > 30 and type(next(iter(value))) in _FLAT:
         return len(value)
     total = 1
     for item in value:

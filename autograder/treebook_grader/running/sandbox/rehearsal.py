@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+import pkgutil
 from functools import cache
 
 import numpy as np
@@ -9,15 +10,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 import treebook
+from treebook import explorers, plots
 from treebook.checking.calls import invoke
 from treebook.checking.drawing import make_spare
 from treebook.kinds import kinds
 from treebook_data import FOLDER
+from treebook_grader.running.worker.kernel import preload
 from treebook_grader.running.worker.statements import statements_of
+
+# As many as a lesson's checks usually draw. Making one takes longer than all else that a short lesson does.
+_SPARE_FIGURES = 4
 
 
 @cache
 def rehearse() -> None:
+    for package in (plots, explorers):
+        preload(module.name for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."))
     for path in FOLDER.glob("*.csv"):
         with contextlib.suppress(ValueError):
             treebook.load(path.stem)
@@ -28,7 +36,8 @@ def rehearse() -> None:
         _count(pickle.loads(pickle.dumps(table)), column, other)
     statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
     invoke(_draw, (), kinds()["plot"])
-    make_spare()
+    for _ in range(_SPARE_FIGURES):
+        make_spare()
 
 
 def _count(table: pd.DataFrame, column: str, other: str) -> None:

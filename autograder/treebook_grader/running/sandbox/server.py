@@ -4,7 +4,6 @@ import contextlib
 import gc
 import json
 import os
-import pkgutil
 import signal
 import socket
 import sys
@@ -17,7 +16,6 @@ gc.disable()
 import psutil  # noqa: E402
 
 from treebook_grader.running import scratch, wire  # noqa: E402
-from treebook_grader.running.package_folders import folders_of  # noqa: E402
 from treebook_grader.running.sandbox import syscalls  # noqa: E402
 from treebook_grader.running.sandbox.confinement import Sandbox  # noqa: E402
 from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
@@ -50,10 +48,6 @@ class Server:
         pools.do_without_proc()
         if not self._sandbox.lets_pools_stop:
             pools.use_threads()
-        [kit] = folders_of(["treebook"])
-        for part in ("plots", "explorers"):
-            modules = pkgutil.iter_modules([str(kit / part)], f"treebook.{part}.")
-            kernel.preload(module.name for module in modules)
 
     def serve(self) -> None:
         # If a fork of the grader holds its end open, the grader's death shows only in our parent.
