@@ -80,7 +80,7 @@ def test_only_what_is_lent_can_be_called(borrowing):
     session = borrowing(
         """
         def f():
-            [relay] = [cell.cell_contents for cell in g.__closure__ if callable(cell.cell_contents)]
+            [relay] = [cell.cell_contents._relay for cell in g.__closure__ if hasattr(cell.cell_contents, "_relay")]
             return relay(b'secret\\n[[], {"dict": [[], []]}]')
         """,
         "g",
@@ -115,3 +115,19 @@ def test_the_lenders_time_counts_against_the_call(run_tightly):
     with pytest.raises(Stopped, match="computing"):
         session.call("f", True)
     assert session.call("f", False) == 2
+
+
+def test_a_lent_function_that_draws_without_a_seed_draws_anew_each_time(run):
+    session = run("def f(): return [draw() for draw in (g, h, i) for _ in range(3)]", **functions(*"fghi"))
+    lender = run(
+        "import random\nimport numpy as np\n"
+        "def g(): return random.random()\ndef h(): return np.random.rand()\n"
+        "def i(): return np.random.default_rng().random()"
+    )
+    session.borrow([*"ghi"], lender)
+    first = session.call("f")
+    assert len(set(first)) == 9
+    # Whoever borrowed before makes no difference.
+    with session.until("") as again:
+        again.borrow([*"ghi"], lender)
+        assert again.call("f") == first

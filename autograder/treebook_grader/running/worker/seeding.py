@@ -26,5 +26,11 @@ def reseed(seed: int) -> None:
     np.random.seed(_seeds.getrandbits(32))
 
 
+def state() -> tuple[Any, ...]:
+    """Give a value that changes with every unseeded draw."""
+    _, words, *position = np.random.get_state()
+    return _seeds.getstate(), random.getstate(), bytes(words), position
+
+
 def _seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
     _seed(self, _seeds.getrandbits(128) if a is None else a, version)

@@ -1,13 +1,12 @@
 """A worker's life: run one notebook, then answer calls until the grader hangs up."""
 
 import contextlib
-import multiprocessing
 import os
 import pickle
 import sys
 import tempfile
-import threading
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -67,7 +66,6 @@ class Worker:
     def __init__(self, reading: int, writing: int) -> None:
         self._reading, self._writing = reading, writing
         self._functions: dict[str, Any] = {}
-        self._relay_lock: Any = None
 
     def send(self, tag: Tag, payload: bytes = b"") -> None:
         rest = memoryview(wire.frame(tag, payload))
@@ -175,8 +173,7 @@ class Worker:
         Cells(self, tool).serve()
 
     def lend(self, name: str, lent: Sequence[str], request: bytes, seed: int) -> None:
-        seeding.reseed(seed)
-        self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request))
+        self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request, seed))
 
     def _answer(self, name: str, borrowed: Sequence[str], shields: Mapping[str, Any]) -> Any:
         if name not in self._variables:
@@ -190,25 +187,24 @@ class Worker:
     ) -> contextlib.AbstractContextManager[None]:
         if not borrowed and not shields:
             return contextlib.nullcontext()
-        if borrowed and self._relay_lock is None:
-            # The threads and processes of a pool all share the one line to the grader.
-            forks = multiprocessing.get_start_method() == "fork"
-            self._relay_lock = multiprocessing.Lock() if forks else threading.Lock()
         own = {
             name: shielded(self._functions[name], *how)
             for name, how in shields.items()
             if callable(self._functions[name]) and name not in self._variables
         }
-        lent = borrowing.stand_ins(borrowed, self._relay)
+        lent = self._borrower.stand_ins(borrowed) if borrowed else {}
         lent |= {
             name: lent[name]() for name in lent if name in self._variables or name not in self._functions
         }
         return replacing(self._run.namespace, own | lent)
 
-    def _relay(self, request: bytes) -> bytes:
-        with self._relay_lock:
+    @cached_property
+    def _borrower(self) -> borrowing.Borrower:
+        def relay(request: bytes) -> bytes:
             self.send(Tag.BORROW, request)
             return self.receive()
+
+        return borrowing.Borrower(relay)
 
     def _explain(self, crash: Crash) -> str:
         error = crash.__context__
