@@ -26,8 +26,8 @@ def code_fingerprint(key: "AnswerKey | ImportedLesson") -> str:
 
 
 def result_fingerprint(version: str, work_digest: str, settings: Settings, confinement: str) -> str:
-    """Return the name of a work's result under that version of its lesson and seed."""
-    facts = (version, work_digest, settings.limits, confinement, installation())
+    """Return the name of a work's result under that version of its lesson."""
+    facts = (version, work_digest, settings.seed, settings.limits, confinement, installation())
     return sha256(repr(facts).encode()).hexdigest()[:32]
 
 

@@ -84,7 +84,7 @@ class Progress:
 def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
     """Return the results of each notebook that is begun. Only those that changed since the last call are graded."""
     untouched = {key.stem for key in course if _is_untouched(folder / f"{key.stem}.ipynb", key)}
-    lessons = "".join(result_fingerprint(key, "", "") for key in course).encode()
+    lessons = "".join(result_fingerprint(key.fingerprint, "", key.settings, "") for key in course).encode()
     prints = {
         path: sha256(lessons + path.read_bytes()).hexdigest()
         for path in sorted(folder.glob("[!.]*.ipynb"))
