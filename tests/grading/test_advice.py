@@ -19,7 +19,7 @@ RIGHT = "float(sum(-p * np.log2(p) for p in probabilities if p))"
 
 
 def hidden_calls(seed=0):
-    return examples.tested_inputs(KEY, "entropy", seed).hidden
+    return examples.tested_inputs(KEY, "entropy", seed)[0]
 
 
 def page(result):

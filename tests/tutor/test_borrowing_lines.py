@@ -10,7 +10,7 @@ import pytest
 from classroom import by_name, hand_in, rows, treebook
 from course_cases import COURSE, completed
 from treebook.notebook.commands import visible_verdict
-from treebook.tutor.listings import hunks, listing_of, patched
+from treebook.tutor.borrowing import hunks, listing_of, patched
 from treebook_grader.building import sample
 from treebook_grader.grading.notebook import grade_work
 from treebook_grader.lessons.loading import load_course

@@ -1,5 +1,6 @@
 """The search in the grader, what it earns, and the examples that go with hidden failures."""
 
+import json
 import re
 
 import numpy as np
@@ -95,8 +96,8 @@ def test_constants_and_copied_values_earn_nothing(graded, body):
 
 
 def test_a_worker_cannot_pass_off_other_text_as_the_line():
-    places, rivals = [["a hidden input", "name", "secret", [], 0]], [["more", "name", "entropy", [], 0]]
-    claim = [places, rivals, True, -1, False, None, [[], ""]]
+    place = {"line": "a hidden input", "kind": "name", "function": "secret"}
+    claim = json.dumps({"fault": {"places": [place], "rivals": [{**place, "function": "entropy"}]}})
     fault = search_findings(claim, SLIP).fault
     assert fault.line == "" and not fault.rivals and "secret" not in repr(fault)
 

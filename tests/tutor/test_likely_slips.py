@@ -1,5 +1,6 @@
 """Of the edits that would do, the one shown undoes a slip that a person makes, and the words fit it."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -93,7 +94,8 @@ def test_a_line_that_stands_twice_is_given_its_place():
     return bits"""
     assert "(the second that reads like this)" in reviewed("01_entropy", "entropy", source).text
     for claimed, believed in [(2, 2), (3, 0)]:
-        claim = [[["bits = 0", "extra", "entropy", [], claimed]], [], True, -1, False, None, [[], ""]]
+        place = {"line": "bits = 0", "kind": "extra", "function": "entropy", "occurrence": claimed}
+        claim = json.dumps({"fault": {"places": [place]}})
         assert search_findings(claim, source).fault.places[0].occurrence == believed
 
 
@@ -148,7 +150,7 @@ def test_an_argument_that_a_helper_lacks_is_found():
 def test_one_kind_of_node_for_another_is_not_called_a_wrong_shape():
     def mistake(got):
         comparison = Comparison((), got, Cut(0, 1.5, Leaf(0), Leaf(1)), "", USUAL)
-        advice = described([Outcome("a tree", False, None, (), got, comparisons=(comparison,))], False)
+        advice = described([Outcome("a tree", False, None, (), got, comparisons=(comparison,))])
         return advice and advice.mistake
 
     assert mistake(Leaf(0)) != "wrong_shape" and mistake([0, 1]) == "wrong_shape"

@@ -5,7 +5,6 @@ import pytest
 
 from treebook.checking.calls import Crash
 from treebook.tutor.examination import bounded
-from treebook.tutor.memory import Memory
 from treebook.tutor.meter import Meter
 from treebook.tutor.program import Program
 from typed_cells import notebook
@@ -21,7 +20,7 @@ def test_a_helper_is_remembered_unless_it_draws_or_changes_what_it_is_given():
             rows.sort()
         return [rng.random() if rng else sum(rows)]
 
-    recalled = Memory(meter).around("helper", helper)
+    recalled = meter.remembering("helper", helper)
     recalled([2, 1]).clear()
     assert recalled([2, 1]) == [3] and len(calls) == 1
     for _ in range(2):

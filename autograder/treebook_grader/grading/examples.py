@@ -3,7 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -19,42 +19,29 @@ from treebook_grader.grading.shrinking import shrunk
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.generated_tests import showable, stream
 
-_DRAWS, _DRAWS_WHEN_LARGE, _LARGE = 6, 2, 1000
-_SHORT_ENOUGH = 100
-
-
-@dataclass
-class TestedInputs:
-    """What the tests give a right answer, which includes the calls that come after a wrong one's failure."""
-
-    exercise: Exercise
-    hidden: set[str] = field(default_factory=set)
-    # For each argument, the fewest entries that it ever has.
-    shortest: dict[int, int] = field(default_factory=dict)
-
-    def name_of(self, arguments: tuple[Any, ...]) -> str:
-        return describe_call(self.exercise, arguments) or sha256(pickle.dumps(arguments)).hexdigest()
-
-    def is_hidden(self, arguments: tuple[Any, ...]) -> bool:
-        return self.name_of(arguments) in self.hidden
+_DRAWS, _DRAWS_WHEN_LARGE, _LARGE, _SHORT_ENOUGH = 6, 2, 1000, 100
 
 
 @cache
-def tested_inputs(key: AnswerKey, name: str, seed: int) -> TestedInputs:
-    exercise = key.lesson.exercises[name]
-    right, inputs = key.right_answer(exercise), TestedInputs(exercise)
+def tested_inputs(key: AnswerKey, name: str, seed: int) -> tuple[set[str], dict[int, int]]:
+    """Give the names of the hidden inputs, and for each argument the fewest entries that it ever has.
+
+    They come from a right answer, so they include the calls that follow a wrong one's failure.
+    """
+    exercise, hidden, shortest = key.lesson.exercises[name], set[str](), dict[int, int]()
+    right = key.right_answer(exercise)
 
     def noted(*arguments: Any) -> Any:
-        inputs.hidden.add(inputs.name_of(arguments))
+        hidden.add(_name_of(exercise, arguments))
         for at, argument in enumerate(arguments):
             if hasattr(argument, "__len__") and getattr(argument, "ndim", 1) > 0:
-                inputs.shortest[at] = min(len(argument), inputs.shortest.get(at, len(argument)))
+                shortest[at] = min(len(argument), shortest.get(at, len(argument)))
         return right(*arguments)
 
     run_visible(exercise, noted)
-    inputs.hidden.clear()
+    hidden.clear()
     key.run_hidden(exercise, noted, seed)
-    return inputs
+    return hidden, shortest
 
 
 def find_example(
@@ -64,10 +51,10 @@ def find_example(
 
     `function` must have met no hidden input, or it could hand one back. It meets none here.
     """
-    inputs, right = tested_inputs(key, exercise.name, seed), key.right_answer(exercise)
+    (secret, _), right = tested_inputs(key, exercise.name, seed), key.right_answer(exercise)
 
     def unless_hidden(*arguments: Any) -> Any:
-        return (right if inputs.is_hidden(arguments) else function)(*arguments)
+        return (right if _name_of(exercise, arguments) in secret else function)(*arguments)
 
     examples: list[Outcome] = []
     failed = [pair for pair in zip(key.tests[exercise.name], hidden, strict=True) if not pair[1].passed]
@@ -78,7 +65,7 @@ def find_example(
             again = run_check(exercise, showable(test), unless_hidden, rng, prepare=_with_short_seed)
             if isinstance(again.crash, Stopped):
                 return again
-            if not again.passed and again.arguments is not None and not inputs.is_hidden(again.arguments):
+            if not (again.passed or again.arguments is None or _name_of(exercise, again.arguments) in secret):
                 examples.append(again)
                 if is_ordinary(again) and 0 < len(again.call) < _SHORT_ENOUGH:
                     break
@@ -88,8 +75,12 @@ def find_example(
     return best and made_clear(key, best, unless_hidden, seed)
 
 
+def _name_of(exercise: Exercise, arguments: tuple[Any, ...]) -> str:
+    return describe_call(exercise, arguments) or sha256(pickle.dumps(arguments)).hexdigest()
+
+
 def _with_short_seed(argument: Any) -> Any:
-    """A generator is printed as the call that makes it."""
+    """Give a generator a short seed, since it is printed as the call that makes it."""
     if not isinstance(argument, np.random.Generator):
         return argument
     return np.random.default_rng(zlib.crc32(repr(argument.bit_generator.state).encode()) % 1_000_000)
@@ -101,7 +92,7 @@ def made_clear(key: AnswerKey, failed: Outcome, function: Callable[..., Any], se
     if exercise is None or exercise.kind.draws or failed.arguments is None:
         return failed
     right = key.right_answer(exercise)
-    failed = shrunk(failed, function, right, tested_inputs(key, exercise.name, seed).shortest)
+    failed = shrunk(failed, function, right, tested_inputs(key, exercise.name, seed)[1])
     if failed.has_wanted or any(isinstance(each, np.random.Generator) for each in failed.arguments or ()):
         return failed
     try:

@@ -13,9 +13,9 @@ from treebook.checking.literals import as_code
 from treebook.checking.outcomes import run_visible
 from treebook.checking.seals import seal_text
 from treebook.exercises import Exercise, Lesson, topic_of
-from treebook.tutor.faults import differing_words
 from treebook.tutor.listed import fingerprint
 from treebook.tutor.probes import response, short_hash
+from treebook.tutor.search import differing_words
 from treebook.tutor.syntax import called, is_remark
 from treebook_grader.lessons.authored import AuthoredLesson
 from treebook_grader.lessons.cache import cached

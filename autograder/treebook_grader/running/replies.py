@@ -4,21 +4,25 @@ import re
 import sys
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
+from pydantic import TypeAdapter, ValidationError
+
 from treebook.checking.calls import Crash
 from treebook.judging.answers import Answer, Lack, RunProblem, State
-from treebook.tutor.advice import Findings
 from treebook.tutor.edits import KINDS
-from treebook.tutor.faults import Fault, Place
+from treebook.tutor.examination import Findings
 from treebook.tutor.repairs import MOST_PLACES
-from treebook.tutor.stepping import MOST_ROWS, Run
+from treebook.tutor.search import Place
+from treebook.tutor.stepping import MOST_ROWS
 from treebook_grader.running import wire
 from treebook_grader.running.cell_records import LONGEST_OUTPUT, MOST_FIGURES, CellOutput, MissingDependency
 from treebook_grader.running.package_folders import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
+_FINDINGS = TypeAdapter(Findings)
 _MOST_PROBLEMS = 20
 _MOST_NAMES = 1000
 _LONGEST_TEXT = 500
@@ -68,46 +72,26 @@ def crash(payload: bytes, records: Mapping[str, type]) -> Crash:
 
 
 def search_findings(claimed: Any, source: str) -> Findings:
-    """Read what a search found. Of its text, only the `run` may be other than lines of the answer's own `source`."""
-    lines, words = [line.strip() for line in source.split("\n")], set(re.findall(r"\w+", source))
+    """Read what a search found. Of its text, only the `steps` may be other than lines of the answer's own `source`."""
+    try:
+        found = _FINDINGS.validate_json(claimed)
+    except ValidationError:
+        return Findings()
+    lines, words = [*map(str.strip, source.split("\n"))], {*re.findall(r"\w+", source), "<lambda>"}
 
-    def place(claim: Any) -> Place | None:
-        match claim:
-            case [str(line), str(kind), str(function), [*changed], int(occurrence)] if kind in KINDS:
-                is_own = line in lines and (function in words or function == "<lambda>")
-                return Place(
-                    line[:_LONGEST_TEXT] * is_own,
-                    kind,
-                    function * is_own,
-                    tuple(map(str, changed[:50])),
-                    occurrence if 0 < occurrence <= lines.count(line) > 1 else 0,
-                )
-        return None
+    def own(place: Place) -> Place:
+        if place.line not in lines or place.function not in words or place.kind not in KINDS:
+            return Place("", place.kind if place.kind in KINDS else "line", "", place.words[:50])
+        occurrence = place.occurrence if 0 < place.occurrence <= lines.count(place.line) > 1 else 0
+        return Place(place.line[:_LONGEST_TEXT], place.kind, place.function, place.words[:50], occurrence)
 
-    def row(claim: Any) -> tuple[str, str]:
-        match claim:
-            case [str(line), str(values)]:
-                return line[:_LONGEST_TEXT], _neutral(values)
-        return "", ""
-
-    match claimed:
-        case [
-            list(places),
-            list(rivals),
-            bool(is_slip),
-            int(borrowed),
-            bool(keeps_state),
-            int() | None as changed,
-            [list(rows), str(ending)],
-        ]:
-            fixes, others = (tuple(filter(None, map(place, each[:MOST_PLACES]))) for each in (places, rivals))
-            fault = (
-                Fault(fixes, tuple(each for each in others if each.line), is_slip, borrowed)
-                if fixes
-                else None
-            )
-            return Findings((), fault, keeps_state, changed, run=Run([*map(row, rows[:MOST_ROWS])], ending))
-    return Findings()
+    if fault := found.fault:
+        places, rivals = (tuple(map(own, each[:MOST_PLACES])) for each in (fault.places, fault.rivals))
+        fault = (
+            replace(fault, places=places, rivals=tuple(one for one in rivals if one.line)) if places else None
+        )
+    rows = [(line[:_LONGEST_TEXT], _neutral(values)) for line, values in found.steps[:MOST_ROWS]]
+    return replace(found, fault=fault, steps=rows)
 
 
 def _answer(claimed: Any) -> Answer:

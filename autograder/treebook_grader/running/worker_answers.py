@@ -11,8 +11,7 @@ from treebook.checking.calls import Stopped, TooSlow
 from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import Exercise, Lesson
 from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
-from treebook.tutor.advice import Findings
-from treebook.tutor.examination import SearchRequest
+from treebook.tutor.examination import Findings, SearchRequest
 from treebook_grader.running.replay import RemoteFunction, Transcripts
 from treebook_grader.running.replies import search_findings
 from treebook_grader.running.session import Arguments, Session

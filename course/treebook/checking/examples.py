@@ -18,7 +18,7 @@ TRUTH = "True or False, without quotes"
 
 
 def check_of(example: Mapping[str, Any], names: Callable[[], Mapping[str, Any]]) -> Check:
-    """The check of one example. `names` gives the lesson's records.
+    """Make the check of one example. `names` gives the lesson's records.
 
     An example has a `label`, its `arguments` as code, and perhaps a `tolerance`. It has its `result` as code,
     unless a hidden test asks for that very result. Then it has only the result's `sort`, and its checksum's `seal`
@@ -82,15 +82,7 @@ def checksum(value: Any) -> float:
 
 
 def sort_of(value: Any) -> str:
-    """What every right spelling of a plain value has in common."""
-    if isinstance(value, list | dict):
-        return "a collection of values"
-    if isinstance(value, Opaque):
-        return "an object"
-    return (
-        "one number"
-        if is_number(value)
-        else "a string"
-        if isinstance(value, str)
-        else f"a {type(value).__name__}"
-    )
+    """Say what every right spelling of a plain value has in common."""
+    sorts = [(list | dict, "a collection of values"), (Opaque, "an object"), (int | float, "one number")]
+    fitting = (words for kind, words in [*sorts, (str, "a string")] if isinstance(value, kind))
+    return next(fitting, f"a {type(value).__name__}")

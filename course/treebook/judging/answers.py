@@ -8,8 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import Exercise, Lesson
-from treebook.tutor.advice import Findings
-from treebook.tutor.examination import SearchRequest
+from treebook.tutor.examination import Findings, SearchRequest
 
 Function = Callable[..., Any]
 State = Literal["found", "not_attempted", "absent", "broken"]

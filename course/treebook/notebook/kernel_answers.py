@@ -20,8 +20,7 @@ from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
 from treebook.notebook.history import statements_behind, steps_run, worked_for
 from treebook.notebook.limits import SECONDS, within_limits
 from treebook.own_numbers import ID, clean_id
-from treebook.tutor.advice import Findings
-from treebook.tutor.examination import SearchRequest, bounded, investigate
+from treebook.tutor.examination import Findings, SearchRequest, bounded, investigate
 from treebook.tutor.program import Changes, Program
 
 # For one call of an edited answer by a hidden test. The grader would allow it a few seconds.

@@ -1,35 +1,35 @@
-"""Changes to a wrong function that are made of the lines of right answers, written in the student's own names."""
+"""Changes to a wrong function that are made of the lines of right answers, written in the student's own names.
+
+Functions are written in one standard spelling, so that two people's code can be compared and mixed line by line.
+"""
 
 import ast
 import contextlib
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations, islice, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from treebook.tutor.listings import (
-    TOKEN,
-    Hunk,
-    Listing,
-    block_end,
-    depth,
-    indented,
-    likeness,
-    listing_of,
-    patched,
-    tokens,
-)
-from treebook.tutor.syntax import Scope
+from treebook.tutor.syntax import Scope, changed, is_remark
 
+# The `def` line and then the body, as `ast.unparse` writes them, without docstring or blank lines.
+Listing = tuple[str, ...]
+# The lines from a start up to an end, and those that take their place.
+Hunk = tuple[int, int, Listing]
+
+# A name, an attribute with its dot, a number, a string or an operator.
+_TOKEN = re.compile(r"""\.?\w+|'[^']*'|"[^"]*"|[-+*/%@&|^~<>=!]+|\[""")
 _MOST_RENAMINGS, _CLOSEST, _MOST_DIFFERENCES = 60, 20, 8
-_NEARLY = 0.7
+_INDENT, _NEARLY = 4, 0.7
 _LEAVING = ("return", "break", "continue", "raise")
 
 
-class BorrowedChange(NamedTuple):
+class Change(NamedTuple):
     # How unlikely it is, on the scale of `Edit.cost`.
     cost: float
     listing: Listing
@@ -37,18 +37,18 @@ class BorrowedChange(NamedTuple):
     statement: int = -1
 
 
-@dataclass(frozen=True)
-class AnswerTemplate:
+class Template(NamedTuple):
     """Lines of a right answer, in which `_p0` stands for its first parameter and `_v0` for its first variable."""
 
     lines: Listing
     variables: int
 
     @classmethod
-    def of(cls, lines: Listing, names: Mapping[str, str]) -> "AnswerTemplate":
-        """`names` gives the stand-in of each parameter, and "" for each variable."""
-        own = dict.fromkeys(word for word in TOKEN.findall("\n".join(lines)) if names.get(word) == "")
-        return cls(_renamed(lines, {**names, **{name: f"_v{n}" for n, name in enumerate(own)}}), len(own))
+    def of(cls, lines: Listing, scope: Scope) -> "Template":
+        names = {*scope.variables} - {*scope.parameters}
+        own = dict.fromkeys(word for word in _TOKEN.findall("\n".join(lines)) if word in names)
+        given = {name: f"_p{n}" for n, name in enumerate(scope.parameters)}
+        return cls(_renamed(lines, given | {name: f"_v{n}" for n, name in enumerate(own)}), len(own))
 
     def versions(self, scope: Scope, spare: int) -> Iterator[Listing]:
         """Write it in the student's names, in every way. `spare` of its variables may be new ones."""
@@ -63,8 +63,8 @@ class AnswerTemplate:
 class RightAnswers:
     """What a search may borrow: whole function bodies, and single statements, each with how often it occurs."""
 
-    bodies: Sequence[AnswerTemplate] = ()
-    statements: Sequence[tuple[AnswerTemplate, int]] = ()
+    bodies: Sequence[Template] = ()
+    statements: Sequence[tuple[Template, int]] = ()
 
     @classmethod
     def of(cls, name: str, sources: Iterable[str], student: str) -> "RightAnswers":
@@ -72,78 +72,75 @@ class RightAnswers:
 
         A statement that is most of its answer is lent alone only to a student who has nearly written it.
         """
-        bodies, statements = [], Counter[AnswerTemplate]()
-        mine, my_names = _body(name, student)
-        written = [AnswerTemplate.of((line,), my_names).lines for line in mine]
-        for body, names in (_body(name, source) for source in sources):
-            bodies += [AnswerTemplate.of(body, names)] if body else []
-            for each in (AnswerTemplate.of(lines, names) for lines in _statements(body)):
-                is_small = 2 * tokens(*each.lines).total() <= tokens(*body).total()
-                if is_small or any(likeness(each.lines, line) >= _NEARLY for line in written):
-                    statements[each] += 1
-        return cls(list(dict.fromkeys(bodies)), statements.most_common())
+        answers = [found for source in sources if (found := _templates(name, source))]
+        written = [each.lines for each in _templates(name, student)[1:] if len(each.lines) == 1]
+        statements = Counter(
+            each
+            for body, *parts in answers
+            for each in parts
+            if 2 * tokens(*each.lines).total() <= tokens(*body.lines).total()
+            or any(likeness(each.lines, line) >= _NEARLY for line in written)
+        )
+        return cls(list(dict.fromkeys(each[0] for each in answers)), statements.most_common())
 
-    def splices(self, listing: Listing, scope: Scope) -> Iterator[BorrowedChange]:
+    def splices(self, listing: Listing) -> Iterator[Change]:
         """Put each statement in the place of a line of its sort, or between two lines."""
+        scope = scope_of(listing)
         for number, (template, count) in enumerate(self.statements):
             for lines in template.versions(scope, 0):
                 for hunk in _places_for(lines, listing):
                     is_elsewhere = depth(hunk[2][0]) != depth(lines[0])
                     cost = _cost(listing, hunk) + 0.5 * is_elsewhere - 0.3 * math.log(count)
-                    yield BorrowedChange(cost, patched(listing, hunk), number)
+                    yield Change(cost, patched(listing, hunk), number)
 
-    def blends(self, listing: Listing, scope: Scope) -> Iterator[BorrowedChange]:
+    def blends(self, listing: Listing) -> Iterator[Change]:
         """Take over up to three of the lines in which one of the closest answers differs."""
-        own = {line.strip() for line in listing[1:]}
+        own, scope, versions = {*map(str.strip, listing[1:])}, scope_of(listing), []
 
         def closeness(lines: Listing) -> float:
-            same = own.intersection(line.strip() for line in lines)
+            same = own.intersection(map(str.strip, lines))
             return 2 * len(same) / (len(lines) + len(own)) + likeness(listing[1:], lines)
 
-        versions = [
-            lines
-            for body in self.bodies
-            for lines in sorted(body.versions(scope, min(body.variables, 2)), key=closeness)[-2:]
-        ]
+        for body in self.bodies:
+            versions += sorted(body.versions(scope, min(body.variables, 2)), key=closeness)[-2:]
         for rank, lines in enumerate(sorted(versions, key=closeness, reverse=True)[:_CLOSEST]):
-            differences = list(_differences(listing, (listing[0], *lines)))
+            # The steps of one line each that turn the student's function into this one.
+            differences = [
+                (min(start + n, end), min(start + n + 1, end), new[n : n + 1])
+                for start, end, new in _differences(listing, (listing[0], *lines))
+                for n in range(max(end - start, len(new)))
+            ]
             for count in range(1, 4 if len(differences) <= _MOST_DIFFERENCES else 2):
                 for chosen in combinations(differences, count):
                     cost = 0.6 * sum(_cost(listing, each) for each in chosen) + 0.1 * rank
-                    yield BorrowedChange(cost, patched(listing, *chosen))
+                    yield Change(cost, patched(listing, *chosen))
 
 
-def _body(name: str, source: str) -> tuple[Listing, dict[str, str]]:
-    """Give the lines of the last function of that name, if there is one, and its names for `AnswerTemplate.of`."""
+@lru_cache(maxsize=2000)
+def _templates(name: str, source: str) -> list[Template]:
+    """Give the body of the last function of that name, and then each line, and each `if` or `else` of two lines."""
     with contextlib.suppress(SyntaxError, ValueError, RecursionError):
         for each in reversed(ast.parse(source).body):
             if isinstance(each, ast.FunctionDef) and each.name == name:
-                scope = Scope.of(each, {}, {})
-                given = {parameter: f"_p{n}" for n, parameter in enumerate(scope.parameters)}
-                return listing_of(each)[1:], dict.fromkeys(scope.variables, "") | given
-    return (), {}
+                body, scope = listing_of(each)[1:], Scope(each, {}, {})
+                pieces = [body]
+                for at, line in enumerate(body):
+                    is_pair = _sort(line) in ("if", "else:") and block_end(body, at) == at + 2
+                    pieces += [(line,), body[at : at + 2]] if is_pair else [(line,)]
+                return [Template.of(lines, scope) for lines in pieces]
+    return []
 
 
 def _renamed(lines: Listing, names: Mapping[str, str]) -> Listing:
-    def rename(line: str) -> str:
+    def rename(word: re.Match[str]) -> str:
         # A word before a bare `=` is the keyword of a call.
-        return TOKEN.sub(
-            lambda word: word[0] if line.startswith("=", word.end()) else names.get(word[0]) or word[0], line
-        )
+        return word[0] if word.string.startswith("=", word.end()) else names.get(word[0], word[0])
 
-    return tuple(map(rename, lines))
-
-
-def _statements(body: Listing) -> Iterator[Listing]:
-    """Give each line, and each `if` or `else` with the one line under it."""
-    for at, line in enumerate(body):
-        yield (line,)
-        if _sort(line) in ("if", "else:") and block_end(body, at) == at + 2:
-            yield body[at : at + 2]
+    return tuple(_TOKEN.sub(rename, line) for line in lines)
 
 
 def _sort(line: str) -> str:
-    """Only lines of one sort can stand in for each other: "if", "for", another heading, or "" for the rest."""
+    """Give "if", "for", another heading, or "" for the rest. Only lines of one sort can stand in for each other."""
     return line.split()[0].replace("elif", "if") if line.endswith(":") else ""
 
 
@@ -156,25 +153,81 @@ def _places_for(lines: Listing, listing: Listing) -> Iterator[Hunk]:
     if lines[-1].endswith(":"):
         return
     for at, (before, after) in enumerate(zip(listing, [*listing[1:], ""], strict=True), 1):
-        is_dead = before.split()[0] in _LEAVING
-        deepest = depth(before) + before.endswith(":") - is_dead
         # Nothing can come between an `if` and its `else`, nor usefully after a `return`.
+        deepest = depth(before) + before.endswith(":") - (before.split()[0] in _LEAVING)
         is_closing = word in _LEAVING or _sort(after) == "else:" or after.lstrip().startswith("elif ")
-        for level in range(max(depth(after) + is_closing, 1), deepest + 1):
-            if level <= depth(lines[0]) + 1:
-                yield at, at, indented(lines, level - depth(lines[0]))
-
-
-def _differences(mine: Listing, theirs: Listing) -> Iterator[Hunk]:
-    """Give the steps of one line each that turn `mine` into `theirs`."""
-    for tag, start, end, first, last in SequenceMatcher(None, mine, theirs, autojunk=False).get_opcodes():
-        for n in range(max(end - start, last - first) if tag != "equal" else 0):
-            yield min(start + n, end), min(start + n + 1, end), theirs[first + n : min(first + n + 1, last)]
+        for level in range(max(depth(after) + is_closing, 1), min(deepest, depth(lines[0]) + 1) + 1):
+            yield at, at, indented(lines, level - depth(lines[0]))
 
 
 def _cost(listing: Listing, hunk: Hunk) -> float:
     start, end, lines = hunk
     old, new = tokens(*listing[start:end]), tokens(*lines)
     if not (old and new):
-        return 1.6 + 0.1 * (old + new).total()
+        return 1.6 + 0.1 * (old.total() + new.total())
     return 1 + 0.3 * (new - old).total() + 0.2 * (old - new).total()
+
+
+def bare(function: Any) -> Any:
+    """Give a function without its docstring and decorators."""
+    body = [each for each in function.body if not is_remark(each)] or function.body
+    return changed(function, body=body, decorator_list=[])
+
+
+def listing_of(function: Any) -> Listing:
+    return tuple(line for line in ast.unparse(bare(function)).split("\n") if line)
+
+
+def parsed(listing: Listing) -> Any:
+    """Give a listing's function, or raise SyntaxError."""
+    return ast.parse("\n".join(listing)).body[0]
+
+
+def scope_of(listing: Listing) -> Scope:
+    return Scope(parsed(listing), {}, {})
+
+
+def depth(line: str) -> int:
+    return (len(line) - len(line.lstrip())) // _INDENT
+
+
+def indented(lines: Listing, by: int) -> Listing:
+    return tuple(" " * (_INDENT * (depth(line) + by)) + line.lstrip() for line in lines)
+
+
+def block_end(listing: Listing, at: int) -> int:
+    """Give the position after a line and all that is indented under it."""
+    later = range(at + 1, len(listing))
+    return next((each for each in later if depth(listing[each]) <= depth(listing[at])), len(listing))
+
+
+@lru_cache(maxsize=20_000)
+def tokens(*lines: str) -> Counter[str]:
+    return Counter(_TOKEN.findall("\n".join(lines)))
+
+
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    """Give the share of their tokens that two pieces of code have in common, from 0 to 1."""
+    mine, theirs = tokens(*one), tokens(*other)
+    return 2 * (mine & theirs).total() / max(mine.total() + theirs.total(), 1)
+
+
+def hunks(old: Listing, new: Listing) -> Iterator[Hunk]:
+    """Yield the differences. Where a run of lines is replaced by as many others, each line is one."""
+    for start, end, lines in _differences(old, new):
+        if len(lines) == end - start and tokens(*lines) != tokens(*old[start:end]):
+            yield from ((at, at + 1, (line,)) for at, line in enumerate(lines, start))
+        else:
+            yield start, end, lines
+
+
+def _differences(old: Listing, new: Listing) -> list[Hunk]:
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(start, end, new[first:last]) for tag, start, end, first, last in steps if tag != "equal"]
+
+
+def patched(listing: Listing, *changes: Hunk) -> Listing:
+    """Apply `changes`, which are in the order of their lines."""
+    for start, end, lines in reversed(changes):
+        listing = (*listing[:start], *lines, *listing[end:])
+    return listing

@@ -1,13 +1,39 @@
-"""Every small edit of a function, the likeliest slips first."""
+"""Every small edit of a function, the likeliest slips first.
+
+The costs, and the order of the operators among equal costs, decide which edits a budget reaches, and so half marks.
+"""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from treebook.tutor import expression_edits, statement_edits
-from treebook.tutor.syntax import Function, Path, Scope, placed, replaced, walk
+from treebook.tutor import additions, expression_edits, statement_edits
+from treebook.tutor.syntax import Edits, Function, Path, Scope, Site, replaced, walk
 
+# Each operator, with the nodes that it edits. VALUE stands for any expression that is read, and not called.
+VALUE = "value"
+OPERATORS: list[tuple[Any, Callable[[Any, Site, Scope], Edits]]] = [
+    (ast.BinOp, expression_edits.change_arithmetic),
+    (ast.BinOp, expression_edits.move_brackets),
+    (ast.Compare, expression_edits.change_comparison),
+    (ast.BoolOp | ast.UnaryOp, expression_edits.change_logic),
+    (ast.Name, expression_edits.change_name),
+    (ast.Constant, expression_edits.change_constant),
+    (ast.Attribute, expression_edits.change_attribute),
+    (ast.Call, expression_edits.change_arguments),
+    (ast.Call, expression_edits.change_call),
+    (ast.Subscript | ast.Slice, expression_edits.change_index),
+    (ast.expr, expression_edits.change_collection),
+    (VALUE, additions.add_step),
+    (VALUE, expression_edits.use_other_value),
+    (ast.stmt, statement_edits.change_statement),
+    (ast.stmt, statement_edits.move_statements),
+    (ast.FunctionDef, statement_edits.add_return),
+    (ast.FunctionDef, statement_edits.add_beginning),
+    (ast.If | ast.While, statement_edits.add_update),
+    (ast.comprehension, statement_edits.change_filter),
+]
 # What to look at, for each kind of edit. None of these may say what to write.
 KINDS = {
     "operator": "Look at its operators.",
@@ -44,6 +70,7 @@ KINDS = {
 }
 # The kinds that say that a step is missing beside the line.
 GAPS = ("before", "after", "guard")
+_SET = (ast.Store, ast.Del)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,26 +83,25 @@ class Edit:
     new: Any
 
     def apply(self, function: Function) -> Any:
-        """The edited function, ready to compile. `function` is left as it was."""
-        return replaced(function, self.path, placed(self.new, self.line))
+        """Give the edited function, ready to compile. `function` is left as it was."""
+        ast.fix_missing_locations(ast.Expr(self.new, lineno=self.line, end_lineno=self.line))
+        return replaced(function, self.path, self.new)
 
 
 def small_edits(
     function: Function, sorts: Mapping[str, str] | None = None, outer: Mapping[str, str] | None = None
 ) -> list[Edit]:
-    """`sorts` and `outer` are as in Scope. An edited function may fail to compile, or never end."""
-    scope = Scope.of(function, sorts or {}, outer or {})
-    edits = []
+    """List the edits, cheapest first. `sorts` and `outer` are as in Scope. An edit may not compile, or never end."""
+    scope, edits = Scope(function, sorts or {}, outer or {}), []
     for node, path, above in walk(function):
-        if isinstance(node, ast.expr) and path and not any(map(_only_shows, above)):
-            edits += [
-                Edit(cost, kind, node.lineno, path, new)
-                for cost, kind, new in expression_edits.of(node, path, above, scope)
-            ]
-        edits += [
-            Edit(cost, kind, line, (*path, *below), new)
-            for cost, kind, line, below, new in statement_edits.of(node, above, scope)
-        ]
+        site, is_expression = Site(path, above), isinstance(node, ast.expr)
+        if is_expression and (not path or any(map(_only_shows, above))):
+            continue
+        is_value = is_expression and site.role != "func" and type(getattr(node, "ctx", None)) not in _SET
+        for nodes, operator in OPERATORS:
+            if is_value if nodes is VALUE else isinstance(node, nodes):
+                for cost, kind, new, *line in operator(node, site, scope):
+                    edits.append(Edit(cost, kind, line[0] if line else node.lineno, path, new))
     # Any other edit of a line with a mistyped name would only get round that name.
     mistyped = {edit.line for edit in edits if edit.kind == "spelling"}
     edits = [edit for edit in edits if edit.kind == "spelling" or edit.line not in mistyped]

@@ -1,28 +1,26 @@
 """Looking into a wrong answer where it lives: in the student's kernel, or in the grader's worker."""
 
 import ast
+import contextlib
+import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from treebook.checking.calls import Crash
 from treebook.checking.comparison import close, rule_of
 from treebook.checking.expect import require
-from treebook.checking.outcomes import Outcome
-from treebook.checking.sizes import size
+from treebook.checking.literals import as_code
 from treebook.exercises import Exercise
-from treebook.tutor import habits
-from treebook.tutor.advice import Findings
 from treebook.tutor.borrowing import RightAnswers
-from treebook.tutor.edit_testing import EditTester, Test
-from treebook.tutor.faults import Candidate, Fault
-from treebook.tutor.probes import Probe, digest, misses, often_differ, probes_of, response
+from treebook.tutor.probes import Probe, digest, often_differ, probes_of, response
 from treebook.tutor.program import Changes, Program
 from treebook.tutor.repairs import RepairSearch
-from treebook.tutor.search import find_slip
+from treebook.tutor.search import Candidate, EditTester, Fault, Test, find_slip
 from treebook.tutor.stepping import step_through
 
-_PROBE_WORK = 150_000
+_PROBE_WORK, _HABIT_WORK = 150_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -47,86 +45,132 @@ class SearchRequest:
     step_through: tuple[Any, ...] | None = None
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What a search showed."""
+
+    fault: Fault | None = None
+    keeps_state: bool = False
+    # The position of an argument that it changes.
+    changed_argument: int | None = None
+    # Of a call that was stepped through: each line with what it did, and the error's name or the result's digest.
+    steps: Sequence[tuple[str, str]] = ()
+    ending: str = ""
+
+
 def investigate(
     exercise: Exercise, program: Program, request: SearchRequest, is_right: Callable[[Changes], bool] | None
 ) -> Findings:
-    """Find an answer's bad habits and its faulty line.
+    """Find an answer's side effects and its faulty line.
 
     `is_right` has the last word on an edit that passes the visible checks. Without it, the probes have.
     """
-    if request.step_through is not None:
-        return Findings(run=step_through(program, request.step_through))
-    findings, probes = _habits(program, request.calls), probes_of(exercise, program.namespace)
     if not (answer := program.answer):
-        return findings
-    checks = _tests_of(exercise, request.failing)
-    further = [_as_test(each) for each in probes if each.is_exact]
-    further += [_must_change(program, each) for each in request.must_change]
+        return Findings()
+    if request.step_through is not None:
+        return Findings(None, False, None, *step_through(program, answer, request.step_through))
+    calls, probes = request.calls, probes_of(exercise, program.namespace)
+    effects = (_keeps_state(program, calls), _changed_argument(program, calls[0])) if calls else ()
+    checks, exact = _checks(exercise, request.failing), [each for each in probes if each.is_exact]
+    tests = [*checks, *(partial(_try_probe, each) for each in exact)]
+    tests += [_must_change(program, each) for each in request.must_change]
     program.steady = exercise.sealed.get("settled", ())
+    # Only ties part a right edit from these probes, so one that often differs is kept for when nothing is better.
+    loose = [each for each in probes if not each.is_exact and request.gives_one_value]
+    nearly: list[Candidate] = []
+
+    def fits_probes(candidate: Candidate) -> bool:
+        version = bounded(program, candidate.changes)
+        if _misses(version, exact):
+            return False
+        results = [response(version, each.arguments) for each in loose]
+        if differs := often_differ(loose, results, [each.right for each in loose]):
+            nearly.append(candidate)
+        return not differs
 
     def confirmed(changes: Changes) -> bool:
-        """Its work is not counted."""
         work = program.meter.work
-        verdict = is_right(changes) if is_right else not misses(bounded(program, changes), probes)
+        verdict = is_right(changes) if is_right else not _misses(bounded(program, changes), exact)
+        # The last word is not counted as work.
         program.meter.work = work
         return verdict
 
-    fault = None
     with rule_of(exercise):
-        if request.budget and is_right:
-            trials = EditTester(program, checks + further, request.budget)
-            fault = find_slip(program, trials, lambda each: confirmed(each.changes))
-        elif request.budget:
-            fault = _slip_by_probes(program, EditTester(program, checks, request.budget), request, probes)
+        fault = None
+        if request.budget:
+            tester = EditTester(program, tests if is_right else checks, request.budget)
+            fault = find_slip(tester, (lambda each: confirmed(each.changes)) if is_right else fits_probes)
+        if nearly and not fault:
+            fault = Fault((nearly[0].place,), is_slip=True)
         if request.repair_budget and not fault and isinstance(answer.node, ast.FunctionDef):
-            trials = EditTester(program, checks + further, request.repair_budget)
-            right = request.right_answers or RightAnswers()
-            fault = RepairSearch(program, answer, trials, right, confirmed).run()
-    return replace(findings, fault=fault)
+            tester = EditTester(program, tests, request.repair_budget)
+            fault = RepairSearch(answer, tester, request.right_answers or RightAnswers(), confirmed).run()
+    return Findings(fault, *effects)
 
 
-def failing_checks(outcomes: Sequence[Outcome]) -> list[int]:
-    failed = [at for at, each in enumerate(outcomes) if not each.passed]
-    return sorted(failed, key=lambda at: size(outcomes[at].arguments))
+def bounded(
+    program: Program, changes: Changes | None = None, work: float = _PROBE_WORK
+) -> Callable[..., Any]:
+    """Give a version each of whose calls may do `work`."""
+    version = program.version(changes or {})
+
+    def call(*arguments: Any) -> Any:
+        program.meter.allow(work)
+        return version(*arguments)
+
+    return call
 
 
-def failed_calls(outcomes: Sequence[Outcome]) -> list[tuple[Any, ...]]:
-    return [each.arguments for each in outcomes if each.arguments and not each.passed][:2]
+def _keeps_state(program: Program, calls: Sequence[tuple[Any, ...]]) -> bool:
+    """Say whether two fresh versions agree with each other, but not with one that has been called before."""
+
+    def response_after(history: Sequence[tuple[Any, ...]]) -> str:
+        version = program.version({})
+        program.meter.allow(_HABIT_WORK)
+        for arguments in [*history, calls[0]]:
+            program.seed()
+            answer = response(version, arguments)
+        return "" if program.meter.ran_out else answer
+
+    fresh, used = response_after(()), response_after(calls)
+    # Code that draws from a generator of its own differs every time, whatever came before.
+    repeats = (response_after(each) == was for each, was in [((), fresh)] * 8 + [(calls, used)] * 8)
+    return bool(fresh and used and fresh != used) and all(repeats)
 
 
-def _habits(program: Program, calls: Sequence[tuple[Any, ...]]) -> Findings:
-    if not (program.answer and calls):
-        return Findings()
-    return Findings((), None, habits.keeps_state(program, calls), habits.changed_argument(program, calls))
+def _changed_argument(program: Program, arguments: tuple[Any, ...]) -> int | None:
+    given = copy.deepcopy(arguments)
+    program.meter.allow(_HABIT_WORK)
+    with contextlib.suppress(Crash):
+        program.version({}, copies=False)(*given)
+    return next((at for at, each in enumerate(given) if as_code(each) != as_code(arguments[at])), None)
 
 
-def _as_test(probe: Probe) -> Test:
-    def test(function: Callable[..., Any]) -> None:
-        try:
-            require(digest(function(*probe.arguments)) == probe.right, "It is wrong here.")
-        except Crash as crash:
-            # The meter may refuse a step that a right answer takes. The hidden tests will tell.
-            if crash.error != "OverflowError":
-                raise
+def _misses(function: Callable[..., Any], probes: Sequence[Probe]) -> int:
+    return sum(response(function, each.arguments) != each.right for each in probes)
 
-    return test
+
+def _try_probe(probe: Probe, function: Callable[..., Any]) -> None:
+    try:
+        require(digest(function(*probe.arguments)) == probe.right, "It is wrong here.")
+    except Crash as crash:
+        # The meter may refuse a step that a right answer takes. The hidden tests will tell.
+        if crash.error != "OverflowError":
+            raise
 
 
 def _must_change(program: Program, arguments: tuple[Any, ...]) -> Test:
-    """For a call that is known to go wrong."""
-    try:
+    """Make a test of a call that is known to go wrong."""
+    before = ...
+    with contextlib.suppress(Crash):
         before = bounded(program)(*arguments)
-    except Crash:
-        before = ...
     return lambda function: require(not close(function(*arguments), before), "It goes wrong as before.")
 
 
-def _tests_of(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
-    """A plot is drawn once for all the checks that look at it."""
-    if not exercise.kind.draws:
-        return [exercise.checks[at] for at in dict.fromkeys([*failing, *range(len(exercise.checks))])]
+def _checks(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
+    """Give the visible checks, the failing ones first. A plot is drawn once for all that look at it."""
 
-    def test(plot: Callable[..., Any]) -> None:
+    def all_at_once(plot: Callable[..., Any]) -> None:
         drawn: dict[str, Any] = {}
 
         def remembered(*arguments: Any) -> Any:
@@ -137,39 +181,5 @@ def _tests_of(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
         for check in exercise.checks:
             check(remembered)
 
-    return [test]
-
-
-def bounded(
-    program: Program, changes: Changes | None = None, work: float = _PROBE_WORK
-) -> Callable[..., Any]:
-    version = program.version(changes or {})
-
-    def call(*arguments: Any) -> Any:
-        program.meter.allow(work)
-        return version(*arguments)
-
-    return call
-
-
-def _slip_by_probes(
-    program: Program, trials: EditTester, request: SearchRequest, probes: Sequence[Probe]
-) -> Fault | None:
-    """Find a small edit that is also right on the probes, or else nearly so."""
-    exact = [probe for probe in probes if probe.is_exact]
-    loose = [probe for probe in probes if not probe.is_exact] if request.gives_one_value else []
-    nearly: list[Candidate] = []
-
-    def is_right(candidate: Candidate) -> bool:
-        version = bounded(program, candidate.changes)
-        if misses(version, exact):
-            return False
-        results = [response(version, probe.arguments) for probe in loose]
-        if often_differ(loose, results, [probe.right for probe in loose]):
-            # It may only break ties in its own way, so it will do if nothing better does.
-            nearly.append(candidate)
-            return False
-        return True
-
-    fault = find_slip(program, trials, is_right)
-    return fault or (Fault((nearly[0].place,), is_slip=True) if nearly else None)
+    order = dict.fromkeys([*failing, *range(len(exercise.checks))])
+    return [all_at_once] if exercise.kind.draws else [exercise.checks[at] for at in order]

@@ -1,16 +1,17 @@
 """Recognising a mistake that the lesson lists, and only where the answer really behaves like it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from treebook.checking.calls import Crash
-from treebook.checking.expect import close, is_number
+from treebook.checking.comparison import close
 from treebook.checking.outcomes import Outcome
-from treebook.tutor.faults import Fault, Place
+from treebook.checking.plain import is_number
 from treebook.tutor.probes import BROKEN, Probe, gives_one_value, often_differ, response, short_hash
 from treebook.tutor.program import UNFINISHED
+from treebook.tutor.search import Fault, Place
 from treebook.tutor.syntax import NUMPY
 from treebook.verdict import Advice
 
@@ -19,45 +20,36 @@ Known = Mapping[str, Any]
 # A slow way of making a mistake can outrun a probe's allowance, which says nothing of its result.
 _TOO_SLOW = BROKEN + short_hash(Crash(UNFINISHED).gist)
 _PERHAPS = "Several mistakes give these results, so see whether this one is yours."
-_REARRANGING = ("order", "brackets", "index", "arguments", "name")
+_REARRANGING = ("order", "brackets", "index", "arguments", "name", "function")
 _ADDING = ("missing", "index", "arguments", "update")
 
 
 def fingerprint(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """What each failed check saw, by its label."""
+    """Give what each failed check saw, by its label."""
     return {outcome.label: outcome.seen for outcome in outcomes if not outcome.passed}
 
 
 def resembled(
-    outcomes: Sequence[Outcome],
-    known: Sequence[Known],
-    probes: Sequence[Probe],
-    function: Callable[..., Any],
-    source: str,
-) -> list[tuple[Known, bool]]:
-    """The mistakes that it behaves like, the closest first, each with whether that is beyond coincidence."""
+    outcomes: Sequence[Outcome], known: Sequence[Known], probes: Sequence[Probe], function: Any, source: str
+) -> Iterator[tuple[Known, bool]]:
+    """Yield the mistakes that it behaves like, the closest first, each with whether that is beyond coincidence."""
     seen, words = fingerprint(outcomes), set(re.findall(r"\w+", source))
-    if not seen:
-        return []
     responses = cache(lambda: [response(function, probe.arguments) for probe in probes])
-    found = []
-    for mistake in sorted(known, key=lambda each: -_likeness(seen, each["results"])):
-        likeness, quoted = _likeness(seen, mistake["results"]), mistake.get("quotes", "").split()
+    alike = [(_likeness(seen, each["results"]), each) for each in known if seen]
+    for likeness, mistake in sorted(alike, key=lambda pair: -pair[0]):
+        quoted, theirs = mistake.get("quotes", "").split(), mistake.get("probes", "").split()
         # Advice about a function that the student never used is not about their code.
-        if likeness and not (source and quoted and words.isdisjoint(quoted)):
-            theirs = mistake.get("probes", "").split()
-            agreed = _agreement(probes, responses(), theirs, likeness == 1)
-            if agreed is not None and not (
-                gives_one_value(outcomes) and often_differ(probes, responses(), theirs)
-            ):
-                fractions = {str(each) for each in mistake["results"].values() if _has_fraction(each)}
-                is_certain = agreed + len(fractions) >= 3
-                # Nor is advice to write what they have written.
-                if is_certain or not any(
-                    each in "".join(source.split()) for each in mistake.get("remedies", ())
-                ):
-                    found.append((mistake, is_certain))
-    return found
+        if not likeness or (source and quoted and words.isdisjoint(quoted)):
+            continue
+        agreed = _agreement(probes, responses(), theirs, likeness == 1)
+        if agreed is None or (gives_one_value(outcomes) and often_differ(probes, responses(), theirs)):
+            continue
+        is_certain = (
+            agreed + len({str(one) for one in mistake["results"].values() if _has_fraction(one)}) >= 3
+        )
+        # Nor is advice to write what they have written.
+        if is_certain or not any(each in "".join(source.split()) for each in mistake.get("remedies", ())):
+            yield mistake, is_certain
 
 
 def named(resembling: Sequence[tuple[Known, bool]], fault: Fault | None) -> Advice | None:
@@ -83,38 +75,33 @@ def _touches(words: Iterable[str], mistake: Known) -> bool:
 
 
 def _concerns(place: Place, mistake: Known) -> bool:
+    """Say whether the edit at a place could undo the mistake."""
     wrong, words = mistake.get("words", "").split(), [word for word in place.words if word != NUMPY]
-    if not wrong and place.kind in (*_REARRANGING, "function"):
+    if not wrong and place.kind in _REARRANGING:
         return True
     # An edit that rearranges its line, or adds to it, is about whatever that line holds.
-    if place.kind in _ADDING or (place.kind in (*_REARRANGING, "function") and not words):
+    if place.kind in _ADDING or (place.kind in _REARRANGING and not words):
         words += re.findall(r"\w+", place.line)
     return _touches(words, mistake)
 
 
-def _agreement(
-    probes: Sequence[Probe], ours: Sequence[str], theirs: Sequence[str], is_alone: bool
-) -> int | None:
-    """How many different wrong results the two share, or None if any probe tells them apart."""
+def _agreement(probes: Sequence[Probe], ours: list[str], theirs: list[str], is_alone: bool) -> int | None:
+    """Count the different wrong results that the two share, or give None if any probe tells them apart."""
     shared = set()
     for probe, mine, other in zip(probes, ours, theirs, strict=False):
-        is_broken = mine.startswith(BROKEN)
-        if mine == other:
-            shared |= {mine} if mine != probe.right and not is_broken else set()
-        elif (is_broken and not is_alone) or mine == _TOO_SLOW:
-            continue
-        elif (
-            probe.is_exact
-            or is_broken
-            or other.startswith(BROKEN)
-            or (mine == probe.right and not probe.is_random)
-        ):
+        if mine in (other, _TOO_SLOW):
+            shared |= set() if mine == probe.right or mine.startswith(BROKEN) else {mine}
+        elif mine.startswith(BROKEN):
+            # Beside this mistake it may have another, which breaks it here.
+            if is_alone:
+                return None
+        elif probe.is_exact or other.startswith(BROKEN) or (mine == probe.right and not probe.is_random):
             return None
     return len(shared)
 
 
 def _likeness(seen: dict[str, Any], theirs: dict[str, Any]) -> float:
-    """1 for the same results, 0 for too little evidence, and in between for this mistake plus another."""
+    """Give 1 for the same results, 0 for too little evidence, and in between for this mistake plus another."""
     if not theirs.keys() <= seen.keys():
         return 0
     same = [theirs[label] for label in theirs if close(seen[label], theirs[label])]

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-OPERATORS: dict[type, dict[type, float]] = {
+from treebook.tutor.syntax import name_of
+
+ARITHMETIC: dict[type, dict[type, float]] = {
     ast.Add: {ast.Sub: 1, ast.Mult: 1.4, ast.Div: 2.4, ast.BitOr: 3},
     ast.Sub: {ast.Add: 1, ast.Mult: 2, ast.Div: 2},
     ast.Mult: {ast.Div: 1.2, ast.Pow: 1, ast.Add: 1.4, ast.MatMult: 1.8, ast.Sub: 2.4},
@@ -72,19 +74,10 @@ FAMILIES = {
     "set_xlabel set_ylabel": 1,
     "xlabel ylabel": 1,
 }
-# Words that usually come in this order, so that to find them the other way round is suspect. "" is any word.
-IN_ORDER = [
-    ("left", "right"),
-    ("low", "high"),
-    ("true", "pred"),
-    ("key", "val"),
-    ("yes", "no"),
-    ("neg", "pos"),
-    ("train", "val"),
-    ("train", "test"),
-    ("", "count"),
-    ("", "freq"),
-]
+# Words that usually come in this order, so that to find them the other way round is suspect.
+_IN_ORDER = [("left", "right"), ("low", "high"), ("true", "pred"), ("key", "val"), ("yes", "no")]
+_IN_ORDER += [("neg", "pos"), ("train", "val"), ("train", "test")]
+_LAST = ("count", "freq")
 # The options that are often forgotten, by the functions that take them.
 OPTIONS: dict[str, list[tuple[str, Any]]] = {
     "sum mean max min argmax argmin sort concatenate any all": [("axis", 0), ("axis", 1)],
@@ -100,6 +93,7 @@ OPTIONS: dict[str, list[tuple[str, Any]]] = {
 
 
 def relatives(name: str) -> Iterator[tuple[float, str]]:
+    """Yield the names that this one may have been written for, each with its cost."""
     met = {name, "ln", "log1p"}
     for family, cost in FAMILIES.items():
         if name in (members := family.split()):
@@ -107,15 +101,16 @@ def relatives(name: str) -> Iterator[tuple[float, str]]:
             met.update(members)
 
 
-def swaps(parts: list[Any]) -> Iterator[list[Any]]:
+def swaps(parts: list[Any]) -> Iterator[tuple[str, str, list[Any]]]:
+    """Yield the list with each two of its parts swapped, after the names of those two."""
     for first, second in combinations(range(len(parts)), 2):
         swapped = list(parts)
         swapped[first], swapped[second] = parts[second], parts[first]
-        yield swapped
+        yield name_of(parts[first]), name_of(parts[second]), swapped
 
 
-def out_of_order(first: ast.expr, second: ast.expr, exactly: bool = False) -> bool:
-    one, other = (getattr(each, "id", "").lower() for each in (first, second))
-    return any(
-        one.startswith(late) and other.startswith(early) for early, late in IN_ORDER if early or not exactly
-    )
+def out_of_order(first: str, second: str, exactly: bool = False) -> bool:
+    """Say whether two names usually come the other way round. With `exactly`, both must be known words."""
+    first, second = first.lower(), second.lower()
+    is_reversed = any(first.startswith(late) and second.startswith(early) for early, late in _IN_ORDER)
+    return is_reversed or (not exactly and first.startswith(_LAST))

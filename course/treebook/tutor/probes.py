@@ -1,8 +1,9 @@
-"""Further inputs, kept with digests of what the answer and each listed mistake make of them.
+"""Further inputs, kept with digests of what the right answer and each listed mistake make of them.
 
 They earn no points. They only keep the tutor from naming a mistake, or a line, that fits the checks by luck.
 """
 
+import contextlib
 import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -35,52 +36,38 @@ class Probe:
 
 
 def probes_of(exercise: Exercise, names: Mapping[str, Any]) -> list[Probe]:
-    """`names` holds the lesson's records. Without them there are no probes."""
-    try:
-        return [
-            Probe(from_code(open_text(exercise.name, code), names), right, is_exact)
-            for code, right, is_exact in exercise.sealed.get("probes", [])
-        ]
-    except (NameError, TypeError):
-        return []
+    """Unseal an exercise's probes. `names` holds the lesson's records, without which there are none."""
+    with contextlib.suppress(NameError, TypeError):
+        sealed = exercise.sealed.get("probes", [])
+        return [Probe(from_code(open_text(exercise.name, code), names), *facts) for code, *facts in sealed]
+    return []
 
 
 def with_wanted(outcome: Outcome, names: Mapping[str, Any]) -> Outcome:
-    """A visible check that crashed, or that tests a property, has no value to show. The build kept one."""
-    if outcome.passed or outcome.has_wanted or not outcome.exercise:
-        return outcome
-    code = outcome.exercise.sealed.get("wanted", {}).get(short_hash(outcome.call, 8))
-    try:
-        return (
-            replace(outcome, wanted=plain(from_code(open_text(outcome.exercise.name, code), names)))
-            if code
-            else outcome
-        )
-    except (NameError, TypeError):
-        return outcome
-
-
-def misses(function: Callable[..., Any], probes: Sequence[Probe]) -> int:
-    """On how many it is certainly wrong."""
-    return sum(response(function, each.arguments) != each.right for each in probes if each.is_exact)
+    """Add the right result that the build kept, to a visible check that crashed or that tests a property."""
+    if (exercise := outcome.exercise) and not (outcome.passed or outcome.has_wanted):
+        with contextlib.suppress(NameError, TypeError, KeyError):
+            code = open_text(exercise.name, exercise.sealed["wanted"][short_hash(outcome.call, 8)])
+            return replace(outcome, wanted=plain(from_code(code, names)))
+    return outcome
 
 
 def gives_one_value(outcomes: Sequence[Outcome]) -> bool:
-    """A label or a number has no conventions, so only a tie can part two answers that work alike."""
+    """Say whether the wrong results are labels or numbers, on which only a tie can part answers that work alike."""
     return all(isinstance(each.result, str | int | float) for each in outcomes if not each.passed)
 
 
 def often_differ(probes: Sequence[Probe], ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """More often than ties would explain."""
+    """Say whether two answers' responses differ more often than ties would explain."""
+    pairs = zip(probes, ours, theirs, strict=False)
     differ = [
-        mine != other
-        for probe, mine, other in zip(probes, ours, theirs, strict=False)
-        if not probe.is_random and not mine.startswith(BROKEN)
+        mine != other for probe, mine, other in pairs if not (probe.is_random or mine.startswith(BROKEN))
     ]
     return sum(differ) > max(len(differ) / 3, 1)
 
 
 def response(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
+    """Give the digest of a call's result, or of its error."""
     try:
         return digest(function(*arguments))
     except Crash as crash:
@@ -93,9 +80,8 @@ def digest(result: Any) -> str:
 
 
 def short_hash(text: str, letters: int = 4) -> str:
-    return "".join(
-        chr(97 + byte % 26) for byte in hashlib.sha256(text.encode(errors="replace")).digest()[:letters]
-    )
+    hashed = hashlib.sha256(text.encode(errors="replace")).digest()
+    return "".join(chr(97 + byte % 26) for byte in hashed[:letters])
 
 
 def _coarse(value: Any) -> str:

@@ -6,28 +6,15 @@ A repair counts only if every change in it is needed, and if the result is still
 import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from treebook.checking.variables import ADDED
-from treebook.tutor.borrowing import BorrowedChange, RightAnswers
-from treebook.tutor.edit_testing import EditTester, Test
+from treebook.tutor import borrowing
+from treebook.tutor.borrowing import Change, Listing, RightAnswers, depth, hunks, parsed, patched, tokens
 from treebook.tutor.edits import GAPS, small_edits
-from treebook.tutor.faults import Fault, Place
-from treebook.tutor.listings import (
-    Listing,
-    block_end,
-    depth,
-    hunks,
-    indented,
-    likeness,
-    line_numbers,
-    listing_of,
-    parsed,
-    patched,
-    tokens,
-)
-from treebook.tutor.program import Changes, Program, StudentFunction
-from treebook.tutor.syntax import Scope
+from treebook.tutor.program import Changes, StudentFunction
+from treebook.tutor.search import EditTester, Fault, Place, Test
 
 MOST_PLACES = 3
 # How many changes of each sort are tried on a version, and how many of the best versions are taken further.
@@ -37,8 +24,7 @@ _WORK_OF_A_CHANGE = 30
 _LIKELY = 2.6
 
 
-@dataclass(frozen=True)
-class Version:
+class _Version(NamedTuple):
     listing: Listing
     cost: float
     # As `EditTester.losses` gives them.
@@ -50,165 +36,160 @@ class RepairSearch:
 
     def __init__(
         self,
-        program: Program,
         part: StudentFunction,
-        trials: EditTester,
+        tester: EditTester,
         right: RightAnswers,
         is_right: Callable[[Changes], bool],
     ) -> None:
-        assert isinstance(part.node, ast.FunctionDef)
-        self._program, self._part, self._trials = program, part, trials
-        self._right, self._is_right = right, is_right
-        self._written, self._numbers = listing_of(part.node), line_numbers(part)
-        self._tried = {self._written}
+        self._part, self._tester, self._right, self._is_right = part, tester, right, is_right
+        self._written = borrowing.listing_of(part.node)
+        self._tried, self._improved = {self._written}, list[_Version]()
+        # The lines whose typos were fixed. No other change may hide a second slip behind one.
         self._fixed = Counter[str]()
-        self._improved: list[Version] = []
         # The kind of the small edit that made a line, by its text.
         self._kinds: dict[str, str] = {}
 
     def run(self) -> Fault | None:
-        listing = self._without_typos(self._written)
-        # No other change may hide a second slip behind a typo.
+        listing = self._written
+        for _ in range(MOST_PLACES):
+            if not (typo := next(self._edits(listing, 1, "spelling"), None)):
+                break
+            listing = typo.listing
         fixed = {new.strip() for old, new in zip(self._written, listing, strict=True) if old != new}
-        self._fixed = Counter(line.strip() for line in listing if line.strip() in fixed)
-        start = Version(listing, 0, self._trials.losses(self._changes(listing)) or {})
-        if listing != self._written and not start.losses and (fault := self._fault(listing)):
+        self._fixed = Counter(line for line in map(str.strip, listing) if line in fixed)
+        start = _Version(listing, 0, self._losses(listing, None) or {})
+        if fixed and not start.losses and (fault := self._fault(listing)):
             return fault
-        for change in self._cheapest(self._right.splices(listing, self._scope(listing)), _SPLICES):
+        for change in self._cheapest(self._right.splices(listing), _SPLICES):
             if fault := self._try(start, change):
-                is_one_step = listing == self._written and len(fault.places) == 1
-                return replace(fault, borrowed=change.statement) if is_one_step else fault
-        queue = [(change, start) for change in self._edits(listing)]
+                return fault if fixed or fault.places[1:] else replace(fault, borrowed=change.statement)
+        queue = [(change, start) for change in self._edits(listing, _EDITS)]
         for step in range(MOST_PLACES):
             for change, version in sorted(queue, key=lambda each: each[0].cost + each[1].cost):
                 if fault := self._try(version, change):
                     return fault
-            if step + 1 == MOST_PLACES or not self._trials.may_go_on():
+            if step + 1 == MOST_PLACES or not self._tester.may_go_on():
                 break
-            queue = [(change, each) for each in self._beam() for change in self._next_changes(each.listing)]
-            blends = self._right.blends(listing, self._scope(listing)) if step == 0 else ()
+            queue = list(self._next_changes())
+            blends = self._right.blends(listing) if step == 0 else ()
             queue += [(change, start) for change in self._cheapest(blends, _BLENDS)]
         return None
 
-    def _beam(self) -> Iterable[Version]:
-        """Take the versions that were improved most, and those that were improved by the likeliest changes."""
+    def _next_changes(self) -> Iterator[tuple[Change, _Version]]:
+        """Take further the versions that were improved by the likeliest changes, and those that were improved most."""
         improved, self._improved = sorted(self._improved, key=lambda each: each.cost), []
         best = sorted(improved, key=lambda each: sum(each.losses.values()))
-        return {each.listing: each for each in [*improved[: 2 * _BEAM], *best[:_BEAM]]}.values()
+        for listing, version in {one.listing: one for one in improved[: 2 * _BEAM] + best[:_BEAM]}.items():
+            yield from ((change, version) for change in self._edits(listing, _EDITS // 2))
+            yield from ((one, version) for one in self._cheapest(self._right.splices(listing), _SPLICES // 4))
 
-    def _without_typos(self, listing: Listing) -> Listing:
-        """Fix each name that is plainly mistyped."""
-        for _ in range(MOST_PLACES):
-            listing = next((each.listing for each in self._edits(listing, 1, "spelling")), listing)
-        return listing
-
-    def _next_changes(self, listing: Listing) -> list[BorrowedChange]:
-        splices = self._right.splices(listing, self._scope(listing))
-        return [*self._edits(listing, _EDITS // 2), *self._cheapest(splices, _SPLICES // 4)]
-
-    def _scope(self, listing: Listing) -> Scope:
-        return Scope.of(parsed(listing), {}, {})
-
-    def _edits(self, listing: Listing, most: int = _EDITS, kind: str = "") -> Iterator[BorrowedChange]:
-        function = parsed(listing)
-        edits = small_edits(function, self._part.sorts, self._program.outer_names())
+    def _edits(self, listing: Listing, most: int, kind: str = "") -> Iterator[Change]:
+        function, program = parsed(listing), self._tester.program
+        edits = small_edits(function, self._part.sorts, program.outer_names())
         for edit in [each for each in edits if each.cost <= _LIKELY and kind in ("", each.kind)][:most]:
-            self._program.meter.work += _WORK_OF_A_CHANGE * len(listing)
-            new = listing_of(edit.apply(function))
+            program.meter.work += _WORK_OF_A_CHANGE * len(listing)
+            new = borrowing.listing_of(edit.apply(function))
             self._kinds = {line: edit.kind for line in new if line not in listing} | self._kinds
-            yield BorrowedChange(edit.cost, new)
+            yield Change(edit.cost, new)
 
-    def _cheapest(self, changes: Iterable[BorrowedChange], most: int) -> list[BorrowedChange]:
+    def _cheapest(self, changes: Iterable[Change], most: int) -> list[Change]:
         ranked = sorted(changes)
-        self._program.meter.work += _WORK_OF_A_CHANGE * len(ranked)
+        self._tester.program.meter.work += _WORK_OF_A_CHANGE * len(ranked)
         return ranked[:most]
 
-    def _changes(self, listing: Listing) -> Changes:
-        return {self._part: parsed(listing)}
+    def _losses(self, listing: Listing, before: Mapping[Test, int] | None) -> dict[Test, int] | None:
+        try:
+            return self._tester.losses({self._part: parsed(listing)}, before)
+        except SyntaxError:
+            return None
 
-    def _try(self, version: Version, change: BorrowedChange) -> Fault | None:
+    def _try(self, version: _Version, change: Change) -> Fault | None:
         cost, listing, _ = change
-        if listing in self._tried or not self._trials.may_go_on():
+        if (
+            listing in self._tried
+            or not self._tester.may_go_on()
+            or self._fixed - Counter(map(str.strip, listing))
+        ):
             return None
         self._tried.add(listing)
-        if self._fixed - Counter(map(str.strip, listing)):
-            return None
-        try:
-            losses = self._trials.losses(self._changes(listing), version.losses)
-        except SyntaxError:
-            return None
-        if losses:
-            self._improved.append(Version(listing, version.cost + cost, losses))
+        if losses := self._losses(listing, version.losses):
+            self._improved.append(_Version(listing, version.cost + cost, losses))
         return self._fault(listing) if losses == {} else None
-
-    def _passes(self, listing: Listing) -> bool:
-        try:
-            return self._trials.losses(self._changes(listing), {}) == {}
-        except SyntaxError:
-            return False
 
     def _fault(self, listing: Listing) -> Fault | None:
         """Give the places of a version that passes the tests, if it counts as a repair."""
-        needed = list(hunks(self._written, listing))
+        needed, unread = list(hunks(self._written, listing)), {*borrowing.scope_of(self._written).unread}
         for hunk in list(needed):
             others = [each for each in needed if each != hunk]
-            if others and self._passes(patched(self._written, *others)):
+            if others and self._losses(patched(self._written, *others), {}) == {}:
                 needed = others
         for each in dict.fromkeys([patched(self._written, *needed), listing]):
             places = tuple(sorted(dict.fromkeys(self._places(each)), key=lambda place: place.kind in GAPS))
             can_show = 0 < len(places) <= MOST_PLACES and not any(one.line.endswith(ADDED) for one in places)
             # One change that leaves a variable unread has only got round the line that sets it.
-            if len(places) == 1 and {*self._scope(each).unread} - {*self._scope(self._written).unread}:
+            if len(places) == 1 and not unread.issuperset(borrowing.scope_of(each).unread):
                 continue
-            if can_show and self._is_own_work(each) and self._is_right(self._changes(each)):
+            if can_show and self._is_own_work(each) and self._is_right({self._part: parsed(each)}):
                 return Fault(places)
         return None
 
     def _is_own_work(self, listing: Listing) -> bool:
         """Say whether the student's code does most of the work. Their lines count only if it fails without them."""
-        written, idle = tokens(*self._written[1:]), set[int]()
+        written, idle = self._written, set[int]()
         for at, line in enumerate(listing[1:], 1):
-            nothing = () if line.lstrip().startswith("el") else indented(("pass",), depth(line))
-            end = block_end(listing, at)
-            if at not in idle and self._passes(patched(listing, (at, end, nothing))):
+            nothing = () if line.lstrip().startswith("el") else borrowing.indented(("pass",), depth(line))
+            end = borrowing.block_end(listing, at)
+            if at not in idle and self._losses(patched(listing, (at, end, nothing)), {}) == {}:
                 idle.update(range(at, end))
-        working = tokens(*(line for at, line in enumerate(listing) if at and at not in idle))
-        borrowed = sum(
-            (tokens(*lines) - tokens(*self._written[start:end])).total()
-            for start, end, lines in hunks(self._written, listing)
-        )
-        own = working.total() - borrowed
-        return own >= 1.5 * borrowed and 5 * own >= 2 * written.total()
+        added = [
+            tokens(*lines) - tokens(*written[start:end]) for start, end, lines in hunks(written, listing)
+        ]
+        borrowed = sum(map(Counter.total, added))
+        own = tokens(*(line for at, line in enumerate(listing) if at and at not in idle)).total() - borrowed
+        return own >= 1.5 * borrowed and 5 * own >= 2 * tokens(*written[1:]).total()
 
     def _places(self, listing: Listing) -> Iterator[Place]:
-        written = self._written
-        before, after = ({line.strip() for line in each} for each in (written, listing))
+        """Yield each line of the student's that a version changes, moves or drops, or beside which it adds one."""
+        written, numbers = self._written, _line_numbers(self._part)
+        before, after = ({*map(str.strip, each)} for each in (written, listing))
+
+        def place(at: int, kind: str) -> Place:
+            return Place.at(self._part, numbers[at], kind)
+
         for start, end, lines in hunks(written, listing):
             gone = [at for at in range(start, end) if written[at].strip() not in map(str.strip, lines)]
             new = [line for line in lines if line.strip() not in map(str.strip, written[start:end])]
             # Where lines are added too, those that stand in for the student's are the most alike.
-            old = [written[at] for at in gone]
-            shifts = range(max(len(new) - len(gone), 0) + 1)
-            shift = max(shifts, key=lambda n, new=new, old=old: likeness(old, new[n : n + len(old)]))  # type: ignore[misc]
+            old, shifts = [written[at] for at in gone], range(max(len(new) - len(gone), 0) + 1)
+            fits = [borrowing.likeness(old, new[n : n + len(old)]) for n in shifts]
+            shift = fits.index(max(fits))
             added, new = [*new[:shift], *new[shift + len(gone) :]], new[shift:]
             for n, at in enumerate(gone):
                 is_moved = written[at].strip() in after and len(listing) >= len(written)
                 if n < len(new):
-                    yield self._place(at, self._kinds.get(new[n], "line"))
+                    yield place(at, self._kinds.get(new[n], "line"))
                 elif n == 0 or depth(written[at]) <= depth(written[gone[n - 1]]):
-                    yield self._place(at, "place" if is_moved else "extra")
+                    yield place(at, "place" if is_moved else "extra")
             if not gone and not new:
-                yield self._place(start, "place")
+                yield place(start, "place")
             if added and (len(listing) > len(written) or not before.issuperset(map(str.strip, added))):
-                yield self._gap(end if gone and not shift else start, depth(added[0]))
+                # A gap is described by a line that stands at the same depth.
+                gap, level = end if gone and not shift else start, depth(added[0])
+                if gap < len(written) and depth(written[gap]) == level:
+                    yield place(gap, "before")
+                else:
+                    yield place(max(at for at in range(gap) if depth(written[at]) <= level), "after")
 
-    def _gap(self, at: int, level: int) -> Place:
-        """Describe the place before line `at`, by a line that stands at the same depth."""
-        written = self._written
-        if at < len(written) and depth(written[at]) == level:
-            return self._place(at, "before")
-        return self._place(max(each for each in range(at) if depth(written[each]) <= level), "after")
 
-    def _place(self, at: int, kind: str) -> Place:
-        part, number = self._part, self._numbers[at]
-        return Place(part.line(number), kind, part.name, (), part.occurrence(number))
+def _line_numbers(part: StudentFunction) -> list[int]:
+    """Give, for each line of a function's listing, the number of the line on which the student wrote it."""
+    listing, numbers = borrowing.listing_of(part.node), list[int]()
+    pairs = zip(ast.walk(parsed(listing)), ast.walk(borrowing.bare(part.node)), strict=False)
+    statements = ast.stmt | ast.ExceptHandler
+    written = {new.lineno: getattr(old, "lineno", 0) for new, old in pairs if isinstance(new, statements)}
+    for at in range(1, len(listing) + 1):
+        # The tree does not say where an `else` stands.
+        following = next((written[each] for each in sorted(written) if each >= at), part.node.lineno)
+        between = range(numbers[-1] + 1, following) if at not in written else ()
+        numbers.append(next((each for each in between if part.line(each).startswith("else")), following))
+    return numbers

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from types import FrameType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -21,22 +21,15 @@ from treebook.tutor.program import UNFINISHED, Program, StudentFunction
 MOST_ROWS = 16
 _MOST_STEPS, _WORK, _ROOM = 200, 300_000, 60
 _GAP = ("…", "")
+# Each is a line and what it did.
+Rows = Sequence[tuple[str, str]]
 
 
-class Run(NamedTuple):
-    # Each is a line and what it did.
-    rows: Sequence[tuple[str, str]] = ()
-    # The name of the error, or a digest of the result.
-    ending: str = ""
+def step_through(program: Program, part: StudentFunction, arguments: tuple[Any, ...]) -> tuple[Rows, str]:
+    """Record the outermost call of the answer, under the meter. Its helpers and its recursion count as single steps.
 
-
-NO_RUN = Run()
-
-
-def step_through(program: Program, arguments: tuple[Any, ...]) -> Run:
-    """Record the outermost call of the answer, under the meter. Its helpers and its recursion count as single steps."""
-    if not (part := program.answer):
-        return NO_RUN
+    Gives the rows, and the name of the error or a digest of the result.
+    """
     statements = {
         line: each
         for each in ast.walk(part.node)
@@ -55,9 +48,8 @@ def step_through(program: Program, arguments: tuple[Any, ...]) -> Run:
         if frame not in outermost or len(seen) > _MOST_STEPS:
             return None
         statement = statements.get(frame.f_lineno)
-        if event == "return" or (
-            event == "line" and statement and (not seen or seen[-1][0] is not statement)
-        ):
+        is_next = event == "line" and statement and (not seen or seen[-1][0] is not statement)
+        if is_next or event == "return":
             values = {name: _shown(value) for name, value in frame.f_locals.items()}
             seen.append((statement if event == "line" else None, values))
         return trace
@@ -73,21 +65,21 @@ def step_through(program: Program, arguments: tuple[Any, ...]) -> Run:
         sys.settrace(before)
     rows = list(_rows(part, seen))
     if ending == UNFINISHED or len(seen) > _MOST_STEPS:
-        return Run([*rows[: MOST_ROWS - 1], _GAP], ending)
+        return [*rows[: MOST_ROWS - 1], _GAP], ending
     half = MOST_ROWS // 2
-    return Run([*rows[:half], _GAP, *rows[1 - half :]] if len(rows) > MOST_ROWS else rows, ending)
+    return [*rows[:half], _GAP, *rows[1 - half :]] if len(rows) > MOST_ROWS else rows, ending
 
 
-def steps_table(run: Run, outcome: Outcome) -> str:
+def steps_table(steps: Rows, ending: str, outcome: Outcome) -> str:
     """Lay out a run, provided that it ended as the failed call did."""
     crash, is_stopped = outcome.crash, isinstance(outcome.crash, Stopped)
     if experiment_in(outcome.arguments) and crash and not (crash.line or is_stopped):
         return ""  # The error arose after the answer's own lines had run.
     expected = UNFINISHED if is_stopped else crash.error if crash else digest(outcome.result)
-    if len(run.rows) < 2 or run.ending != expected:
+    if len(steps) < 2 or ending != expected:
         return ""
     result = f"returns {show(outcome.result, _ROOM)}"
-    rows, last = list(run.rows), "goes on and on" if is_stopped else crash.error if crash else result
+    rows, last = list(steps), "goes on and on" if is_stopped else crash.error if crash else result
     if rows[-1] != _GAP and (crash or rows[-1][0].lstrip().startswith("return")):
         rows[-1] = (rows[-1][0], last)
     elif not (outcome.exercise and outcome.exercise.kind.is_variable):
@@ -98,21 +90,20 @@ def steps_table(run: Run, outcome: Outcome) -> str:
 def _rows(part: StudentFunction, seen: list[tuple[Any, dict[str, str]]]) -> Iterator[tuple[str, str]]:
     for (statement, before), (following, after) in pairwise(seen):
         targets, outcome = getattr(statement, "targets", []), ""
-        has_block = isinstance(statement, ast.If | ast.While | ast.For)
-        if has_block and statement.body[0].lineno > statement.lineno:
-            is_entered = following is not None and statement.body[0].lineno <= following.lineno
-            is_entered = is_entered and following.lineno <= (statement.body[-1].end_lineno or 0)
+        if (
+            isinstance(statement, ast.If | ast.While | ast.For)
+            and statement.body[0].lineno > statement.lineno
+        ):
+            block = range(statement.body[0].lineno, (statement.body[-1].end_lineno or 0) + 1)
+            is_entered = following is not None and following.lineno in block
             if isinstance(statement, ast.For):
                 targets, outcome = ([statement.target], "") if is_entered else ([], "no more items")
             else:
                 outcome = "true" if is_entered else "false"
         names = [each for one in targets for each in ast.walk(one) if isinstance(each, ast.Name)]
         assigned = {each.id for each in names if isinstance(each.ctx, ast.Store)}
-        said = [
-            f"{name} = {text}"
-            for name, text in after.items()
-            if text and (text != before.get(name) or name in assigned)
-        ]
+        new = [name for name, text in after.items() if text != before.get(name) or name in assigned]
+        said = [f"{name} = {after[name]}" for name in new if after[name]]
         if statement and not part.line(statement.lineno).endswith(ADDED):
             indent = " " * ((statement.col_offset - part.node.col_offset - 4) // 2)
             yield indent + part.line(statement.lineno), ", ".join(filter(None, [outcome, *said]))
@@ -122,9 +113,7 @@ def _shown(value: Any) -> str:
     """Write a value briefly, and without using it up. One that says nothing to a reader is left out."""
     if isinstance(value, pd.DataFrame):
         return f"a table of {len(value)} by {len(value.columns)}"
-    if callable(value) or isinstance(value, Iterator | ModuleType):
-        return ""
     try:
-        return show(value, _ROOM)
+        return "" if callable(value) or isinstance(value, Iterator | ModuleType) else show(value, _ROOM)
     except Exception:  # The student's own class may fail in any way.
         return ""

@@ -1,13 +1,13 @@
 """The worker's side of the search for a faulty line. The grader has the last word on each edit."""
 
+import json
 from collections.abc import Callable
-from dataclasses import astuple
+from dataclasses import asdict
 from typing import Any, Protocol
 
 from treebook.catalogue import candidates
 from treebook.checking.calls import Crash
 from treebook.tutor.examination import SearchRequest, investigate
-from treebook.tutor.faults import Fault
 from treebook.tutor.program import Changes, Program
 from treebook_grader.running import wire
 from treebook_grader.running.wire import Tag
@@ -28,8 +28,8 @@ def search(
     namespace: dict[str, Any],
     request: SearchRequest,
     offers: bool,
-) -> Any:
-    """Give the findings as plain values. With `offers`, each edit that passes the checks is first offered as `True`."""
+) -> str:
+    """Give the findings as JSON. With `offers`, each edit that passes the checks is first offered as `True`."""
     exercise = next(lesson.exercises[name] for lesson in candidates(namespace) if name in lesson.exercises)
     program, last_sign = Program(function, exercise.kind.draws), 0.0
 
@@ -53,8 +53,4 @@ def search(
 
     program.meter.pulse = pulse
     with program:
-        found = investigate(exercise, program, request, is_right if offers else None)
-    fault = found.fault or Fault(())
-    places = [[list(astuple(place)) for place in group] for group in (fault.places, fault.rivals)]
-    run = [[list(row) for row in found.run.rows], found.run.ending]
-    return [*places, fault.is_slip, fault.borrowed, found.keeps_state, found.changed_argument, run]
+        return json.dumps(asdict(investigate(exercise, program, request, is_right if offers else None)))
