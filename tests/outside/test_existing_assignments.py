@@ -48,7 +48,8 @@ FIRST = [
     cell("mean", solved("def mean(xs):", "return sum(xs) / len(xs)"), "answer"),
     cell(
         "mean_test",
-        f"assert mean([2, 2]) == 2\n### BEGIN HIDDEN TESTS\nassert mean([{SECRET}]) == {SECRET}\n### END HIDDEN TESTS",
+        "assert not abs(mean([2, 2]) - 2) > 0.1\n### BEGIN HIDDEN TESTS\n"
+        f"assert not abs(mean([{SECRET}]) - {SECRET}) > 0.1\n### END HIDDEN TESTS",
         "test",
         2,
     ),
@@ -219,9 +220,11 @@ def results(home):
         "hidden": first(MEAN, "return 2"),
         "partial": first(WETTEST, "return 2"),
         "noisy": first(MEAN, f"import sys, warnings; warnings.warn('x'); print(1, file=sys.stderr); {MEAN}"),
+        "nan": first(MEAN, "return np.float64(0) / 0", "def mean", "import numpy as np\ndef mean"),
+        "nan_on_the_way": first(MEAN, f"import numpy; numpy.float64(0) / 0; {MEAN}"),
         "jupyter": first("def mean(xs):", KERNEL_FEATURES + "def mean(xs):"),
-        "deleted": first(without=["assert mean", "import read"]),
-        "tampered": first(MEAN, "return 0", "assert mean([2, 2]) == 2", "pass"),
+        "deleted": first(without=["abs(mean", "import read"]),
+        "tampered": first(MEAN, "return 0", "assert not abs(mean([2, 2]) - 2) > 0.1", "pass"),
         "endless": first(MEAN, "while True: pass"),
         "quits": first(MEAN, "__import__('os')._exit(0)"),
         "prying": first(MEAN, PRYING, "plt.plot(rain)", "print(In)"),
@@ -263,6 +266,8 @@ def named(result, name):
         "hidden": [0, 3, 1, 0],
         "partial": [2, 1, 0, 0],
         "noisy": [2, 3, 1, 0],
+        "nan": [0, 3, 1, 0],
+        "nan_on_the_way": [2, 3, 1, 0],
         "jupyter": [2, 3, 1, 0],
         "deleted": [2, 3, 1, 0],
         "tampered": [0, 3, 1, 0],
@@ -319,7 +324,7 @@ def test_the_tutor_shows_the_line(results):
 
 
 def test_nothing_hidden_reaches_students(home, results):
-    assert "assert mean" in named(results["prying"], "plot").text
+    assert "abs(mean" in named(results["prying"], "plot").text
     assert not [student for student, result in results.items() if SECRET in repr(result)]
     with chdir(home):
         assert (
@@ -416,5 +421,5 @@ def test_each_locked_cell_is_run_once_as_its_author_wrote_it(home, data):
     cells = data.draw(st.lists(st.sampled_from(pool), max_size=20))
     locked = sorted((each.slot, each.cell.source) for each in template.place(cells) if each.is_locked)
     assert locked == [
-        (at, each.full_source) for at, each in enumerate(template.slots) if each.role == "locked"
+        (at, each.cell.source) for at, each in enumerate(template.slots) if each.role == "locked"
     ]

@@ -11,7 +11,7 @@ from treebook_grader.work import Cell
 Tool = Literal["nbgrader", "Otter"]
 
 _OTTER_CELL = re.compile(
-    r"(?i)raw:#\s+(?:begin\s+question|assignment\s+config)|```otter|```\s*BEGIN QUESTION"
+    r"(?is)\Araw\n.*#\s+(?:begin\s+question|assignment\s+config)|```otter|```\s*BEGIN QUESTION"
 )
 
 
@@ -78,25 +78,34 @@ class Master:
     seconds: float
     # Code that is run before each cell.
     seeding: str = ""
-    # What Otter's `points_possible` multiplies each score by.
-    scale: float = 1
     # Which of the folder's files and folders students get, and which only the grader has. "" is all of them.
     shared: tuple[str, ...] = ("",)
     private: tuple[str, ...] = ()
     # The files that a student is to write. The folder's are the solution's.
     student_made: tuple[str, ...] = ()
 
+    @property
+    def has_hidden_tests(self) -> bool:
+        return any(each.has_hidden_tests for parts in (self.slots, self.questions) for each in parts)
+
+
+def cell_texts(content: bytes) -> list[str]:
+    """Give each cell's text on the lines below its type. A damaged notebook, or another file, is one raw cell."""
+    try:
+        return [f"{cell['cell_type']}\n{''.join(cell['source'])}" for cell in json.loads(content)["cells"]]
+    except (ValueError, LookupError, TypeError):
+        return [f"raw\n{content.decode(errors='replace')}"]
+
 
 def tool_of(content: bytes) -> Tool | None:
-    """Say for which tool a notebook was written, if for either."""
-    try:
-        texts = [f"{cell['cell_type']}:{''.join(cell['source'])}" for cell in json.loads(content)["cells"]]
-    except (ValueError, LookupError, TypeError):
-        # One that is damaged must be reported, and never be handed out as a plain file.
-        texts = ["```otter"] if b"BEGIN QUESTION" in content else []
-    if any(map(_OTTER_CELL.search, texts)):
+    """Say for which tool a notebook was written, if for either. A damaged one must not pass for a plain file."""
+    if any(map(_OTTER_CELL.search, cell_texts(content))):
         return "Otter"
     return "nbgrader" if b'"grade_id"' in content or b"BEGIN SOLUTION" in content else None
+
+
+def is_master(name: str, content: bytes) -> bool:
+    return name.endswith(".ipynb") and bool(tool_of(content))
 
 
 def cell_of(node: Any) -> Cell:

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
@@ -66,6 +67,7 @@ def read(path: Path, notebook: NotebookNode) -> Master:
         cell.metadata.pop(_QUESTION, None)
     transformed._add_nbmeta_config(transformed.transformed_nb)
     possible = sum(each.points for each in questions if each.test_file)
+    scale = grading.points_possible / possible if grading.points_possible and possible else 1
     seed, variable = grading.seed, grading.seed_variable
     if assignment.seed.variable:
         seed, variable = assignment.seed.autograder_value, assignment.seed.variable
@@ -78,12 +80,11 @@ def read(path: Path, notebook: NotebookNode) -> Master:
         path.name,
         "Otter",
         slots,
-        questions,
+        tuple(replace(each, points=scale * each.points) if each.test_file else each for each in questions),
         nbformat.writes(transformed.transformed_nb),
         {path.name: nbformat.writes(student), **released},
         _SECONDS,
         "" if seed is None else seeding,
-        grading.points_possible / possible if grading.points_possible and possible else 1,
         *(
             tuple(map(_within, names))
             for names in (assignment.files, assignment.autograder_files, assignment.student_files)

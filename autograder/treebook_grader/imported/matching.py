@@ -56,30 +56,28 @@ class Template:
         """Give the cells in the student's order, with each locked one as the author wrote it, and none missing."""
         cells = [cell for cell in cells if cell.label != IGNORED]
         found = self._match(cells)
-        placed, before = [], -1
+        placed, before, present = [], -1, set(found.values())
         for at, cell in enumerate(cells):
+            has_content = bool(cell.source.strip() or cell.attachments)
             if at not in found:
-                after = (
-                    found[min(later)] if (later := [one for one in found if one > at]) else len(self.slots)
-                )
-                slot = self._added_to(before, after, set(found.values()))
-                is_own = bool(cell.source.strip() or cell.attachments) and cell.digest not in self._digests
-                placed.append(Placed(cell, slot, is_own))
+                after = next((found[one] for one in range(at, len(cells)) if one in found), len(self.slots))
+                is_own = has_content and cell.digest not in self._digests
+                placed.append(Placed(cell, self._added_to(before, after, present), is_own))
                 continue
             given = self.slots[before := found[at]]
             if given.role == "locked":
-                placed.append(Placed(replace(given.cell, source=given.full_source), before, is_locked=True))
+                placed.append(Placed(given.cell, before, is_locked=True))
             else:
                 # nbgrader gives a cell its type back.
                 kind = given.cell.kind if given.cell.label else cell.kind
-                is_own = cell.digest != given.cell.digest and bool(cell.source.strip() or cell.attachments)
-                placed.append(Placed(replace(cell, kind=kind), before, is_own))
+                placed.append(
+                    Placed(replace(cell, kind=kind), before, has_content and cell.digest != given.cell.digest)
+                )
         for slot, given in enumerate(self.slots):
-            if given.role == "locked" and slot not in found.values():
+            if given.role == "locked" and slot not in present:
                 above = [at for at, each in enumerate(placed) if each.slot is not None and each.slot < slot]
-                cell = replace(given.cell, source=given.full_source)
                 placed.insert(
-                    max(above, default=-1) + 1, Placed(cell, slot, is_locked=True, is_restored=True)
+                    max(above, default=-1) + 1, Placed(given.cell, slot, is_locked=True, is_restored=True)
                 )
         return placed
 

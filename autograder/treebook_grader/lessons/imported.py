@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 from treebook_grader import imported
 from treebook_grader.errors import AuthorError
 from treebook_grader.files import write
-from treebook_grader.imported.assignment import Master, Question, tool_of
+from treebook_grader.imported.assignment import Master, Question, is_master, tool_of
 from treebook_grader.imported.matching import Template
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.results import LessonSheet
@@ -60,15 +60,14 @@ class ImportedLesson:
     @cached_property
     def masters(self) -> list[Master]:
         code = [path.read_bytes() for path in sorted(Path(imported.__file__).parent.glob("*.py"))]
-        stamp = sha256(
-            repr((self.folder.digest, code, version("nbgrader"), version("otter-grader"))).encode()
-        ).hexdigest()
+        tools = version("nbgrader"), version("otter-grader")
+        stamp = sha256(repr((self.folder.digest, code, tools)).encode()).hexdigest()
         with suppress(OSError, ValueError):
             stored, masters = _STORED.validate_json((self.folder.path / CONVERTED).read_bytes())
             if stored == stamp:
                 return masters
-        names = [name for name in self.folder.files if "/" not in name and name.endswith(".ipynb")]
-        masters = [self._read(name) for name in names if tool_of(self.folder.files[name])]
+        files = self.folder.files
+        masters = [self._read(name) for name in files if "/" not in name and is_master(name, files[name])]
         with suppress(OSError):
             write(self.folder.path / CONVERTED, _STORED.dump_json((stamp, masters)))
         return masters
@@ -95,12 +94,10 @@ class ImportedLesson:
     def sheet(self) -> LessonSheet:
         """The lesson's sheet, with the course's points. Nobody is asked to mark a question that has none."""
         points, statements, rubrics = {}, {}, dict[str, str]()
-        for name, (master, question) in self.all_questions.items():
-            scale = master.scale if question.rubric is None else 1
-            worth = round(self.settings.points_of(self.stem, name, scale * question.points), 4)
-            if not self.settings.skips(self.stem, name) and (
-                question.rubric is None or (worth and self.settings.written)
-            ):
+        for name, (_, question) in self.all_questions.items():
+            worth = round(self.settings.points_of(self.stem, name, question.points), 4)
+            counts = question.rubric is None or (worth and self.settings.written)
+            if counts and not self.settings.skips(self.stem, name):
                 points[name], statements[name] = worth, question.statement
                 rubrics |= {} if question.rubric is None else {name: question.rubric}
         return LessonSheet(self.stem, self.stem, points, statements, rubrics)
@@ -120,47 +117,50 @@ class ImportedLesson:
         """What lies beside a student's notebooks when they are run."""
         return self.files_at(name for master in self.masters for name in (*master.shared, *master.private))
 
+    @property
+    def student_made_files(self) -> dict[str, bytes]:
+        """The author's versions of the files that a student is to write."""
+        return self.files_at(name for master in self.masters for name in master.student_made)
+
+    @property
+    def solution_files(self) -> dict[str, bytes]:
+        solved = {master.name: master.solution.encode() for master in self.masters}
+        return self.grader_files | self.student_made_files | solved
+
     def files_at(self, places: Iterable[str]) -> dict[str, bytes]:
         """Give the files at or below these paths, but never a source notebook or nbgrader's settings."""
         wanted = set(places)
         if missing := [place for place in wanted if not (self.folder.path / place).exists()]:
-            raise self.folder.error(
-                min(missing), None, "The assignment's config lists this, and it is not there."
-            )
+            raise self.folder.error(min(missing), None, "The assignment's config lists this missing file.")
         return {
             name: content
             for name, content in self.folder.files.items()
             if any(PurePosixPath(name).is_relative_to(place) for place in wanted)
-            and not (name.startswith("nbgrader/") or (name.endswith(".ipynb") and tool_of(content)))
+            and not (name.startswith("nbgrader/") or is_master(name, content))
         }
 
     @cached_property
     def libraries(self) -> list[str]:
         """What the author's code imports, for workers to load in advance. No student has a say in it."""
         texts = [
-            content.decode(errors="replace")
-            for name, content in self.grader_files.items()
-            if name.endswith(".py")
+            text.decode(errors="replace") for name, text in self.grader_files.items() if name.endswith(".py")
         ]
         for master in self.masters:
             texts += [
                 each.full_source or each.cell.source for each in master.slots if each.cell.kind == "code"
             ]
-            texts += [each.test_file for each in master.questions]
             # Otter's own test code needs these.
-            texts += ["import nbformat\nimport fica\nimport frontmatter"] if master.tool == "Otter" else []
-        found = {
-            name
-            for text in texts
-            for parent, child, plain in _IMPORT.findall(text)
-            for name in (parent, parent and f"{parent}.{child}", plain)
-        }
+            texts += [
+                f"import nbformat\nimport fica\nimport frontmatter\n{each.test_file}"
+                for each in master.questions
+                if each.test_file
+            ]
+        imports = _IMPORT.findall("\n".join(texts))
+        found = {name for parent, child, plain in imports for name in (parent or plain, f"{parent}.{child}")}
         own = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self.folder.files}
         left_out = {"", "otter", *own, *sys.stdlib_module_names}
         return sorted(
-            name
-            for name in found
-            if name.partition(".")[0] not in left_out and not name.startswith("treebook")
+            name for name in found if name.split(".")[0] not in left_out and not name.startswith("treebook")
         )
 
     def _read(self, name: str) -> Master:
@@ -183,15 +183,13 @@ class ImportedLesson:
             raise
         except Exception as error:
             cause = " ".join(re.sub(r"\x1b\[[\d;]*m", "", str(error) or type(error).__name__).split())
-            raise self.folder.error(
-                name, None, f"This {tool} notebook cannot be used: {cause[-400:].rstrip('.')}."
-            ) from None
+            problem = f"This {tool} notebook cannot be used: {cause[-400:].rstrip('.')}."
+            raise self.folder.error(name, None, problem) from None
 
 
 def _require_python_source(notebook: Any) -> None:
-    language = notebook.metadata.get("kernelspec", {}).get("language") or notebook.metadata.get(
-        "language_info", {}
-    ).get("name", "python")
+    kernel, info = (notebook.metadata.get(key, {}) for key in ("kernelspec", "language_info"))
+    language = kernel.get("language") or info.get("name", "python")
     if not language.lower().startswith("python"):
         raise ValueError(f"its kernel is for {language}, and treebook runs only Python")
     for number, cell in enumerate(notebook.cells, 1):

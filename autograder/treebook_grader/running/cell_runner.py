@@ -1,15 +1,16 @@
 """The grader's side of a worker that runs an nbgrader or Otter notebook. It sends each cell when its turn comes."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import Base64Bytes, BaseModel, Field, TypeAdapter, ValidationError
 
 from treebook.checking.calls import Stopped
 from treebook.judging.answers import Lack
-from treebook_grader.imported.assignment import Master
+from treebook_grader.imported.assignment import Master, Question
 from treebook_grader.running.cell_records import OverBudget
 from treebook_grader.running.launching import Launcher, MachineFault
 from treebook_grader.running.session import start_worker
@@ -20,20 +21,29 @@ _MOST_ENDED_WORKERS = 25
 _FILES = TypeAdapter(dict[str, Base64Bytes])
 
 
-class OtterTestResult(BaseModel):
-    """One run of an Otter test."""
+class CellStep(NamedTuple):
+    """Code to run, and the position among the notebook's cells of the cell that it is, or follows."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
-    score: float = 0
-    # What Otter says of each case, or "" if it passed.
+    source: str
+    place: int
+    is_own: bool = False
+    is_hidden: bool = False
+    # Whether to keep what it shows, and the question that it is there to test.
+    shows: bool = False
+    tests: str = ""
+
+
+class OtterTestResult(BaseModel, allow_inf_nan=False):
+    """One run of an Otter test: the share of its points, and what Otter says of each case, or "" if it passed."""
+
+    share: float = 0
     failures: list[str] = []
     lack: Lack = ""
 
 
-class CellResult(BaseModel):
+class CellResult(BaseModel, allow_inf_nan=False):
     """What a cell did. The student's code could have written any of it."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
     # The type of the error that ended it, and what a machine might have that would have prevented that.
     error: str = ""
     message: str = ""
@@ -42,11 +52,10 @@ class CellResult(BaseModel):
     line: int = 0
     origin: tuple[int, int] | None = None
     timed_out: bool = False
-    # Whether the author's code wrote to stderr, and the text of the last expression's value.
+    # Whether the author's code wrote to stderr, or got a NaN that numpy had warned of. The last expression's value.
     complained: bool = False
+    met_nan: bool = False
     value: str = ""
-    # Whether numpy warned of a NaN, which numpy.testing takes to equal another.
-    made_nan: bool = False
     # A shell command that was left out.
     command: str = ""
     checks: dict[str, OtterTestResult] = {}
@@ -54,24 +63,31 @@ class CellResult(BaseModel):
     text: str = ""
     figures: list[Annotated[str, Field(pattern=r"^[A-Za-z0-9+/=]+$")]] = []
     seconds: float = 0
-    # Whether the worker had by then been sent anything that students may not see. The grader sets this.
+    # The grader sets these: whether the worker had been sent anything hidden, and whether the cell ended a worker.
     is_tainted: bool = False
-    # Whether it ended a worker, so that the present one has not run it.
     is_fatal: bool = False
 
-    def check(self, question: str) -> OtterTestResult:
-        return self.checks.get(question, OtterTestResult())
+    def check(self, question: Question) -> OtterTestResult:
+        return self.checks.get(question.name, OtterTestResult())
 
+    def share(self, question: Question) -> float | None:
+        """Give the share of its points that a test gave here, or None where nbgrader would stop at too many."""
+        if question.test_file:
+            return min(max(self.check(question).share, 0), 1)
+        if self.error or self.complained or self.met_nan:
+            return 0
+        # Importing nbgrader takes a second, and it gives full marks for all that is not a number.
+        if not question.points or not re.match(r"[\d.+-]|inf|nan", self.value):
+            return 1
+        from nbgrader.utils import get_partial_grade
 
-@dataclass(frozen=True)
-class CellStep:
-    source: str
-    is_own: bool = False
-    is_hidden: bool = False
-    # Code to run first.
-    seeds: str = ""
-    # Whether to keep what it shows.
-    shows: bool = False
+        with suppress(ValueError):
+            return get_partial_grade({"data": {"text/plain": self.value}}, question.points) / question.points
+        return None
+
+    def passes(self, question: Question) -> bool:
+        # One of Otter's cases may fail that has no points.
+        return self.share(question) == 1 and not any(self.check(question).failures)
 
 
 @dataclass
@@ -88,24 +104,26 @@ class CellRunner:
     is_tainted: bool = False
     _worker: WatchedWorker | None = field(default=None, init=False)
 
-    def run_all(self, steps: Sequence[CellStep], unchecked: Mapping[str, CellStep]) -> list[CellResult]:
-        """Run the steps, and then one for each Otter question that they did not check, which may be left out.
+    def run_all(self, steps: Sequence[CellStep]) -> list[CellResult]:
+        """Run the steps. One that ends the worker fails, and a new worker runs the others.
 
-        A step that ends the worker fails, and a new worker runs the others. Raises OverBudget or MachineFault.
+        Raises OverBudget or MachineFault.
         """
-        fatal: dict[int, CellResult] = {}
-        was_tainted = self.is_tainted
+        fatal, was_tainted = dict[int, CellResult](), self.is_tainted
+        # The assignment's own files are not the student's to answer for.
+        room = self.launcher.limits.disk_mb + (sum(map(len, self.files.values())) >> 20)
+        limits = self.launcher.limits.model_copy(update={"disk_mb": room})
         while len(fatal) <= _MOST_ENDED_WORKERS:
-            self.is_tainted = was_tainted
-            done: list[CellResult] = []
+            self.is_tainted, done = was_tainted, list[CellResult]()
             try:
-                self._start()
-                for name, step in [*(("", step) for step in steps), *unchecked.items()]:
-                    is_due = not any(name in each.checks for each in done) if name else True
-                    done.append(
-                        fatal.get(len(done)) or (self.run(len(done), step) if is_due else CellResult())
-                    )
+                self._worker = start_worker(self.launcher, self.libraries, limits)
+                self._worker.send(("place", self.files))
+                self._worker.send(("run_cells", self.master.tool))
+                for number, step in enumerate(steps):
+                    done.append(fatal.get(number) or self.run(number, step, self.seconds))
                 return done
+            except Killed as fault:
+                raise MachineFault(str(fault)) from None
             except Stopped as stop:
                 self.close()
                 fatal[len(done)] = CellResult(
@@ -113,60 +131,36 @@ class CellRunner:
                 )
         raise OverBudget(f"more than {_MOST_ENDED_WORKERS} of its cells had to be stopped")
 
-    def run(self, number: int, step: CellStep, seconds: float | None = None) -> CellResult:
-        """Run one cell and return what it did. Raises Stopped if the worker is no longer fit for use."""
+    def run(self, number: int, step: CellStep, seconds: float) -> CellResult:
+        """Run one cell and return what it did. Raises Stopped or Killed if the worker is no longer fit for use."""
         self.is_tainted |= step.is_hidden
-        limit = seconds or self.seconds
-        reply = self._ask(("run", number, step.source, step.is_own, step.seeds, limit, step.shows), limit)
+        order = ("run", number, step.source, step.is_own, step.shows, self.master.seeding, seconds)
         try:
-            ran = CellResult.model_validate_json(reply)
+            ran = CellResult.model_validate_json(self.ask(order, seconds))
         except ValidationError:
             raise garbled() from None
         if ran.error == "MemoryError":
             # What filled the memory may still be in a variable, and would fail every later cell.
             raise out_of_memory(self.launcher.limits)
-        ran.is_tainted = self.is_tainted
+        ran.is_tainted, ran.is_fatal = self.is_tainted, False
         return ran
 
-    def rewind(self, number: int, names: Collection[str]) -> None:
-        self._ask(("rewind", number, names), self.seconds)
-
     def written_files(self) -> dict[str, bytes]:
-        with suppress(Stopped, ValidationError):
-            return _FILES.validate_json(self._ask(("written_files",), self.seconds))
-        return {}
-
-    def close(self) -> None:
-        worker, self._worker = self._worker, None
-        if worker:
-            worker.end()
-
-    def _start(self) -> None:
-        limits = self.launcher.limits
-        # The assignment's own files are not the student's to answer for.
-        room = limits.disk_mb + (sum(map(len, self.files.values())) >> 20)
         try:
-            self._worker = start_worker(
-                self.launcher, self.libraries, limits.model_copy(update={"disk_mb": room})
-            )
+            return _FILES.validate_json(self.ask(("written_files",), self.seconds))
         except Killed as fault:
             raise MachineFault(str(fault)) from None
-        self._worker.send(("place", self.files))
-        self._worker.send(("run_cells", self.master.tool))
+        except (Stopped, ValidationError):
+            return {}
 
-    def _ask(self, order: tuple[Any, ...], seconds: float) -> bytes:
+    def ask(self, order: tuple[Any, ...], seconds: float) -> bytes:
         """The worker interrupts a cell at its limit. This ends one that does not stop then, or that only waits."""
-        if not (worker := self._worker):
-            raise garbled()
+        worker, limits = self._worker, self.launcher.limits
+        assert worker
         worker.send(order)
         while True:
-            allowance = Allowance(
-                1.2 * seconds + 1, max(seconds, self.launcher.limits.wall_seconds), self.budget
-            )
-            try:
-                tag, payload = worker.receive(allowance)
-            except Killed as fault:
-                raise MachineFault(str(fault)) from None
+            allowance = Allowance(1.2 * seconds + 1, max(seconds, limits.wall_seconds), self.budget)
+            tag, payload = worker.receive(allowance)
             if tag is Tag.RESULT:
                 return payload
             if tag is Tag.BORROW:
@@ -174,4 +168,8 @@ class CellRunner:
                 self.is_tainted |= any(each.has_hidden_tests for each in asked)
                 worker.send(asked[0].test_file if asked else "")
             elif tag is not Tag.STEP:
-                raise out_of_memory(self.launcher.limits) if tag is Tag.CRASH else garbled()
+                raise out_of_memory(limits) if tag is Tag.CRASH else garbled()
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.end()

@@ -5,14 +5,14 @@ numbers from it, and quotes the student's and the handout's own text.
 """
 
 import builtins
-from collections.abc import Iterator
+import re
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 
 from treebook.checking.pictures import fenced
-from treebook_grader.grading.imported.run import NotebookRun, is_passed, run_notebooks, share, trimmed
-from treebook_grader.grading.imported.tutor import find_lines
+from treebook_grader.grading.imported.run import NotebookRun, run_notebooks, trimmed
+from treebook_grader.grading.imported.tutor import find_lines, trace_test
 from treebook_grader.grading.notebook import joined_doubts
 from treebook_grader.imported.assignment import Question, as_markdown
 from treebook_grader.lessons.imported import ImportedLesson
@@ -25,6 +25,8 @@ from treebook_grader.work import Work
 _MOST_PROBLEMS, _LONGEST_CODE = 5, 20_000
 _STOPPED = "It was stopped for taking too long. Is there an endless loop?"
 _NO_TRACE = "The notebook has no trace of it, so it may have been set after the notebook was handed out."
+_NAN = "The test was given a NaN, which is not a number. It comes of such steps as 0 / 0 or 0 * log(0)."
+_EXPECTS_NAN = re.compile(r"(?i)(?:\b|is|_)nan\b|is(?:na|null)\b")
 _LACKS = {
     "library": "It needs a library or a module that the grader does not have.",
     "file": "It needs a file that was not handed in, or that the grader cannot reach.",
@@ -41,17 +43,23 @@ def grade_imported(work: Work, runner: Runner, lesson: ImportedLesson) -> Lesson
         results[name] = ExerciseResult(name, 0, points, False, "", absence, manual=name in sheet.rubrics)
     try:
         for run in run_notebooks(work, runner, lesson):
-            results |= {name: _for_marker(run, name) for name in run.questions if name in sheet.rubrics}
-            results |= _with_advice(run, tested(run))
+            scored = tested(run)
+            results |= scored | {name: _for_marker(run, name) for name in run.questions.keys() - scored}
+            attempted = [name for name, each in scored.items() if each.attempted]
+            # The scores are known by now, and nothing that goes wrong in the search may cost them.
+            with suppress(Exception):
+                for name, advice in find_lines(
+                    run, attempted if any(scored[n].observation for n in attempted) else ()
+                ):
+                    results[name] = replace(results[name], advice=advice.text, line=advice.line)
             problems += [
                 f"{run.where(at).capitalize()} of {run.master.name}: {_error(run, ran)}"
-                for at, ran in enumerate(run.done[: len(run.steps)])
+                for at, ran in enumerate(run.done)
                 if run.steps[at].is_own and ran.error not in ("", "NotImplementedError")
             ]
     except OverBudget as error:
         return LessonResult(sheet.stem, "needs_review", sheet.max_score, reason=str(error))
-    reason = joined_doubts(exercises := tuple(results.values()))
-    first = tuple(problems[:_MOST_PROBLEMS])
+    reason, first = joined_doubts(exercises := tuple(results.values())), tuple(problems[:_MOST_PROBLEMS])
     return LessonResult(
         sheet.stem, "needs_review" if reason else "graded", sheet.max_score, reason, exercises, first
     )
@@ -63,68 +71,51 @@ def tested(run: NotebookRun) -> dict[str, ExerciseResult]:
 
 
 def _tested(run: NotebookRun, name: str, question: Question) -> ExerciseResult:
-    ran, points = run.done[run.position(question)], run.points[name]
-    earned = share(question, ran)
-    region = [each for each in run.placed if each.slot in question.slots]
+    at, points = run.position(question), run.points[name]
+    ran, region = run.done[at], [each for each in run.placed if each.slot in question.slots]
     code = "\n\n".join(each.cell.source for each in region if each.is_own and each.cell.kind == "code")
-    result = ExerciseResult(name, round(points * (earned or 0), 4), points, code=code[:_LONGEST_CODE])
-    result = replace(result, checks=tuple(_lines(run, question, ran)))
-    if is_passed(question, ran):
-        is_suspect = ran.made_nan and not question.test_file
-        return replace(result, flags=("passes with numpy's warning of a NaN",) if is_suspect else ())
-    sources = sorted(run.test(question).sources)
-    own = [at for at in sources if run.steps[at].is_own]
+    failures, share = ran.check(question).failures, ran.share(question)
+    checks = tuple(
+        CheckResult(f"Case {number + 1}.", failures[number : number + 1] == [""], case.is_hidden)
+        for number, case in enumerate(question.cases)
+    ) or (CheckResult("The test cell.", ran.passes(question), run.steps[at].is_hidden),)
+    result = ExerciseResult(
+        name, round(points * (share or 0), 4), points, code=code[:_LONGEST_CODE], checks=checks
+    )
+    if ran.passes(question):
+        return result
+    sources = sorted(trace_test(run, question).sources)
+    own = [step for step in sources if run.steps[step].is_own]
     # The student may have answered in a cell of their own, anywhere.
     known = {slot for each in run.questions.values() for slot in each.slots}
-    if question.slots and not code and all(run.placed[run.places[at]].slot in known for at in own):
-        has_trace = region or any(
-            each.slot == question.test_slot and not each.is_restored for each in run.placed if each.is_locked
-        )
+    if question.slots and not code and all(run.placed[run.steps[step].place].slot in known for step in own):
+        has_trace = region or not (question.test_file or run.placed[run.steps[at].place].is_restored)
         doubt = "" if has_trace or not points else _NO_TRACE
         return replace(result, attempted=bool(result.score), observation="Not attempted.", doubt=doubt)
-    lacks = [*(run.done[at].lack for at in sources), ran.lack, ran.check(question.name).lack]
-    doubts = ["Its test gave more than the question's points."] if earned is None else []
+    lacks = [*(run.done[step].lack for step in sources), ran.lack, ran.check(question).lack]
+    doubts = ["Its test gave more than the question's points."] if share is None else []
     doubts += [_LACKS[lack] for lack in lacks if lack in _LACKS and points]
-    errors = [
-        f"Your cell did not run to its end. {_error(run, run.done[at])}" for at in own if run.done[at].error
-    ]
-    observation = "\n".join([*errors[-1:], _failure(run, question, ran)])
-    return replace(result, observation=observation, doubt="".join(doubts[:1]))
+    if ran.met_nan and not (ran.error or question.test_file) and _EXPECTS_NAN.search(run.steps[at].source):
+        doubts.append("Its test may expect the NaN that numpy warned of.")
+    errors = [run.done[step] for step in own if run.done[step].error]
+    observation = "".join(f"Your cell did not run to its end. {_error(run, each)}\n" for each in errors[-1:])
+    return replace(
+        result, observation=observation + _failure(run, question, ran, checks), doubt="".join(doubts[:1])
+    )
 
 
-def _with_advice(run: NotebookRun, results: dict[str, ExerciseResult]) -> dict[str, ExerciseResult]:
-    if not any(each.attempted and each.observation for each in results.values()):
-        return results
-    open_cells = [each.cell for each in run.master.slots if each.role != "locked"]
-    given = {line.strip() for cell in open_cells for line in cell.source.splitlines()}
-    # The scores are known by now, and nothing that goes wrong in the search may cost them.
-    with suppress(Exception):
-        tests = {name: run.test(run.questions[name]) for name, each in results.items() if each.attempted}
-        for name, advice in find_lines(run.worker, run.steps, run.done, tests, given):
-            results[name] = replace(results[name], advice=advice.text, line=advice.line)
-    return results
-
-
-def _lines(run: NotebookRun, question: Question, ran: CellResult) -> Iterator[CheckResult]:
-    if question.test_slot is not None:
-        is_hidden = run.master.slots[question.test_slot].has_hidden_tests
-        yield CheckResult("The test cell.", is_passed(question, ran), is_hidden)
-    failures = ran.check(question.name).failures
-    for at, case in enumerate(question.cases):
-        yield CheckResult(f"Case {at + 1}.", failures[at : at + 1] == [""], case.is_hidden)
-
-
-def _failure(run: NotebookRun, question: Question, ran: CellResult) -> str:
+def _failure(run: NotebookRun, question: Question, ran: CellResult, checks: tuple[CheckResult, ...]) -> str:
     """Say which test fails, in the handout's own words."""
     if question.test_slot is None:
         stopped = f" {_STOPPED}" if ran.timed_out else ""
-        for case, line in zip(question.cases, _lines(run, question, ran), strict=True):
+        for case, line in zip(question.cases, checks, strict=False):
             if not (line.passed or case.is_hidden):
                 code = fenced("python", case.code.strip())
                 return f"This test fails:\n{code}\n{case.failure_message}{stopped}".strip()
         return f"A hidden test fails.{stopped}"
     if not ran.error:
-        return "The test reports a fault." if ran.complained else "The test does not give all its points."
+        fault = "The test reports a fault." if ran.complained else "The test does not give all its points."
+        return _NAN if ran.met_nan else fault
     slot = run.master.slots[question.test_slot]
     full, visible = (trimmed(source).split("\n") for source in (slot.full_source, slot.cell.source))
     blocks = SequenceMatcher(None, full, visible, autojunk=False).get_matching_blocks()
@@ -135,12 +126,8 @@ def _failure(run: NotebookRun, question: Question, ran: CellResult) -> str:
 
 def _error(run: NotebookRun, ran: CellResult) -> str:
     kind = ran.error[:50] if hasattr(builtins, ran.error) or not ran.is_tainted else "An error"
-    text = (
-        f"{kind}: {ran.message[:300].rstrip('.')}."
-        if ran.message and not ran.is_tainted
-        else f"{kind} was raised."
-    )
-    text = _STOPPED if ran.timed_out else text
+    message = "" if ran.is_tainted else ran.message[:300].rstrip(".")
+    text = _STOPPED if ran.timed_out else f"{kind}: {message}." if message else f"{kind} was raised."
     at, number = ran.origin or (-1, 0)
     lines = run.steps[at].source.split("\n") if 0 <= at < len(run.steps) and run.steps[at].is_own else []
     if 0 < number <= len(lines):

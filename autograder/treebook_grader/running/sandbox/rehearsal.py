@@ -16,7 +16,7 @@ from treebook.checking.drawing import make_spare
 from treebook.kinds import kinds
 from treebook_data import FOLDER
 from treebook_grader.running.worker.kernel import preload
-from treebook_grader.running.worker.statements import statements_of
+from treebook_grader.running.worker.statements import parse_cell
 
 # As many as a lesson's checks usually draw. Making one takes longer than all else that a short lesson does.
 _SPARE_FIGURES = 4
@@ -34,7 +34,7 @@ def rehearse() -> None:
     # Python tunes a function to its types only after several calls.
     for column, other in [("x", "y"), ("y", "x")] * 6:
         _count(pickle.loads(pickle.dumps(table)), column, other)
-    statements_of(0, "rehearsal", "%matplotlib inline\nx = (")
+    parse_cell("%matplotlib inline\nx = (")
     invoke(_draw, (), kinds()["plot"])
     for _ in range(_SPARE_FIGURES):
         make_spare()

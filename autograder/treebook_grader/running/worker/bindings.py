@@ -4,7 +4,7 @@ import builtins
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any
@@ -17,113 +17,111 @@ _UNBOUND = object()
 
 
 class Rank(IntEnum):
-    """How good a claim a binding has to be the answer.
+    """How good a claim a binding has to be the answer. It beats those above it here, and earlier equals."""
 
-    A binding beats those above it in this list. Among equals, the last in the notebook wins.
-    """
-
-    INCIDENTAL = auto()  # a loop variable, a star import, or data under a function's name
+    INCIDENTAL = auto()  # a loop variable, a star import, data under a function's name, or no exercise's name
     STUB = auto()
     SECOND_BEST = auto()  # a library's function, or a value of the wrong sort
-    BROKEN = auto()  # the rank of an attempt that failed, and so bound nothing
-    ATTEMPT = auto()
+    ATTEMPT = auto()  # the only rank that beats a statement which failed to bind the name
 
 
 @dataclass(eq=False)
 class Binding:
+    """A value that a statement gave to a name."""
+
+    name: str
     statement: Statement
     value: Any
-    # For a function: whether the student wrote it, and whether it is still a stub.
-    own: bool
-    stub: bool
+    # The rest is for an exercise's name. Of a function: whether the student wrote it, and whether it is a stub.
+    kind: Kind | None = None
+    is_own: bool = False
+    is_stub: bool = False
+
+    @property
+    def rank(self) -> Rank:
+        """Its rank as the value is now: a later cell may have filled a table in, or given a class its methods."""
+        kind, names, value = self.kind, self.statement.names, self.value
+        if not kind or (names.has_star and not (self.is_own or kind.is_of_sort(value))):
+            return Rank.INCIDENTAL
+        if self.name in names.loop_variables and not kind.is_variable:
+            return Rank.INCIDENTAL
+        if not callable(value) and is_stub(value):
+            return Rank.STUB
+        if kind.is_variable or not kind.is_code:
+            return Rank.ATTEMPT if kind.is_of_sort(value) else Rank.SECOND_BEST
+        if not callable(value):
+            return Rank.INCIDENTAL
+        if self.is_stub and (not isinstance(value, type) or is_stub(value)):
+            return Rank.STUB
+        return Rank.ATTEMPT if self.is_own else Rank.SECOND_BEST
 
 
 class Bindings:
+    """A namespace's history. With `as_seen`, the answer is what `check` would find, if that is any answer at all."""
+
     def __init__(self, namespace: dict[str, Any], wanted: Mapping[str, Kind], as_seen: bool) -> None:
-        """With `as_seen`, a name's answer is what `check` would find under it, if that is any answer at all."""
         self.namespace, self.wanted, self._as_seen = namespace, wanted, as_seen
         self.history: dict[str, list[Binding]] = defaultdict(list)
 
     def record(self, statement: Statement, before: dict[str, Any], finished: bool) -> set[str]:
-        """Note what `statement` has bound, given the namespace before it."""
+        """Note and return the names that `statement` has bound, given the namespace before it."""
         names = statement.names
         bound = {name for name, value in self.namespace.items() if before.get(name, _UNBOUND) is not value}
         # Assigning the same small number again changes nothing that could be seen.
-        if finished and not hasattr(statement.node, "body"):
+        if finished and not hasattr(names.node, "body"):
             bound |= names.binds & self.namespace.keys()
         for name in bound:
-            value = self.namespace[name]
-            own = callable(value) and (
-                name in names.definitions
-                or names.has_code
-                or any(map(is_students, [value, *map(before.get, names.reads)]))
-            )
-            wraps_stub = name in names.reads and self.is_stub(name, before.get(name, _UNBOUND))
-            imports_stub = names.has_star and name in self.wanted and is_stub(value)
-            history = self.history[name]
-            history.append(
-                Binding(statement, value, own, names.definitions.get(name, wraps_stub or imports_stub))
-            )
-            history.sort(key=lambda binding: binding.statement.order)
+            binding = Binding(name, statement, value := self.namespace[name], self.wanted.get(name))
+            if binding.kind and callable(value):
+                sources = [value, *map(before.get, names.reads)]
+                binding.is_own = names.has_code or any(map(is_students, sources))
+                wraps_stub = name in names.reads and self.holds_stub(name, before)
+                imports_stub = names.has_star and is_stub(value)
+                binding.is_stub = names.definitions.get(name, wraps_stub or imports_stub)
+            self.history[name].append(binding)
+            self.history[name].sort(key=lambda one: one.statement.order)
         return bound
 
-    def rank(self, name: str, binding: Binding) -> Rank:
-        kind, names = self.wanted[name], binding.statement.names
-        is_imported = names.has_star and not (binding.own or kind.is_of_sort(binding.value))
-        if is_imported or (name in names.loop_variables and not kind.is_variable):
-            return Rank.INCIDENTAL
-        if not callable(binding.value) and is_stub(binding.value):
-            return Rank.STUB
-        if kind.is_variable or not kind.is_code:
-            return Rank.ATTEMPT if kind.is_of_sort(binding.value) else Rank.SECOND_BEST
-        if not callable(binding.value):
-            return Rank.INCIDENTAL
-        # A later cell may have given a class its methods.
-        is_blank = binding.stub and (not isinstance(binding.value, type) or is_stub(binding.value))
-        return Rank.STUB if is_blank else Rank.ATTEMPT if binding.own else Rank.SECOND_BEST
-
     def answer(self, name: str) -> Binding | None:
-        seen = self.current(name) if self._as_seen else None
-        is_fit = seen and (callable(seen.value) or self.wanted[name].is_of_sort(seen.value))
-        if seen and is_fit and self.rank(name, seen) is not Rank.STUB:
+        seen = self._holding(name, self.namespace) if self._as_seen else None
+        if (
+            seen
+            and (callable(seen.value) or self.wanted[name].is_of_sort(seen.value))
+            and seen.rank != Rank.STUB
+        ):
             return seen
-        return max(reversed(self.history[name]), key=lambda binding: self.rank(name, binding), default=None)
+        return max(reversed(self.history[name]), key=lambda one: one.rank, default=None)
 
-    def is_stub(self, name: str, value: Any) -> bool:
-        """Whether `value` is an untouched stub of the wanted `name`."""
-        binding = self.holding(name, value)
-        return name in self.wanted and binding is not None and self.rank(name, binding) is Rank.STUB
+    def holds_stub(self, name: str, namespace: Mapping[str, Any] | None = None) -> bool:
+        """Say whether the name holds an exercise's untouched stub, now or in an earlier `namespace`."""
+        binding = self._holding(name, namespace or self.namespace)
+        return binding is not None and binding.rank is Rank.STUB
 
-    def holding(self, name: str, value: Any) -> Binding | None:
+    def _holding(self, name: str, namespace: Mapping[str, Any]) -> Binding | None:
+        value = namespace.get(name, _UNBOUND)
         return next((one for one in reversed(self.history.get(name, ())) if one.value is value), None)
 
-    def current(self, name: str) -> Binding | None:
-        return self.holding(name, self.namespace.get(name, _UNBOUND))
-
     def reach(self, statement: Statement) -> tuple[set[str], list[Statement]]:
-        """The names that `statement` leads to as things stand, and the statements that bound them."""
-        names: set[str] = set()
-        statements = [statement]
+        """Give the names that `statement` leads to as things stand, and the statements that bound them."""
+        names, statements = set[str](), [statement]
         for reached in statements:
             for name in sorted(reached.names.reads - names):
                 names.add(name)
-                if (binding := self.current(name)) and binding.statement not in statements:
+                if (binding := self._holding(name, self.namespace)) and binding.statement not in statements:
                     statements.append(binding.statement)
         return names, statements
 
     def hide_stubs(self, names: Iterable[str]) -> None:
         """Let later cells see an answer, and not a second copy of its stub."""
-        for name in self.wanted.keys() & names:
-            if self.is_stub(name, self.namespace.get(name, _UNBOUND)):
-                answer = self.answer(name)
-                if answer and self.rank(name, answer) > Rank.STUB:
-                    self.namespace[name] = answer.value
+        for name in filter(self.holds_stub, self.wanted.keys() & names):
+            if (answer := self.answer(name)) and answer.rank > Rank.STUB:
+                self.namespace[name] = answer.value
 
-    def rewind(self, names: Iterable[str], statement: Statement) -> None:
-        """Give `names` the values that they had where `statement` stands, if they had any there."""
-        for name in names:
+    def rewind(self, statement: Statement) -> None:
+        """Give the names that it reaches the values that they had where it stands, if they had any there."""
+        for name in self.reach(statement)[0]:
             earlier = [one for one in self.history.get(name, ()) if one.statement.order < statement.order]
-            if earlier and not self.is_stub(name, earlier[-1].value):
+            if earlier and earlier[-1].rank is not Rank.STUB:
                 self.namespace[name] = earlier[-1].value
 
     def put_back_answers(self) -> set[str]:
@@ -133,7 +131,7 @@ class Bindings:
         self.namespace.update(answers)
         return moved
 
-    def put_back_called(self, callers: list[Statement]) -> set[str]:
+    def put_back_called(self, callers: Sequence[Statement]) -> set[str]:
         """Undo `sum = 0` or `helper = helper(x)` where `callers` call that name, and return such names."""
         moved = {}
         for name, history in self.history.items():
@@ -147,7 +145,7 @@ class Bindings:
 
 
 def is_students(value: Any) -> bool:
-    """Whether it is a function from the notebook, or from a file beside it."""
+    """Say whether it is a function from the notebook, or from a file beside it."""
     if not callable(value) or not isinstance(home := getattr(value, "__module__", None), str):
         return False
     file = getattr(sys.modules.get(home), "__file__", None)

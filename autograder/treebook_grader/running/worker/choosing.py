@@ -1,69 +1,115 @@
-"""Which statements of the cells that have a special role are run."""
+"""Which of a notebook's statements count as its code, and which of those are worth running."""
 
 import ast
+import builtins
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from treebook.checking.stubs import is_stub_statement
+from treebook.exercises import Kind
 from treebook_grader.running.cell_records import CellToRun
-from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.statements import Statement, parse_cell
 
 _UNPACKERS = {"sys", "base64", "tempfile", "zipfile"}
+# The keys 1 to 6 put this before a code cell's first line as they make it markdown.
+_HEADING_MARK = re.compile(r"\A#{1,6} (?=(?:def|class|import|from) \w|\w+ *=)")
+_BEGIN = re.compile(r"(\w+\.)?begin\(")
+# Without those that can reach a variable which the code does not name.
+_BUILTINS = {*vars(builtins), "display"} - {"eval", "globals", "locals", "vars"}
 
 
-def without_unpacking(statements: Sequence[Statement]) -> list[Statement]:
-    """Keep what the student may have added to the opening cell: all below `begin`, and definitions above."""
-    begun = next((one.order for one in statements if _is_begin(one)), (float("inf"), 0))
-    return [
-        one
-        for one in statements
-        if one.order > begun
-        or not one.names.has_call
-        or (isinstance(one.node, ast.Assign | ast.FunctionDef) and not one.names.reads & _UNPACKERS)
+def statements_of(position: int, cell: CellToRun) -> list[Statement]:
+    """Give the statements of the cell at `position`, as its role has them."""
+    parsed = parse_cell(_HEADING_MARK.sub("", cell.text) if cell.role == "text" else cell.text)
+    # A display is as if it stood under one `if ready(...):`.
+    guard = object() if cell.role == "display" else None
+    found = [
+        replace(one, cell=cell, order=(position, at), guard=guard or one.guard)
+        for at, one in enumerate(parsed)
     ]
+    if cell.role != "opening":
+        return found
+    # Its kit is never unpacked. The student may have added anything below `begin`, and definitions above.
+    end = next((at + 1 for at, one in enumerate(found) if _BEGIN.match(one.text)), len(found))
+    return [one for one in found[:end] if not _may_unpack(one)] + found[end:]
 
 
-def guard_all(statements: Sequence[Statement]) -> None:
-    """Treat a whole cell as if it stood under one `if ready(...):`."""
-    guard = ast.If(ast.Constant(True), [], [])
-    for statement in statements:
-        statement.guard = guard
+def _may_unpack(statement: Statement) -> bool:
+    names = statement.names
+    defines = isinstance(names.node, ast.Assign | ast.FunctionDef) and not names.reads & _UNPACKERS
+    return names.has_call and not defines
 
 
-def without_heading_mark(text: str) -> str:
-    """Remove the `#` that the keys 1 to 6 put before a code cell's first line as they make it markdown."""
-    return re.sub(r"\A#{1,6} (?=(?:def|class|import|from) \w|\w+ *=)", "", text)
-
-
-def revived(statements: Sequence[Statement], cells: Sequence[CellToRun], wanted: Collection[str]) -> set[int]:
-    """The positions of the text cells that hold code which the notebook needs and otherwise lacks.
+def without_text(statements: Sequence[Statement], wanted: Mapping[str, Kind]) -> list[Statement]:
+    """Drop the text cells, except those with code that the notebook needs and otherwise lacks.
 
     An old try that was turned into text on purpose is not needed, and so stays text.
     """
-    texts = {one.order[0] for one in statements if cells[one.order[0]].role == "text"}
+    code = [one for one in statements if one.cell.role != "text"]
+    texts = groupby((one for one in reversed(statements) if one.cell.role == "text"), lambda one: one.cell)
     checked = {one.checks: one.order for one in reversed(statements) if one.checks in wanted}
-    chosen: set[int] = set()
-    for position in sorted(texts, reverse=True):
-        cell = [one for one in statements if one.order[0] == position]
-        code = [one for one in statements if one.order[0] not in texts - chosen]
-        missing = {
-            name
+    for cell in (list(group) for _, group in texts):
+        is_missing = any(
+            (name in wanted or any(name in one.names.reads for one in code))
+            and name not in _attempted(one for one in code if one.order <= checked.get(name, one.order))
             for name in _attempted(cell)
-            if (name in wanted or any(name in one.names.reads for one in code))
-            and name not in _attempted([one for one in code if one.order <= checked.get(name, one.order)])
-        }
+        )
         # Prose does not parse, but an answer with a slip in it still starts with `def`.
-        if missing and all(one.node or one.names.definitions for one in cell):
-            chosen.add(position)
-    return chosen
+        if is_missing and all(one.code or one.names.definitions for one in cell):
+            code += cell
+    return sorted(code, key=lambda one: one.order)
 
 
-def _attempted(statements: Sequence[Statement]) -> set[str]:
+def _attempted(statements: Iterable[Statement]) -> set[str]:
     return {name for one in statements if not is_stub_statement(one.names.node) for name in one.names.binds}
 
 
-def _is_begin(statement: Statement) -> bool:
-    match statement.node:
-        case ast.Expr(ast.Call(ast.Name("begin") | ast.Attribute(attr="begin"))):
-            return True
-    return False
+def needed(statements: Sequence[Statement], wanted: Mapping[str, Kind]) -> set[Statement]:
+    """Find the statements that an answer may depend on. Under `if ready(...):`, no others are run."""
+    in_the_open = {name for one in statements if not one.guard for name in one.names.binds}
+    touching = defaultdict[str, list[Statement]](list)
+    for statement in statements:
+        for name in statement.names.binds | statement.names.changes:
+            touching[name].append(statement)
+    pending = [
+        statement
+        for name, kind in wanted.items()
+        for statement in touching[name]
+        if kind.is_variable or not kind.is_code or statement.names.has_code or not statement.guard
+    ]
+    found = set(pending)
+    for user in pending:
+        for name in user.names.reads - wanted.keys():
+            for one in touching[name]:
+                beside = one.guard is user.guard and (one.order < user.order or one.names.has_code)
+                if one not in found and (not one.guard or beside or name not in in_the_open):
+                    found.add(one)
+                    pending.append(one)
+    return found
+
+
+def unused_setup(statements: Sequence[Statement], wanted: Mapping[str, Kind]) -> set[Statement]:
+    """Find the given statements that work out or print the lesson's data, if no other statement names any of it.
+
+    It is all of them or none, since they may share a random generator or change each other's values.
+    """
+    setup = {one for one in statements if one.cell.role == "given" and _only_computes(one)}
+    data = {name for one in setup for name in one.names.binds}
+    others = [one.names for one in statements if one not in setup]
+    # A name that is bound nowhere may be a misspelt one of the data's.
+    known = _BUILTINS.union(*(names.binds for names in others)) - data
+    is_unused = all(names.reads <= known and not names.has_star for names in others)
+    return setup if is_unused and not any(kind.is_variable for kind in wanted.values()) else set()
+
+
+def _only_computes(statement: Statement) -> bool:
+    names = statement.names
+    if names.has_code or names.changes or not names.reads:
+        return False
+    # A constant, or a class that a call makes, may be named by a test or by a line that the tutor borrows.
+    if isinstance(names.node, ast.Assign):
+        return not any(re.match("[A-Z][A-Za-z]", name) for name in names.binds)
+    return isinstance(names.node, ast.Expr) and (not names.has_call or statement.text.startswith("print("))

@@ -1,39 +1,35 @@
 """Running a notebook's statements, so that each failure costs as little as it can."""
 
-import __future__
-
 import ast
 import asyncio
 import importlib
 import inspect
 import linecache
+import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence, Set
+from typing import NamedTuple
 
+import treebook
 from treebook.checking.names import Names
 from treebook.exercises import Kind
 from treebook.judging.answers import RunProblem
 from treebook_grader.running.cell_records import CellToRun
-from treebook_grader.running.worker import choosing, kernel, missing_dependencies
+from treebook_grader.running.worker import choosing, kernel
 from treebook_grader.running.worker.bindings import Bindings
-from treebook_grader.running.worker.showing import SCREEN
-from treebook_grader.running.worker.statements import Statement, statements_of
+from treebook_grader.running.worker.kernel import SCREEN
+from treebook_grader.running.worker.missing_dependencies import is_machines_fault, lack_behind
+from treebook_grader.running.worker.statements import Statement
 
-# Annotations are never evaluated, so one that names a deleted import costs nothing.
-_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 # What the student's kernel still held after the cell of imports was deleted.
 _USUAL_MODULES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "math": "math"}
 
 
-@dataclass(eq=False)
-class FailedStatement:
+class FailedStatement(NamedTuple):
     statement: Statement
     problem: RunProblem
     # The names that were undefined, or still stubs, when it failed.
-    lacked: set[str] = field(default_factory=set)
+    lacked: Set[str] = frozenset()
     # No mistake of the student's: it waited for input, or for Colab.
     excused: bool = False
 
@@ -42,7 +38,6 @@ class Execution:
     """One run of a notebook's statements.
 
     `stopped` maps each step that ended an earlier worker to the cause. `announce` precedes each step.
-
     With `last_step`, the notebook is run only so far, as the student saw it then.
     """
 
@@ -53,121 +48,76 @@ class Execution:
         last_step: str,
         announce: Callable[[str], None],
     ) -> None:
-        self.wanted, self.stopped, self.announce = wanted, stopped, announce
-        self.namespace = kernel.namespace()
+        self.wanted, self.stopped, self._last_step, self.announce = wanted, stopped, last_step, announce
+        self.namespace = kernel.shell().user_ns
         self.bindings = Bindings(self.namespace, wanted, as_seen=bool(last_step))
-        self.cells: Sequence[CellToRun] = ()
-        self._last_step = last_step
-        # The statements that were run or tried, the text cells among them, and the names that were put back.
-        self.attempted: list[Statement] = []
-        self.revived: set[int] = set()
-        self.restored: set[str] = set()
         self.statements: list[Statement] = []
+        # Those that were run or tried, and the names that were put back at the end.
+        self.attempted: list[Statement] = []
+        self.restored: set[str] = set()
         self.failures: dict[Statement, FailedStatement] = {}
-        self._cell_of_file: dict[str, str] = {}
+        # The functions that a stopped statement reached. No other experiment that calls one is waited for.
         self._suspects: dict[str, RunProblem] = {}
 
     def run(self, cells: Sequence[CellToRun]) -> None:
         self.cells = cells
-        self.statements = self._chosen()
-        # In each cell that is marked: its first statement, and its last.
-        marked = [one for one in self.statements if cells[one.order[0]].shows and one.node and not one.checks]
-        self._firsts = set({one.where: one for one in reversed(marked)}.values())
-        self._lasts = set({one.where: one for one in marked}.values())
-        self._cell_of_file = {statement.filename: statement.where for statement in self.statements}
+        read = [one for position, cell in enumerate(cells) for one in self._read(position, cell)]
+        for statement in choosing.without_text(read, self.wanted):
+            self.statements.append(statement)
+            if self._last_step and statement.key == self._last_step:
+                break
+        runnable = [one for one in self.statements if one.checks not in self.wanted]
+        # The last statement of each marked cell, which shows its value and the cell's figures.
+        self._showing = {one.cell: one for one in runnable if one.cell.shows and one.code}
         self._supply_usual_imports()
-        needed = self._needed() | {one for one in self.statements if cells[one.order[0]].shows}
-        for statement in self.statements:
-            if statement.checks in self.wanted:
-                continue
-            if statement in needed or not (statement.guard or self._reaches_suspect(statement)):
+        needed, unused = choosing.needed(runnable, self.wanted), choosing.unused_setup(runnable, self.wanted)
+        for statement in runnable:
+            is_needed = statement in needed or statement.cell.shows
+            if is_needed or not (statement in unused or statement.guard or self._reaches_suspect(statement)):
                 self.attempted.append(statement)
                 self._attempt(statement)
         self._retry()
         self.announce("end")
-        definitions = [statement for statement in self.statements if statement.names.has_code]
+        definitions = [one for one in self.statements if one.names.has_code]
         self.restored = self.bindings.put_back_answers() | self.bindings.put_back_called(definitions)
 
-    def _chosen(self) -> list[Statement]:
-        found: list[Statement] = []
-        for position, cell in enumerate(self.cells):
-            text = choosing.without_heading_mark(cell.text) if cell.role == "text" else cell.text
-            read = self._read(position, cell.where, text)
-            if cell.role == "display":
-                choosing.guard_all(read)
-            found += choosing.without_unpacking(read) if cell.role == "opening" else read
-        self.revived = choosing.revived(found, self.cells, self.wanted)
-        found = [
-            one for one in found if self.cells[one.order[0]].role != "text" or one.order[0] in self.revived
-        ]
-        keys = [one.key for one in found]
-        return found[: keys.index(self._last_step) + 1] if self._last_step in keys else found
-
-    def _read(self, position: int, where: str, source: str) -> list[Statement]:
-        cause = self.stopped.get(str(position))
-        if cause is None:
-            self.announce(str(position))
+    def _read(self, position: int, cell: CellToRun) -> list[Statement]:
+        if str(position) not in self.stopped:
+            if cell.role != "given":
+                self.announce(str(position))
             try:
-                return statements_of(position, where, source)
+                return choosing.statements_of(position, cell)
             except RecursionError:
-                cause = "RecursionError: this code is nested too deeply to be read"
-        return [Statement((position, 0), where, "", Names(), syntax_error=RunProblem(where, cause, ""))]
+                pass
+        error = SyntaxError("this code is too long, or nested too deeply, to be read")
+        return [Statement("", Names(), error=error, cell=cell, order=(position, 0))]
 
     def _supply_usual_imports(self) -> None:
-        read = {name for statement in self.statements for name in statement.names.reads}
-        bound = {name for one in self.statements if one.node for name in one.names.binds}
-        kit = importlib.import_module("treebook")
+        read = {name for one in self.statements for name in one.names.reads}
+        bound = {name for one in self.statements if one.code for name in one.names.binds}
         for name in read - bound - self.wanted.keys():
             if name in _USUAL_MODULES:
                 self.namespace[name] = importlib.import_module(_USUAL_MODULES[name])
-            elif name in kit.__all__:
-                self.namespace[name] = getattr(kit, name)
-
-    def _needed(self) -> set[Statement]:
-        """The statements that an answer may depend on. Under `if ready(...):`, no others are run."""
-        in_the_open = {name for one in self.statements if not one.guard for name in one.names.binds}
-        touching: dict[str, list[Statement]] = {}
-        for statement in self.statements:
-            for name in statement.names.binds | statement.names.changes:
-                touching.setdefault(name, []).append(statement)
-        pending = [
-            statement
-            for name, kind in self.wanted.items()
-            for statement in touching.get(name, ())
-            if kind.is_variable or not kind.is_code or statement.names.has_code or not statement.guard
-        ]
-        needed = set(pending)
-        while pending:
-            user = pending.pop()
-            for name in user.names.reads - self.wanted.keys():
-                for one in touching.get(name, ()):
-                    beside = one.guard is user.guard and (one.order < user.order or one.names.has_code)
-                    if one not in needed and (not one.guard or beside or name not in in_the_open):
-                        needed.add(one)
-                        pending.append(one)
-        return needed
+            elif name in treebook.__all__:
+                self.namespace[name] = getattr(treebook, name)
 
     def _reaches_suspect(self, statement: Statement) -> bool:
-        """An endless loop in one function should not be waited for in every experiment that calls it."""
         if not self._suspects or statement.key in self.stopped or statement.names.has_code:
             return False
-        suspects = self._suspects.keys() & self.bindings.reach(statement)[0]
-        if suspects:
+        if suspects := self._suspects.keys() & self.bindings.reach(statement)[0]:
             self.failures[statement] = FailedStatement(statement, self._suspects[min(suspects)])
         return bool(suspects)
 
     def _attempt(self, statement: Statement) -> set[str]:
         """Run `statement`, and return the names that it bound."""
-        if statement.syntax_error:
-            self.failures[statement] = FailedStatement(statement, statement.syntax_error)
+        if statement.error:
+            self._fail(statement, statement.error)
             return set()
         if cause := self.stopped.get(statement.key):
-            problem = RunProblem(statement.where, cause, statement.text.partition("\n")[0])
+            problem = RunProblem(statement.cell.where, cause, statement.first_line)
             self.failures[statement] = FailedStatement(statement, problem)
-            reached = self.bindings.reach(statement)[0]
-            self._suspects |= {
-                name: problem for name in reached if name in self.wanted and self.wanted[name].is_code
-            }
+            reached = self.bindings.reach(statement)[0] & self.wanted.keys()
+            self._suspects |= {name: problem for name in reached if self.wanted[name].is_code}
             return set()
         self.announce(statement.key)
         bound, error = self._execute(statement)
@@ -181,95 +131,73 @@ class Execution:
         if error is None:
             self.failures.pop(statement, None)
         else:
-            self.failures[statement] = self._failure(statement, error)
+            self._fail(statement, error)
         self.bindings.hide_stubs(bound)
         return bound
 
     def _execute(self, statement: Statement) -> tuple[set[str], BaseException | None]:
-        assert statement.node
-        before, error = dict(self.namespace), None
+        assert statement.code
+        before, error, cell = dict(self.namespace), None, statement.cell
+        is_last = self._showing.get(cell) is statement
         try:
-            with kernel.students_turn(), self._on_screen(statement):
-                module = ast.Module([self._displayed(statement)], [])
-                code = compile(module, statement.filename, "exec", _FLAGS, dont_inherit=True)
-                outcome = eval(code, self.namespace)
-                if code.co_flags & inspect.CO_COROUTINE:
-                    asyncio.run(outcome)
-        except MemoryError:
-            # The names that filled the memory would starve every later statement.
-            raise
+            with kernel.students_turn(), SCREEN.keeping(cell.where if cell.shows else "", is_last):
+                value = eval(statement.code, self.namespace)
+                if statement.code.co_flags & inspect.CO_COROUTINE:
+                    value = asyncio.run(value)
+                if is_last and isinstance(statement.names.node, ast.Expr):
+                    SCREEN.display(value)
+                error = kernel.shell().error
         except SystemExit:
             pass
         except BaseException as raised:
-            if missing_dependencies.is_machines_fault(raised):
+            # The names that filled the memory would starve every later statement.
+            if isinstance(raised, MemoryError) or is_machines_fault(raised):
                 raise
             error = raised
         return self.bindings.record(statement, before, finished=error is None), error
 
-    @contextmanager
-    def _on_screen(self, statement: Statement) -> Iterator[None]:
-        """Show a marked cell's output as Jupyter would: its own figures alone, once it ends."""
-        if statement in self._firsts:
-            SCREEN.show_figures()
-        SCREEN.where = statement.where if self.cells[statement.order[0]].shows else ""
-        try:
-            yield
-        finally:
-            try:
-                if statement in self._lasts:
-                    SCREEN.show_figures()
-            finally:
-                SCREEN.where = ""
-
-    def _displayed(self, statement: Statement) -> ast.stmt:
-        """Let a marked cell's last expression be displayed."""
-        assert statement.node
-        if statement in self._lasts and isinstance(statement.node, ast.Expr):
-            call = ast.Call(ast.Name("display", ast.Load()), [statement.node.value], [])
-            return ast.fix_missing_locations(ast.copy_location(ast.Expr(call), statement.node))
-        return statement.node
-
-    def _failure(self, statement: Statement, error: BaseException) -> FailedStatement:
-        where, line = statement.where, statement.text.partition("\n")[0]
+    def _fail(self, statement: Statement, error: BaseException) -> None:
+        """Record the failure at the innermost line of the notebook that it passed through."""
+        where, line = statement.cell.where, statement.first_line
+        if statement.error:
+            line = (statement.error.text or line).strip().partition("\n")[0]
+        cell_of = {one.code.co_filename: one.cell.where for one in [*self.statements, statement] if one.code}
         for frame, number in traceback.walk_tb(error.__traceback__):
-            if (filename := frame.f_code.co_filename) in self._cell_of_file:
-                where, line = self._cell_of_file[filename], linecache.getline(filename, number or 0).strip()
-        reached = self.bindings.reach(statement)[0]
-        lacked = {name for name in reached & self.wanted.keys() if self._is_stub(name)}
+            if (filename := frame.f_code.co_filename) in cell_of:
+                where, line = cell_of[filename], linecache.getline(filename, number or 0).strip()
+        lacked = set(filter(self.bindings.holds_stub, self.bindings.reach(statement)[0]))
         if isinstance(error, NameError) and isinstance(error.name, str):
             lacked = {error.name}
-        problem = RunProblem(where, describe(error), line, missing_dependencies.lack_behind(error))
-        return FailedStatement(statement, problem, lacked, kernel.excuses(error))
-
-    def _is_stub(self, name: str) -> bool:
-        return name in self.namespace and self.bindings.is_stub(name, self.namespace[name])
+        problem = RunProblem(where, describe(error), line, lack_behind(error))
+        excused = not statement.error and kernel.excuses(error)
+        self.failures[statement] = FailedStatement(statement, problem, lacked, excused)
 
     def _retry(self) -> None:
-        """Cells out of order: try again what failed for want of something that has appeared since."""
-        tried: set[tuple[Statement, str]] = set()
-        progress = True
-        while progress:
-            progress = False
+        """Cells out of order: run again, as if in its place, what failed for want of a name that has come since."""
+        tried, count = set[tuple[Statement, str]](), -1
+        while count < (count := len(tried)):
             for statement, failure in list(self.failures.items()):
-                arrived = {name for name in failure.lacked if name in self.namespace}
-                chances = {(statement, name) for name in arrived if not self._is_stub(name)} - tried
-                if chances:
+                arrived = self.namespace.keys() & failure.lacked
+                if (
+                    chances := {(statement, name) for name in arrived if not self.bindings.holds_stub(name)}
+                    - tried
+                ):
                     tried |= chances
-                    progress = True
-                    self._attempt_in_its_place(statement)
-
-    def _attempt_in_its_place(self, statement: Statement) -> None:
-        latest: dict[str, Any] = dict(self.namespace)
-        self.bindings.rewind(self.bindings.reach(statement)[0], statement)
-        bound = self._attempt(statement)
-        self.namespace.update(latest)
-        self.namespace.update({name: self.bindings.history[name][-1].value for name in bound})
-        self.bindings.hide_stubs(bound)
+                    latest = dict(self.namespace)
+                    self.bindings.rewind(statement)
+                    bound = self._attempt(statement)
+                    self.namespace.update(
+                        latest | {name: self.bindings.history[name][-1].value for name in bound}
+                    )
+                    self.bindings.hide_stubs(bound)
 
 
 def describe(error: BaseException) -> str:
+    """Give an error's type and message. A syntax error's line numbers are those of a piece, and would mislead."""
     try:
-        message = error.msg if isinstance(error, SyntaxError) else str(error)
+        message = str(error)
     except Exception:
         message = ""
+    if isinstance(error, SyntaxError):
+        message = re.sub(r" \(detected at line \d+\)| on line \d+", "", str(error.msg))
     return f"{type(error).__name__}: {message[:300]}" if message else type(error).__name__

@@ -1,53 +1,65 @@
 """What a finished run amounts to: an answer for each wanted name, and the first causes of what failed."""
 
+import ast
 import builtins
 import contextlib
 import inspect
-from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import astuple, replace
+from numbers import Number
 from types import ModuleType
 from typing import Any
 
 from treebook.checking.libraries import imported_name, libraries_in
+from treebook.checking.names import Names
+from treebook.checking.stubs import is_stub_statement
 from treebook.checking.variables import RunStatement, entangled, spoilers, steps_behind
-from treebook.judging.answers import RunProblem
+from treebook.judging.answers import Answer, RunProblem
 from treebook_grader.running import wire
 from treebook_grader.running.worker import kernel
-from treebook_grader.running.worker.answer_history import history_of
-from treebook_grader.running.worker.bindings import Binding, Rank, is_students
+from treebook_grader.running.worker.bindings import Rank, is_students
 from treebook_grader.running.worker.execution import Execution, FailedStatement, describe
-from treebook_grader.running.worker.showing import SCREEN
 from treebook_grader.running.worker.statements import Statement
-from treebook_grader.running.worker.tables import entries_that_run
+from treebook_grader.running.worker.tables import read_entries
 
-MOST_PROBLEMS = 20
-_LONGEST_SOURCE = 20_000
-_LARGEST_VALUE = 100_000
+_MOST_PROBLEMS, _LONGEST_SOURCE, _LARGEST_VALUE = 20, 20_000, 100_000
 _NOT_CODE = (
     "Jupyter does not run this kind of cell, but it holds code that is needed, so it was graded as code"
 )
 
 
 def findings(run: Execution) -> dict[str, Any]:
-    """Report each wanted answer and what failed to run, as plain values for the wire."""
-    causes = [_first_cause(run, failure) for failure in run.failures.values()]
-    problems = dict.fromkeys(one.problem for one in causes if not (one.excused or _met_a_stub(run, one)))
-    revived = [RunProblem(run.cells[at].where, _NOT_CODE, "") for at in sorted(run.revived)]
-    answers = {name: _answer(run, name) for name in run.wanted}
-    for name, answer in answers.items():
-        answer |= history_of(run, name, answer["uses"])
-        answer["lacks"] = [_fields(problem) for problem in _lacks(run, name, answer)][:MOST_PROBLEMS]
-    listed = [_fields(one) for one in [*revived, *problems]][:MOST_PROBLEMS]
-    return {"answers": answers, "problems": listed, "shown": _shown(run)}
+    """Report each wanted answer, what failed to run and what marked cells showed, as plain values for the wire."""
+    problems = [
+        RunProblem(one.cell.where, _NOT_CODE, "") for one in run.statements if one.cell.role == "text"
+    ]
+    for cause in (_first_cause(run, failure) for failure in run.failures.values()):
+        # An experiment on an exercise that was not attempted is no second mistake.
+        if not (
+            cause.excused or any(run.bindings.history[name] for name in run.wanted.keys() & cause.lacked)
+        ):
+            problems.append(cause.problem)
+    answers, shown = {}, []
+    for name in run.wanted:
+        answer = _with_history(run, name, _answer(run, name))
+        answers[name] = vars(answer) | {
+            "source": answer.source[:_LONGEST_SOURCE],
+            "uses": sorted(answer.uses),
+            "libraries": list(answer.libraries),
+            "entangled": list(answer.entangled),
+            "problem": answer.problem and _listed([answer.problem])[0],
+            "lacks": _listed(_lacks(run, name, answer)),
+        }
+    for cell in (cell for cell in run.cells if cell.shows):
+        text, figures = kernel.SCREEN.take(cell.where)
+        failed = [str(one.problem) for one in run.failures.values() if one.statement.cell == cell]
+        shown.append([cell.where, "\n".join([*failed, text]), figures])
+    return {"answers": answers, "problems": _listed(problems), "shown": shown}
 
 
-def _shown(run: Execution) -> list[list[Any]]:
-    """Give each marked cell's place, its text with any failures, and its figures."""
-    shown = []
-    for where in (cell.where for cell in run.cells if cell.shows):
-        text, figures = SCREEN.shown.get(where, ("", []))
-        failed = [f"{one.problem}" for each, one in run.failures.items() if each.where == where]
-        shown.append([where, "\n".join([*failed, text]), [b64encode(each).decode() for each in figures]])
-    return shown
+def _listed(problems: list[RunProblem]) -> list[list[str]]:
+    first = list(dict.fromkeys(problems))[:_MOST_PROBLEMS]
+    return [list(astuple(replace(one, line=one.line[:300]))) for one in first]
 
 
 def why_undefined(run: Execution, name: str) -> RunProblem | None:
@@ -58,160 +70,174 @@ def why_undefined(run: Execution, name: str) -> RunProblem | None:
 def steps_of(run: Execution, name: str) -> list[RunStatement]:
     """List the statements that were run or tried, without later ones that reuse a variable's name."""
     last = _attempt_at(run, name)
-    tried = [
-        one
+    return [
+        RunStatement(one.order[0], one.text, one.names)
         for one in run.attempted
-        if one.node and last and one.key not in run.stopped
+        if one.code and last and one.key not in run.stopped
         if one.order <= last.order or name not in one.names.binds
     ]
-    return [RunStatement(one.order[0], one.text, one.names) for one in tried]
 
 
 def _attempt_at(run: Execution, name: str) -> Statement | None:
-    binding, failure = run.bindings.answer(name), _failure_to_bind(run, name)
-    if binding and run.bindings.rank(name, binding) > Rank.BROKEN:
-        return binding.statement
-    return failure.statement if failure else None
-
-
-def _variable(run: Execution, name: str, statement: Statement) -> dict[str, Any]:
-    tried, report = steps_of(run, name), _report(run, "found", statement)
-    steps = steps_behind(name, tried, run.wanted)
-    own = [one for one in run.attempted if any(one.names is step.names for step in steps)]
-    reached = [run.bindings.reach(one) for one in own]
-    code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.names.definitions)
-    report["source"] = "\n\n\n".join(["\n".join(step.text for step in steps), *code])[:_LONGEST_SOURCE]
-    report["entangled"] = list(entangled(name, tried, run.wanted))
-    uses = [report["uses"], report["entangled"], *(names for names, _ in reached)]
-    report["uses"] = sorted(spoilers(name, tried, run.wanted).union(*uses))
-    # How it is computed is the student's choice.
-    return report | {"libraries": []}
-
-
-def _answer(run: Execution, name: str) -> dict[str, Any]:
+    """Give the statement that holds the student's attempt, whether or not it ran."""
     binding = run.bindings.answer(name)
-    rank = run.bindings.rank(name, binding) if binding else None
-    failure = _failure_to_bind(run, name)
+    holder = binding if binding and binding.rank is Rank.ATTEMPT else _failure_to_bind(run, name)
+    return holder.statement if holder else None
+
+
+def _answer(run: Execution, name: str) -> Answer:
+    kind, binding, attempt = run.wanted[name], run.bindings.answer(name), _attempt_at(run, name)
     # A variable whose statement raised is tested all the same, since the fault may be a helper's.
-    attempt = _attempt_at(run, name) if run.wanted[name].is_variable else None
-    if attempt and attempt.node and attempt.key not in run.stopped:
+    if kind.is_variable and attempt and attempt.code and attempt.key not in run.stopped:
         return _variable(run, name, attempt)
-    if failure and (rank is None or rank < Rank.BROKEN):
-        if run.wanted[name].has_parts and (entries := entries_that_run(run, name, failure.statement)):
-            return _report(run, "found", failure.statement, value=entries)
-        return _report(run, "broken", failure.statement, problem=_first_cause(run, failure).problem)
-    if binding is None or (binding.statement.names.has_star and rank is Rank.INCIDENTAL):
-        return _report(run, "absent")
-    if rank is Rank.STUB:
-        return _report(run, "not_attempted")
-    if run.wanted[name].is_variable:
-        return _report(run, "absent")
-    if not run.wanted[name].is_code:
-        return _value(run, name, binding)
-    if not callable(binding.value):
-        return _broken(
-            run, binding, f"TypeError: {name} should be a function, not {type(binding.value).__name__}"
-        )
-    report = _report(run, "found", binding.statement)
-    report["libraries"] = sorted({*report["libraries"], *imported_name(binding.value)})
-    if name not in binding.statement.names.definitions and is_students(binding.value):
+    if attempt and not (binding and binding.rank is Rank.ATTEMPT):
+        broken = replace(_found(run, attempt), state="broken", problem=why_undefined(run, name))
+        if not kind.has_parts or attempt.key in run.stopped:
+            return broken
+        # Entries that were typed without indent have been cut into statements of their own.
+        rest = [one.text for one in run.statements if one.cell == attempt.cell and one.order >= attempt.order]
+        table = _read(run, name, attempt, lambda: read_entries(name, "\n".join(rest), run.namespace))
+        return table if table.value else broken
+    if binding and binding.rank is Rank.STUB:
+        return Answer("not_attempted")
+    if (
+        not binding
+        or kind.is_variable
+        or (binding.statement.names.has_star and binding.rank is Rank.INCIDENTAL)
+    ):
+        return Answer("absent")
+    statement, value = binding.statement, binding.value
+    if not kind.is_code:
+        return _read(run, name, statement, lambda: kind.read(value))
+    if not callable(value):
+        return _broken(run, statement, f"TypeError: {name} should be a function, not {type(value).__name__}")
+    answer = _found(run, statement)
+    if name not in statement.names.definitions and is_students(value):
         with contextlib.suppress(OSError, TypeError):
             # It may come from a file of the student's.
-            if (text := inspect.getsource(binding.value).strip()) not in report["source"]:
-                report["source"] += f"\n\n\n{text}"
-    return report
+            if (text := inspect.getsource(value).strip()) not in answer.source:
+                answer = replace(answer, source=f"{answer.source}\n\n\n{text}")
+    return replace(answer, libraries=tuple(sorted({*answer.libraries, *imported_name(value)})))
 
 
-def _lacks(run: Execution, name: str, answer: dict[str, Any]) -> list[RunProblem]:
-    """The failures, for want of something, of statements that would have set a name that the answer needs."""
-    if not run.failures:
-        return []
-    reached = {name, *answer["uses"]}
-    data = {one for one in reached if not isinstance(run.namespace.get(one), ModuleType)}
-    is_short = answer["state"] in ("absent", "not_attempted") or any(
-        one not in run.namespace and not hasattr(builtins, one) for one in answer["uses"]
-    )
-    causes = [
-        _first_cause(run, failure).problem
-        for failure in run.failures.values()
-        for names in [failure.statement.names]
-        if names.binds & reached or names.changes & data or (names.has_star and is_short)
-    ]
-    return [problem for problem in dict.fromkeys(causes) if problem.lack]
+def _found(run: Execution, statement: Statement, value: Any = None) -> Answer:
+    uses, statements = run.bindings.reach(statement)
+    source = "\n\n\n".join(one.text for one in statements if one is statement or one.names.has_code)
+    libraries = libraries_in([one.names for one in statements], run.namespace)
+    return Answer("found", value, source, frozenset(uses), tuple(libraries))
 
 
-def _value(run: Execution, name: str, binding: Binding) -> dict[str, Any]:
-    # Reading a value can run the student's code, a generator for one.
-    step = f"value of {name}"
-    if cause := run.stopped.get(step):
-        return _broken(run, binding, cause)
+def _broken(run: Execution, statement: Statement, cause: str) -> Answer:
+    problem = RunProblem(statement.cell.where, cause, statement.first_line)
+    return replace(_found(run, statement), state="broken", problem=problem)
+
+
+def _read(run: Execution, name: str, statement: Statement, read: Callable[[], Any]) -> Answer:
+    """Read a value in a step of its own, since that can run the student's code, a generator for one."""
+    if cause := run.stopped.get(step := f"value of {name}"):
+        return _broken(run, statement, cause)
     run.announce(step)
     try:
         with kernel.students_turn():
-            value = run.wanted[name].read(binding.value)
+            value = read()
         if len(wire.encode([[[value]]])) > _LARGEST_VALUE:
-            return _broken(run, binding, f"ValueError: {name} is far too large to be the answer")
+            raise ValueError(f"{name} is far too large to be the answer")
     except (Exception, SystemExit) as error:
-        return _broken(run, binding, describe(error))
-    return _report(run, "found", binding.statement, value=value)
+        return _broken(run, statement, describe(error))
+    return _found(run, statement, value)
 
 
-def _broken(run: Execution, binding: Binding, cause: str) -> dict[str, Any]:
-    statement = binding.statement
-    problem = RunProblem(statement.where, cause, statement.text.partition("\n")[0])
-    return _report(run, "broken", statement, problem=problem)
+def _variable(run: Execution, name: str, statement: Statement) -> Answer:
+    """Describe a variable by the statements that work it out. Which libraries they use is the student's choice."""
+    tried = steps_of(run, name)
+    steps, tangle = steps_behind(name, tried, run.wanted), entangled(name, tried, run.wanted)
+    reached = [run.bindings.reach(one) for one in run.attempted if any(one.names is it.names for it in steps)]
+    code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.names.definitions)
+    source = "\n\n\n".join(["\n".join(step.text for step in steps), *code])
+    uses = [
+        run.bindings.reach(statement)[0],
+        spoilers(name, tried, run.wanted),
+        *(names for names, _ in reached),
+    ]
+    return Answer("found", None, source, frozenset(tangle).union(*uses), entangled=tangle)
 
 
-def _report(
-    run: Execution,
-    state: str,
-    statement: Statement | None = None,
-    value: Any = None,
-    problem: RunProblem | None = None,
-) -> dict[str, Any]:
-    uses, statements = run.bindings.reach(statement) if statement else (set(), [])
-    shown = [one for one in statements if one is statement or one.names.has_code]
-    return {
-        "state": state,
-        "value": value,
-        "source": "\n\n\n".join(one.text for one in shown)[:_LONGEST_SOURCE],
-        "uses": sorted(uses),
-        "entangled": [],
-        "libraries": libraries_in([one.names for one in statements], run.namespace),
-        "problem": _fields(problem) if problem else None,
-    }
+def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
+    """Add the step at which the student saw the answer checked, if anything since could have changed it."""
+    unspelt = {one.statement for one in run.bindings.history[name] if one.rank > Rank.STUB}
+    spelt = [one for one in run.statements if name in one.names.binds or name in one.names.changes]
+    attempts = unspelt.union(one for one in spelt if one in unspelt or not is_stub_statement(one.names.node))
+    if not attempts:
+        return answer
+    # The lesson's own check counts. Without one below the answer, the student's, or else the end of its cell.
+    first, reached = min(one.order for one in attempts), {name, *answer.uses}
+    checks = [one for one in run.statements if one.checks == name and one.order > first]
+    cell_end = [one for one in run.statements if one.order[0] == first[0]][-1]
+    moment = next(iter([one for one in checks if one.cell.checks == name] or checks), cell_end)
+    later = [one for one in run.attempted if one.order > moment.order]
+    data = _data_among(run, reached)
+    changers = [one for one in later if one.names.binds & reached or one.names.changes & data]
+    is_settled = not (changers or run.restored & reached) and all(_is_inert(run, one) for one in later)
+    binding, earlier = run.bindings.answer(name), {one.text for one in attempts.difference(later)}
+    if checks and binding and binding.statement in later and binding.statement.text not in earlier:
+        changers, answer = [binding.statement], replace(answer, redone=True)
+    changed_in = changers[0].cell.where if changers else ""
+    return replace(answer, checked_at="" if is_settled else moment.key, changed_in=changed_in)
 
 
-def _fields(problem: RunProblem) -> list[str]:
-    return [problem.where, problem.cause, problem.line[:300], problem.lack]
+def _is_inert(run: Execution, statement: Statement) -> bool:
+    """Say whether it can do nothing but bind its names. When unsure, no: that costs only a second look."""
+    names = statement.names
+    if statement.error or statement.cell.role == "given":
+        return True
+    if names.changes or not isinstance(names.node, ast.FunctionDef | ast.Assign | ast.AnnAssign | ast.Expr):
+        return False
+    if not names.has_call:
+        return True
+    # So can an answer that is worked out with a library's functions from numbers.
+    values = [run.namespace.get(name, builtins if hasattr(builtins, name) else None) for name in names.reads]
+    is_arithmetic = all(isinstance(value, ModuleType | Number) for value in values)
+    return is_arithmetic and bool(names.binds) and names.binds <= run.wanted.keys()
+
+
+def _data_among(run: Execution, names: set[str]) -> set[str]:
+    """Leave out the modules, since `plt.plot()` only looks like a change to `plt`."""
+    return {name for name in names if not isinstance(run.namespace.get(name), ModuleType)}
+
+
+def _lacks(run: Execution, name: str, answer: Answer) -> list[RunProblem]:
+    """List the failures, for want of something, of statements that would have set a name that the answer needs."""
+    reached = {name, *answer.uses}
+    data, undefined = _data_among(run, reached), answer.uses.difference(run.namespace, vars(builtins))
+    is_short = answer.state in ("absent", "not_attempted") or undefined
+    causes = [
+        _first_cause(run, failure).problem
+        for one, failure in run.failures.items()
+        if one.names.binds & reached or one.names.changes & data or (one.names.has_star and is_short)
+    ]
+    return [problem for problem in causes if problem.lack]
 
 
 def _failure_to_bind(run: Execution, name: str) -> FailedStatement | None:
-    """The last failed attempt to give `name` a value."""
-    attempts = [failure for failure in run.failures.values() if _attempts(run, failure.statement, name)]
-    return max(attempts, key=lambda failure: failure.statement.order, default=None)
+    """Find the last failed attempt to give `name` a value."""
+    kind = run.wanted.get(name)
 
+    def attempts(names: Names) -> bool:
+        if not kind:
+            return name in names.binds
+        # `h = round(h, 2)` fails on an untouched stub without being an attempt.
+        is_assigned = name in names.binds - names.reads - names.loop_variables
+        return is_assigned or name in (
+            names.definitions if kind.is_code and not kind.is_variable else names.changes
+        )
 
-def _attempts(run: Execution, statement: Statement, name: str) -> bool:
-    names = statement.names
-    if name not in run.wanted:
-        return name in names.binds
-    if run.wanted[name].is_code and not run.wanted[name].is_variable:
-        return name in names.definitions or (name in names.binds - names.reads - names.loop_variables)
-    # `h = round(h, 2)` fails on an untouched stub without being an attempt.
-    return name in (names.binds - names.reads - names.loop_variables) | names.changes
+    failures = [failure for one, failure in run.failures.items() if attempts(one.names)]
+    return max(failures, key=lambda failure: failure.statement.order, default=None)
 
 
 def _first_cause(run: Execution, failure: FailedStatement) -> FailedStatement:
     seen = [failure]
-    while True:
-        earlier = (_failure_to_bind(run, name) for name in sorted(seen[-1].lacked))
-        cause = next((one for one in earlier if one and one not in seen), None)
-        if cause is None:
-            return seen[-1]
-        seen.append(cause)
-
-
-def _met_a_stub(run: Execution, failure: FailedStatement) -> bool:
-    """An experiment on an exercise that was not attempted is no second mistake."""
-    return any(name in run.wanted and run.bindings.history[name] for name in failure.lacked)
+    for latest in seen:
+        earlier = (_failure_to_bind(run, name) for name in sorted(latest.lacked))
+        seen += [one for one in earlier if one and one not in seen][:1]
+    return seen[-1]

@@ -1,81 +1,140 @@
-"""Standing in for Jupyter: a shell in which nothing waits, shows or installs."""
+"""Standing in for Jupyter: a shell in which nothing waits or installs, and a screen that keeps what a marker needs."""
 
 import builtins
 import contextlib
 import getpass
 import importlib
-import importlib.util
-import json
-import linecache
+import io
 import os
 import pdb
-import shlex
 import signal
 import sys
 import warnings
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NoReturn
 
 import IPython.display
 import matplotlib.pyplot as plt
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
 import treebook
 import treebook.notebook.commands
 import treebook.notebook.start
-from treebook_grader.running.worker.showing import SCREEN
+from treebook_grader.running.cell_records import LONGEST_OUTPUT, MOST_FIGURES
 
 # Modules of the place where the notebook was written. Importing otter would also take two seconds.
 _ELSEWHERE = ("google", "kaggle_secrets", "kagglehub", "otter", "pip", "piplite", "micropip")
 # After so many empty answers, a loop round input() is ended.
 _MOST_PROMPTS = 100
 _RECURSION_LIMIT = 3000
+# Along a picture's longer side.
+_PIXELS = 900
 
 
-class _Shell(InteractiveShell):
-    prompts = 0
+class Screen(io.TextIOBase):
+    """Standard output and the display. It takes any amount, cannot be closed, and keeps only what it is told to."""
 
-    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> None:
-        if magic_name == "pylab":
-            exec("from pylab import *", self.user_ns)
-        elif magic_name == "run":
-            self._run_file(shlex.split(line, posix=False))
+    encoding = "utf-8"
 
-    def _run_file(self, words: list[str]) -> None:
-        name = next(word for word in words if not word.startswith("-")).strip("'\"").replace("\\", "/")
-        path = Path(name if Path(name).suffix else f"{name}.py")
-        if path.suffix == ".ipynb":
-            cells = json.loads(path.read_bytes())["cells"]
-            for cell in cells:
-                if cell["cell_type"] == "code":
-                    self._run_text(self.transform_cell("".join(cell["source"])), name, self.user_ns)
-            return
-        names = self.user_ns if "-i" in words else {"__name__": "__main__", "__file__": str(path)}
-        try:
-            self._run_text(importlib.util.decode_source(path.read_bytes()), name, names)
-        finally:
-            self.user_ns.update({key: value for key, value in names.items() if not key.startswith("__")})
+    def __init__(self) -> None:
+        # The cell whose output is being kept, or "", and each such cell's text and its PNG files in base64.
+        self.where = self._latest = ""
+        self._texts: dict[str, str] = {}
+        self._figures: dict[str, list[str]] = {}
 
-    def _run_text(self, text: str, name: str, names: dict[str, Any]) -> None:
-        filename = f"<{name} #{len(linecache.cache)}>"
-        linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
-        exec(compile(text, filename, "exec"), names)
+    @contextlib.contextmanager
+    def keeping(self, where: str, is_end: bool) -> Iterator[None]:
+        """Keep a cell's output, unless `where` is "". As in Jupyter, its own figures alone are shown at its end."""
+        if where and where != self._latest:
+            plt.close("all")
+        self.where = self._latest = where
+        with contextlib.ExitStack() as afterwards:
+            afterwards.callback(setattr, self, "where", "")
+            if is_end:
+                afterwards.callback(self.show_figures)
+            yield
 
-    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> None:
-        # This is how a notebook that was exported as a script spells its cell magics.
-        if magic_name in ("time", "timeit", "capture", "prun"):
-            exec(self.transform_cell(cell), self.user_ns)
-        elif magic_name == "writefile":
-            super().run_cell_magic(magic_name, line, cell)
+    def take(self, where: str) -> tuple[str, list[str]]:
+        return self._texts.pop(where, ""), self._figures.pop(where, [])
 
-    def system(self, cmd: str) -> None:
+    def write(self, text: str) -> int:
+        if self.where:
+            self._texts[self.where] = (self._texts.get(self.where, "") + text)[:LONGEST_OUTPUT]
+        return len(text)
+
+    def close(self) -> None:
         pass
 
+    def display(self, *values: Any, **_: Any) -> None:
+        for value in values if self.where else ():
+            parts = value if isinstance(value, list) else [value]
+            if isinstance(value, Figure):
+                self._keep(value)
+            elif not (value is None or any(isinstance(part, Artist) for part in parts)):
+                self.write(f"{value!r}\n")
+
+    def show_figures(self) -> None:
+        try:
+            self.display(*map(plt.figure, plt.get_fignums()))
+        finally:
+            plt.close("all")
+
+    def _keep(self, figure: Figure) -> None:
+        if len(figures := self._figures.setdefault(self.where, [])) < MOST_FIGURES:
+            png, dpi = io.BytesIO(), min(100, _PIXELS / max(figure.get_size_inches()))
+            figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight", metadata={"Software": None})
+            if (encoded := b64encode(png.getvalue()).decode()) not in figures:
+                figures.append(encoded)
+
+
+SCREEN = Screen()
+
+
+class Shell(InteractiveShell):
+    """IPython without shell commands. Unless it `runs_magics`, only those that define something do anything."""
+
+    runs_magics = False
+    # Of the present turn: how often it has asked for input, and a shell command that was left out.
+    prompts, command = 0, ""
+    # The first error that IPython would have shown and gone on from, as it does under `%run` and `%%capture`.
+    error: BaseException | None = None
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "pylab":
+            return exec("from pylab import *", self.user_ns)
+        if magic_name == "run":
+            # The path may be one of Windows.
+            line = line.replace("\\", "/")
+        if magic_name == "run" or (self.runs_magics and magic_name not in ("pip", "conda", "debug", "pdb")):
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
+        return None
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in ("bash", "sh", "script"):
+            return self.system(cell)
+        if magic_name == "writefile" or self.runs_magics:
+            return super().run_cell_magic(magic_name, line, cell)
+        # This is how a notebook that was exported as a script spells the magics that wrap ordinary code.
+        if magic_name in ("time", "timeit", "capture", "prun"):
+            exec(self.transform_cell(cell), self.user_ns)
+        return None
+
+    def system(self, cmd: str) -> None:
+        self.command = str(cmd).strip()[:100]
+
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
+        self.system(cmd)
         return []
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        self.error = self.error or sys.exception()
+
+    showsyntaxerror = showtraceback
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
@@ -94,35 +153,32 @@ class _Shell(InteractiveShell):
 
 
 @cache
-def shell() -> _Shell:
+def shell() -> Shell:
     """Return the IPython shell, which is made once, before any fork."""
-    config = Config({"HistoryManager": {"enabled": False}})
-    made = _Shell.instance(config=config)
+    made = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     made.user_ns.update(exit=sys.exit, quit=sys.exit)
-    vars(builtins).update(input=made.answer_prompt, display=SCREEN.display, get_ipython=made.get_ipython)
-    _replace(getpass, getpass=made.answer_prompt)
-    _replace(IPython.display, display=SCREEN.display, clear_output=_nothing)
-    _replace(pdb, set_trace=_nothing)
-    _replace(sys, breakpointhook=_nothing)
-    _replace(os, system=lambda command: 0, kill=_kill)
+    # Where `begin` finds this, it sets about explaining errors to a student. The builtin serves all else.
+    del made.user_ns["get_ipython"]
+    patch(builtins, input=made.answer_prompt, display=SCREEN.display, get_ipython=made.get_ipython)
+    patch(getpass, getpass=made.answer_prompt)
+    patch(IPython.display, display=SCREEN.display, clear_output=nothing)
+    patch(pdb, set_trace=nothing)
+    patch(sys, breakpointhook=nothing)
+    patch(os, system=lambda command: made.system(command) or 0, kill=_kill)  # type: ignore[func-returns-value]
     # As KeyboardInterrupt, a signal from outside would look like the student's error.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     for module in (treebook, treebook.notebook.commands):
-        _replace(module, check=_nothing, hint=_nothing, ready=lambda *_, **__: False)
-    _replace(treebook, check_all=_nothing, show_original=_nothing)
+        patch(module, check=nothing, hint=nothing, show_problem=nothing, ready=lambda *_, **__: False)
+    patch(treebook, check_all=nothing, show_original=nothing)
     # The instructor's own matplotlibrc must not affect a grade.
     plt.rcdefaults()
     # Matplotlib sets attributes on `show`, so it cannot be a method.
-    _replace(plt, show=lambda *_, **__: SCREEN.show_figures())
-    _replace(plt, pause=_nothing, waitforbuttonpress=_nothing, ginput=lambda *_, **__: [])
+    patch(plt, show=lambda *_, **__: SCREEN.show_figures())
+    patch(plt, pause=nothing, waitforbuttonpress=nothing, ginput=lambda *_, **__: [])
     sys.modules.update(dict.fromkeys(_ELSEWHERE))  # type: ignore[arg-type]
     sys.setrecursionlimit(_RECURSION_LIMIT)
     warnings.simplefilter("ignore")
     return made
-
-
-def namespace() -> dict[str, Any]:
-    return shell().user_ns
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -137,7 +193,7 @@ def students_turn() -> Iterator[None]:
     """Wrap one piece of the student's code, so that what it upsets does not carry over."""
     process = os.getpid()
     sys.stdout = sys.stderr = SCREEN
-    shell().prompts = 0
+    patch(shell(), prompts=0, command="", error=None)
     try:
         yield
     finally:
@@ -148,7 +204,7 @@ def students_turn() -> Iterator[None]:
 
 
 def excuses(error: BaseException) -> bool:
-    """Whether the latest turn failed only because this is not the student's own Jupyter."""
+    """Say whether the latest turn failed only because this is not the student's own Jupyter."""
     missing = (error.name or "") if isinstance(error, ModuleNotFoundError) else ""
     return shell().prompts > 0 or missing.partition(".")[0] in _ELSEWHERE
 
@@ -160,9 +216,9 @@ def _kill(pid: int, number: int, kill: Any = os.kill) -> None:
     kill(pid, number)
 
 
-def _replace(module: Any, **replacements: Any) -> None:
-    vars(module).update(replacements)
+def patch(owner: Any, **replacements: Any) -> None:
+    vars(owner).update(replacements)
 
 
-def _nothing(*_: Any, **__: Any) -> None:
+def nothing(*_: Any, **__: Any) -> None:
     pass

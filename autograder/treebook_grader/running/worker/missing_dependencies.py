@@ -69,6 +69,9 @@ def lack_behind(error: BaseException | None) -> Lack:
             return ""
         case OSError() if error.errno != errno.EFBIG:
             return "file"
+        case Exception(__cause__=OSError() as cause):
+            # This is how `%run` says that there is no such file.
+            return lack_behind(cause)
     return ""
 
 

@@ -2,91 +2,49 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from treebook.checking.plain import plain
 from treebook.judging.by_hand import UNREADABLE
-from treebook_grader.running import wire
-from treebook_grader.running.worker import kernel
-from treebook_grader.running.worker.execution import Execution
-from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.execution import describe
 
-# A key in quotes and its colon. One of the quotes, or the colon, may be what was mistyped.
-_KEY = re.compile(r"""\s*,?\s*(?:(["'])(.*?)\1|["'“]?([^"'“”:\n]+)["'”]?(?=\s*:))\s*[:=]?""")
-_NEXT_KEY = re.compile(r"""(?=(["'])[^"'\n]*\1\s*:)""")
-_LONGEST = 200
-_LARGEST_TABLE = 100_000
-
-
-def entries_that_run(run: Execution, name: str, statement: Statement) -> dict[Any, Any] | None:
-    """Read the table `name` entry by entry, after `statement` failed to give it its value."""
-    step = f"entries of {name}"
-    if step in run.stopped or statement.key in run.stopped:
-        return None
-    run.announce(step)
-    # Entries that were typed without indent have been cut into statements of their own.
-    rest = [
-        one.text
-        for one in run.statements
-        if one.order[0] == statement.order[0] and one.order >= statement.order
-    ]
-    try:
-        with kernel.students_turn():
-            entries = read_entries(name, "\n".join(rest), run.namespace)
-        return entries if len(wire.encode([[[entries]]])) < _LARGEST_TABLE else None
-    except (Exception, SystemExit):
-        return None
+# A key in quotes and its colon. At the start of a line, a quote or the colon may be what was mistyped.
+_KEY = re.compile(
+    r"""(?m)^[ \t,]*(?:(["'])(?P<first>.*?)\1[ \t]*[:=]?|["'“]?(?P<mistyped>\w[^"'“”:\n]*)["'”]?[ \t]*:)"""
+    r"""|(["'])(?P<further>[^"'\n]*)\4[ \t]*:"""
+)
+_STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|#.*""")
+_LONGEST, _MOST_JOINED = 200, 12
 
 
-def read_entries(name: str, source: str, namespace: dict[str, Any]) -> dict[Any, Any] | None:
-    """The table that `source` means to give `name`, or None if no entry can be read. This runs student code."""
-    opening = re.search(rf"^[ \t]*{name}\b[^={{\n]*=\s*\{{", source, re.MULTILINE)
-    if not opening:
-        return None
-    entries = {key: _value(text, namespace) for key, text in _entries(source[opening.end() :])}
-    is_read = any(not (isinstance(item, dict) and UNREADABLE in item) for item in entries.values())
+def read_entries(name: str, source: str, namespace: dict[str, Any]) -> dict[str, Any] | None:
+    """Give the table that `source` means to give `name`, or None if no entry can be read. This runs student code."""
+    source = _STRING_OR_COMMENT.sub(r"\1", source)
+    table = re.search(rf"(?ms)^[ \t]*{name}\b[^={{\n]*=\s*\{{(.*?)(?:\}}[ \t]*$|\Z)", source)
+    keys = list(_KEY.finditer(body := table[1] if table else ""))[:_LONGEST]
+    entries, is_read, done = {}, False, 0
+    for at, key in enumerate(keys):
+        if key.start() < done:
+            continue
+        # What looks like the next key may be a part of this value.
+        ends = [*(each.start() for each in keys[at + 1 : at + _MOST_JOINED]), len(body)]
+        texts = {end: body[key.end() : end].strip(" \t\n,;") for end in ends}
+        done = next((end for end in ends if _is_expression(texts[end])), ends[0])
+        label, text = key["first"] or key["mistyped"] or key["further"], texts[done]
+        try:
+            entries[label], is_read = (
+                plain(eval(f"({text})" if _is_expression(text) else text, namespace)),
+                True,
+            )
+        except Exception as error:
+            entries[label] = {UNREADABLE: text[:_LONGEST], "cause": describe(error)}
     return entries if is_read else None
 
 
-def _entries(body: str) -> Iterator[tuple[Any, str]]:
-    lines = body.split("\n")[:_LONGEST]
-    while lines:
-        # An entry may run on over several lines.
-        runs = ((count, _parsed("\n".join(lines[:count]))) for count in range(1, min(len(lines), 12) + 1))
-        count, whole = next((run for run in runs if run[1] is not None), (1, None))
-        yield from whole if whole is not None else _by_pattern(lines[0])
-        if lines[count - 1].partition("#")[0].rstrip().endswith("}"):
-            return
-        del lines[:count]
-
-
-def _parsed(text: str) -> list[tuple[Any, str]] | None:
-    for ending in ("\n}", ""):
-        try:
-            table = ast.parse(f"{{{text}{ending}", mode="eval").body
-        except (SyntaxError, ValueError):
-            continue
-        if isinstance(table, ast.Dict) and all(isinstance(key, ast.Constant) for key in table.keys):
-            pairs = zip(table.keys, table.values, strict=True)
-            return [(key.value, ast.unparse(value)) for key, value in pairs if isinstance(key, ast.Constant)]
-    return None
-
-
-def _by_pattern(line: str) -> Iterator[tuple[str, str]]:
-    line = line.partition("#")[0]
-    starts, at = [0], 0
-    while found := _NEXT_KEY.search(line, at):
-        starts.append(found.start())
-        at = line.index(found[1], found.start() + 1) + 1
-    for start, end in zip(starts, [*starts[1:], len(line)], strict=True):
-        if key := _KEY.match(line[start:end]):
-            yield key[2] or key[3] or "", line[start:end][key.end() :].strip(" \t,;}")
-
-
-def _value(text: str, namespace: dict[str, Any]) -> Any:
+def _is_expression(text: str) -> bool:
+    """Say whether it is one inside a table's braces, where it may run on over several lines."""
     try:
-        return plain(eval(compile(text, "<entry>", "eval"), namespace))
-    except Exception as error:
-        message = error.msg if isinstance(error, SyntaxError) else str(error)
-        return {UNREADABLE: text[:_LONGEST], "cause": f"{type(error).__name__}: {message[:_LONGEST]}"}
+        ast.parse(f"{{0: {text}}}[0]", mode="eval")
+        return bool(text and ast.parse(f"({text})", mode="eval"))
+    except (SyntaxError, ValueError):
+        return False
