@@ -1,43 +1,29 @@
 """The student's kit: checks, hints, data and the records that trees are made of."""
 
+# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from treebook.datasets import data_file, load
-    from treebook.notebook.commands import check, hint, ready, show_problem
-    from treebook.notebook.finishing import check_all
+    from treebook.notebook.commands import check, check_all, hint, ready, show_problem
     from treebook.notebook.originals import show_original
     from treebook.notebook.start import begin
     from treebook.records import Cut, Leaf, Split, Stump
 
-__all__ = [
-    "Cut",
-    "Leaf",
-    "Split",
-    "Stump",
-    "begin",
-    "check",
-    "check_all",
-    "data_file",
-    "hint",
-    "load",
-    "ready",
-    "show_original",
-    "show_problem",
-]
+# The module that holds each name.
 HOMES = {
     "begin": "notebook.start",
-    "check_all": "notebook.finishing",
     "show_original": "notebook.originals",
+    **dict.fromkeys(["check", "check_all", "hint", "ready", "show_problem"], "notebook.commands"),
     **dict.fromkeys(["data_file", "load"], "datasets"),
-    **dict.fromkeys(["check", "hint", "ready", "show_problem"], "notebook.commands"),
     **dict.fromkeys(["Cut", "Leaf", "Split", "Stump"], "records"),
 }
+__all__ = [*HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    """Imports on first use, so that the grader can start its workers before it loads pandas and IPython."""
-    if name not in __all__:
+    """Import on first use, so that the grader can start its workers before it loads pandas and IPython."""
+    if name not in HOMES:
         raise AttributeError(f"module 'treebook' has no attribute {name!r}")
     return getattr(import_module(f"treebook.{HOMES[name]}"), name)

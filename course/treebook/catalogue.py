@@ -3,6 +3,7 @@
 import difflib
 import json
 import sys
+from collections import ChainMap
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
@@ -19,7 +20,6 @@ FACTS = "lesson.json"
 CELLS = "cells.json"
 # In a notebook's globals: its lesson's stem.
 STEM = "__treebook_lesson__"
-_TUPLES = ("hints", "entries", "allowed")
 
 
 def folders() -> dict[str, Path]:
@@ -45,16 +45,12 @@ def candidates(namespace: Mapping[str, Any]) -> list[Lesson]:
 def find(name: Any, namespace: Mapping[str, Any]) -> Exercise:
     """The exercise of that name in the notebook's lesson. A function stands for its own name."""
     name = getattr(name, "__name__", name)
-    exercises = {
-        key: exercise for each in reversed(candidates(namespace)) for key, exercise in each.exercises.items()
-    }
+    exercises = ChainMap(*(each.exercises for each in candidates(namespace)))
     if not isinstance(name, str):
         raise ValueError('Give the name of the exercise in quotes, as in check("entropy").')
     if name not in exercises:
-        guesses = "".join(
-            f" Did you mean {guess!r}?" for guess in difflib.get_close_matches(name, exercises, 1)
-        )
-        raise ValueError(f"There is no exercise called {name!r}.{guesses}")
+        guess = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, exercises, 1))
+        raise ValueError(f"There is no exercise called {name!r}.{guess}")
     return exercises[name]
 
 
@@ -70,25 +66,22 @@ def questions(exercise: Exercise) -> dict[str, Any]:
 
 @cache
 def _lesson_in(folder: Path) -> Lesson:
+    from treebook.authoring import Declared
     from treebook.checking.examples import check_of
     from treebook.kinds import kinds
 
     facts = json.loads((folder / FACTS).read_bytes())
     has_module = (folder / "exercises.py").exists()
-    declared = import_module(f"{lessons.__name__}.{folder.name}.exercises").exercises if has_module else None
+    module = import_module(f"{lessons.__name__}.{folder.name}.exercises") if has_module else None
     exercises = {}
     for name, known in facts["exercises"].items():
         if "written_points" in facts:
             _upgrade(known)
-        chosen = declared.by_name[name].checks if declared else []
-        checks = [*chosen, *(check_of(example, notebook_names) for example in known.pop("examples", []))]
-        details: dict[str, Any] = {
-            key: tuple(item) if key in _TUPLES else item for key, item in known.items()
-        }
-        details["slowness"] = declared.by_name[name].slowness if declared else 1
-        exercises[name] = Exercise(
-            facts["stem"], name, kinds()[details.pop("kind")], checks=checks, **details
-        )
+        declared = module.exercises.by_name[name] if module else Declared()
+        checks = [*declared.checks, *(check_of(each, notebook_names) for each in known.pop("examples", []))]
+        known |= {key: tuple(known[key]) for key in ("hints", "entries", "allowed")}
+        known |= {"kind": kinds()[known["kind"]], "checks": checks, "slowness": declared.slowness}
+        exercises[name] = Exercise(facts["stem"], name, **known)
     return Lesson(facts["stem"], facts["title"], exercises)
 
 

@@ -87,7 +87,7 @@ class Kind(ABC):
 
     @abstractmethod
     def solution(self, reference: Reference) -> list[str]:
-        """Write the answer out, as paragraphs of Markdown."""
+        """Write the answer out in Markdown. Any paragraphs after the first also follow it in the worked notebook."""
 
     @abstractmethod
     def examine(self, exercise: "Exercise", answers: Any, tests: Any) -> Examination:
@@ -100,10 +100,6 @@ class Kind(ABC):
     def seal(self, exercise: "Exercise", reference: Reference) -> dict[str, Any]:
         """Give the data with which the kit judges an answer, without holding the right one."""
         return {}
-
-    def remark(self, reference: Reference) -> str:
-        """Give any Markdown that follows the answer in the worked notebook."""
-        return ""
 
     def task(self, exercise: "Exercise", reference: Reference, stub: str) -> dict[str, Any]:
         """Give what the book needs to set it. Its "kind" picks a form: "written", "code", "choice" or "numbers"."""

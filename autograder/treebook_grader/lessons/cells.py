@@ -75,5 +75,5 @@ def _exercise(key: AuthoredLesson, name: str, worked: bool) -> Iterator[Cell]:
     yield check_cell(name)
     if worked and exercise.is_drawn:
         yield Cell("markdown", "\n\n".join(["**Worked answer.**", *key.worked_problems[name].steps]))
-    if worked and (remark := exercise.kind.remark(key.references[name])):
+    if worked and (remark := "\n\n".join(exercise.kind.solution(key.references[name])[1:])):
         yield Cell("markdown", remark)

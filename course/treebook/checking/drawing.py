@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,17 +39,15 @@ class Drawing:
     @property
     def points(self) -> set[tuple[float, float]]:
         """The dots, however many calls drew them."""
-        return {
-            xy for each in self.series if each.style == "points" for xy in zip(each.x, each.y, strict=True)
-        }
+        return set(self._pairs("points"))
 
     @property
     def bars(self) -> list[float]:
         """The lengths of the bars, in their order along the axis."""
-        placed = [
-            xy for each in self.series if each.style == "bars" for xy in zip(each.x, each.y, strict=True)
-        ]
-        return [length for _, length in sorted(placed, key=lambda xy: xy[0])]
+        return [length for _, length in sorted(self._pairs("bars"), key=lambda pair: pair[0])]
+
+    def _pairs(self, style: str) -> list[tuple[float, float]]:
+        return [xy for each in self.series if each.style == style for xy in zip(each.x, each.y, strict=True)]
 
 
 def capture(plot: Callable[..., Any], *arguments: Any, **keywords: Any) -> Drawing:
@@ -61,31 +60,26 @@ class ReusedFigure:
     """One figure for any number of plots, since making a figure takes far longer than drawing on it."""
 
     def __enter__(self) -> ReusedFigure:
-        import matplotlib.pyplot as plt
-
+        self._plt = plt = import_module("matplotlib.pyplot")
         self._before = set(plt.get_fignums())
         self._current = plt.gcf() if self._before else None
         self._ax: Axes | None = None
         return self
 
     def __exit__(self, *_: object) -> None:
-        import matplotlib.pyplot as plt
-
-        for number in set(plt.get_fignums()) - self._before:
-            plt.close(number)
+        self._close_figures()
         if self._current:
-            plt.figure(self._current)
+            self._plt.figure(self._current)
 
     def capture(self, plot: Callable[..., Any], *arguments: Any) -> Drawing:
-        import matplotlib.pyplot as plt
-
+        plt = self._plt
         # Either call would throw the figure away before it has been read.
         paused = {"show": plt.show, "close": plt.close}
         try:
             with plt.ioff():
-                ax = self._blank_axes()
+                self._ax = self._blank_axes()
                 vars(plt).update(dict.fromkeys(paused, lambda *_, **__: None))
-                plot(ax, *arguments)
+                plot(self._ax, *arguments)
             axes = [ax for n in plt.get_fignums() if n not in self._before for ax in plt.figure(n).axes]
             return Drawing(
                 series=[series for ax in axes for series in _series(ax)],
@@ -97,28 +91,34 @@ class ReusedFigure:
         finally:
             vars(plt).update(paused)
 
-    def _blank_axes(self) -> Axes:
-        import matplotlib.pyplot as plt
-
-        ax = self._ax
-        # Text on an axis, or further axes, cannot simply be wiped off.
-        if ax and (ax.figure.axes != [ax] or ax.images or ax.xaxis.have_units() or ax.yaxis.have_units()):
-            ax = None
-        # Nor can `ax.set_xlabel = "p"`.
-        if ax and any(hasattr(type(ax), name) for name in vars(ax) if name.startswith("set_")):
-            ax = None
-        for number in set(plt.get_fignums()) - self._before - {ax and getattr(ax.figure, "number", None)}:
-            plt.close(number)
-        if ax is None:
-            ax = self._ax = _new_axes()
+    def _blank_axes(self) -> Any:
+        plt, ax = self._plt, self._ax
+        if ax and _can_be_wiped(ax):
+            self._close_figures(but=getattr(ax.figure, "number", None))
+            for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
+                artist.remove()
+            ax.containers.clear()
+            ax.set_xlabel("")
+            ax.set_ylabel("")
+            plt.sca(ax)
             return ax
-        for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts]:
-            artist.remove()
-        ax.containers.clear()
-        ax.set_xlabel("")
-        ax.set_ylabel("")
-        plt.sca(ax)
-        return ax
+        self._close_figures()
+        spare, style = _spares.pop() if _spares else (None, None)
+        if spare and style == list(dict.values(plt.rcParams)):
+            plt.figure(FigureClass=lambda *_, **__: spare.figure)
+            return spare
+        return plt.figure().add_subplot()
+
+    def _close_figures(self, but: int | None = None) -> None:
+        for number in set(self._plt.get_fignums()) - self._before - {but}:
+            self._plt.close(number)
+
+
+def _can_be_wiped(ax: Axes) -> bool:
+    """Text on an axis, further axes and `ax.set_xlabel = "p"` cannot simply be wiped off."""
+    is_patched = any(hasattr(type(ax), name) for name in vars(ax) if name.startswith("set_"))
+    has_text = ax.xaxis.have_units() or ax.yaxis.have_units()
+    return ax.figure.axes == [ax] and not (ax.images or has_text or is_patched)
 
 
 def make_spare() -> None:
@@ -127,16 +127,6 @@ def make_spare() -> None:
     from matplotlib.figure import Figure
 
     _spares.append((Figure().add_subplot(), list(dict.values(rcParams))))
-
-
-def _new_axes() -> Axes:
-    import matplotlib.pyplot as plt
-
-    spare, style = _spares.pop() if _spares else (None, None)
-    if spare and style == list(dict.values(plt.rcParams)):
-        plt.figure(FigureClass=lambda *_, **__: spare.figure)  # type: ignore[arg-type]
-        return spare
-    return plt.figure().add_subplot()
 
 
 def _series(ax: Axes) -> Iterator[Series]:

@@ -61,13 +61,11 @@ class Experiment:
     def to_paste(self, name: str) -> str:
         """Write the cell that runs it on the answer called `name`, or "" if it is hidden."""
         rng = "" if self.seed is None else f", np.random.default_rng({self.seed})"
-        code = f"{self.code}\n\n\nlist({self._name}({name}{rng}))"
+        imports = ""
         if self.subject == "drawing":
-            code = code.replace(
-                f"\nlist({self._name}({name}", f"\nlist({self._name}(partial(capture, {name})"
-            )
-            code = f"from functools import partial\nfrom treebook.checking.drawing import capture\n{code}"
-        return "" if self.is_hidden else code
+            imports = "from functools import partial\nfrom treebook.checking.drawing import capture\n"
+            name = f"partial(capture, {name})"
+        return "" if self.is_hidden else f"{imports}{self.code}\n\n\nlist({self._name}({name}{rng}))"
 
     def names_of(self, count: int) -> list[str]:
         """Name its observations for a message: by their code, where that is short and may be shown."""
@@ -133,6 +131,5 @@ def print_if_observed(*values: Any, **options: Any) -> None:
 
 @lru_cache(maxsize=64)
 def _compiled(code: str) -> CodeType:
-    return compile(
-        f"from __future__ import annotations\nimport numpy as np, pandas as pd\n{code}", "", "exec"
-    )
+    imports = "from __future__ import annotations\nimport numpy as np, pandas as pd"
+    return compile(f"{imports}\n{code}", "", "exec")

@@ -2,11 +2,10 @@
 
 import ast
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from treebook.checking.names import Names
 from treebook.exercises import Exercise
@@ -15,52 +14,47 @@ _WATCHED = ("scipy.", "sklearn.")
 
 
 def libraries_in(statements: Iterable[Names], namespace: Mapping[str, Any]) -> list[str]:
+    """Give the public name of each part of those libraries that the statements mention."""
     found: set[str] = set()
     for names in statements:
-        known = {name for name in names.reads if name in namespace}
-        found.update(_name_of(namespace[root], rest) for root, *rest in names.paths if root in known)
-        if names.has_code and (imports := _imports(names.parts)):
-            found.update(".".join([imports[root], *rest]) for root, *rest in names.paths if root in imports)
+        # A function may import for itself.
+        imports = dict(_imports(names.parts)) if names.has_code else {}
+        for root, *attributes in names.paths:
+            if root in imports:
+                found.add(".".join([imports[root], *attributes]))
+            elif root in names.reads and root in namespace:
+                found.add(_name_of(namespace[root], attributes))
     watched = {_public(name) for name in found if name.startswith(_WATCHED)}
     # A module is worth naming only if nothing in it is.
     return sorted(watched - {name.rpartition(".")[0] for name in watched})
 
 
 def imported_name(value: Any) -> list[str]:
-    """For an answer that is itself a library's function."""
+    """Name an answer that is itself a function of those libraries."""
     name = _name_of(value, [])
     return [_public(name)] if name.startswith(_WATCHED) else []
 
 
 def uninvited(names: Iterable[str], exercise: Exercise) -> list[str]:
+    """Pick the names that the exercise does not allow."""
     return [name for name in names if not any(f"{name}.".startswith(f"{each}.") for each in exercise.allowed)]
 
 
-def _imports(parts: Iterable[ast.AST]) -> dict[str, str]:
-    """What each name that these import stands for."""
-    found: dict[str, str] = {}
+def _imports(parts: Iterable[ast.AST]) -> Iterator[tuple[str, str]]:
+    """Give each name that these import, with what it stands for."""
     for part in parts:
-        if isinstance(part, ast.ImportFrom):
-            found |= {alias.asname or alias.name: f"{part.module}.{alias.name}" for alias in part.names}
-        elif isinstance(part, ast.Import):
-            packages = {alias.name.partition(".")[0] for alias in part.names if not alias.asname}
-            found |= {name: name for name in packages} | {
-                one.asname: one.name for one in part.names if one.asname
-            }
-    return found
+        for alias in part.names if isinstance(part, ast.Import | ast.ImportFrom) else ():
+            if isinstance(part, ast.ImportFrom):
+                yield alias.asname or alias.name, f"{part.module}.{alias.name}"
+            else:
+                package = alias.name.partition(".")[0]
+                yield (alias.asname, alias.name) if alias.asname else (package, package)
 
 
 def _name_of(value: Any, attributes: list[str]) -> str:
     if isinstance(value, ModuleType):
-        for position, attribute in enumerate(attributes):
-            inner = vars(value).get(attribute)
-            if not isinstance(inner, ModuleType):
-                # A submodule that has not been loaded yet is not there to be looked at.
-                rest = attributes[position:] if inner is None else [attribute]
-                return ".".join([value.__name__, *rest])
-            value = inner
-        return value.__name__
-    if isinstance(value, np.ufunc):
+        return ".".join([value.__name__, *attributes])
+    if type(value).__name__ == "ufunc":
         # A ufunc does not say where it comes from.
         special = vars(sys.modules.get("scipy.special", sys))
         return next((f"scipy.special.{name}" for name, one in special.items() if one is value), "")
@@ -69,8 +63,6 @@ def _name_of(value: Any, attributes: list[str]) -> str:
 
 
 def _public(name: str) -> str:
-    """`sklearn.tree._classes.DecisionTreeClassifier` without its private module."""
+    """Give `sklearn.tree._classes.DecisionTreeClassifier` without its private module."""
     *modules, last = name.split(".")
-    while any(part.startswith("_") for part in modules):
-        modules.pop()
-    return ".".join([*modules, last])
+    return ".".join([*takewhile(lambda part: not part.startswith("_"), modules), last])

@@ -4,7 +4,7 @@ import ast
 import dis
 import inspect
 import symtable
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType, FunctionType
@@ -47,9 +47,9 @@ class Names:
     @cached_property
     def paths(self) -> set[tuple[str, ...]]:
         """Each name, global or not, with the attributes that follow it: ("np", "random", "choice")."""
-        return {
-            path for one in self.parts if type(one) in (ast.Name, ast.Attribute) and (path := _dotted(one))
-        }
+        return set(
+            filter(None, (_dotted(one) for one in self.parts if type(one) in (ast.Name, ast.Attribute)))
+        )
 
     @cached_property
     def calls(self) -> set[str]:
@@ -62,21 +62,19 @@ def names_in(node: ast.stmt, text: str) -> Names:
     names = Names(node)
     _note(node, names)
     try:
-        names.reads |= _globals_read(
-            symtable.symtable(f"from __future__ import annotations\n{text}", "", "exec")
-        )
+        scope = symtable.symtable(f"from __future__ import annotations\n{text}", "", "exec")
+        names.reads |= _globals_read(scope)
     except SyntaxError:
         names.reads |= {path[0] for path in names.paths}
     return names
 
 
 def _globals_read(scope: symtable.SymbolTable) -> set[str]:
-    own = {one.get_name() for one in scope.get_symbols() if one.is_referenced() and _is_global(one, scope)}
+    is_top = not isinstance(scope, symtable.Function | symtable.Class)
+    own = {
+        one.get_name() for one in scope.get_symbols() if one.is_referenced() and (is_top or one.is_global())
+    }
     return own.union(*map(_globals_read, scope.get_children()))
-
-
-def _is_global(symbol: symtable.Symbol, scope: symtable.SymbolTable) -> bool:
-    return symbol.is_global() or not isinstance(scope, symtable.Function | symtable.Class)
 
 
 def _note(node: ast.AST, names: Names) -> None:
@@ -153,17 +151,19 @@ def globals_of(answer: Any) -> dict[str, Any]:
 
 
 def names_used(function: Callable[..., Any]) -> set[str]:
-    """The global names that a function or class mentions, itself or through others of its notebook."""
-    home = globals_of(function)
-    names: set[str] = set()
-    waiting = [each.__code__ for each in functions_in(function)]
-    while waiting:
-        code = waiting.pop()
-        waiting += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-        for name in {
-            step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"
-        } - names:
-            names.add(name)
-            helpers = functions_in(home[name]) if callable(home.get(name)) else []
-            waiting += [each.__code__ for each in helpers if each.__globals__ is home]
+    """Give the global names that a function or class mentions, itself or through others of its notebook."""
+    home, names, functions = globals_of(function), set[str](), functions_in(function)
+    for each in functions:
+        loaded = {step.argval for step in steps_in(each.__code__) if step.opname == "LOAD_GLOBAL"} - names
+        names |= loaded
+        helpers = (one for name in loaded if callable(home.get(name)) for one in functions_in(home[name]))
+        functions += [one for one in helpers if one.__globals__ is home]
     return names
+
+
+def steps_in(code: CodeType, after: int = -1) -> Iterator[dis.Instruction]:
+    """List the instructions past an offset, with those of the functions and comprehensions that they make."""
+    for step in (step for step in dis.get_instructions(code) if step.offset > after):
+        yield step
+        if isinstance(step.argval, CodeType):
+            yield from steps_in(step.argval)

@@ -6,7 +6,16 @@ from typing import Any
 
 from treebook.checking.drawing import Drawing
 from treebook.checking.expect import close, show
-from treebook.checking.plain import TIMES_AND_BINS, Opaque, is_record, origin_of, plain, record_type
+from treebook.checking.plain import (
+    TIMES_AND_BINS,
+    Opaque,
+    entries_of,
+    is_record,
+    origin_of,
+    parts_of,
+    plain,
+    record_type,
+)
 
 MOST_ROWS, _MOST_COLUMNS, _MOST_LINES = 16, 10, 24
 _MARK = "   ◀ differs"
@@ -51,44 +60,55 @@ def picture(value: Any, other: Any = _ALONE) -> str:
         return outline(value, other)
     rows = plain(value)
     columns = [*zip(*rows, strict=False)] or [()] * len(rows.columns or ())
-    return table(
-        rows.labels or range(len(rows)), [*zip(rows.columns or range(len(columns)), columns, strict=False)]
-    )
+    labels = rows.columns or range(len(columns))
+    return table(rows.labels or range(len(rows)), [*zip(labels, columns, strict=False)])
 
 
 def is_tree(value: Any) -> bool:
-    """Whether it holds a record within a record, or several records."""
+    """Say whether it holds a record within a record, or several records."""
     if _is_node(value):
-        return bool(_children(value))
-    items = (
-        list(value.values()) if isinstance(value, dict) else value if isinstance(value, list | tuple) else []
-    )
-    return any(map(is_tree, items[:50])) or sum(map(_holds_records, items[:50])) > 2
+        return any(map(_holds_records, parts_of(value)))
+    return any(map(is_tree, _first_items(value))) or sum(map(_holds_records, _first_items(value))) > 2
 
 
 def outline(tree: Any, other: Any = _ALONE) -> str:
-    """One line for each node. Those that differ from `other`, in the same place, are marked."""
-    lines = list(_lines(plain(tree), other if other is _ALONE else plain(other), "", "", ""))
+    """Write one line for each node. Those that differ from `other`, in the same place, are marked."""
+    lines = list(_lines(plain(tree), other if other is _ALONE else plain(other), "", ""))
     marked = next((at for at, line in enumerate(lines) if line.endswith(_MARK)), 0)
-    if len(lines) > _MOST_LINES:
-        start = max(0, min(marked - _MOST_LINES // 2, len(lines) - _MOST_LINES))
-        before = ["…"] if start else []
-        after = ["…"] if start + _MOST_LINES < len(lines) else []
-        lines = [*before, *lines[start : start + _MOST_LINES], *after]
-    return fenced("tree", "\n".join(lines))
+    start = max(0, min(marked - _MOST_LINES // 2, len(lines) - _MOST_LINES))
+    before, after = ["…"] if start else [], ["…"] if start + _MOST_LINES < len(lines) else []
+    return fenced("tree", "\n".join([*before, *lines[start : start + _MOST_LINES], *after]))
 
 
-def _lines(node: Any, other: Any, name: str, first: str, later: str) -> Iterator[str]:
-    children = _children(node)
-    twins = {} if other is _ALONE else _children(other)
-    differs = other is not _ALONE and not (close(_own(node), _own(other)) and children.keys() == twins.keys())
-    yield f"{first}{name}{_heading(node)}{_MARK * differs}"
+def _lines(node: Any, other: Any, first: str, later: str) -> Iterator[str]:
+    """`first` begins the node's own line, and `later` those below it."""
+    heading, own, children = _split(node)
+    _, theirs, twins = ("", own, dict.fromkeys(children, _ALONE)) if other is _ALONE else _split(other)
+    is_alike = other is _ALONE or (close(own, theirs) and children.keys() == twins.keys())
+    yield f"{first}{heading}{'' if is_alike else _MARK}"
     # Below a node that asks another question, nothing can be compared.
-    is_comparable = other is not _ALONE and close(_own(node)[:2], _own(other)[:2])
+    twins = twins if close(own[:2], theirs[:2]) else {}
     for number, (key, child) in enumerate(children.items(), start=1):
         corner, rail = ("└─ ", "   ") if number == len(children) else ("├─ ", "│  ")
-        twin = twins.get(key, _ALONE) if is_comparable else _ALONE
-        yield from _lines(child, twin, f"{key}: ", later + corner, later + rail)
+        yield from _lines(child, twins.get(key, _ALONE), f"{later}{corner}{key}: ", later + rail)
+
+
+def _split(node: Any) -> tuple[str, list[Any], dict[str, Any]]:
+    """Give a node's heading, what it says apart from its children, and those by name."""
+    if _is_node(node):
+        parts = {field.name: getattr(node, field.name) for field in fields(record_type(node))}
+        own = {name: part for name, part in parts.items() if not _holds_records(part)}
+        children = {name: part for name, part in parts.items() if name not in own}
+        if len(children) == 1 and not _is_node(only := next(iter(children.values()))):
+            children = dict(sorted(_split(only)[2].items())) if isinstance(only, dict) else _split(only)[2]
+        shown = ", ".join(f"{name}={show(part, 60)}" for name, part in own.items())
+        return f"{type(node).__name__}({shown})", [type(node).__name__, *own.values()], children
+    # Such as a weight and a record with no children, which read best on one line.
+    is_pair = isinstance(node, list) and len(node) < 4 and not all(map(_holds_records, node))
+    if not _holds_records(node) or (is_pair and not any(map(is_tree, node))):
+        return show(node, 80), ["value", node], {}
+    names = map(show, node) if isinstance(node, dict) else (f"[{at}]" for at in range(len(node)))
+    return f"{len(node)} entries", ["group"], dict(zip(names, entries_of(node), strict=True))
 
 
 def _is_node(value: Any) -> bool:
@@ -96,50 +116,8 @@ def _is_node(value: Any) -> bool:
 
 
 def _holds_records(value: Any) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return any(map(_holds_records, list(value.values() if isinstance(value, dict) else value)[:50]))
-    return _is_node(value)
+    return _is_node(value) or any(map(_holds_records, _first_items(value)))
 
 
-def _is_pair(value: Any) -> bool:
-    """Such as a weight and a record with no children, which read best on one line."""
-    is_short = isinstance(value, list | tuple) and len(value) < 4
-    return is_short and not all(map(_holds_records, value)) and not any(map(is_tree, value))
-
-
-def _fields(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record_type(record))}
-
-
-def _children(node: Any) -> dict[str, Any]:
-    if not _is_node(node):
-        if not _holds_records(node) or _is_pair(node):
-            return {}
-        return (
-            {show(k): v for k, v in node.items()}
-            if isinstance(node, dict)
-            else {f"[{n}]": v for n, v in enumerate(node)}
-        )
-    holders = {name: value for name, value in _fields(node).items() if _holds_records(value)}
-    if len(holders) == 1 and not _is_node(only := next(iter(holders.values()))):
-        return dict(sorted(_children(only).items())) if isinstance(only, dict) else _children(only)
-    return holders
-
-
-def _own(node: Any) -> list[Any]:
-    """What a node says, apart from its children."""
-    if _is_node(node):
-        return [
-            type(node).__name__,
-            *(value for value in _fields(node).values() if not _holds_records(value)),
-        ]
-    return ["group"] if _children(node) else ["value", node]
-
-
-def _heading(node: Any) -> str:
-    if not _is_node(node):
-        return f"{len(node)} entries" if _children(node) else show(node, 80)
-    parts = [
-        f"{name}={show(value, 60)}" for name, value in _fields(node).items() if not _holds_records(value)
-    ]
-    return f"{type(node).__name__}({', '.join(parts)})"
+def _first_items(value: Any) -> list[Any]:
+    return entries_of(value)[:50] if isinstance(value, dict | list | tuple) else []

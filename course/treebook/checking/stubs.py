@@ -14,22 +14,22 @@ GAP = "to be written:"
 
 
 def is_stub(answer: Any) -> bool:
-    """Whether this is a function or class that does nothing, `...`, None, or a table of those two."""
-    if isinstance(answer, type):
-        if written := _methods_of(answer):
-            return _is_skeleton(written) or all(map(is_stub_statement, written))
-        methods = [each for each in vars(answer).values() if inspect.isfunction(each)]
-        return bool(methods) and all(map(is_stub, methods))
-    if not inspect.isfunction(answer):
+    """Say whether this is a function or class that does nothing, `...`, None, or a table of those two."""
+    if not (isinstance(answer, type) or inspect.isfunction(answer)):
         return _is_blank(answer)
-    try:
-        return is_stub_statement(ast.parse(textwrap.dedent(inspect.getsource(answer))).body[0])
-    except (OSError, SyntaxError, IndexError):
-        # Its text was not kept, so go by all that it loads.
-        steps = [
-            step for step in dis.get_instructions(answer) if "LOAD" in step.opname or "CONST" in step.opname
-        ]
-        return all(step.argval in (None, ..., "NotImplementedError") for step in steps)
+    # A notebook keeps the text of each method, and none of a class as a whole.
+    members = vars(answer).values() if isinstance(answer, type) else [answer]
+    bare = (inspect.unwrap(getattr(each, "fget", each)) for each in members)
+    functions, written = [*filter(inspect.isfunction, bare)], list[ast.stmt]()
+    for function in functions:
+        with suppress(OSError, SyntaxError, TypeError):
+            written += ast.parse(textwrap.dedent(inspect.getsource(function))).body[:1]
+    if written:
+        return _is_skeleton(written) or all(map(is_stub_statement, written))
+    # No text was kept, so go by all that they load.
+    steps = [step for each in functions for step in dis.get_instructions(each)]
+    loaded = [step.argval for step in steps if "LOAD" in step.opname or "CONST" in step.opname]
+    return bool(functions) and all(each in (None, ..., "NotImplementedError") for each in loaded)
 
 
 def is_stub_statement(statement: ast.AST) -> bool:
@@ -53,9 +53,8 @@ def gap_digest(definitions: Iterable[ast.AST]) -> str:
     bodies = [one for node in nodes if isinstance(node, ast.FunctionDef) for one in node.body]
     inner = [node for each in bodies for node in ast.walk(each)]
     words = [node.id for node in inner if isinstance(node, ast.Name)]
-    words += [
-        type(node).__name__ for node in inner if isinstance(node, ast.stmt) and not isinstance(node, ast.Expr)
-    ]
+    statements = [node for node in inner if isinstance(node, ast.stmt) and not isinstance(node, ast.Expr)]
+    words += [type(node).__name__ for node in statements]
     return f"{zlib.crc32(' '.join(sorted(words)).encode()):08x}"[:6]
 
 
@@ -64,16 +63,6 @@ def _is_skeleton(definitions: list[ast.stmt]) -> bool:
     texts = [node.value for each in definitions for node in ast.walk(each) if isinstance(node, ast.Constant)]
     gaps = {text for text in texts if isinstance(text, str) and text.startswith(GAP)}
     return bool(gaps) and gaps == {f"{GAP} {gap_digest(definitions)}"}
-
-
-def _methods_of(answer: type) -> list[ast.stmt]:
-    """Parse the methods whose text was kept. A notebook keeps none of a class as a whole."""
-    found = []
-    for member in vars(answer).values():
-        with suppress(OSError, SyntaxError, TypeError):
-            if inspect.isfunction(function := inspect.unwrap(getattr(member, "fget", member))):
-                found += ast.parse(textwrap.dedent(inspect.getsource(function))).body
-    return found
 
 
 def _is_filler(statement: ast.stmt) -> bool:

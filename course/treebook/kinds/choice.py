@@ -40,11 +40,8 @@ class Choice(Typed):
         return {"options": options}
 
     def solution(self, reference: Reference) -> list[str]:
-        why = reference.options[reference.value]
-        return [f"The answer is **{reference.value}**. {why}", self.remark(reference)]
-
-    def remark(self, reference: Reference) -> str:
-        return f"**Why not the others?**\n\n{_reasons(reference, but=reference.value)}"
+        answer = f"The answer is **{reference.value}**. {reference.options[reference.value]}"
+        return [answer, f"**Why not the others?**\n\n{_reasons(reference, but=reference.value)}"]
 
     def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
         reasons = {letter: with_code(why) for letter, why in reference.options.items()}
@@ -94,10 +91,7 @@ class Choices(Choice):
         return bool(letters) and all(each in [*reference.options] for each in letters)
 
     def solution(self, reference: Reference) -> list[str]:
-        return [f"The answer is **{', '.join(_right(reference))}**.", self.remark(reference)]
-
-    def remark(self, reference: Reference) -> str:
-        return _reasons(reference)
+        return [f"The answer is **{', '.join(_right(reference))}**.", _reasons(reference)]
 
     def chosen(self, exercise: Exercise, value: Any) -> set[str]:
         """Read ["a", "c"], "A and C" or "ac". Give nothing if any of it is no option."""

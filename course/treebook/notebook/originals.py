@@ -3,22 +3,21 @@
 import ast
 import builtins
 import difflib
-import dis
 import html
 import json
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby, takewhile
-from types import CodeType, FrameType, FunctionType
+from types import FrameType, FunctionType
 from typing import Any
 
 from IPython.display import display
 
 from treebook.catalogue import CELLS, candidates, folders, lesson_of
-from treebook.checking.names import names_in, names_used
+from treebook.checking.names import names_in, names_used, steps_in
 from treebook.exercises import Exercise, Lesson
 from treebook.notebook.history import parsed, statements_in
 from treebook.own_numbers import ID
@@ -117,9 +116,8 @@ def lacked_by_answer(exercise: Exercise, namespace: Mapping[str, Any]) -> list[s
 def lacked_by_cell(frame: FrameType, lesson: Lesson) -> list[str]:
     """List the lesson's names without a value that the code after this call of `ready` will need."""
     namespace, needed, bound = frame.f_globals, set[str](), set[str]()
-    steps = [step for step in dis.get_instructions(frame.f_code) if step.offset > frame.f_lasti]
     # A later call speaks for the code that it guards.
-    for step in takewhile(lambda step: step.argval != "ready", _with_inner_steps(steps)):
+    for step in takewhile(lambda step: step.argval != "ready", steps_in(frame.f_code, frame.f_lasti)):
         if step.opname in ("STORE_NAME", "STORE_GLOBAL"):
             bound.add(step.argval)
         elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and step.argval not in bound:
@@ -149,10 +147,3 @@ def _unset(names: set[str], given: Iterable[str], namespace: Mapping[str, Any]) 
     """Pick the names that have no value and are among those `given`, which are read only if need be."""
     unset = names - namespace.keys() - vars(builtins).keys()
     return sorted(unset.intersection(given)) if unset else []
-
-
-def _with_inner_steps(steps: Collection[dis.Instruction]) -> Iterator[dis.Instruction]:
-    for step in steps:
-        yield step
-        if isinstance(step.argval, CodeType):
-            yield from _with_inner_steps(list(dis.get_instructions(step.argval)))
