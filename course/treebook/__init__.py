@@ -1,6 +1,5 @@
 """The student's kit: checks, hints, data and the records that trees are made of."""
 
-# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,8 @@ HOMES = {
     **dict.fromkeys(["data_file", "load"], "datasets"),
     **dict.fromkeys(["Cut", "Leaf", "Split", "Stump"], "records"),
 }
-__all__ = [*HOMES]
+__all__ = ["Cut", "Leaf", "Split", "Stump", "data_file", "load"]
+__all__ += ["begin", "check", "check_all", "hint", "ready", "show_original", "show_problem"]
 
 
 def __getattr__(name: str) -> Any:

@@ -119,6 +119,11 @@ def test_a_slip_is_named_and_costs_once():
     assert "follows rightly" in result.observation and problem.steps[0] in result.working
 
 
+def test_a_decimal_comma_is_named_as_in_any_table():
+    result = own(judged(cells_of("ann"), answers("ann") | {"e": [0, 5]}))
+    assert (result.score, result.mistake) == (round(POINTS * 0.8, 2), "decimal_comma")
+
+
 @pytest.mark.parametrize("number", [0, 1, -3, 1e300, float("nan")])
 def test_one_number_everywhere_earns_nothing(number):
     result = own(judged(cells_of("ann"), dict.fromkeys("abcde", number)))

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from treebook import hint
 from treebook.catalogue import find
-from treebook.checking.seals import allowance, fits, open_text, seal_number, seal_text
-from treebook.notebook.commands import check_panel, hint, visible_verdict
+from treebook.checking.seals import accepted_ranges, allowance, fits, open_text, seal_number, seal_text
+from treebook.notebook.commands import check_panel, visible_verdict
 
 COINS = find("coin_entropies", {})
 
@@ -54,6 +55,14 @@ def test_a_seal_accepts_what_is_near_and_nothing_far(value, near, far):
     assert not fits("salt", value + far * 0.0015, seal) and not fits("salt", value - far * 0.0015, seal)
 
 
+@given(st.floats(-100, 100), st.floats(-0.008, 0.008), st.sampled_from([2, 3, 4]))
+def test_the_books_ranges_accept_what_a_seal_accepts(value, error, decimals):
+    typed, ranges = round(value + error, decimals), accepted_ranges(value, 0.0015)
+    if min(abs(typed - edge) for edge in ranges[0]) > 1e-7:
+        is_in_range = any(low <= typed <= high for low, high in ranges)
+        assert fits("salt", typed, seal_number("salt", value, 0.0015)) == is_in_range
+
+
 @given(st.text())
 def test_sealed_text_opens(text):
     assert open_text("salt", seal_text("salt", text)) == text
@@ -67,8 +76,8 @@ def test_hints_come_one_step_at_a_time(capsys):
 
 
 def test_a_mistyped_name_gets_a_suggestion():
-    with pytest.raises(ValueError, match="Did you mean 'entropy'"):
-        find("entorpy", {})
+    with pytest.raises(ValueError, match="'entropy'"):
+        hint("entorpy")
 
 
 def test_each_slip_in_a_table_is_tied_to_its_entry():

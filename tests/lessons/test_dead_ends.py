@@ -63,11 +63,11 @@ def answer(run, stem, *names):
 
 def test_a_helper_that_was_not_run_is_not_called_wrong(run):
     answer(run, STEM)
-    assert "not run yet: run the cells above" in run('check("entropy")')
+    assert "○ `entropy`" in run('check("entropy")')
     run("def entropy(ps): return sum(p * information_content(p) for p in ps if p > 0)")
     shown = run('check("entropy")')
-    assert "`information_content`" in shown and "not run yet: run the cells above" in shown
-    assert "does not pass" not in shown and "not run yet" in run('ready("entropy")')
+    assert "○ `entropy`" in shown and 'show_original("information_content")' in shown
+    assert "✗" not in shown and 'show_original("information_content")' in run('ready("entropy")')
     answer(run, STEM, "information_content")
     assert "✓ `entropy`" in run('check("entropy")')
 
@@ -77,9 +77,9 @@ def test_a_cell_waits_for_the_data_and_the_results_above_it(run):
     answer(run, stem, "rmse", *key(stem).parameters)
     shown = run(given_cell(stem, "draw_importances(column_names"))
     assert all(f"`{name}`" in shown for name in ("price_forest", "X_test")) and "`rises`" not in shown
-    assert "not run yet" in shown and "NameError" not in shown
-    assert "not run yet" in run(given_cell(stem, "three leaves"))
-    assert "not run yet" not in run('if ready("regression_tree"): print(mistyped)') + run("print(depth)")
+    assert "○" in shown and "NameError" not in shown
+    assert "○" in run(given_cell(stem, "three leaves"))
+    assert "○" not in run('if ready("regression_tree"): print(mistyped)') + run("print(depth)")
 
 
 @each_lesson
@@ -97,7 +97,7 @@ def test_a_lost_cell_is_found_by_a_name_or_by_words(run):
     answer(run, "09_forest_regression")
     assert 'load("sacramento")' in run('show_original("X_train")')
     assert "| 900 | 1100 |" in run('show_original("a cut by hand")')
-    assert "Did you mean `X_train`" in run('show_original("X_trian")')
+    assert "`X_train`" in run('show_original("X_trian")')
     assert 'show_original("regression_tree")' in run('check("regression_tree")')
 
 
@@ -111,24 +111,24 @@ def test_a_hints_number_may_be_given_in_any_form(run, step, shown):
 
 def test_the_last_cell_lists_what_is_open_and_what_is_defined_twice(run, tmp_path, monkeypatch):
     last = key(STEM).edition.cells[-1].source
-    assert "This lesson is not run yet" in run(last)
+    assert "○" in run(last) and "✓" not in run(last)
     for cell in key(STEM).worked_cells:
         if cell.id == "student_id" or cell.id.endswith("_answer") or "import numpy" in cell.source:
             run(cell.source, cell.id)
     shown = run(last)
-    assert "✗" not in shown and "Upload" in shown and "only your feedback" in shown
+    assert "✗" not in shown and "`.ipynb`" in shown and shown.count("  ✓ ") == 2
 
     run("def entropy(ps): return 0", "entropy_answer")
     shown = run(last)
-    assert "`entropy`: its check does not pass yet" in shown and "twice" not in shown
+    assert "✗ `entropy`: " in shown and shown.count("✗ `entropy`") == 1
     run(key(STEM).sources["entropy"], "scratch")
-    assert "`entropy` is defined twice" in run(last)
-    assert "twice" not in run(last, deleted=["scratch"])
+    assert "✗ `entropy` " in run(last)
+    assert "✗" not in run(last, deleted=["scratch"])
 
     (tmp_path / "saved.ipynb").write_text(json.dumps(student_notebook(key(STEM))))
     monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "saved.ipynb"))
     shown = run(last)
-    assert "no written answer" in shown and re.search(r"✗ The saved file .*`entropy`", shown)
+    assert shown.count("✗") == 2 and re.search(r"✗ .*`entropy`", shown)
 
     run(key(STEM).sources["entropy"], "entropy_answer")
     cells = [{"cell_type": cell.kind, "source": cell.source} for cell in key(STEM).edition.cells]
@@ -247,7 +247,7 @@ def test_a_library_that_the_lesson_offers_draws_no_warning(run):
     stem = "03_conditional_entropy"
     answer(run, stem, *key(stem).parameters)
     assert "scipy" in "".join(key(stem).sources.values())
-    assert "leans on" not in run("from treebook import check_all; check_all()")
+    assert "`scipy" not in run("from treebook import check_all; check_all()")
 
 
 def test_a_figure_is_described_by_its_labels_unless_its_author_has_words(run):

@@ -119,9 +119,11 @@ class SealedKey:
         fitting = [
             ([key for key in wrong if self._fits(key, wrong[key], one["values"])], one) for one in known
         ]
-        entries, slip = max(fitting, key=lambda fit: (len(fit[0]), -len(fit[1]["values"])), default=([], {}))
+        entries, slip = max(
+            fitting, key=lambda fit: (len(fit[0]), -len(fit[1]["values"])), default=([], None)
+        )
         # One match among many misses is chance.
-        if not entries or 3 * len(entries) < len(slip["values"].keys() & wrong.keys()):
+        if not (slip and entries) or 3 * len(entries) < len(slip["values"].keys() & wrong.keys()):
             return []
         rest = {entry: number for entry, number in wrong.items() if entry not in entries}
         others = [one for one in known if one["id"] != slip["id"]]
