@@ -5,13 +5,14 @@ import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from treebook.checking.names import Names, names_in
 from treebook.checking.pictures import fenced
 from treebook.tutor.edits import KINDS, Edit, small_edits
-from treebook.tutor.syntax import Path, placed, replaced
+from treebook.tutor.syntax import replaced
 from treebook.verdict import Advice
 from treebook_grader.grading.imported.run import NotebookRun, otter_check
 from treebook_grader.imported.assignment import Question
@@ -114,23 +115,23 @@ def _search(
     outer = {name: "data" for at in sources for name in _read(steps[at].source)[1].binds}
     blamed = {done[at].origin for at in (*suspects, *(test.at for test in tests))}
     candidates = [
-        (edit.cost + 0.3 * (at < max(suspects)) - 0.3 * ((at, edit.line) in blamed), at, edit, path)
+        (edit.cost + 0.3 * (at < max(suspects)) - 0.3 * ((at, edit.line) in blamed), at, edit)
         for at in suspects
         if not done[at].is_fatal and sum(seconds[later] for later, _ in turns if later >= at) < _SECONDS / 3
-        for edit, path in _edits(_read(steps[at].source)[0], outer)
+        for edit in _edits(_read(steps[at].source)[0], outer)
         if _lines(steps[at].source)[edit.line - 1] not in spared
     ]
-    for _, at, edit, path in sorted(candidates, key=lambda each: each[:2])[:_MOST_TRIES]:
+    for _, at, edit in sorted(candidates, key=lambda each: each[:2])[:_MOST_TRIES]:
         tree = _read(steps[at].source)[0]
-        new = replaced(tree, path + edit.path, placed(edit.new, edit.line))
+        new = edit.apply(tree)  # type: ignore[arg-type]
         # Earlier tries may have changed an object, so it counts only if the cell as it stands still fails.
         if spent < _SECONDS and passes(at, new) and not passes(at, tree) and passes(at, new):
             return at, edit
     return None
 
 
-def _edits(tree: ast.Module, outer: dict[str, str]) -> Iterator[tuple[Edit, Path]]:
-    """Yield each edit of a cell's functions, methods and other statements, with the path to what it edits."""
+def _edits(tree: ast.Module, outer: dict[str, str]) -> Iterator[Edit]:
+    """Yield each edit of a cell's functions, methods and other statements."""
     inside: set[int] = set()
     for at, node in enumerate(tree.body):
         members = enumerate(node.body) if isinstance(node, ast.ClassDef) else ()
@@ -140,10 +141,10 @@ def _edits(tree: ast.Module, outer: dict[str, str]) -> Iterator[tuple[Edit, Path
         ]:
             if isinstance(each, ast.FunctionDef):
                 inside.update(range(each.lineno, (each.end_lineno or 0) + 1))
-                yield from ((edit, path) for edit in small_edits(each, {}, outer))
+                yield from (replace(edit, path=path + edit.path) for edit in small_edits(each, {}, outer))
     whole = replaced(ast.parse("def cell(): pass").body[0], ("body",), tree.body)
     edits = small_edits(whole, {}, outer) if tree.body else []
-    yield from ((edit, ()) for edit in edits if edit.line not in inside and edit.kind != "return")
+    yield from (edit for edit in edits if edit.line not in inside and edit.kind != "return")
 
 
 @lru_cache(maxsize=1024)
