@@ -98,7 +98,7 @@ class HiddenTests:
     """A lesson's hidden tests by exercise. An exercise's tests carry equal shares of its hidden points."""
 
     def __init__(self, *parts: "HiddenTests") -> None:
-        """It starts with the tests of `parts`, which neighbouring files hold."""
+        """Start with the tests of `parts`, which neighbouring files hold."""
         self.by_exercise: dict[str, list[HiddenTest]] = defaultdict(list)
         self.generators: dict[str, list[Generated]] = defaultdict(list)
         self.experiments: dict[str, list[AuthoredExperiment]] = defaultdict(list)

@@ -23,19 +23,19 @@ STEM = "__treebook_lesson__"
 
 
 def folders() -> dict[str, Path]:
-    """By topic."""
+    """Find the folder of each lesson in the kit, by topic."""
     found = [path.parent for place in reversed(lessons.__path__) for path in Path(place).glob(f"*/{FACTS}")]
     return {folder.name: folder for folder in found}
 
 
 def folder_of(namespace: Mapping[str, Any]) -> Path | None:
-    """The folder of the lesson that a notebook has begun."""
+    """Find the folder of the lesson that a notebook has begun."""
     places = (Path(place, topic_of(namespace.get(STEM, ""))) for place in lessons.__path__)
     return next((place for place in places if (place / FACTS).is_file()), None)
 
 
 def candidates(namespace: Mapping[str, Any]) -> list[Lesson]:
-    """The notebook's lesson. If it has not said, all lessons, those whose answers it defines first."""
+    """List the notebook's lesson. If it has not said, list all lessons, those whose answers it defines first."""
     if folder := folder_of(namespace):
         return [_lesson_in(folder)]
     known = sorted(map(_lesson_in, folders().values()), key=lambda lesson: lesson.stem)
@@ -43,7 +43,7 @@ def candidates(namespace: Mapping[str, Any]) -> list[Lesson]:
 
 
 def find(name: Any, namespace: Mapping[str, Any]) -> Exercise:
-    """The exercise of that name in the notebook's lesson. A function stands for its own name."""
+    """Find the exercise of that name in the notebook's lesson. A function stands for its own name."""
     name = getattr(name, "__name__", name)
     exercises = ChainMap(*(each.exercises for each in candidates(namespace)))
     if not isinstance(name, str):

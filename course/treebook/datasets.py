@@ -14,22 +14,22 @@ from treebook_data import FOLDER
 
 
 def load(name: str) -> pd.DataFrame:
-    """A fresh copy of the table in the file `name`.csv, as in `load("penguins")`."""
+    """Give a fresh copy of the table in the file `name`.csv, as in `load("penguins")`."""
     return _read(_find(name, ".csv", sys._getframe(1).f_globals)).copy()
 
 
 def load_text(name: str) -> str:
-    """The passage in the file `name`.txt, as one line."""
+    """Give the passage in the file `name`.txt, as one line."""
     return " ".join(_find(name, ".txt", sys._getframe(1).f_globals).read_text(encoding="utf-8-sig").split())
 
 
 def data_file(name: str) -> Path:
-    """Where a data file of any other kind is, as in `data_file("map.json")`."""
+    """Find a data file of any other kind, as in `data_file("map.json")`."""
     return _find(Path(name).stem, Path(name).suffix, sys._getframe(1).f_globals)
 
 
 def _find(name: str, suffix: str, caller: Mapping[str, Any]) -> Path:
-    """The caller is a notebook, or a module in a lesson's folder."""
+    """Find a data file for the caller, which is a notebook or a module in a lesson's folder."""
     lesson = folder_of(caller) or Path(caller.get("__file__") or FOLDER).parent
     folders = [FOLDER, *(lesson / name for name in DATA_FOLDERS)]
     known = {path.stem: path for folder in folders for path in folder.glob(f"*{suffix}")}

@@ -209,10 +209,10 @@ class Lesson:
 
 
 def topic_of(stem: str) -> str:
-    """A lesson's stem without its number, which can be a module's name."""
+    """Give a lesson's stem without its number, which can be a module's name."""
     return re.sub(r"^\d+_", "", stem)
 
 
 def label(check: Callable[..., Any]) -> str:
-    """Its docstring, or else its name in words."""
+    """Give a check's docstring, or else its name in words."""
     return " ".join((check.__doc__ or f"{check.__name__.replace('_', ' ').capitalize()}.").split())

@@ -19,17 +19,18 @@ NEW_ID = (
 
 
 def clean_id(typed: Any) -> str:
-    """Without spaces, capitals and invisible characters. Anything but text or a whole number is no id."""
+    """Drop spaces, capitals and invisible characters. Anything but text or a whole number is no id."""
     text = unicodedata.normalize("NFKC", str(typed)) if type(typed) in (str, int) else ""
     return "".join(each for each in text.casefold() if each.isprintable() and each not in " `")[:100]
 
 
 def batch_of(draw: str) -> str:
-    """A draw names the batch of problems that a seed gives, and then a digest of their answers."""
+    """Give the name of a draw's batch of problems, without the digest of their answers."""
     return draw.partition("-")[0]
 
 
 def place(draw: str, name: str, id: str, count: int) -> int:
+    """Give the number of the problem that an id picks among `count`."""
     return int(sha256(f"{batch_of(draw)}/{name}/{id}".encode()).hexdigest(), 16) % count
 
 

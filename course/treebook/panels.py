@@ -54,7 +54,7 @@ class Panel:
 
 
 def with_code(text: str) -> str:
-    """`text` as HTML, in which only backticks mean anything: one for code, and three for a block."""
+    """Write `text` as HTML. In it only backticks mean anything: one for code, and three for a block."""
     prose, *rest = _FENCED.split(text)
     parts = [_inline(prose)]
     for kind, block, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -63,7 +63,7 @@ def with_code(text: str) -> str:
 
 
 def as_text(text: str) -> str:
-    """For places that show no HTML. Blocks are indented instead of fenced."""
+    """Indent the blocks instead of fencing them, for places that show no HTML."""
     return _FENCED.sub(lambda block: f"\n{textwrap.indent(block[2], '    ')}\n", text).strip("\n")
 
 

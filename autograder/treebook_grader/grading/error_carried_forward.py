@@ -44,11 +44,12 @@ class OpenKey:
 
 
 def slips_in(part: Part, number: float) -> set[Slip]:
+    """Give the known slips that lead to this number."""
     return {slip for slip, value in part.slips if is_close(number, value, part.tolerance)}
 
 
 def chained_key(key: AnswerKey, exercise: Exercise, values: Mapping[str, Any]) -> SealedKey:
-    """The key to a fixed exercise, with the lesson's chains worked on the student's by-hand `values`, by name."""
+    """Make the key to a fixed exercise, working the lesson's chains on the student's by-hand `values`."""
     typed: dict[str, float] = {}
     slipped: dict[str, float] = {}
     for name, each in key.lesson.automatic.items():
@@ -75,7 +76,7 @@ def chained_key(key: AnswerKey, exercise: Exercise, values: Mapping[str, Any]) -
 
 
 def follow(solve: Callable[[Sheet], None], numbers: Mapping[str, float]) -> dict[str, Part]:
-    """Each part as it follows from these numbers, leaving out any from which nothing can be worked."""
+    """Give each part as it follows from these numbers, leaving out any from which nothing can be worked."""
     usable = dict(numbers)
     while True:
         sheet = Sheet(usable)
@@ -91,5 +92,5 @@ def follow(solve: Callable[[Sheet], None], numbers: Mapping[str, float]) -> dict
 
 
 def _only_repeats(number: float, numbers: Mapping[str, float]) -> bool:
-    """The same number everywhere is no working, although an average of ones is 1."""
+    """Say whether every part has this number. That is no working, although an average of ones is 1."""
     return all(number == other for other in numbers.values())

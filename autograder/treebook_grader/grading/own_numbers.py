@@ -53,7 +53,7 @@ class ShownProblems:
         return next(iter(self.ids), "")
 
     def record(self, results: Sequence[ExerciseResult]) -> OwnNumbersRecord:
-        """What must be compared across the class: the id, and which handout the notebook is from."""
+        """Give what must be compared across the class: the id, and which handout the notebook is from."""
         key, today = self.key, self.key.today
         no_batch = "" if _draws_in(today.edition.cells) else "none"
 
@@ -126,7 +126,7 @@ def _likelier_problem(
     batch: Sequence[Drawn],
     earns_more: Callable[[Drawn], bool],
 ) -> Drawn | None:
-    """The problem that `numbers` fit best and earn more on, if they fit such plainly better than the id's `own`.
+    """Find the problem that `numbers` fit best and earn more on, if such fit far better than the id's `own`.
 
     `named` are those of the notebook's other ids and batches, which need less evidence than the rest of the `batch`.
     """
@@ -146,7 +146,7 @@ def _likelier_problem(
 
 
 def _likelihoods(number: float, parts: Sequence[Part]) -> NDArray[np.float64]:
-    """How much likelier each problem makes this number than chance does. A match counts as much as it is rare."""
+    """Say how much likelier each problem makes this number than chance does. A rare match counts for more."""
     right = np.array([is_close(number, part.value, part.tolerance) for part in parts])
     exact = right & np.array([abs(number - part.value) <= part.tolerance / 8 for part in parts])
     slip = np.array([bool(slips_in(part, number)) for part in parts])

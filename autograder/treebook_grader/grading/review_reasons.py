@@ -43,7 +43,7 @@ def reason_for_review(
 def _passed_elsewhere(
     exercise: Exercise, verdict: Verdict, answers: WorkerAnswers, saved: Sequence[SavedCheck], work: Work
 ) -> Iterator[str]:
-    """A check that passed for the student and fails here shows that the two runs differ."""
+    """Report a check that passed for the student and fails here, which shows that the two runs differ."""
     failing = [each.label for each in verdict.lines if not (each.passed or each.hidden)]
     if exercise.is_drawn or (verdict.lines and not failing):
         return

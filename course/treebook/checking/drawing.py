@@ -115,14 +115,14 @@ class ReusedFigure:
 
 
 def _can_be_wiped(ax: Axes) -> bool:
-    """Text on an axis, further axes and `ax.set_xlabel = "p"` cannot simply be wiped off."""
+    """Say whether removing what was drawn leaves blank axes. Tick texts and `ax.set_xlabel = "p"` would stay."""
     is_patched = any(hasattr(type(ax), name) for name in vars(ax) if name.startswith("set_"))
     has_text = ax.xaxis.have_units() or ax.yaxis.have_units()
     return ax.figure.axes == [ax] and not (ax.images or has_text or is_patched)
 
 
 def make_spare() -> None:
-    """For a process that will fork: each child then has its first figure for nothing."""
+    """Make blank axes before a fork, so that each child has its first figure for nothing."""
     from matplotlib import rcParams
     from matplotlib.figure import Figure
 
@@ -170,7 +170,7 @@ def _bar_labels(ax: Axes) -> Iterator[str]:
 
 
 def _shows(line: Line2D) -> bool:
-    """One point without a marker leaves no ink."""
+    """Say whether a line can be seen. One point without a marker cannot."""
     has_line = line.get_linestyle() != "None" and np.size(line.get_xydata()) > 2
     return has_line or line.get_marker() not in ("None", "none", "", " ", None)
 

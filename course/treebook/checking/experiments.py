@@ -80,6 +80,7 @@ class Experiment:
 
 
 def experiment_in(arguments: tuple[Any, ...] | None) -> Experiment | None:
+    """Give the experiment that is a call's argument, if it is one."""
     return arguments[0] if arguments and isinstance(arguments[0], Experiment) else None
 
 

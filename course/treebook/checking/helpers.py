@@ -35,7 +35,7 @@ _shields_are_up = ContextVar("shields_are_up", default=True)
 def shielded(
     function: Callable[..., Any], form: Mapping[str, Any] | None, copies: bool, needs_shields: bool = False
 ) -> Callable[..., Any]:
-    """A helper as its checks met it: on `copies` of its arguments, and with its result read in `form`.
+    """Wrap a helper to run as in its checks: on `copies` of its arguments, and with its result read in `form`.
 
     `needs_shields` says that it passes only when its own helpers are shielded.
     """
@@ -104,18 +104,18 @@ def taking_any_sequence(reference: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def form_of(results: Iterable[Any]) -> dict[str, Any]:
-    """What these results have in common: "result" is their form, and "records" that of each record's fields."""
+    """Give what these results have in common: "result" is their form, and "records" that of each record's fields."""
     records: dict[str, Any] = {}
     return {"result": _common([_form(result, records) for result in results]), "records": records}
 
 
 def conform(value: Any, form: Mapping[str, Any]) -> Any:
-    """The same values in the types of `form`. A result that has those already is returned itself."""
+    """Give the same values in the types of `form`. A result that has those already is returned itself."""
     return _conform(value, form["result"], form["records"])
 
 
 def promises_labels(form: Mapping[str, Any] | None) -> bool:
-    """Whether results of this form are, or hold, a dict, a Series or a table."""
+    """Say whether results of this form are, or hold, a dict, a Series or a table."""
     return not {"series", "table", "dict"}.isdisjoint(leaves(form and form["result"]))
 
 
@@ -140,7 +140,7 @@ def _form(value: Any, records: dict[str, Any]) -> Any:
 
 
 def _common(forms: list[Any]) -> Any:
-    """ "" stands for what says nothing: None, or the contents of an empty container."""
+    """Give the form that fits all of these. "" says nothing: it is None, or what an empty container holds."""
 
     def shared(one: Any, other: Any) -> Any:
         match one, other:

@@ -33,12 +33,12 @@ _SPARSE = '__import__("scipy").sparse.'
 
 
 def as_code(value: Any) -> str:
-    """Code that makes `value` again. It needs only `np`, `pd` and the names of any records."""
+    """Write code that makes `value` again. It needs only `np`, `pd` and the names of any records."""
     return _Writer().text(value)
 
 
 def show(value: Any, room: int = 400, digits: int = 6) -> str:
-    """A value in few words, close to how it would be typed."""
+    """Write a value in few words, close to how it would be typed."""
     text = _Writer(digits).text(value)
     return text if len(text) <= room else text[:room] + " ..."
 
@@ -49,7 +49,7 @@ def to_paste(code: str) -> str:
 
 
 def from_code(code: str, names: Mapping[str, Any]) -> Any:
-    """Only for code that `as_code` made of our own values."""
+    """Make a value again. This is only for code that `as_code` wrote of our own values."""
     return eval(code, {**names, "np": np, "pd": pd, "Experiment": Experiment})
 
 
@@ -63,7 +63,7 @@ def is_writable(value: Any, names: Mapping[str, Any] | None = None) -> bool:
 
 
 def replayable(value: Any) -> Any:
-    """In place of a generator that has been drawn from, a new one, which `as_code` can make again."""
+    """Replace a generator that has been drawn from with a new one, which `as_code` can make again."""
     if isinstance(value, np.random.Generator):
         state = value.bit_generator.state
         seeds: Any = value.bit_generator.seed_seq
@@ -139,7 +139,7 @@ class _Writer:
         return f"np.array({self.text(items)}{'' if is_evident else f', dtype={dtype}'})"
 
     def _labelled(self, value: Any) -> str:
-        """A plain Series or table."""
+        """Write a plain Series or table."""
         options = {"index": labels_of(value), "columns": getattr(value, "columns", None)}
         given = "".join(
             f", {name}={self.text(labels)}" for name, labels in options.items() if labels is not None
@@ -175,7 +175,7 @@ class _Writer:
         return f", dtype={kind}" if (kind := self._dtype(column)) else ""
 
     def _dtype(self, column: pd.Series | pd.Index) -> str:
-        """Empty if it goes without saying."""
+        """Write its dtype, or nothing if that goes without saying."""
         kind = column.dtype
         if isinstance(kind, pd.CategoricalDtype):
             categories = kind.categories.tolist()
@@ -185,7 +185,7 @@ class _Writer:
 
 
 def _generator(rng: np.random.Generator) -> str:
-    """As it was before its first draw."""
+    """Write a generator as it was before its first draw."""
     seeds: Any = rng.bit_generator.seed_seq
     if seeds.spawn_key:
         sequence = f"np.random.SeedSequence({as_code(seeds.entropy)}, spawn_key={seeds.spawn_key})"

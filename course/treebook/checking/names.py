@@ -58,7 +58,7 @@ class Names:
 
 
 def names_in(node: ast.stmt, text: str) -> Names:
-    """`text` is the source of `node` and of nothing else."""
+    """Work out a statement's names. `text` is the source of `node` and of nothing else."""
     names = Names(node)
     _note(node, names)
     try:
@@ -78,7 +78,7 @@ def _globals_read(scope: symtable.SymbolTable) -> set[str]:
 
 
 def _note(node: ast.AST, names: Names) -> None:
-    """What running it does. The bodies of its functions are not run."""
+    """Add to `names` what running it does. The bodies of its functions are not run."""
     parts = list(ast.iter_child_nodes(node))
     match node:
         case ast.Name(name, ast.Store()) | ast.ExceptHandler(name=str(name)):

@@ -23,12 +23,12 @@ _ALONE: Any = object()
 
 
 def fenced(kind: str, text: str) -> str:
-    """A student's text cannot end the block."""
+    """Make a fenced block that a student's text cannot end."""
     return f"```{kind}\n{text.replace('```', '` ` `')}\n```"
 
 
 def table(index: Sequence[Any], columns: Sequence[tuple[Any, Sequence[Any]]]) -> str:
-    """`columns` are each a label and its entries."""
+    """Lay out the first rows of a table. `columns` are each a label and its entries."""
     shown = [("", index), *columns[:_MOST_COLUMNS]]
     more = ["…"] if len(index) > MOST_ROWS else []
     cells = [[_cell(name), *(_cell(item) for item in values[:MOST_ROWS]), *more] for name, values in shown]
@@ -55,7 +55,7 @@ def is_table(value: Any) -> bool:
 
 
 def picture(value: Any, other: Any = _ALONE) -> str:
-    """A table as a table, and anything else as an outline that marks where it differs from `other`."""
+    """Show a table as a table, and anything else as an outline that marks where it differs from `other`."""
     if not is_table(value):
         return outline(value, other)
     rows = plain(value)
@@ -81,7 +81,7 @@ def outline(tree: Any, other: Any = _ALONE) -> str:
 
 
 def _lines(node: Any, other: Any, first: str, later: str) -> Iterator[str]:
-    """`first` begins the node's own line, and `later` those below it."""
+    """Write a node and its children. `first` begins its own line, and `later` those below it."""
     heading, own, children = _split(node)
     _, theirs, twins = ("", own, dict.fromkeys(children, _ALONE)) if other is _ALONE else _split(other)
     is_alike = other is _ALONE or (close(own, theirs) and children.keys() == twins.keys())

@@ -30,7 +30,7 @@ _MOST_ENTRIES, _SALT = 1000, "value"
 
 
 def allowance(value: float, tolerance: float) -> float:
-    """How far an answer may be from `value`. For a small value it is less, so that 0.004 is not 0.005."""
+    """Give how far an answer may be from `value`. For a small value it is less, so that 0.004 is not 0.005."""
     # Halved and not scaled, because a seal shows its width.
     while tolerance > max(abs(value) / 5, _LEAST_ALLOWANCE):
         tolerance = max(tolerance / 2, _LEAST_ALLOWANCE)
@@ -38,7 +38,7 @@ def allowance(value: float, tolerance: float) -> float:
 
 
 def is_close(number: float, value: float, tolerance: float) -> bool:
-    """What a seal of `value` accepts."""
+    """Say whether a seal of `value` would accept `number`."""
     is_hundredths = abs(value) >= 0.1 and round(number, 2) == round(number, 9)
     return abs(number - value) <= max(allowance(value, tolerance), 0.005 * is_hundredths) + 1e-9
 
@@ -61,6 +61,7 @@ def seal_number(salt: str, value: float, tolerance: float, rounded: float | None
 
 
 def fits(salt: str, value: float, seal: dict[str, Any]) -> bool:
+    """Say whether a number is one that `seal_number` sealed as right."""
     if not abs(value) < 1e15:
         return False
     forms = {_band(salt, value, seal["width"], seal["offset"]), _digest(salt, f"{value:.9f}")}
@@ -93,7 +94,7 @@ def _mask(salt: str, data: bytes) -> bytes:
     return bytes(a ^ b for a, b in zip(data, hashlib.shake_256(salt.encode()).digest(len(data)), strict=True))
 
 
-class _Entry(str):
+class _SealedEntry(str):
     """Equals whatever is right in its place. It is a hash, after the width and offset of a number's band."""
 
     __hash__ = str.__hash__
@@ -127,7 +128,7 @@ def seal_value(value: Any, tolerance: float) -> str | None:
 def open_value(seal: str) -> Any:
     """Give a value that is `close` to just what the sealed one is close to."""
     value = plain(from_code(open_text(_SALT, seal), {}))
-    return with_leaves(value, lambda entry: _Entry(entry) if isinstance(entry, str) else entry)
+    return with_leaves(value, lambda entry: _SealedEntry(entry) if isinstance(entry, str) else entry)
 
 
 def what_differs(got: Any, wanted: Any, rule: Rule, roundings: Collection[str] = ()) -> str:
@@ -156,6 +157,7 @@ def what_differs(got: Any, wanted: Any, rule: Rule, roundings: Collection[str] =
 
 
 def roundings_of(value: Any) -> list[str]:
+    """Give a hash of the value as it is when rounded to 0 to 5 decimals."""
     return [_entry_digest([], _rounded(value, places)) for places in range(6)]
 
 

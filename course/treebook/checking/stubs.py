@@ -33,7 +33,7 @@ def is_stub(answer: Any) -> bool:
 
 
 def is_stub_statement(statement: ast.AST) -> bool:
-    """Whether this `def` or assignment gives its name a stub."""
+    """Say whether this `def` or assignment gives its name a stub."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef) and _is_skeleton([statement]):
         return True
     match statement:

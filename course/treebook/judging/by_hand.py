@@ -141,14 +141,14 @@ def is_blank(value: Any) -> bool:
 
 
 def numbers_in(exercise: Exercise, value: Any) -> dict[str, float]:
-    """The entries that hold a number of a size that can be worked with."""
+    """Give the entries that hold a number of a size that can be worked with."""
     given = exercise.kind.entries_in(exercise, value) or {}
     numbers = {entry: as_number(item) for entry, item in given.items()}
     return {entry: number for entry, number in numbers.items() if number is not None and abs(number) < 1e15}
 
 
 def as_number(value: Any) -> float | None:
-    """Also reads a number in quotes, such as "3/8" or "0.25", and one alone in a list."""
+    """Read a number, also one in quotes such as "3/8", or one alone in a list."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     with contextlib.suppress(ValueError, ArithmeticError):
@@ -160,6 +160,7 @@ def as_number(value: Any) -> float | None:
 
 
 def complaint(value: Any) -> str:
+    """Say why an entry that is not right is not, without giving the answer."""
     if is_blank(value):
         return "Not filled in."
     if _has_decimal_comma(value):

@@ -28,7 +28,7 @@ _NOT_JUDGED = (
 )
 
 
-class Table(Typed):
+class NumberTable(Typed):
     name = "table"
     described = "a dict of numbers by name"
     has_parts = True
@@ -116,7 +116,7 @@ class Table(Typed):
         )
 
 
-class Number(Table):
+class Number(NumberTable):
     """It is judged as a table of one entry."""
 
     name = "number"
@@ -143,7 +143,7 @@ class Number(Table):
         return {exercise.name: value}
 
 
-class OwnNumbers(Table):
+class OwnNumbers(NumberTable):
     """The kit holds only its questions, and so can check only its form."""
 
     name = "own_numbers"
@@ -158,7 +158,7 @@ class OwnNumbers(Table):
         return {}
 
     def task(self, exercise: Exercise, reference: Reference, stub: str) -> dict[str, Any]:
-        """The book draws the problems."""
+        """Ask the book to draw the problems."""
         return {"kind": "drawn"}
 
     def entries_in(self, exercise: Exercise, value: Any) -> dict[str, Any]:
@@ -202,4 +202,4 @@ def _squeeze(key: Any) -> str:
     return "".join(str(key).split()).lower()
 
 
-KINDS = [Table(), Number(), OwnNumbers(), Table(quiz=True), Number(quiz=True)]
+KINDS = [NumberTable(), Number(), OwnNumbers(), NumberTable(quiz=True), Number(quiz=True)]

@@ -76,7 +76,7 @@ class Function(Kind):
         return {"kind": "code", "signature": pieces, "statement": statement, "answer": "\n".join(lines)}
 
     def wrong_source(self, name: str, reference: Reference, way: Any) -> str:
-        """A way is a wrong function, or the replacements that make one of the answer."""
+        """Write a wrong function, or make one of the answer by replacements."""
         if callable(way):
             return textwrap.dedent(inspect.getsource(way)).replace(f"{way.__name__}(", f"{name}(").strip()
         source = reference.source
@@ -163,7 +163,7 @@ class Variable(Function):
         return f'{name} looks like a choice. In mistakes.py, add mistakes.explain("{name}", a="why", ...).'
 
     def wrong_source(self, name: str, reference: Reference, way: Any) -> str:
-        """A way is a wrong value, or replacements in the answer's code."""
+        """Write a wrong value, or make replacements in the answer's code."""
         if isinstance(way, dict) and all(isinstance(each, str) for each in way.values()):
             return super().wrong_source(name, reference, way)
         return f"{name} = {as_code(way)}"

@@ -71,7 +71,7 @@ def hint(name: str, step: int | str = 1) -> None:
 
 
 def ready(*names: str) -> bool:
-    """Whether these exercises pass their visible checks and the cells above have run. If not, say so."""
+    """Return whether these exercises pass their checks and the cells above have run. If not, say so."""
     frame = sys._getframe(1)
     namespace = frame.f_globals
     exercises = [find(name, namespace) for name in names]
@@ -283,7 +283,7 @@ def _unsaved(done: list[Exercise], sources: Mapping[str, str], saved: list[Origi
 
 
 def _unwritten(lesson: Lesson, saved: list[Original]) -> Iterator[Line]:
-    """The grader also takes an answer from the next cell or, for a lesson's only question, from any prose."""
+    """Report empty questions. The grader also looks in the next cell or, for an only question, in any prose."""
     given = {cell_digest(""), *(cell_digest(cell.source) for cell in cells_of(lesson))}
     stubs = {cell.source for cell in cells_of(lesson) if cell.id in lesson.manual}
     own = {at for at, cell in enumerate(saved) if cell_digest(cell.source) not in given}

@@ -66,12 +66,12 @@ def parsed(source: str) -> list[ast.stmt]:
 
 @cache
 def statements_in(source: str) -> list[Names]:
-    """The names of each statement of a cell, with those under an `if` taken one by one."""
+    """Give the names of each statement of a cell, with those under an `if` taken one by one."""
     return [names_in(node, ast.unparse(node)) for node in _flat(parsed(source))]
 
 
 def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Names]:
-    """The statement that last bound `name`, those that bound what it reads, and so on."""
+    """List the statement that last bound `name`, those that bound what it reads, and so on."""
     statements = [each for source in namespace.get("_ih", ()) for each in statements_in(source)]
     latest = {bound: each for each in statements for bound in each.binds}
     reached = [name] if name in latest else []

@@ -65,7 +65,7 @@ def _interrupt_for(home: Mapping[str, Any]) -> type[BaseException]:
 
     class Interrupt(BaseException):
         def __init__(self) -> None:
-            """This runs in the student's thread, and has a bare `except` of theirs fail as it begins."""
+            """Have a bare `except` of the student's fail as it begins. This runs in their thread."""
             for frame, _ in traceback.walk_stack(sys._getframe()):
                 if frame.f_code is within_limits.__code__:
                     break

@@ -57,6 +57,7 @@ class Original:
 
 @cache
 def cells_of(lesson: Lesson) -> list[Original]:
+    """Read a lesson's cells as they were handed out."""
     path = folders().get(lesson.topic)
     stored = json.loads((path / CELLS).read_bytes()) if path and (path / CELLS).exists() else []
     cells, section = [], lesson.title

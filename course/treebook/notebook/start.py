@@ -29,7 +29,7 @@ def begin(stem: str) -> None:
 
 
 def begin_in(namespace: dict[str, Any], stem: str) -> None:
-    """The lessons in the nearest `treebook` folder come first."""
+    """Begin a lesson in a notebook's globals. The lessons in the nearest `treebook` folder come first."""
     places = (folder / "treebook" / "lessons" for folder in (Path.cwd(), *Path.cwd().parents))
     nearest = next((str(place) for place in places if os.path.isdir(place / topic_of(stem))), None)  # noqa: PTH112
     if nearest and nearest not in lessons.__path__:
