@@ -21,9 +21,9 @@ from time import perf_counter
 from classes import key, seconds
 from nbformat.v4 import new_code_cell
 
-from treebook_grader.building.execution import execute
 from treebook_grader.building.generated import worked_path
 from treebook_grader.building.notebooks import worked_notebook
+from treebook_grader.building.trial_runs import execute
 from treebook_grader.study import progress
 from treebook_solutions import STEMS
 

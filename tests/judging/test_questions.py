@@ -199,7 +199,7 @@ QUIZ = "from treebook.authoring import *\nexercises = Exercises()\nexercises.add
             "lesson.md, line 10",
         ),
         ({"answers": f"def f(x):\n    {BEGIN}\n    return x + 1\n"}, "answers.py, line 2"),
-        ({"answers": f"def f(x):\n    return (x\n    {BEGIN}\n    + 1)\n    {END}"}, "answers.py, line 1"),
+        ({"answers": f"def f(x):\n    return (x\n    {BEGIN}\n    + 1)\n    {END}"}, "answers.py, line 3"),
         (
             {"answers": f"def f(x):\n    y = x  # SOLUTION\n    {BEGIN}\n    return y + 1\n    {END}"},
             "answers.py, line 2",

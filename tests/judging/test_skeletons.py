@@ -12,7 +12,7 @@ from course_cases import key
 from treebook.checking.stubs import is_stub, is_stub_statement
 from treebook_grader.building.sample import completed
 from treebook_grader.copying.traces import take_traces
-from treebook_grader.lessons.skeletons import skeleton_of
+from treebook_grader.lessons.skeletons import read_lines, skeleton_of
 from treebook_grader.work import Cell
 
 KEY, NAME = key("02_huffman"), "huffman_code"
@@ -47,7 +47,8 @@ def is_blank(source, name):
 
 
 @pytest.mark.parametrize(
-    ("stub", "name"), [(KEY.stubs[NAME], NAME), (skeleton_of(CLASS, "Scaler"), "Scaler")]
+    ("stub", "name"),
+    [(KEY.stubs[NAME], NAME), (skeleton_of([*read_lines(CLASS, None).values()], "Scaler"), "Scaler")],
 )
 def test_a_skeleton_is_blank_until_a_part_is_filled_in(stub, name):
     assert "SOLUTION" not in stub and "1 /" not in stub and "two_rarest" not in stub

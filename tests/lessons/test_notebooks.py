@@ -2,21 +2,24 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import nbformat
 import pytest
 
 from course_cases import each_lesson, key
-from treebook_grader.building.generated import ROOT, generated_files, worked_path
+from treebook_grader.building.generated import ROOT, worked_path
 from treebook_grader.building.handout import chosen_lessons
-from treebook_grader.building.notebooks import student_notebook, worked_notebook
+from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
 from treebook_grader.errors import AuthorError
 from treebook_grader.lessons.loading import Course
 
 
 @each_lesson
 def test_generated_files_have_not_drifted(lesson):
-    for path, text in generated_files(Course()[lesson.stem]).items():
+    fresh = replace(key(lesson.stem), is_rebuilt=True)
+    notebook = {f"{lesson.stem}.ipynb": as_text(student_notebook(fresh)).encode()}
+    for path, text in (fresh.kit_files | notebook).items():
         assert (ROOT / "course" / path).read_bytes() == text, f"Run: treebook build {lesson.stem}"
 
 

@@ -14,9 +14,8 @@ from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.building.notebooks import as_text
 from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
-from treebook_grader.lessons.copies import own_files
-from treebook_grader.lessons.loading import Course, load_course
-from treebook_grader.lessons.pointers import resolve
+from treebook_grader.lessons.loading import Course, load_course, own_files
+from treebook_grader.lessons.prose import resolve
 from treebook_grader.settings import Settings
 
 OWN_COURSE = Path(__file__).parents[1] / "own_course"

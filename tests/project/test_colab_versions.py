@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from course_cases import COURSE, completed, each_lesson
-from treebook_grader.building.execution import execute
 from treebook_grader.building.generated import ROOT
+from treebook_grader.building.handout import LARGEST, write_handout
 from treebook_grader.building.notebooks import worked_notebook
-from treebook_grader.building.standalone import LARGEST, write_standalone
+from treebook_grader.building.trial_runs import execute
 from treebook_grader.lessons.opening import OPENING_ID
 
 PYTHON = ROOT / ".venv" / "colab" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -36,7 +36,7 @@ def colab_kernel(tmp_path, monkeypatch):
 
 @each_lesson
 def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
-    write_standalone(tmp_path, COURSE, [lesson.stem])
+    write_handout(tmp_path, COURSE, [lesson.stem], standalone=True)
     path = tmp_path / f"{lesson.stem}.ipynb"
     assert path.stat().st_size < LARGEST / 2, "The student's work and outputs need the other half."
     packed = next(cell for cell in nbformat.read(path, 4).cells if cell.id == OPENING_ID)
@@ -69,7 +69,7 @@ def label_entropy(labels):
 
 
 def test_an_answer_that_is_right_only_on_colabs_versions_goes_to_a_person(tmp_path, grade_notebook):
-    write_standalone(tmp_path, COURSE, ["01_entropy"])
+    write_handout(tmp_path, COURSE, ["01_entropy"], standalone=True)
     packed = next(
         cell for cell in nbformat.read(tmp_path / "01_entropy.ipynb", 4).cells if cell.id == OPENING_ID
     )

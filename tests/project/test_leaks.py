@@ -12,8 +12,7 @@ import treebook
 from course_cases import COURSE
 from folders import put, run
 from treebook_grader.building.leaks import exercises_solved, functions_of, given_helpers
-from treebook_grader.lessons.copies import own_files
-from treebook_grader.lessons.loading import load_course
+from treebook_grader.lessons.loading import load_course, own_files
 
 PROSE = Path("lessons/mine/lesson.md")
 PICTURE = bytes(range(256))

@@ -9,8 +9,8 @@ from jupyterlab.labapp import LabApp
 from classroom import with_cells
 from course_cases import LESSONS, key
 from own_lessons import STEM, own_course, worked
-from treebook_grader.building.execution import execute
 from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.building.trial_runs import execute
 from treebook_grader.cli import main
 from treebook_grader.study import progress
 from treebook_grader.study.folder import guide

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.lessons.copies import staff_paths
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import Course, staff_paths
 from treebook_grader.results import LessonResult
 from treebook_grader.running.launching import CannotStart, MachineFault
 from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox

@@ -1,12 +1,13 @@
 """The part of the kit that some lessons need. No other lesson's checks or hints are in it."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 import treebook
 import treebook_data
+from treebook.notebook.history import parsed
 from treebook_grader.lessons.answer_key import AnswerKey
 
 _KIT = Path(treebook.__file__).parent
@@ -19,27 +20,28 @@ _ALWAYS = (
 
 
 def kit_files(keys: Iterable[AnswerKey], also: Iterable[str] = ()) -> dict[str, bytes]:
-    """The kit's files by path from the notebooks' folder, without the shared data. `also` names further modules."""
-    files: dict[str, bytes] = {}
-    waiting = [*_ALWAYS, *also]
+    """Give the kit's files by path from the notebooks' folder, without the shared data. `also` names more modules."""
+    files, modules = {}, [*_ALWAYS, *also]
     for key in keys:
         files |= key.kit_files
-        sources = [content for name, content in key.kit_files.items() if name.endswith(".py")]
-        sources += [cell.source.encode() for cell in key.edition.cells if cell.kind == "code"]
-        waiting += [module for source in sources for module in imports_in(source)]
+        modules += [module for source in code_of(key) for module in imports_in(source)]
     seen: set[str] = set()
-    while waiting:
-        package, *parts = (module := waiting.pop()).split(".")
-        if module in seen or package != "treebook" or (parts[:1] == ["lessons"] and parts[1:]):
-            continue
-        seen.add(module)
-        waiting += [".".join([package, *parts[:-1]])] if parts else []
-        place = _KIT.joinpath(*parts)
-        path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
-        if path.is_file() and (name := path.relative_to(_KIT.parent).as_posix()) not in files:
-            files[name] = path.read_bytes()
-            waiting += imports_in(files[name])
+    for module in modules:
+        package, *parts = module.split(".")
+        if module not in seen and package == "treebook" and not module.startswith("treebook.lessons."):
+            seen.add(module)
+            modules.append(module.rpartition(".")[0])
+            place = _KIT.joinpath(*parts)
+            if (path := place / "__init__.py" if place.is_dir() else place.with_suffix(".py")).is_file():
+                source = files[path.relative_to(_KIT.parent).as_posix()] = path.read_bytes()
+                modules += imports_in(source)
     return files
+
+
+def code_of(key: AnswerKey) -> list[bytes]:
+    """List the lesson's own code that students run: its cells and its modules."""
+    cells = [cell.source.encode() for cell in key.edition.cells if cell.kind == "code"]
+    return cells + [content for name, content in key.kit_files.items() if name.endswith(".py")]
 
 
 def data_files() -> dict[str, bytes]:
@@ -51,18 +53,15 @@ def data_files() -> dict[str, bytes]:
 @cache
 def imports_in(source: bytes) -> tuple[str, ...]:
     """List every module that the code may import. A name that is no module does no harm."""
-    return tuple(_imports_in(source)) if b"import" in source else ()
-
-
-def _imports_in(source: bytes) -> Iterator[str]:
     try:
-        trees = [ast.parse(source)]
-    except SyntaxError:
-        # IPython's magics are not Python.
-        ours = (b"from treebook", b"import treebook")
-        trees = [ast.parse(line) for line in source.splitlines() if line.startswith(ours)]
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        statements = ast.parse(source).body
+    except SyntaxError:  # It has one of IPython's magics. That of a whole cell would hide its code.
+        statements = list(parsed(source.decode().replace("%%", "%", 1)))
+    found: list[str] = []
+    for node in statements:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            found += [f"{getattr(node, 'module', '')}.{alias.name}".lstrip(".") for alias in node.names]
+        # Expressions hold no imports, and are most of a tree.
+        for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+            statements.extend(getattr(node, block, []))
+    return tuple(found)

@@ -1,6 +1,7 @@
 """Finding answers in what students get of a lesson: another tool's markers, and given code that solves an exercise."""
 
 import ast
+import builtins
 import inspect
 import re
 import sys
@@ -11,13 +12,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython.core.inputtransformer2 import TransformerManager
 
 from treebook.checking.calls import local
+from treebook.checking.names import names_in
 from treebook.checking.outcomes import run_check
+from treebook.notebook.history import parsed
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.folders import ANSWERS, PROSE
-from treebook_grader.lessons.generated_tests import stream
 from treebook_grader.lessons.loading import Course
 
 Helper = Callable[..., Any]
@@ -27,95 +28,97 @@ _MARKER = re.compile(
     r"\b(BEGIN|END)[ _-]*(SOLUTION|HIDDEN|MARK SCHEME|PROMPT|TESTS?\b)"
     r"|(?i:# *(begin|end|start)[ _-]*(solution|hidden)\b)"
     r"|(#|\*\*) *(SOLUTION|HIDDEN)\b"
-    r"|[^#\s] +# *(?i:solution) *$"
+    r"|[^#\s] +# *(?i:solution) *$",
+    re.MULTILINE,
+)
+_HIDES_NOTHING = (
+    f"This marker hides nothing here, so students would get what it marks. Put an answer in {ANSWERS}, "
+    'a hidden test in tests.py, and a block for the worked notebook under tags=["solution"].'
+)
+_SOLVES = (
+    "Students are given {}, which is a full-marks answer to {}. Give it another form, or `skip` that exercise, "
+    "or leave one of the two lessons out of `lessons` in treebook.toml."
 )
 # A helper may never return from arguments that were meant for another function.
 _MOST_STEPS = 2_000_000
 
 
-def require_no_markers(key: AnswerKey) -> None:
-    """Raise AuthorError at a marker that would hand out what it was meant to hide."""
-    for part in key.parts:
-        if part.role == "given" and part.text in key.declared.by_name:
-            raise key.folder.error(
-                PROSE, part.line, f'{part.text} is an exercise. Write exercise="{part.text}".'
-            )
-    for file, first, text in _texts_for_students(key):
-        for number, line in enumerate(text.split("\n"), first):
-            if _MARKER.search(line):
-                problem = (
-                    f"This marker hides nothing here, so students would get what it marks. Put an answer in {ANSWERS}, "
-                    'a hidden test in tests.py, and a block for the worked notebook under tags=["solution"].'
-                )
-                raise key.folder.error(file, number, problem)
-
-
-def require_no_given_answers(course: Course, key: AnswerKey) -> None:
+def require_no_leaks(course: Course, key: AnswerKey) -> None:
     """Raise AuthorError where this lesson gives away an answer of the course, or the course one of this lesson."""
+    for file, first, text in _texts_for_students(key):
+        if marker := _MARKER.search(text):
+            raise key.folder.error(file, first + text.count("\n", 0, marker.start()), _HIDES_NOTHING)
     for giver in course:
-        for helper, solved in exercises_solved(given_helpers(giver), course if giver is key else [key]):
-            problem = (
-                f"Students are given {helper.__name__}, which is a full-marks answer to {solved}. Give it another "
-                "form, or `skip` that exercise, or leave one of the two lessons out of `lessons` in treebook.toml."
-            )
-            raise giver.folder.error_about(
-                "lambda" if helper.__name__ == "<lambda>" else f"def {helper.__name__}(", "", problem
-            )
+        for helper, solved in exercises_solved(
+            given_helpers(giver), course if giver.stem == key.stem else [key]
+        ):
+            words = "lambda" if helper.__name__ == "<lambda>" else f"def {helper.__name__}("
+            raise giver.folder.error_about(words, "", _SOLVES.format(helper.__name__, solved))
 
 
 def given_helpers(key: AnswerKey) -> list[Helper]:
-    """The functions that a lesson's cells and its students' modules define, with every exercise left empty."""
-    namespace = {name: value for name, value in vars(key.reference).items() if name not in key.names}
-    for part in key.parts:
-        if part.role in ("code", "given") and not part.worked_only:
-            for node in _statements(part.text if part.role == "code" else key.sources[part.text]):
-                # What cannot be defined without running the lesson is passed over.
-                with suppress(Exception):
-                    exec(f"from __future__ import annotations\n{ast.unparse(node)}", namespace)
+    """List the functions that a lesson's cells and its students' modules define."""
+    names, helpers = _GivenNames(key), []
+    for name, node in list(names.statements.items()):
+        # What cannot be defined without running the lesson is passed over.
+        with suppress(Exception):
+            helpers += [] if isinstance(node, ast.Import | ast.ImportFrom) else [names[name]]
     modules = [key.folder.module(name[:-3]) for name in key.folder.student_files if name.endswith(".py")]
-    defined = [
-        each for each in namespace.values() if inspect.isfunction(each) and each.__globals__ is namespace
-    ]
-    return [*defined, *(each for one in modules for each in functions_of(one))]
+    return [*filter(inspect.isfunction, helpers), *(each for one in modules for each in functions_of(one))]
 
 
 def functions_of(module: Any) -> list[Helper]:
-    functions = filter(inspect.isfunction, vars(module).values() if module else ())
-    return [each for each in functions if each.__module__ == module.__name__]
+    return [
+        each
+        for _, each in inspect.getmembers(module, inspect.isfunction)
+        if each.__module__ == module.__name__
+    ]
 
 
 def exercises_solved(helpers: list[Helper], keys: Iterable[AnswerKey]) -> list[tuple[Helper, str]]:
-    """Each helper that passes every check and hidden test of an exercise, with that exercise as "stem.name"."""
-    exercises = [
-        (key, name) for key in keys for name in key.parameters if not key.settings.skips(key.stem, name)
-    ]
+    """Pair each helper that passes every check and hidden test of an exercise with that exercise, as "stem.name"."""
+    pairs = [(helper, key, name) for helper in helpers for key in keys for name in key.parameters]
     # Whatever a helper draws or saves is thrown away.
     plt.switch_backend("agg")
     with TemporaryDirectory() as scratch, chdir(scratch):
-        return [
-            (helper, f"{key.stem}.{name}")
-            for key, name in exercises
-            for helper in helpers
-            if _solves(helper, key, name)
-        ]
+        return [(helper, f"{key.stem}.{name}") for helper, key, name in pairs if _solves(helper, key, name)]
+
+
+class _GivenNames(dict[str, Any]):
+    """A notebook's names with every exercise left empty. Each is made when it is read, since imports are slow."""
+
+    def __init__(self, key: AnswerKey) -> None:
+        self._key, self.statements = key, dict[str, ast.stmt]()
+        for part in (part for part in key.parts if not part.worked_only):
+            given = [key.definitions.get(part.text)] if part.role == "given" else []
+            for node in parsed(part.text) if part.role == "code" else given:
+                is_quick = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant | ast.Lambda)
+                if node and (is_quick or isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)):
+                    self.statements |= dict.fromkeys(names_in(node, "").binds, node)
+
+    def __missing__(self, name: str) -> Any:
+        if node := self.statements.pop(name, None):
+            exec(f"from __future__ import annotations\n{ast.unparse(node)}", self)
+            return self[name]
+        if name in self._key.names or name in vars(builtins):
+            raise KeyError(name)
+        return vars(self._key.reference)[name]
 
 
 def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
-    exercise, steps = key.unsealed[name], count()
-    draws = exercise.kind.draws
+    exercise = key.unsealed[name]
+    draws, returns = exercise.kind.draws, helper.__annotations__.get("return", ...) not in (None, "None")
     # Drawing is slow, so a helper that takes axes is tried on the plots alone.
-    if draws != (helper.__code__.co_varnames[:1] == ("ax",)):
+    is_alike = draws == (helper.__code__.co_varnames[:1] == ("ax",)) and (draws or returns)
+    if not is_alike or key.settings.skips(key.stem, name):
         return False
-    if not draws and helper.__annotations__.get("return", ...) in (None, "None"):
-        return False
-
-    def step(*_: Any) -> Any:
-        if next(steps) > _MOST_STEPS:
-            raise TimeoutError
-        return step
 
     def limited(*arguments: Any, **keywords: Any) -> Any:
-        nonlocal steps
+        def step(*_: Any) -> Any:
+            if next(steps) > _MOST_STEPS:
+                raise TimeoutError
+            return step
+
         steps, tracer = count(), sys.gettrace()
         sys.settrace(step)
         try:
@@ -126,36 +129,21 @@ def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
                 plt.close("all")
 
     function = local(limited, exercise.kind)
-    return all(run_check(exercise, check, function).passed for check in exercise.checks) and all(
-        run_check(exercise, test, function, stream(key.settings.seed, name, test)).passed
-        for test in key.tests[name]
+    return all(run_check(exercise, each, function).passed for each in exercise.checks) and key.passes(
+        exercise, function
     )
 
 
-def _statements(cell: str) -> list[ast.stmt]:
-    """A cell's imports, functions and constants."""
-    try:
-        tree = ast.parse(TransformerManager().transform_cell(cell))
-    except SyntaxError:
-        return []
-    return [
-        node
-        for node in tree.body
-        if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)
-        or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant | ast.Lambda))
-    ]
-
-
 def _texts_for_students(key: AnswerKey) -> Iterator[tuple[str, int, str]]:
-    """Each with its file and the number of its first line."""
-    for part in (part for part in key.parts if not part.worked_only):
-        if part.role == "given":
-            node = key.definitions[part.text]
-            source = key.marked_sources[part.text]
-            yield ANSWERS, (node.end_lineno or 1) - source.count("\n"), source
-        elif part.role != "exercise":
-            yield PROSE, part.line, part.text
-        elif definition := key.definitions.get(part.text):
-            yield ANSWERS, definition.lineno, key.stubs[part.text]
-    yield from ((PROSE, part.line, key.stubs[part.name]) for part in key.parts if part.role == "answer")
+    """Give each text with its file and the number of its first line."""
+    for part in key.parts:
+        if part.role == "answer" or (part.role not in ("exercise", "given") and not part.worked_only):
+            yield PROSE, part.line, key.stubs[part.name] if part.role == "answer" else part.text
+    for name in key.placed.keys() & key.definitions.keys():
+        node = key.definitions[name]
+        yield (
+            ANSWERS,
+            node.lineno,
+            key.stubs.get(name) or "\n".join(key.module_text.split("\n")[node.lineno - 1 : node.end_lineno]),
+        )
     yield from ((name, 1, key.folder.text(name)) for name in key.folder.student_files if name.endswith(".py"))

@@ -2,17 +2,17 @@
 
 import random
 import shutil
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from treebook.kinds.written import ANSWER_HEADING
 from treebook.own_numbers import ID
-from treebook_grader.building.notebooks import student_notebook
+from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
+from treebook_grader.files import write
 from treebook_grader.grading.error_carried_forward import follow
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.drawn import WORKED_ID, Drawn, answer_source, id_source
@@ -34,19 +34,15 @@ def completed(
     id: str = WORKED_ID,
 ) -> NotebookNode:
     """Return the student notebook with the reference's answers, but for `changes`. None leaves a stub."""
-    notebook = nbformat.from_dict(_handed_out(staff))
+    notebook = student_notebook(staff)
     own = {name: answer_source(name, staff.batch.problem_for(name, id).answers) for name in staff.drawn_names}
-    answers = {**staff.sources, **own, **(changes or {})}
+    answers = {f"{name}_answer": text for name, text in (staff.sources | own | dict(changes or {})).items()}
+    answers[ID] = id_source(id)
+    for name, question in staff.questions.items() if written else ():
+        answers[name] = question.source or f"{ANSWER_HEADING}\n\n{written}"
     for cell in notebook.cells:
-        if (
-            cell.id.removesuffix("_answer") in staff.lesson.automatic
-            and cell.id not in staff.lesson.automatic
-        ):
-            cell.source = answers[cell.id.removesuffix("_answer")] or cell.source
-        elif cell.id == ID:
-            cell.source = id_source(id)
-        elif cell.id in staff.questions and written:
-            cell.source = staff.questions[cell.id].source or f"{ANSWER_HEADING}\n\n{written}"
+        if cell.id not in staff.lesson.automatic:
+            cell.source = answers.get(cell.id) or cell.source
     return notebook
 
 
@@ -61,9 +57,8 @@ def typical_slips(
         elif name in staff.drawn_names:
             slips[name] = answer_source(name, _carried_slip(staff.batch.problem_for(name, id), rng))
         elif options := staff.mistakes.explanations.get(name):
-            slips[name] = (
-                f"{name} = {rng.choice([each for each in sorted(options) if each != getattr(staff.reference, name)])!r}"
-            )
+            wrong = [each for each in sorted(options) if each != getattr(staff.reference, name)]
+            slips[name] = f"{name} = {rng.choice(wrong)!r}"
     return slips
 
 
@@ -80,12 +75,17 @@ def write_sample_class(folder: Path, course: Course) -> Path:
         if not all(path.name.startswith(("made-up-", ".")) for path in folder.iterdir()):
             raise UserError(f"{folder} holds more than the sample class. Move it, or choose another --out.")
         shutil.rmtree(folder)
-    stems = _sample_lessons(course)
-    for stem in stems:
-        for student, text in _class_work(course[stem], with_accidents=stem == stems[0]).items():
-            path = folder / f"made-up-{student}" / f"{stem}.ipynb"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
+    for at, stem in enumerate(_sample_lessons(course)):
+        notebooks = _class_work(course[stem])
+        if at == 0:
+            notebooks |= _accidents(course[stem])
+            # A pair for the page on copying, also in a lesson with no written question.
+            for student in [each for each in notebooks if each.startswith("made-up-slips")][-2:]:
+                notebooks[student].cells.append(new_code_cell(COPIED, id="5f3a9c1e"))
+            whole = as_text(notebooks["made-up-all-right"])
+            write(folder / "made-up-cut-off-file" / f"{stem}.ipynb", whole[: len(whole) // 2])
+        for student, notebook in notebooks.items():
+            write(folder / student / f"{stem}.ipynb", as_text(notebook))
     return folder
 
 
@@ -93,57 +93,33 @@ def _sample_lessons(course: Course) -> list[str]:
     """Return a few lessons from all over the course: the instructor's own, then some with a written question."""
     own = [stem for stem in course.stems if stem in course.own]
     others = [key.stem for key in course if key.stem not in own and key.questions]
-    return [*own, *others[:: max(1, len(others) // (SAMPLE_LESSONS - 1))]][:SAMPLE_LESSONS] or list(
-        course.stems
-    )
+    step = max(1, len(others) // (SAMPLE_LESSONS - 1))
+    return [*own, *others[::step]][:SAMPLE_LESSONS] or list(course.stems)
 
 
-def _class_work(staff: AnswerKey, with_accidents: bool) -> dict[str, str]:
-    stem, names = staff.lesson.stem, list(staff.lesson.automatic)
-    rng = random.Random(stem)
+def _class_work(staff: AnswerKey) -> dict[str, NotebookNode]:
+    names, rng = list(staff.lesson.automatic), random.Random(staff.stem)
+    undone = dict.fromkeys(names[len(names) // 2 :])
     notebooks = {
-        "all-right": completed(staff, id="made-up-all-right"),
-        "half-done": completed(
-            staff, dict.fromkeys(names[len(names) // 2 :]), written="", id="made-up-half-done"
-        ),
-        **{
-            id.removeprefix("made-up-"): completed(staff, typical_slips(staff, rng, 1 + n % 3, id), id=id)
-            for n, id in enumerate(f"made-up-slips-{n + 1}" for n in range(STUDENTS_WITH_SLIPS))
-        },
+        "made-up-all-right": completed(staff, id="made-up-all-right"),
+        "made-up-half-done": completed(staff, undone, written="", id="made-up-half-done"),
     }
-    if with_accidents:
-        _add_copied_note([notebook for name, notebook in notebooks.items() if name.startswith("slips-")][-2:])
-        notebooks |= _accidents(staff)
-    texts = {student: nbformat.v4.writes(notebook) for student, notebook in notebooks.items()}
-    if with_accidents:
-        texts["cut-off-file"] = texts["all-right"][: len(texts["all-right"]) // 2]
-    return texts
+    for number in range(STUDENTS_WITH_SLIPS):
+        id = f"made-up-slips-{number + 1}"
+        notebooks[id] = completed(staff, typical_slips(staff, rng, 1 + number % 3, id), id=id)
+    return notebooks
 
 
 def _accidents(staff: AnswerKey) -> dict[str, NotebookNode]:
     first = next((name for name, each in staff.lesson.automatic.items() if each.kind.returns_value), "")
+    without_colon = {first: staff.sources.get(first, "").replace(":\n", "\n", 1)}
     untidy = completed(staff, id="made-up-untidy")
-    untidy.cells.insert(
-        1, nbformat.v4.new_code_cell("!pip install numpy\nname = input()\nexit()", id="untidy")
-    )
+    untidy.cells.insert(1, new_code_cell("!pip install numpy\nname = input()\nexit()", id="untidy"))
     untidy.cells.reverse()
     for node in [untidy, *untidy.cells]:
         node.metadata.clear()
     return {
-        "not-started": nbformat.from_dict(_handed_out(staff)),
-        "syntax-error": completed(
-            staff, {first: staff.sources.get(first, "").replace(":\n", "\n", 1)}, id="made-up-syntax-error"
-        ),
-        "untidy": untidy,
+        "made-up-not-started": student_notebook(staff),
+        "made-up-syntax-error": completed(staff, without_colon, id="made-up-syntax-error"),
+        "made-up-untidy": untidy,
     }
-
-
-def _add_copied_note(notebooks: Iterable[NotebookNode]) -> None:
-    """Make them a pair for the page on copying, also in a lesson with no written question."""
-    for notebook in notebooks:
-        notebook.cells.append(nbformat.v4.new_code_cell(COPIED, id="5f3a9c1e"))
-
-
-@cache
-def _handed_out(staff: AnswerKey) -> NotebookNode:
-    return student_notebook(staff)

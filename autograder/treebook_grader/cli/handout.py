@@ -19,26 +19,21 @@ def command(folder: Path, stems: tuple[str, ...], standalone: bool, settings_fil
 
     DIR may be an earlier handout. A notebook that is there is never overwritten.
     """
-    from treebook_grader.building.handout import private_seed, write_handout
-    from treebook_grader.building.imported import write_imported
-    from treebook_grader.building.standalone import write_standalone
+    from treebook_grader.building.handout import write_handout
     from treebook_grader.lessons.loading import HANDED_OUT, load_course
 
     course = load_course(settings_file)
     if imported := [stem for stem in stems or course.chosen if stem in course.imported]:
+        from treebook_grader.building.imported import write_imported
+
         for line in write_imported(folder, course, imported, standalone):
             click.echo(line)
         if not (stems := tuple(stem for stem in stems or course.stems if stem not in imported)):
             return
-    with private_seed(course, folder) as course:
-        written = (write_standalone if standalone else write_handout)(folder, course, stems)
-    if kept := [stem for stem in stems or course.stems if stem not in written]:
-        click.echo(
-            f"Left as they were in {folder}: {', '.join(kept)}. To write one again, move its notebook away."
-        )
+    written = write_handout(folder, course, stems, standalone)
+    if kept := ", ".join(stem for stem in stems or course.stems if stem not in written):
+        click.echo(f"Left as they were in {folder}: {kept}. To write one again, move its notebook away.")
     if written:
-        what = (
-            "Each notebook is all that a student needs" if standalone else "Give students this whole folder"
-        )
+        what = "Each notebook is all a student needs" if standalone else "Give students this whole folder"
         click.echo(f"Wrote {', '.join(written)} to {folder}. {what}.")
         click.echo(f"{HANDED_OUT}/ records what they got. Keep it with your settings, and keep it private.")

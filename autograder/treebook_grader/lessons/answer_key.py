@@ -1,6 +1,6 @@
 """A lesson as a course sets it: with the instructor's points, and in each edition that was handed out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -24,27 +24,30 @@ class AnswerKey(AuthoredLesson):
     archives: tuple[Path, ...] = ()
     # Set on a key that grades notebooks of one of those.
     earlier: Edition | None = None
+    # Set by the build, which must not copy the seals that it is about to replace.
+    is_rebuilt: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle what is needed to load the folder again, since modules cannot be sent."""
         return AnswerKey, (self.folder, self.settings, self.archives, self.earlier)
 
     @cached_property
-    def sealed(self) -> Mapping[str, Mapping[str, Any]]:
-        return sealing.sealed_exercises(self)
-
-    @cached_property
     def lesson(self) -> Lesson:
         """The lesson as this course sets it: with the instructor's points, and without what is skipped."""
-        usual, unmarked = self._usual_points, () if self.settings.written else self.questions
+        usual, earlier, settings = self.own_points, self.earlier, self.settings
+        # The author's points hold, unless the edition had other exercises or keeps its own.
+        if earlier and (earlier.keeps_points or earlier.points.keys() != usual.keys()):
+            usual = earlier.points
+        seals = (not self.is_rebuilt and sealing.seals_in_kit(self)) or sealing.seals(self)
+        unmarked = () if settings.written else self.questions
         exercises = {
             name: replace(
                 exercise,
-                points=0 if name in unmarked else self.settings.points_of(self.stem, name, usual[name]),
-                sealed=self.sealed[name],
+                points=0 if name in unmarked else settings.points_of(self.stem, name, usual[name]),
+                sealed=seals[name],
             )
             for name, exercise in self.unsealed.items()
-            if name in usual and not self.settings.skips(self.stem, name)
+            if name in usual and not settings.skips(self.stem, name)
         }
         return Lesson(self.stem, self.title, exercises)
 
@@ -53,12 +56,9 @@ class AnswerKey(AuthoredLesson):
         """The notebook that was handed out."""
         if self.earlier:
             return self.earlier
-        points = {
-            name: worth for name, worth in self.own_points.items() if not self.settings.skips(self.stem, name)
-        }
-        answers = {
-            name: Cell("code", self.sources[name]).digest for name in self.names if name in self.definitions
-        }
+        points = {name: self.own_points[name] for name in self.lesson.exercises}
+        defined = [name for name in self.names if name in self.definitions]
+        answers = {name: Cell("code", self.sources[name]).digest for name in defined}
         return Edition(self.stem, tuple(notebook_cells(self, self.lesson)), points, answers)
 
     @property
@@ -71,9 +71,8 @@ class AnswerKey(AuthoredLesson):
         known = list(self.recorded)
         if self.settings.skip or self.settings.lessons:
             # It may have been handed out before these were set.
-            known.append(
-                replace(self, settings=self.settings.model_copy(update={"skip": (), "lessons": None})).edition
-            )
+            settings = self.settings.model_copy(update={"skip": (), "lessons": None})
+            known.append(replace(self, settings=settings).edition)
         earlier = [each for each in known if each.digest != self.edition.digest]
         return {self.edition.digest: self} | {each.digest: replace(self, earlier=each) for each in earlier}
 
@@ -110,29 +109,19 @@ class AnswerKey(AuthoredLesson):
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the folder, the points and the editions. No other lesson changes it."""
-        facts = (
-            self.folder.digest,
-            self.lesson.points,
-            self.settings.near_miss_share,
-            sorted(self.editions),
-            len(self.recorded),
-        )
+        scoring = (self.lesson.points, self.settings.near_miss_share)
+        facts = (self.folder.digest, *scoring, sorted(self.editions), len(self.recorded))
         return sha256(repr(facts).encode()).hexdigest()[:16]
 
     @property
     def sheet(self) -> LessonSheet:
+        """What reports and the marking page need: each exercise's points, statement and rubric."""
         automatic, manual = self.lesson.automatic, self.lesson.manual
-        return LessonSheet(
-            self.stem,
-            self.title,
-            {name: exercise.points for name, exercise in (automatic | manual).items()},
-            {name: self.edition.prose_above(name) for name in automatic}
-            | {name: self.questions[name].value for name in manual},
-            {
-                name: "\n\n".join(each.kind.solution(self.questions[name])[1:])
-                for name, each in manual.items()
-            },
-        )
+        points = {name: exercise.points for name, exercise in (automatic | manual).items()}
+        statements = {name: self.edition.prose_above(name) for name in automatic}
+        statements |= {name: self.questions[name].value for name in manual}
+        rubrics = {name: "\n\n".join(manual[name].kind.solution(self.questions[name])[1:]) for name in manual}
+        return LessonSheet(self.stem, self.title, points, statements, rubrics)
 
     @cached_property
     def kit_files(self) -> dict[str, bytes]:
@@ -151,12 +140,3 @@ class AnswerKey(AuthoredLesson):
     @property
     def _kit_folder(self) -> str:
         return f"treebook/lessons/{topic_of(self.stem)}"
-
-    @property
-    def _usual_points(self) -> dict[str, float]:
-        """The author's points, unless the edition has other exercises or keeps its own."""
-        if self.earlier and (
-            self.earlier.keeps_points or self.earlier.points.keys() != self.own_points.keys()
-        ):
-            return {name: points for name, points in self.earlier.points.items() if name in self.own_points}
-        return self.own_points

@@ -1,78 +1,102 @@
 """A lesson's exercises as their author wrote them: kinds, hidden tests, examples, stubs and wrong answers."""
 
+import ast
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, is_dataclass, replace
+from functools import cached_property
+from hashlib import sha256
+from numbers import Real
+from types import ModuleType
 from typing import Any
 
-from treebook.authoring import Declared, Generated, HiddenTest
+from treebook.authoring import Declared, Exercises, Generated, HiddenTest, HiddenTests, Mistakes
 from treebook.checking.calls import local
 from treebook.checking.examples import check_of
 from treebook.checking.outcomes import Outcome
 from treebook.exercises import CODE_TOLERANCE, TOLERANCE, Exercise, Kind, Reference
 from treebook.kinds import kind_of, kinds
-from treebook_grader.lessons import experiment_code, generated_tests
-from treebook_grader.lessons.folders import ANSWERS, PROSE
-from treebook_grader.lessons.lesson_source import LessonSource, numbers_of
-from treebook_grader.lessons.skeletons import require_pairs, skeleton_of
+from treebook.problems import Problems
+from treebook_grader.lessons import drawn, experiment_code, generated_tests
+from treebook_grader.lessons.folders import ANSWERS, PROBLEMS, PROSE
+from treebook_grader.lessons.lesson_source import LessonSource
+from treebook_grader.lessons.skeletons import joined, skeleton_of
+
+_LOADERS = {"load", "load_text", "data_file"}
 
 
 @dataclass(frozen=True, eq=False)
 class AuthoredLesson(LessonSource):
-    @cached_property
-    def tests(self) -> dict[str, list[HiddenTest]]:
-        """The hidden tests of each exercise that is code, by its name."""
-        written = self.export("tests")
-        return {
-            name: [
-                *written.by_exercise.get(name, []),
-                *generated_tests.comparisons(self.answer(name), generators),
-            ]
-            for name, generators in self.generators.items()
-        }
+    """Imports each of the lesson's modules when it is first needed."""
 
     @cached_property
-    def generators(self) -> dict[str, list[Generated]]:
-        """What draws the calls of each exercise that is code: the author's inputs and experiments, or a default."""
-        written, found = self.export("tests"), {}
-        for name in (name for name in self.names if self._kind(name).is_code):
-            kind, found[name] = self._kind(name), list(written.generators.get(name, []))
-            if found[name] and not kind.takes_inputs:
-                problem = f'{name} is {kind.described}, so test it with @tests.use("{name}").'
-                raise self.folder.error_in(found[name][0].generator, problem)
-            for used in written.experiments.get(name, []):
-                try:
-                    found[name].append(experiment_code.generator_of(used, name, kind, self.answer(name)))
-                except experiment_code.CannotTravel as error:
-                    problem = f"An experiment runs beside the student's answer. {error}."
-                    raise self.folder.error_in(used.function, problem) from None
-            if kind.is_variable and not (found[name] or written.by_exercise.get(name)):
-                found[name] = [
-                    experiment_code.default_generator(name, self.sources[name], vars(self.reference))
-                ]
-        return found
+    def declared(self) -> Exercises:
+        declared = self.folder.export("exercises", Exercises)
+        for name in self.questions:
+            declared.by_name.setdefault(name, Declared(declared.written_points))
+        return declared
 
     @cached_property
-    def examples(self) -> dict[str, list[dict[str, Any]]]:
-        """The visible checks that are made. Where the author chose some, only experiments add to them."""
-        showing = {
-            name: [each for each in generators if each.shown or not self.declared.by_name[name].checks]
-            for name, generators in self.generators.items()
+    def written_tests(self) -> HiddenTests:
+        return self.folder.export("tests", HiddenTests)
+
+    @cached_property
+    def mistakes(self) -> Mistakes:
+        return self.folder.export("mistakes", Mistakes)
+
+    @cached_property
+    def problems(self) -> Problems:
+        return self.folder.export("problems", Problems)
+
+    @cached_property
+    def drawn_names(self) -> list[str]:
+        """The names of the exercises that are set on the student's own numbers."""
+        return [name for name in self.names if name in self.problems.forms]
+
+    @cached_property
+    def batch(self) -> drawn.Batch:
+        """The problems that the course's seed gives."""
+        # Shortened, so that a great many seeds share it and the hidden tests' own cannot be read from it.
+        name = sha256(f"problems/{self.stem}/{self.settings.seed}".encode()).hexdigest()[:4]
+        return drawn.Batch(self.folder, self.problems, name)
+
+    @cached_property
+    def reference(self) -> ModuleType:
+        """A copy of answers.py's module, with the answers to the worked notebook's own numbers."""
+        module = self.folder.module("answers") or ModuleType("answers")
+        reference = ModuleType(module.__name__)
+        own = {name: self.batch.problem_for(name, drawn.WORKED_ID).answers for name in self.drawn_names}
+        vars(reference).update(vars(module), **own)
+        return reference
+
+    @cached_property
+    def records(self) -> dict[str, type]:
+        """The dataclasses that its answers may take and return, by name."""
+        values = vars(self.reference).values()
+        return {value.__name__: value for value in values if isinstance(value, type) and is_dataclass(value)}
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The text of each answer and of each other definition, as a cell."""
+        for name, part in self.placed.items():
+            if name in self.definitions and name in self.drawn_names:
+                raise self.error_at(
+                    name, f"{name} is drawn in {PROBLEMS}, which has its answers. Remove this one."
+                )
+            if name not in self.definitions and name not in self.drawn_names:
+                raise self.folder.error(PROSE, part.line, f"{ANSWERS} does not define {name}. Add it there.")
+        texts = {name: joined(self.lines_of(name, name in self._computed)) for name in self.definitions}
+        return texts | {
+            name: drawn.answer_source(name, vars(self.reference)[name]) for name in self.drawn_names
         }
-        with self.folder.blaming_the_author("tests.py"):
-            return {
-                name: generated_tests.examples(name, self.answer(name), generators, self._declared(name))
-                for name, generators in showing.items()
-                if generators
-            }
 
     @cached_property
     def references(self) -> dict[str, Reference]:
         """Each exercise's answer, with all that its kind may need."""
+        sources = self.sources
         return {
             name: Reference(
                 getattr(self.reference, name),
-                self.sources[name],
+                sources[name],
                 self.parameters.get(name),
                 self.mistakes.explanations.get(name, {}),
                 self.mistakes.of(name),
@@ -80,46 +104,36 @@ class AuthoredLesson(LessonSource):
                 name in self.drawn_names,
                 accepted=self.mistakes.accepted.get(name, ()),
                 is_quiz=self.declared.by_name[name].quiz,
-                is_computed=name in self.computed_names,
-                companions=self._variables.companions.get(name, ()),
+                is_computed=name in self._computed,
+                companions=self.companions.get(name, ()),
             )
             for name in self.names
         } | self.questions
 
     @cached_property
-    def stubs(self) -> dict[str, str]:
-        """The cell that a student gets for each exercise: a skeleton, or else its kind's stub."""
-        require_pairs(self.module_text, partial(self.folder.error, ANSWERS))
-        stubs = {name: each.kind.stub(each, self.references[name]) for name, each in self.unsealed.items()}
-        for part in self.parts:
-            if part.role == "answer":
-                name, source, error = part.name, part.text, partial(self.folder.error, PROSE, part.line)
-                require_pairs("\n" * (part.line - 1) + source, partial(self.folder.error, PROSE))
-            elif part.role == "exercise" and self.unsealed[part.text].is_code:
-                name, source = part.text, self.marked_sources[part.text]
-                error = partial(self.folder.error, ANSWERS, self.definitions[name].lineno)
-            else:
-                continue
-            try:
-                stubs[name] = skeleton_of(source, name) or stubs[name]
-            except (ValueError, SyntaxError) as problem:
-                raise error(f"The skeleton of {name} cannot be made. {problem}") from None
-        return stubs
+    def generators(self) -> dict[str, list[Generated]]:
+        """What draws the calls of each exercise that is code: the author's inputs and experiments, or a default."""
+        return {name: self._generators(name) for name in self.names if self._kind(name).is_code}
 
-    def run_hidden(self, exercise: Exercise, function: Callable[..., Any], seed: int) -> list[Outcome]:
-        return [
-            generated_tests.run_hidden_test(exercise, test, seed, function)
-            for test in self.tests[exercise.name]
-        ]
+    @cached_property
+    def tests(self) -> dict[str, list[HiddenTest]]:
+        """The hidden tests of each exercise that is code, by its name."""
+        written = self.written_tests.by_exercise
+        return {
+            name: written.get(name, []) + generated_tests.comparisons(self.answer(name), generators)
+            for name, generators in self.generators.items()
+        }
 
-    def right_answer(self, exercise: Exercise) -> Callable[..., Any]:
-        """Give the answer to a code exercise, to be called as a check calls it."""
-        return local(self.answer(exercise.name), exercise.kind)
-
-    def answer(self, name: str, namespace: dict[str, Any] | None = None) -> Any:
-        """Give what tests call: a function, a class, or a function that gives a variable. It is ours by default."""
-        namespace = namespace or vars(self.reference)
-        return self._kind(name).tested(name, namespace)
+    @cached_property
+    def examples(self) -> dict[str, list[dict[str, Any]]]:
+        """The visible checks that are made. Where the author chose some, only experiments add to them."""
+        made = {}
+        for name, generators in self.generators.items():
+            declared = self._declared(name)
+            showing = [each for each in generators if each.shown or not declared.checks]
+            with self.folder.blaming_the_author("tests.py"):
+                made[name] = generated_tests.examples(name, self.answer(name), showing, declared)
+        return made
 
     @cached_property
     def unsealed(self) -> dict[str, Exercise]:
@@ -131,19 +145,85 @@ class AuthoredLesson(LessonSource):
         """The author's points for each exercise."""
         return {name: self.declared.by_name[name].points for name in [*self.names, *self.questions]}
 
+    @cached_property
+    def stubs(self) -> dict[str, str]:
+        """The cell that a student gets for each exercise: a skeleton, or else its kind's stub."""
+        stubs = {name: each.kind.stub(each, self.references[name]) for name, each in self.unsealed.items()}
+        code = {name: (ANSWERS, self.lines_of(name, name in self._computed)) for name in self.generators}
+        code |= {
+            part.name: (PROSE, self.lines_of_block(part)) for part in self.parts if part.role == "answer"
+        }
+        for name, (file, lines) in code.items():
+            try:
+                stubs[name] = skeleton_of(lines, name) or stubs[name]
+            except ValueError as problem:
+                mark = next(line.hidden_by for line in lines if line.hidden_by)
+                raise self.folder.error(
+                    file, mark, f"The skeleton of {name} cannot be made. {problem}"
+                ) from None
+        return stubs
+
+    def answer(self, name: str) -> Any:
+        """Give what tests get of the right answer: a function, a class, or a function that gives a variable."""
+        return self._kind(name).tested(name, vars(self.reference))
+
+    def right_answer(self, exercise: Exercise) -> Callable[..., Any]:
+        """Give the answer to a code exercise, to be called as a check calls it."""
+        return local(self.answer(exercise.name), exercise.kind)
+
+    def define(self, exercise: str, source: str) -> Any:
+        """Run our own `source` beside the other right answers, and return what it defines as the exercise."""
+        namespace = dict(vars(self.reference))
+        exec(f"from __future__ import annotations\n{source}", namespace)
+        return self._kind(exercise).tested(exercise, namespace)
+
     def wrong_source(self, exercise: str, way: Any) -> str:
-        """One way of making a mistake, as the text of an answer cell."""
+        """Write one way of making a mistake as the text of an answer cell."""
         try:
             return self._kind(exercise).wrong_source(exercise, self.references[exercise], way)
         except ValueError as problem:
             id = next((each.id for each in self.mistakes.of(exercise) if way in each.ways), exercise)
             raise self.folder.error_about(f'"{id}"', "mistakes", str(problem)) from None
 
-    def define(self, exercise: str, source: str) -> Any:
-        """Run our own `source` beside the other right answers, and return what it defines as the exercise."""
-        namespace = dict(vars(self.reference))
-        exec(f"from __future__ import annotations\n{source}", namespace)
-        return self.answer(exercise, namespace)
+    def run_hidden(self, exercise: Exercise, function: Callable[..., Any], seed: int) -> list[Outcome]:
+        tests = self.tests[exercise.name]
+        return [generated_tests.run_hidden_test(exercise, test, seed, function) for test in tests]
+
+    def passes(self, exercise: Exercise, function: Callable[..., Any]) -> bool:
+        """Say whether `function` passes every hidden test under the course's seed. It stops at the first failure."""
+        tests, seed = self.tests[exercise.name], self.settings.seed
+        return all(generated_tests.run_hidden_test(exercise, test, seed, function).passed for test in tests)
+
+    @cached_property
+    def _computed(self) -> list[str]:
+        """The variables that take code to work out. Numbers do only if they come from the notebook's data."""
+        data = {name for each in self._steps if not each.definitions for name in each.binds}
+        data, computed = (data & self.shared_names).difference(self.names) | _LOADERS, []
+        for name in self.names:
+            if isinstance(self.definitions.get(name), ast.Assign | ast.AnnAssign):
+                steps, by_hand = self.steps_to(name), self.declared.by_name[name].by_hand
+                has_code = len(steps) > 1 or steps[0].has_call or steps[0].has_code
+                is_computed = (
+                    any(each.reads & data for each in steps) or name in self.written_tests.experiments
+                )
+                is_computed |= has_code and not _numbers_of(getattr(self.reference, name))
+                if is_computed if by_hand is None else not by_hand:
+                    computed.append(name)
+                    data.update([name], self.companions.get(name, ()))
+        return computed
+
+    def _generators(self, name: str) -> list[Generated]:
+        written, kind = self.written_tests, self._kind(name)
+        if (inputs := written.generators.get(name, [])) and not kind.takes_inputs:
+            problem = f'{name} is {kind.described}, so test it with @tests.use("{name}").'
+            raise self.folder.error_in(inputs[0].generator, problem)
+        found = inputs + [
+            experiment_code.generator_of(self.folder, used, name, kind, self.answer(name))
+            for used in written.experiments.get(name, [])
+        ]
+        if kind.is_variable and not (found or written.by_exercise.get(name)):
+            return [experiment_code.default_generator(name, self.sources[name], vars(self.reference))]
+        return found
 
     def _exercise(self, name: str) -> Exercise:
         declared, kind = self._declared(name), self._kind(name)
@@ -164,16 +244,20 @@ class AuthoredLesson(LessonSource):
     def _declared(self, name: str) -> Declared:
         """Give what the author said. A variable's few numbers may be rounded about as those by hand may."""
         declared = self.declared.by_name[name]
-        numbers = numbers_of(getattr(self.reference, name)) if name in self.computed_names else []
+        numbers = _numbers_of(getattr(self.reference, name)) if name in self._computed else []
         if declared.tolerance is not None or not numbers:
             return declared
-        smallest = min((abs(each) for each in numbers if each), default=0)
-        return replace(
-            declared, tolerance=max(CODE_TOLERANCE, min(TOLERANCE, float(f"{smallest / 100:.1g}")))
-        )
+        hundredth = min((abs(each) for each in numbers if each), default=0) / 100
+        return replace(declared, tolerance=max(CODE_TOLERANCE, min(TOLERANCE, float(f"{hundredth:.1g}"))))
 
     def _kind(self, name: str) -> Kind:
         if kind := kind_of(self.references[name]):
             return kind
         sorts = "".join(f"\n- {each.described}" for each in kinds().values() if each.described)
-        raise self.folder.error(ANSWERS, self.definitions[name].lineno, f"An answer is one of these:{sorts}")
+        raise self.error_at(name, f"An answer is one of these:{sorts}")
+
+
+def _numbers_of(value: Any) -> list[Any]:
+    """List a number, or the entries of a dict of numbers. Anything else has none."""
+    entries = list(value.values()) if isinstance(value, dict) else [value]
+    return entries if all(isinstance(each, Real) and not isinstance(each, bool) for each in entries) else []

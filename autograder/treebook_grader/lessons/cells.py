@@ -11,8 +11,7 @@ from treebook_grader.lessons.drawn import WORKED_ID, id_source
 from treebook_grader.lessons.formulas import with_short_lines
 from treebook_grader.lessons.opening import check_cell, closing, imports_of, with_set_up
 from treebook_grader.lessons.pictures import without_pictures
-from treebook_grader.lessons.pointers import ALONE
-from treebook_grader.lessons.prose import LessonPart
+from treebook_grader.lessons.prose import ALONE, LessonPart
 from treebook_grader.lessons.skipping import without_skipped
 from treebook_grader.work import Cell
 
@@ -45,10 +44,8 @@ def _cells_of(key: AuthoredLesson, lesson: Lesson, part: LessonPart, worked: boo
         case "prose":
             text = with_short_lines(part.text)
             yield Cell("markdown", f"**Worked answer.** {text}" if part.worked_only else text)
-        case "code":
-            yield Cell("code", part.text)
-        case "given":
-            yield Cell("code", key.sources[part.text])
+        case "code" | "given":
+            yield Cell("code", key.sources[part.text] if part.role == "given" else part.text)
         case "exercise":
             if part.text == next((name for name, one in lesson.exercises.items() if one.is_drawn), None):
                 yield Cell("code", id_source(WORKED_ID if worked else ""), ID)
@@ -74,6 +71,8 @@ def _exercise(key: AuthoredLesson, name: str, worked: bool) -> Iterator[Cell]:
     # nbgrader reports marks under the id of the cell that carries the points, so that cell takes the name.
     yield check_cell(name)
     if worked and exercise.is_drawn:
-        yield Cell("markdown", "\n\n".join(["**Worked answer.**", *key.worked_problems[name].steps]))
+        yield Cell(
+            "markdown", "\n\n".join(["**Worked answer.**", *key.batch.problem_for(name, WORKED_ID).steps])
+        )
     if worked and (remark := "\n\n".join(exercise.kind.solution(key.references[name])[1:])):
         yield Cell("markdown", remark)

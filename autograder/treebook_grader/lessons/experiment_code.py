@@ -19,21 +19,24 @@ from treebook.checking.names import names_in
 from treebook.checking.plain import SCALARS, Opaque, leaves, plain
 from treebook.checking.sizes import size
 from treebook.exercises import Kind, label
-from treebook_grader.lessons.folders import PACKAGE_PREFIX
+from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
 
 _RUNS, _MOST_ROWS, _SMALL_CONSTANT = 5, 60, 20
 _LESSONS = (PACKAGE_PREFIX, "treebook_solutions")
 _MODEL_METHODS = ("predict", "predict_proba", "transform")
 
 
-class CannotTravel(Exception):
-    """An experiment uses a name that cannot be sent to where the student's answer is."""
-
-
-def generator_of(used: AuthoredExperiment, name: str, kind: Kind, answer: Any) -> Generated:
+def generator_of(
+    folder: LessonFolder, used: AuthoredExperiment, name: str, kind: Kind, answer: Any
+) -> Generated:
     """Make an experiment into a generator of calls, with a twin whose calls students may see."""
     pieces: dict[str, str] = {}
-    has_data = _gather(used.function, pieces)
+    try:
+        has_data = _gather(used.function, pieces)
+    except ValueError as error:
+        raise folder.error_in(
+            used.function, f"An experiment runs beside the student's answer. {error}."
+        ) from None
     code, takes_rng = "\n\n\n".join(pieces.values()), len(inspect.signature(used.function).parameters) > 1
     subject = kind.subject
 
@@ -106,7 +109,10 @@ def _keeps_columns(model: Any, columns: list[Any]) -> bool:
 
 
 def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:
-    """Add the code of all that `function` needs, and last its own. Say whether that includes a data set."""
+    """Add the code of all that `function` needs, and last its own. Say whether that includes a data set.
+
+    Raises ValueError for a name that cannot be sent to where the student's answer is.
+    """
     node: Any = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
     node.decorator_list = [each for each in node.decorator_list if ".use(" not in ast.unparse(each)]
     home, has_data = vars(sys.modules[function.__module__]), False
@@ -119,11 +125,9 @@ def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:
             continue
         is_ours = module.startswith(_LESSONS)
         if is_ours and (isinstance(value, ModuleType) or module.rpartition(".")[2].startswith("answers")):
-            raise CannotTravel(f"`{name}` is of answers.py, which never goes where students' code runs")
+            raise ValueError(f"`{name}` is of answers.py, which never goes where students' code runs")
         if module == "treebook.datasets":
-            raise CannotTravel(
-                f"`{name}` cannot read the lesson's files there. Call it at the top of tests.py"
-            )
+            raise ValueError(f"`{name}` cannot read the lesson's files there. Call it at the top of tests.py")
         if isinstance(value, ModuleType):
             pieces[name] = f"import {module} as {name}" if module != name else f"import {name}"
         elif is_ours and getattr(value, "__name__", "") == name:
@@ -134,7 +138,7 @@ def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:
             pieces[name] = f"{name} = {as_code(value)}"
             has_data |= size(value) > _SMALL_CONSTANT
         else:
-            raise CannotTravel(f"`{name}` cannot be sent there. Make or import it inside the experiment")
+            raise ValueError(f"`{name}` cannot be sent there. Make or import it inside the experiment")
     del pieces[node.name]
     pieces[node.name] = ast.unparse(node)
     return has_data

@@ -1,8 +1,8 @@
 """A lesson's folder: its files, and its modules, imported apart from every other folder's."""
 
-import ast
 import inspect
 import mimetypes
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -15,16 +15,18 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from treebook.exercises import DATA_FOLDERS
 from treebook_grader.errors import AuthorError
+
+Export = TypeVar("Export")
 
 PROSE, GLOSSARY, ANSWERS, PROBLEMS = "lesson.md", "glossary.md", "answers.py", "problems.py"
 # How the name of every package that is made of a lesson's folder begins.
 PACKAGE_PREFIX = "treebook_lesson_"
 _OTHER_ANSWERS = "other_answers/*.py"
-_FOR_STUDENTS = ("exercises*.py", "plots*.py")
+_FOR_STUDENTS = re.compile(r"data/.*|(exercises|plots)[^/]*\.py")
 _TYPES = mimetypes.MimeTypes()
 _TYPES.add_type("image/webp", ".webp")
 
@@ -53,12 +55,8 @@ class LessonFolder:
 
     @property
     def student_files(self) -> dict[str, bytes]:
-        return {
-            name: content
-            for name, content in self.files.items()
-            if name.startswith("data/")
-            or ("/" not in name and any(map(PurePosixPath(name).match, _FOR_STUDENTS)))
-        }
+        """The files that are handed out as they are."""
+        return {name: content for name, content in self.files.items() if _FOR_STUDENTS.fullmatch(name)}
 
     @property
     def other_answers(self) -> list[str]:
@@ -81,10 +79,6 @@ class LessonFolder:
             line = error.object[: error.start].count(b"\n") + 1
             raise self.error(name, line, "This is not UTF-8 text. Save the file as UTF-8.") from None
 
-    def tree(self, name: str) -> ast.Module:
-        with self.blaming_the_author(name):
-            return ast.parse(self.text(name), str(self.path / name))
-
     def module(self, name: str) -> ModuleType | None:
         """Import one of its files, if it is there. They import each other as `from . import answers`."""
         if f"{name}.py" not in self.files:
@@ -96,6 +90,13 @@ class LessonFolder:
             sys.modules[package] = module_from_spec(spec)
         with self.blaming_the_author(f"{name}.py"):
             return import_module(f"{package}.{name}")
+
+    def export(self, name: str, kind: type[Export]) -> Export:
+        """Return the object `name` of the module `name`, or an empty one if the lesson has no such module."""
+        found = getattr(module, name, None) if (module := self.module(name)) else kind()
+        if not isinstance(found, kind):
+            raise self.error(f"{name}.py", 1, f"This file needs the line `{name} = {kind.__name__}()`.")
+        return found
 
     def error(self, name: str, line: int | None, problem: str) -> AuthorError:
         return AuthorError.at(self.path / name, line, problem)

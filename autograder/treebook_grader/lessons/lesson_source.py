@@ -1,27 +1,17 @@
-"""Reading a lesson's files: the parts of its prose, the definitions in answers.py, and what its modules declare."""
+"""What a lesson's text says, without running it: the parts of its prose, and the definitions in answers.py."""
 
 import ast
-from collections import defaultdict
-from dataclasses import dataclass, is_dataclass
-from functools import cached_property
-from hashlib import sha256
-from numbers import Real
-from types import ModuleType
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property, partial
 
-from treebook.authoring import Declared, Exercises, HiddenTests, Mistakes
+from treebook.checking.names import Names, names_in
 from treebook.exercises import Reference
 from treebook.notebook.history import statements_in
-from treebook.problems import Problems
-from treebook_grader.lessons import drawn
-from treebook_grader.lessons.folders import ANSWERS, PROBLEMS, PROSE, LessonFolder
+from treebook_grader.errors import AuthorError
+from treebook_grader.lessons.folders import ANSWERS, PROSE, LessonFolder
 from treebook_grader.lessons.prose import LessonPart, read_parts
-from treebook_grader.lessons.skeletons import without_marks
-from treebook_grader.lessons.variables import Variables
+from treebook_grader.lessons.skeletons import SourceLine, joined, read_lines
 from treebook_grader.settings import Settings
-
-_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
-_EXPORTS = {"exercises": Exercises, "tests": HiddenTests, "mistakes": Mistakes, "problems": Problems}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,163 +33,107 @@ class LessonSource:
 
     @cached_property
     def names(self) -> list[str]:
-        """The names of all the exercises that the judge scores, skipped ones too. Finding these imports nothing."""
+        """The names of all the exercises that the judge scores, skipped ones too."""
         return [part.text for part in self.parts if part.role == "exercise"]
+
+    @cached_property
+    def placed(self) -> dict[str, LessonPart]:
+        """The part that places each exercise and each given definition."""
+        return {part.text: part for part in self.parts if part.role in ("exercise", "given")}
 
     @cached_property
     def questions(self) -> dict[str, Reference]:
         """The exercises that a person marks. Each has its words as `value`, and any model code as `source`."""
-        texts = defaultdict(str, {(part.role, part.name): part.text for part in self.parts})
+        rubrics = {part.name: part.text for part in self.parts if part.role == "rubric"}
+        code = {part.name: joined(self.lines_of_block(part)) for part in self.parts if part.role == "answer"}
+        words = {part.name: part.text for part in self.parts if part.role == "question"}
         return {
-            name: Reference(
-                text, without_marks(texts["answer", name]), None, {}, (), {}, False, texts["rubric", name]
-            )
-            for (role, name), text in list(texts.items())
-            if role == "question"
+            name: Reference(text, code.get(name, ""), None, {}, (), {}, False, rubrics.get(name, ""))
+            for name, text in words.items()
         }
 
     @cached_property
-    def drawn_names(self) -> list[str]:
-        """The names of the exercises that are set on the student's own numbers."""
-        return [name for name in self.names if name in self.problems.forms]
-
-    @cached_property
-    def batch(self) -> drawn.Batch:
-        """The problems that the course's seed gives."""
-        # Shortened, so that a great many seeds share it and the hidden tests' own cannot be read from it.
-        name = sha256(f"problems/{self.stem}/{self.settings.seed}".encode()).hexdigest()[:4]
-        return drawn.Batch(self.folder, self.problems, name)
-
-    @cached_property
-    def worked_problems(self) -> dict[str, drawn.Drawn]:
-        """The worked notebook's drawn problems, whose answers stand in `sources` and `reference`."""
-        return {name: self.batch.problem_for(name, drawn.WORKED_ID) for name in self.drawn_names}
-
-    @property
     def module_text(self) -> str:
         """The text of answers.py, which a lesson of questions alone need not have."""
-        return (
-            self.folder.text(ANSWERS)
-            if ANSWERS in self.folder.files or not self.questions or self.names
-            else ""
-        )
+        return self.folder.text(ANSWERS) if self.placed or ANSWERS in self.folder.files else ""
 
     @cached_property
-    def _tree(self) -> ast.Module:
-        return self.folder.tree(ANSWERS) if self.module_text else ast.Module([], [])
-
-    @cached_property
-    def _top_level(self) -> dict[str, ast.stmt]:
-        found: dict[str, ast.stmt] = {}
-        for node in self._tree.body:
-            match node:
-                case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                    found[name] = node
-                case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
-                    found[name] = node
-                case ast.Assign(targets=[ast.Tuple(targets)]):
-                    found |= {each.id: node for each in targets if isinstance(each, ast.Name)}
-        return found
+    def statements(self) -> list[ast.stmt]:
+        """The top-level statements of answers.py."""
+        with self.folder.blaming_the_author(ANSWERS):
+            return ast.parse(self.module_text, str(self.folder.path / ANSWERS)).body
 
     @cached_property
     def definitions(self) -> dict[str, ast.stmt]:
         """Each top-level function, class and assignment of answers.py, by name."""
-        found = self._top_level
-        for part in (part for part in self.parts if part.role in ("exercise", "given")):
-            name = part.text
-            if name in found and name in self.drawn_names:
-                problem = f"{name} is drawn in {PROBLEMS}, which has its answers. Remove this one."
-                raise self.folder.error(ANSWERS, found[name].lineno, problem)
-            if name not in found and name not in self.drawn_names:
-                raise self.folder.error(PROSE, part.line, f"{ANSWERS} does not define {name}. Add it there.")
+        found: dict[str, ast.stmt] = {}
+        for node in self.statements:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                found[node.name] = node
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                found |= dict.fromkeys(sorted(names_in(node, "").binds), node)
         return found
 
     @cached_property
-    def sources(self) -> dict[str, str]:
-        return {name: without_marks(source) for name, source in self.marked_sources.items()}
-
-    @cached_property
-    def marked_sources(self) -> dict[str, str]:
-        """The text of each definition, with any marks of a skeleton."""
-        lines, found = self.module_text.split("\n"), {}
-        for name, node in self.definitions.items():
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            found[name] = "\n".join(lines[first - 1 : node.end_lineno])
-        found |= {name: self._variables.source(name) for name in self.computed_names}
-        return found | {
-            name: drawn.answer_source(name, one.answers) for name, one in self.worked_problems.items()
-        }
-
-    @cached_property
-    def _variables(self) -> Variables:
-        cells = [part.text for part in self.parts if part.role == "code" and not part.worked_only]
-        shared = {name for cell in cells for each in statements_in(cell) for name in each.binds}
-        shared |= {part.text for part in self.parts if part.role in ("exercise", "given")}
-        return Variables(self.module_text, self._tree, shared, self.names)
-
-    @cached_property
-    def computed_names(self) -> list[str]:
-        """The variables that take code to work out. Numbers do only if they come from the notebook's data."""
-        variables, computed = self._variables, []
-        data = variables.shared_data.difference(self.names)
-        for name in (name for name in self.names if isinstance(self.definitions.get(name), _ASSIGNMENTS)):
-            statements, by_hand = variables.statements(name), self.declared.by_name[name].by_hand
-            has_code = len(statements) > 1 or statements[0].has_call or statements[0].has_code
-            is_computed = variables.reads_data(name, data) or bool(self.export("tests").experiments.get(name))
-            is_computed |= has_code and not numbers_of(getattr(self.reference, name))
-            if is_computed if by_hand is None else not by_hand:
-                computed.append(name)
-                data.update([name], variables.companions.get(name, ()))
-        return computed
-
-    @cached_property
     def parameters(self) -> dict[str, list[str]]:
-        """The parameters of each exercise that is a function. Finding these imports nothing."""
-        nodes = [self._top_level.get(name) for name in self.names]
+        """The parameters of each exercise that is a function."""
+        nodes = map(self.definitions.get, self.names)
         return {one.name: [a.arg for a in one.args.args] for one in nodes if isinstance(one, ast.FunctionDef)}
 
     @cached_property
-    def reference(self) -> ModuleType:
-        module = (self.module_text and self.folder.module("answers")) or ModuleType("answers")
-        # A copy, since the drawn answers differ from seed to seed.
-        reference = ModuleType(module.__name__)
-        vars(reference).update(
-            vars(module), **{name: one.answers for name, one in self.worked_problems.items()}
-        )
-        return reference
+    def shared_names(self) -> set[str]:
+        """The names that the student's notebook defines too."""
+        cells = [part.text for part in self.parts if part.role == "code" and not part.worked_only]
+        return {name for cell in cells for each in statements_in(cell) for name in each.binds} | {
+            *self.placed
+        }
 
     @cached_property
-    def records(self) -> dict[str, type]:
-        """The dataclasses that its answers may take and return, by name."""
-        values = vars(self.reference).values()
-        return {value.__name__: value for value in values if isinstance(value, type) and is_dataclass(value)}
+    def companions(self) -> dict[str, list[str]]:
+        """The other names that are unpacked from one call with an exercise, by the first such exercise."""
+        found = {}
+        for each in (each for each in self._steps if isinstance(each.node, ast.Assign) and each.has_call):
+            stored = (part.id for part in each.parts if isinstance(part, ast.Name) and part.id in each.binds)
+            if name := next((name for name in self.names if name in each.binds), None):
+                found[name] = [one for one in dict.fromkeys(stored) if one not in {"_", *self.shared_names}]
+        return found
+
+    def steps_to(self, variable: str) -> list[Names]:
+        """List the statements that give a variable its value, with those that make names of their own for it."""
+        private = {name for each in self._steps for name in each.binds}
+        private.difference_update(self.shared_names, *self.companions.values())
+        needed, found = {variable}, list[Names]()
+        for each in reversed(self._steps):
+            if (each.binds | each.changes) & needed:
+                found.insert(0, each)
+                needed |= each.reads & private
+        return found
+
+    def lines_of(self, name: str, is_computed: bool = False) -> list[SourceLine]:
+        """Give a definition's lines. Each step to a computed variable takes along the comments above it."""
+        node = self.definitions[name]
+        spans = [(min(each.lineno for each in [node, *getattr(node, "decorator_list", [])]), node)]
+        if is_computed:
+            steps = [each.node for each in self.steps_to(name)]
+            starts = [1, *((each.end_lineno or 0) + 1 for each in self.statements)]
+            spans = [
+                (start, each) for start, each in zip(starts, self.statements, strict=False) if each in steps
+            ]
+        numbers = (number for start, each in spans for number in range(start, (each.end_lineno or 0) + 1))
+        return [self._lines[number] for number in numbers if number in self._lines]
+
+    def lines_of_block(self, part: LessonPart) -> list[SourceLine]:
+        return list(read_lines(part.text, partial(self.folder.error, PROSE), part.line).values())
+
+    def error_at(self, name: str, problem: str) -> AuthorError:
+        """Make an error that points at a definition in answers.py."""
+        return self.folder.error(ANSWERS, self.definitions[name].lineno, problem)
 
     @cached_property
-    def declared(self) -> Exercises:
-        declared: Exercises = self.export("exercises")
-        for name in self.questions:
-            declared.by_name.setdefault(name, Declared(declared.written_points))
-        return declared
+    def _lines(self) -> dict[int, SourceLine]:
+        return read_lines(self.module_text, partial(self.folder.error, ANSWERS))
 
     @cached_property
-    def mistakes(self) -> Mistakes:
-        return self.export("mistakes")
-
-    @cached_property
-    def problems(self) -> Problems:
-        return self.export("problems")
-
-    def export(self, name: str) -> Any:
-        """Return the object `name` of the module `name`, or an empty one if the lesson has no such module."""
-        kind, module = _EXPORTS[name], self.folder.module(name)
-        if module and not isinstance(getattr(module, name, None), kind):
-            raise self.folder.error(
-                f"{name}.py", 1, f"This file needs the line `{name} = {kind.__name__}()`."
-            )
-        return getattr(module, name) if module else kind()
-
-
-def numbers_of(value: Any) -> list[Any]:
-    """List a number, or the entries of a dict of numbers. Anything else has none."""
-    entries = list(value.values()) if isinstance(value, dict) else [value]
-    return entries if all(isinstance(each, Real) and not isinstance(each, bool) for each in entries) else []
+    def _steps(self) -> list[Names]:
+        own = [node for node in self.statements if not isinstance(node, ast.Import | ast.ImportFrom)]
+        return [names_in(node, ast.unparse(node)) for node in own]

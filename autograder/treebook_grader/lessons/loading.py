@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import treebook_solutions
 from treebook.exercises import topic_of
 from treebook_grader.errors import AuthorError, UserError
+from treebook_grader.files import write_all
 from treebook_grader.imported.assignment import tool_of
 from treebook_grader.lessons.folders import ANSWERS, PROSE, LessonFolder
 from treebook_grader.settings import Settings, find_settings, read_settings, unknown
@@ -29,9 +30,8 @@ SEED_FILE = f"{HANDED_OUT}/seed.txt"
 
 
 def supplied_folders() -> dict[str, Path]:
-    return {
-        stem: Path(treebook_solutions.__file__).parent / topic_of(stem) for stem in treebook_solutions.STEMS
-    }
+    home = Path(treebook_solutions.__file__).parent
+    return {stem: home / topic_of(stem) for stem in treebook_solutions.STEMS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,7 @@ class Course:
     # The instructor's folder, and their own lessons in it by stem.
     root: Path | None = None
     own: dict[str, Path] = field(default_factory=dict)
+    _keys: dict[str, AnswerKey] = field(default_factory=dict, init=False, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Course, (self.settings, self.root, self.own)
@@ -102,20 +103,23 @@ class Course:
             places = [supplied_folders().get(stem), self.own.get(stem)]
             archives = [place / "editions" for place in places if place]
             archives += [self.root / HANDED_OUT / stem] if self.root else []
-            self._keys[stem] = AnswerKey(
-                LessonFolder(stem, self.folders[stem]), self.settings, tuple(archives)
-            )
+            folder = LessonFolder(stem, self.folders[stem])
+            self._keys[stem] = AnswerKey(folder, self.settings, tuple(archives))
         return self._keys[stem]
 
     def __iter__(self) -> Iterator[AnswerKey]:
         return (self[stem] for stem in self.stems)
 
+    def add_folder(self, stem: str, files: Mapping[str, bytes]) -> Path:
+        """Write a lesson of the instructor's own, unless one is there."""
+        folder = (self.root or Path()) / OWN_LESSONS / stem
+        if any(folder.glob("*")):
+            raise UserError(f"{folder} is there already, and was left as it is.")
+        write_all(folder, files)
+        return folder
+
     def with_settings(self, **changes: Any) -> Course:
         return replace(self, settings=self.settings.model_copy(update=changes))
-
-    @cached_property
-    def _keys(self) -> dict[str, AnswerKey]:
-        return {}
 
 
 def load_course(settings_file: Path | None = None, coming: str = "") -> Course:
@@ -133,17 +137,39 @@ def load_course(settings_file: Path | None = None, coming: str = "") -> Course:
     return course
 
 
+def own_files(course: Course, stems: Iterable[str]) -> dict[str, bytes]:
+    """Give what the instructor's folder adds to these lessons, by path from it, to be taken somewhere else."""
+    found: dict[str, bytes] = {}
+    for stem in stems:
+        archives = {f"{HANDED_OUT}/{stem}": course.root / HANDED_OUT / stem} if course.root else {}
+        if stem in course.own:
+            place = f"{OWN_LESSONS}/{stem}"
+            found |= {f"{place}/{name}": content for name, content in course.key(stem).folder.files.items()}
+            archives[f"{place}/editions"] = course.own[stem] / "editions"
+        for place, archive in archives.items():
+            found |= {f"{place}/{path.name}": path.read_bytes() for path in archive.glob("[!.]*.json")}
+    return found
+
+
+def copied_course(root: Path, settings: Settings) -> Course:
+    """Load the course whose `own_files` were written to `root`."""
+    return Course(settings, root, {path.name: path for path in root.glob(f"{OWN_LESSONS}/[!.]*/")})
+
+
+def staff_paths(course: Course) -> list[Path]:
+    """List what students' code must not read. A lesson's folder is named too, as it may be a link to elsewhere."""
+    places = [course.root / name for name in (OWN_LESSONS, HANDED_OUT)] if course.root else []
+    return [place for place in [*places, *course.own.values()] if place.exists()]
+
+
 def stem_problem(stem: str, others: list[str]) -> str:
-    """Why a lesson cannot have this name, or ""."""
+    """Say why a lesson cannot have this name, or give ""."""
     topic = topic_of(stem)
     if not re.fullmatch(r"[A-Za-z]\w{0,39}", topic, re.ASCII) or keyword.iskeyword(topic):
         return "Name a lesson with letters, digits and underscores, as in neighbours or 13_neighbours."
-    twins = [other for other in others if other != stem and topic_of(other).lower() == topic.lower()]
-    return (
-        f"This differs from {twins[0]} only by its number. Use that name to replace it, or choose another."
-        if twins
-        else ""
-    )
+    if twins := [other for other in others if other != stem and topic_of(other).lower() == topic.lower()]:
+        return f"This differs from {twins[0]} only by its number. Use that name to replace it, or choose another."
+    return ""
 
 
 def _read_seed(path: Path) -> int:
@@ -154,14 +180,9 @@ def _read_seed(path: Path) -> int:
 
 
 def _own_folders(lessons: Path) -> dict[str, Path]:
-    found = {
-        path.parent.name: path.parent for name in (PROSE, ANSWERS) for path in lessons.glob(f"[!.]*/{name}")
-    }
-    found |= {
-        path.parent.name: path.parent
-        for path in lessons.glob("[!.]*/[!.]*.ipynb")
-        if tool_of(path.read_bytes())
-    }
+    files = [path for name in (PROSE, ANSWERS) for path in lessons.glob(f"[!.]*/{name}")]
+    files += [path for path in lessons.glob("[!.]*/[!.]*.ipynb") if tool_of(path.read_bytes())]
+    found = {path.parent.name: path.parent for path in files}
     for stem, folder in found.items():
         if problem := stem_problem(stem, [*treebook_solutions.STEMS, *found]):
             raise AuthorError.at(folder, None, problem)
@@ -173,17 +194,13 @@ def _unknown_names(course: Course, coming: str) -> Iterator[str]:
     for name in [*settings.named_lessons, *settings.points]:
         if name in Settings.model_fields:
             yield f"{name} must stand above the first heading in square brackets."
-    yield from (
-        unknown("lesson", stem, course.folders)
-        for stem in settings.named_lessons
-        if stem not in (coming, *course.folders)
-    )
+    for stem in settings.named_lessons:
+        if stem not in (coming, *course.folders):
+            yield unknown("lesson", stem, course.folders)
     named = [*settings.points, *settings.skip]
     scored = {stem: course.exercise_names(stem) for stem in course.folders if named}
     for name in named:
-        homes = [
-            stem for stem, names in scored.items() if name in names or name in [f"{stem}.{n}" for n in names]
-        ]
+        homes = [stem for stem, names in scored.items() if name.removeprefix(f"{stem}.") in names]
         if not homes:
             yield unknown("exercise", name, [each for names in scored.values() for each in names])
         if len(chosen := [stem for stem in homes if stem in course.chosen]) > 1:

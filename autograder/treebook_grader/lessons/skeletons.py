@@ -2,85 +2,86 @@
 
 import ast
 import re
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from treebook.checking.names import names_in
 from treebook.checking.stubs import GAP, gap_digest
+from treebook.notebook.history import parsed
 
-_MARK = re.compile(r"(?i)([ \t]*)#+ *(BEGIN|END) SOLUTION[ #]*")
-
-
-def without_marks(source: str) -> str:
-    return "\n".join(line for line in source.split("\n") if not _MARK.fullmatch(line))
+_MARK = re.compile(r"(?i)[ \t]*#+ *(BEGIN|END) SOLUTION[ #]*")
+_UNPAIRED = "Each `### BEGIN SOLUTION` needs one `### END SOLUTION`, before the next begins."
 
 
-def require_pairs(text: str, error: Callable[[int, str], Exception]) -> None:
-    """Raise `error(line, problem)` at a mark that lacks its partner."""
-    marks = [
-        (at, found[2].upper())
-        for at, line in enumerate(text.split("\n"), 1)
-        if (found := _MARK.fullmatch(line))
-    ]
-    for place, (line, word) in enumerate(marks):
-        if word != ("BEGIN", "END")[place % 2] or (word == "BEGIN" and place == len(marks) - 1):
-            raise error(
-                line, "Each `### BEGIN SOLUTION` needs one `### END SOLUTION`, before the next begins."
-            )
+class SourceLine(NamedTuple):
+    text: str
+    # The number of the line that begins its hidden part, or 0 if students get it.
+    hidden_by: int
 
 
-def skeleton_of(source: str, name: str) -> str | None:
-    """Write the student's cell, or give None if `source` has no marks. Raises ValueError if it could not work.
+def read_lines(text: str, error: Callable[[int, str], Exception], first: int = 1) -> dict[int, SourceLine]:
+    """Give the lines that are no marks, by number. Raises `error(line, problem)` at a mark without a partner."""
+    lines, begun = {}, 0
+    for number, line in enumerate(text.split("\n"), first):
+        if not (mark := _MARK.fullmatch(line)):
+            lines[number] = SourceLine(line, begun)
+        elif mark[1].upper() == ("BEGIN" if begun else "END"):
+            raise error(number, _UNPAIRED)
+        else:
+            begun = 0 if begun else number
+    if begun:
+        raise error(begun, _UNPAIRED)
+    return lines
 
-    The first mark may stand above `source`, and the last below it.
-    """
-    lines = source.split("\n")
-    marks = [(at, found[2].upper()) for at, line in enumerate(lines) if (found := _MARK.fullmatch(line))]
-    if not marks:
+
+def joined(lines: Iterable[SourceLine]) -> str:
+    return "\n".join(line.text for line in lines).strip()
+
+
+def nodes_in(cell: str) -> list[ast.AST]:
+    """List all nodes of a cell's syntax tree. A magic is a call there, and a cell that cannot run has none."""
+    return [node for statement in parsed(cell) for node in ast.walk(statement)]
+
+
+def skeleton_of(lines: Sequence[SourceLine], name: str) -> str | None:
+    """Write the student's cell, or give None if all or none of it is hidden. Raises ValueError if it cannot work."""
+    if len({bool(line.hidden_by) for line in lines if line.text.strip()}) < 2:
         return None
-    if any(one[1] == other[1] for one, other in pairwise(marks)):
-        raise ValueError("A mark stands at a line that it does not use. Remove that line, or move the mark.")
-    edges = [*([-1] if marks[0][1] == "END" else []), *(at for at, _ in marks), len(lines)]
-    tree = _parsed(source)
-    for begin, end in reversed(list(zip(edges[::2], edges[1::2], strict=False))):
-        lines[max(begin, 0) : end + 1] = _gap(tree, range(begin + 2, end + 1), lines, name)
-    text = "\n".join(lines)
-    return text.replace(GAP, f"{GAP} {gap_digest(_parsed(text).body[:1])}") if GAP in text else text
+    nodes = nodes_in("\n".join(line.text for line in lines))
+    statements = [node for node in nodes if isinstance(node, ast.stmt)]
+    written: list[str] = []
+    for is_hidden, run in groupby(enumerate(lines, 1), key=lambda numbered: numbered[1].hidden_by):
+        texts = {number: line.text for number, line in run}
+        written += _gap(statements, texts, name) if is_hidden else texts.values()
+    text = "\n".join(written).strip()
+    return text.replace(GAP, f"{GAP} {gap_digest(parsed(text)[:1])}") if GAP in text else text
 
 
-def _parsed(source: str) -> ast.Module:
-    """Parse it without IPython's magics, which a question's code may hold."""
-    return ast.parse(re.sub(r"(?m)^([ \t]*)[%!]+[a-z].*", r"\1pass", source))
-
-
-def _gap(tree: ast.Module, hidden: range, lines: list[str], name: str) -> list[str]:
-    """Write what stands in place of the lines with these numbers."""
-    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+def _gap(statements: list[ast.stmt], hidden: dict[int, str], name: str) -> list[str]:
+    """Write what stands in place of the `hidden` lines."""
+    code = [number for number, text in hidden.items() if text.strip()[:1] not in ("", "#")]
+    if not code:
+        return []
     inside = [node for node in statements if node.lineno in hidden]
-    code = [at for at in hidden if lines[at - 1].strip() and not lines[at - 1].lstrip().startswith("#")]
-    first = min(inside, key=lambda node: node.lineno, default=None)
-    ends = [node.end_lineno or 0 for node in inside]
-    if (
-        not first
-        or first.lineno != code[0]
-        or max(ends) != code[-1]
-        or min(node.col_offset for node in inside) < first.col_offset
-    ):
+    first = next((node for node in inside if node.lineno == code[0]), None)
+    end = max((node.end_lineno or 0 for node in inside), default=0)
+    if not first or end != code[-1] or any(node.col_offset < first.col_offset for node in inside):
         raise ValueError("A hidden part must be whole statements of one block. Move its marks.")
-    indent = lines[first.lineno - 1][: first.col_offset]
+    indent = hidden[first.lineno][: first.col_offset]
     prompt = f"{indent}# Replace the next line with your code."
-    if any(
-        isinstance(node, ast.FunctionDef) and node.lineno < first.lineno <= (node.end_lineno or 0)
-        for node in statements
-    ):
+    around = {type(node) for node in statements if node.lineno < first.lineno <= (node.end_lineno or 0)}
+    if ast.FunctionDef in around:
         return [prompt, f'{indent}raise NotImplementedError("{GAP}")']
+    if ast.ClassDef in around:
+        raise ValueError("In a class, put the marks inside each method that the student writes.")
     # These lines run as soon as the cell does, and an empty notebook must run to its end.
     bound = {each for node in inside for each in names_in(node, "").binds}
-    later = {each for node in statements if node.lineno >= hidden.stop for each in names_in(node, "").reads}
-    if isinstance(tree.body[0], ast.ClassDef):
-        raise ValueError("In a class, put the marks inside each method that the student writes.")
-    if bound & later:
+    later = {
+        each for node in statements if node.lineno > end for each in names_in(node, ast.unparse(node)).reads
+    }
+    if lacking := bound & later:
         raise ValueError(
-            f"Given lines use {min(bound & later)}, which is hidden, so they could not run. Hide them too."
+            f"Given lines use {min(lacking)}, which is hidden. Hide them too, or they cannot run."
         )
     return [prompt, f"{indent}{name} = ..." if name in bound else f"{indent}pass"]

@@ -1,23 +1,25 @@
 """Taking the exercises that an instructor skips out of a lesson, so that what is left still runs and reads."""
 
+import ast
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
+from treebook.notebook.history import statements_in
 from treebook_grader.lessons.authored import AuthoredLesson
 from treebook_grader.lessons.prose import LessonPart
+from treebook_grader.lessons.skeletons import nodes_in
 from treebook_grader.work import Cell
 
-_HEADING = re.compile(r"^#+ .*", re.MULTILINE)
-_SETS_A_TASK = re.compile(
-    r"^(#+) (?:Exercise|Question|Written question)\b:? *(.?)", re.IGNORECASE | re.MULTILINE
-)
+Parts = list[LessonPart]
+
+_SETS_A_TASK = re.compile(r"(?i)^(#+) (?:Exercise|Question|Written question)\b:? *(.?)")
 _DONE = "*This one is done for you. Run the cell, since later ones use it.*"
 
 
-def without_skipped(key: AuthoredLesson, parts: list[LessonPart]) -> list[LessonPart]:
+def without_skipped(key: AuthoredLesson, parts: Parts) -> Parts:
     if not any(key.settings.skips(key.stem, name) for name in [*key.names, *key.questions]):
         return parts
     parts = list(_cut_at_headings(parts))
@@ -26,144 +28,107 @@ def without_skipped(key: AuthoredLesson, parts: list[LessonPart]) -> list[Lesson
         if key.settings.skips(key.stem, name):
             parts = _without_exercise(key, parts, name)
     parts = [part for part in parts if part.text and not key.settings.skips(key.stem, part.name)]
+    # A heading goes if nothing is left under it. The lesson's end counts as a title.
     return [
-        part for part, following in pairwise([*parts, None]) if part and not _heads_nothing(part, following)
+        part
+        for part, following in pairwise([*parts, LessonPart("prose", "# End")])
+        if "\n" in part.text or _depth(part) < 2 or not 0 < _depth(following) <= _depth(part)
     ]
 
 
 def was_given(name: str, cells: Sequence[Cell]) -> bool:
-    """Whether these cells show that an exercise was skipped, and its answer handed out."""
-    is_answer = re.compile(rf"^(?:def |class )?{re.escape(name)}\b", re.MULTILINE).search
-    return any(_DONE in above.source and is_answer(cell.source) for above, cell in pairwise(cells))
+    """Say whether these cells show that an exercise was skipped, and its answer handed out."""
+    given = [cell for above, cell in pairwise(cells) if _DONE in above.source]
+    return any(name in each.binds for cell in given for each in statements_in(cell.source))
 
 
-def _heads_nothing(part: LessonPart, following: LessonPart | None) -> bool:
-    if part.role != "prose" or not _HEADING.fullmatch(part.text) or part.text.startswith("# "):
-        return False
-    is_heading = following is not None and following.role == "prose" and following.text.startswith("#")
-    depth = len(part.text.partition(" ")[0])
-    return following is None or (is_heading and len(following.text.partition(" ")[0]) <= depth)
-
-
-def _without_exercise(key: AuthoredLesson, parts: list[LessonPart], name: str) -> list[LessonPart]:
-    at = next(at for at, part in enumerate(parts) if part.role == "exercise" and part.text == name)
-    end = next((later for later in range(at + 1, len(parts)) if _ends_section(parts[later])), len(parts))
+def _without_exercise(key: AuthoredLesson, parts: Parts, name: str) -> Parts:
+    at = parts.index(key.placed[name])
+    end = next((later for later in range(at + 1, len(parts)) if _begins_section(parts[later])), len(parts))
     before, own, after = parts[:at], parts[at + 1 : end], parts[end:]
-    binds = [
-        part for part in own if part.role == "given" or (part.role == "code" and _binds_names(part.text))
-    ]
+    # The heading that sets this exercise and no other, if it has one.
+    start = max((earlier for earlier in range(at) if _begins_section(parts[earlier])), default=0)
+    has_heading = _SETS_A_TASK.match(parts[start].text)
     # Two exercises under one statement are the steps of one calculation.
     leads_on = all(part.worked_only for part in own) and bool(after) and after[0].role == "exercise"
-    if leads_on or any(_uses(key, part, name) for part in [*binds, *after] if _is_set(part)):
-        given = [LessonPart("prose", _DONE), LessonPart("code", _answer(key, name))]
-        return [
-            *(before if leads_on else _retitled(before)),
-            *given,
-            *(_not_waiting(part, name) for part in [*own, *after]),
-        ]
-    rest = [part for part in after if not _uses(key, part, name)]
-    return [*_without_statement(before), *_without_results(key, own, name), *rest]
+    # What students get, or must write.
+    later = [
+        each for each in [*filter(_defines, own), *after] if not each.worked_only or each.role == "answer"
+    ]
+    if leads_on or any(_uses(key, part, name) for part in later):
+        if has_heading and not leads_on:
+            title = f"{has_heading[1]} {has_heading[2].upper() or 'Given'}"
+            before[start] = replace(parts[start], text=title + parts[start].text[has_heading.end() :])
+        # A by-hand answer's source may call other answers, so its value is given.
+        answer = (
+            key.sources[name] if name in key.tests else key.wrong_source(name, key.references[name].value)
+        )
+        given = [LessonPart("prose", _DONE), LessonPart("code", answer)]
+        return [*before, *given, *(_not_waiting(part, name) for part in [*own, *after])]
+    kept = [*before[:start], *filter(_defines, before[start:])] if has_heading else _without_lead_in(before)
+    return [*kept, *_without_results(key, own, name), *(part for part in after if not _uses(key, part, name))]
 
 
-def _is_set(part: LessonPart) -> bool:
-    """Say whether students get it, or must write what it shows."""
-    return not part.worked_only or part.role == "answer"
+def _depth(part: LessonPart) -> int:
+    """Give the level of the heading with which a part begins, or 0."""
+    marks = part.text.partition(" ")[0]
+    return len(marks) if part.role == "prose" and not marks.strip("#") else 0
 
 
-def _ends_section(part: LessonPart) -> bool:
-    return part.role in ("exercise", "question") or (
-        part.role == "prose" and not part.worked_only and bool(_HEADING.match(part.text))
-    )
+def _begins_section(part: LessonPart) -> bool:
+    return part.role in ("exercise", "question") or (not part.worked_only and _depth(part) > 0)
+
+
+def _defines(part: LessonPart) -> bool:
+    statements = statements_in(part.text) if part.role == "code" else []
+    return part.role == "given" or any(each.binds - each.loop_variables for each in statements)
 
 
 def _uses(key: AuthoredLesson, part: LessonPart, name: str) -> bool:
-    if part.role == "given" or (part.role == "exercise" and key.unsealed[part.text].is_code):
-        return name in re.findall(r"\w+", key.sources[part.text])
-    return part.role in ("code", "answer") and name in re.findall(r"\w+", part.text)
-
-
-def _binds_names(code: str) -> bool:
-    return bool(re.search(r"^(def |class |[\w, ]+=[^=])", code, re.MULTILINE))
-
-
-def _answer(key: AuthoredLesson, name: str) -> str:
-    """A by-hand answer's source may call other answers, so its value is given."""
-    return (
-        key.sources[name]
-        if key.unsealed[name].is_code
-        else key.wrong_source(name, getattr(key.reference, name))
+    """Say whether code has the name, also within a text: a docstring, `ready("name")` or a magic's argument."""
+    is_defined = part.role == "given" or (part.role == "exercise" and part.text in key.tests)
+    nodes = nodes_in(
+        key.sources[part.text] if is_defined else part.text if part.role in ("code", "answer") else ""
     )
+    words = [
+        word for node in nodes if isinstance(node, ast.Constant) for word in re.split(r"\W", str(node.value))
+    ]
+    return name in words or any(isinstance(node, ast.Name) and node.id == name for node in nodes)
 
 
 def _not_waiting(part: LessonPart, name: str) -> LessonPart:
-    def rewritten(call: re.Match[str]) -> str:
-        others = [each.strip() for each in call[1].split(",") if each.strip(" \n\"'") not in ("", name)]
-        return f"ready({', '.join(others)})"
-
-    if part.role != "code":
-        return part
-    code = re.sub(r"\bready\(([^()]*)\)", rewritten, part.text)
-    if waits_for_nothing := re.fullmatch(
-        r"if ready\(\):\n((?:(?: .*)?\n)*?(?: .*)?)(?:\nelse:\n(?s:.*))?", code
-    ):
-        code = textwrap.dedent(waits_for_nothing[1])
-    return replace(part, text=code)
+    """Take the name out of each `ready(...)`, since it is no exercise now."""
+    text, written = part.text, partial(ast.get_source_segment, part.text)
+    for node in nodes_in(text) if part.role == "code" else ():
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "ready":
+            others = [str(written(each)) for each in node.args if getattr(each, "value", "") != name]
+            text = text.replace(str(written(node)), f"ready({', '.join(others)})")
+    return replace(part, text=text)
 
 
-def _statement_start(before: list[LessonPart]) -> int | None:
-    """The place of the heading that sets this exercise and no other."""
-    for at in reversed(range(len(before))):
-        if before[at].role == "exercise":
-            break
-        if _ends_section(before[at]):
-            return at if _SETS_A_TASK.match(before[at].text) else None
-    return None
-
-
-def _retitled(before: list[LessonPart]) -> list[LessonPart]:
-    if (at := _statement_start(before)) is None:
-        return before
-    text = _SETS_A_TASK.sub(
-        lambda heading: f"{heading[1]} {heading[2].upper() or 'Given'}", before[at].text, 1
-    )
-    return [*before[:at], replace(before[at], text=text), *before[at + 1 :]]
-
-
-def _without_statement(before: list[LessonPart]) -> list[LessonPart]:
-    if (at := _statement_start(before)) is not None:
-        kept = [
-            part
-            for part in before[at:]
-            if part.role == "given" or (part.role == "code" and _binds_names(part.text))
-        ]
-        return [*before[:at], *kept]
-    return _without_last_paragraph(before)
-
-
-def _without_last_paragraph(parts: list[LessonPart]) -> list[LessonPart]:
+def _without_lead_in(parts: Parts) -> Parts:
+    """Drop the last paragraph, unless it is a heading."""
     if not parts or parts[-1].role != "prose" or parts[-1].worked_only:
         return parts
     kept, _, last = parts[-1].text.rpartition("\n\n")
-    return parts if _HEADING.match(last) else [*parts[:-1], replace(parts[-1], text=kept)]
+    return parts if last.startswith("#") else [*parts[:-1], replace(parts[-1], text=kept)]
 
 
-def _without_results(key: AuthoredLesson, section: list[LessonPart], name: str) -> list[LessonPart]:
-    """A cell that shows what the answer does goes, with the words that lead up to it and that discuss it."""
-    kept: list[LessonPart] = []
+def _without_results(key: AuthoredLesson, section: Parts, name: str) -> Parts:
+    """Drop each cell that shows what the answer does, with the paragraphs that lead up to it and that discuss it."""
+    kept: Parts = []
     follows_result = False
     for part in (part for part in section if not part.worked_only):
-        if _uses(key, part, name):
-            kept, follows_result = _without_last_paragraph(kept), True
+        discusses_it, follows_result = follows_result and part.role == "prose", _uses(key, part, name)
+        if follows_result:
+            kept = _without_lead_in(kept)
         else:
-            discusses_it = follows_result and part.role == "prose"
             kept.append(replace(part, text=part.text.partition("\n\n")[2]) if discusses_it else part)
-            follows_result = False
     return kept
 
 
-def _cut_at_headings(parts: list[LessonPart]) -> Iterator[LessonPart]:
+def _cut_at_headings(parts: Parts) -> Iterator[LessonPart]:
     for part in parts:
-        if part.role == "prose" and not part.worked_only:
-            yield from (replace(part, text=text.strip()) for text in re.split(r"\n\n(?=#+ )", part.text))
-        else:
-            yield part
+        is_cut = part.role == "prose" and not part.worked_only
+        for text in re.split(r"\n\n(?=#+ )", part.text) if is_cut else [part.text]:
+            yield replace(part, text=text.strip())

@@ -15,9 +15,8 @@ from treebook_grader.building.handout import chosen_lessons, record
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write, write_all
-from treebook_grader.lessons.copies import own_files
-from treebook_grader.lessons.loading import OWN_LESSONS, Course
-from treebook_grader.lessons.pointers import ALONE
+from treebook_grader.lessons.loading import OWN_LESSONS, Course, own_files
+from treebook_grader.lessons.prose import ALONE
 from treebook_grader.study.learner import COPY, GUIDE, SETTINGS, learners_course
 
 

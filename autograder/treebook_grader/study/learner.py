@@ -5,8 +5,7 @@ from pathlib import Path
 
 from IPython.display import Markdown
 
-from treebook_grader.lessons.copies import copied_course
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import Course, copied_course
 from treebook_grader.settings import Settings
 
 COPY = ".treebook"

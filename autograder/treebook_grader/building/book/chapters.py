@@ -15,8 +15,7 @@ from treebook_grader.building.book.outputs import CellOutputs
 from treebook_grader.building.book.prose import PARSER, page_of, slug, to_html, to_line
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.drawn import Drawn
-from treebook_grader.lessons.pointers import BOOK
-from treebook_grader.lessons.prose import read_parts
+from treebook_grader.lessons.prose import BOOK, read_parts
 from treebook_grader.lessons.skipping import without_skipped
 
 # Its `kind` is "prose", "cell", "exercise" or "aside".

@@ -17,7 +17,7 @@ from treebook.panels import with_code
 from treebook_grader.building.book import prose
 from treebook_grader.building.book.chapters import Chapter
 from treebook_grader.building.book.outputs import FIGURES, figures_folder, outputs_of
-from treebook_grader.building.standalone import write_standalone
+from treebook_grader.building.handout import write_handout
 from treebook_grader.errors import UserError
 from treebook_grader.files import write, write_all
 from treebook_grader.lessons.loading import Course
@@ -45,7 +45,7 @@ def write_book(folder: Path, course: Course, announce: Callable[[str], None] = l
     for stem in course.stems:
         try:
             # Without a root, nothing is recorded as handed out.
-            write_standalone(folder / "notebooks", replace(course, root=None), [stem])
+            write_handout(folder / "notebooks", replace(course, root=None), [stem], standalone=True)
         except UserError as error:
             warnings.append(f"{stem} has no notebook to download. {error}")
     pages = _pages(course, chapters, {path.stem for path in folder.glob("notebooks/*")})

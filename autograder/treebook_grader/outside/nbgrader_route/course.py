@@ -14,8 +14,7 @@ from treebook_grader.building.handout import chosen_lessons, record
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
-from treebook_grader.lessons.copies import copied_course
-from treebook_grader.lessons.loading import OWN_LESSONS, load_course
+from treebook_grader.lessons.loading import OWN_LESSONS, copied_course, load_course
 from treebook_grader.marking.marks_folder import GRADEBOOK
 from treebook_grader.outside.nbgrader_route.assignments import (
     CONFIG,

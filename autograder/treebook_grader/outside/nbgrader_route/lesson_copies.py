@@ -4,9 +4,8 @@ from pathlib import Path
 
 from treebook_grader.errors import UserError
 from treebook_grader.files import write, write_all
-from treebook_grader.lessons.copies import own_files
 from treebook_grader.lessons.folders import LessonFolder
-from treebook_grader.lessons.loading import OWN_LESSONS, Course
+from treebook_grader.lessons.loading import OWN_LESSONS, Course, own_files
 
 # In each copy: the digest that it had when it was made, which shows on which side it has changed since.
 _AS_COPIED = ".as-copied"

@@ -6,8 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from treebook_grader.intake.recognise import Signature
-from treebook_grader.lessons.copies import copied_course
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import Course, copied_course
 from treebook_grader.settings import Settings
 
 FILE = "assignment.json"

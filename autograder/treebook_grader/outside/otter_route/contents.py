@@ -8,9 +8,8 @@ import treebook_grader
 import treebook_solutions
 from treebook.exercises import topic_of
 from treebook_grader.building.kit import data_files, imports_in, kit_files
-from treebook_grader.lessons.copies import own_files
 from treebook_grader.lessons.folders import LessonFolder
-from treebook_grader.lessons.loading import Course, supplied_folders
+from treebook_grader.lessons.loading import Course, own_files, supplied_folders
 from treebook_grader.outside.otter_route.assignment import COURSE
 
 _GRADER, _SOLUTIONS = Path(treebook_grader.__file__).parent, Path(treebook_solutions.__file__).parent
