@@ -80,16 +80,16 @@ def other_lessons():
 
 
 if __name__ == "__main__":
-    students = honest_class(key, 3000, SEED)
+    students = honest_class(key, 10_000, SEED)
     began = time.process_time()
     everyone = trace_all(students)
     print(f"Traces take {(time.process_time() - began) / len(students) * 1000:.1f} ms of CPU a notebook.\n")
     print("| Students | CPU to compare |\n|---|---|")
-    for size in (300, 1000, 3000):
+    for size in (300, 1000, 3000, 10_000):
         began = time.process_time()
-        pairs(everyone[:size])
+        listed = pairs(everyone[:size])
         print(f"| {size} | {time.process_time() - began:.2f} s |")
-    print()
-    false_pairs(everyone)
-    planted(students, everyone)
+    print(f"\nPairs listed among all {len(everyone):,}: {len(listed)}.\n")
+    false_pairs(everyone[:3000])
+    planted(students, everyone[:3000])
     other_lessons()

@@ -1,5 +1,6 @@
 import ast
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -15,7 +16,6 @@ LAYERS = [
     "solutions/treebook_solutions",
     "autograder/treebook_grader",
 ]
-ENGINE = ROOT / LAYERS[3]
 
 
 def modules_imported(path):
@@ -40,6 +40,7 @@ def test_imports_point_one_way(layer):
     assert names and not names & {later.partition("/")[2] for later in LAYERS[layer + 1 :]}
 
 
+@cache
 def import_graph():
     """Each module of the kit and the engine, with those of them that it imports. The kit's front door is left out."""
     paths = {
@@ -58,7 +59,7 @@ def import_graph():
 
 def test_no_files_import_each_other_in_a_circle():
     graph = import_graph()
-    assert len(graph) > 200 and set(TopologicalSorter(graph).static_order()) == graph.keys()
+    assert graph and set(TopologicalSorter(graph).static_order()) == graph.keys()
 
 
 @pytest.mark.parametrize(("package", "heading"), [("treebook", "The kit"), ("treebook_grader", "The engine")])

@@ -20,8 +20,7 @@ def command(arguments: tuple[str, ...], opens: bool, settings_file: Path | None)
     from treebook_grader.errors import UserError
     from treebook_grader.lessons.loading import load_course
     from treebook_grader.settings import find_settings
-    from treebook_grader.study.folder import lesson_in_hand, prepare
-    from treebook_grader.study.lab import open_lab
+    from treebook_grader.study.folder import open_lab, prepare
 
     # DIR cannot be an argument of its own, or it would swallow the first of JupyterLab's options.
     names_folder = bool(arguments) and not arguments[0].startswith("-")
@@ -33,4 +32,4 @@ def command(arguments: tuple[str, ...], opens: bool, settings_file: Path | None)
     news = f"Wrote {', '.join(written)}" if written else "Every notebook is there already"
     click.echo(f"Your course is in {folder}. {news}.")
     if opens:
-        open_lab(folder, lesson_in_hand(folder), options)
+        open_lab(folder, options)

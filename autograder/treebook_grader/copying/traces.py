@@ -38,7 +38,8 @@ _EVERYDAY_WORDS = """
 def with_traces(result: LessonResult, cells: Sequence[Cell], key: AnswerKey) -> LessonResult:
     """Add the traces of a notebook's cells to its result."""
     explained = {each.name for each in result.exercises if each.mistake or each.score >= each.max_score}
-    return replace(result, traces=take_traces(cells, key.for_notebook(cells), explained))
+    edition = key.editions.get(result.edition) or key.for_notebook(cells)
+    return replace(result, traces=take_traces(cells, edition, explained))
 
 
 def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str] = ()) -> Traces:

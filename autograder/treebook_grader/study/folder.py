@@ -1,9 +1,11 @@
-"""The learner's own copy of the course."""
+"""What `treebook study` does: writing the learner's own copy of the course, and opening JupyterLab on it."""
 
+import os
 import re
 import shutil
-from os.path import lexists
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
@@ -19,6 +21,9 @@ from treebook_grader.lessons.loading import OWN_LESSONS, Course, own_files
 from treebook_grader.lessons.prose import ALONE
 from treebook_grader.study.learner import COPY, GUIDE, SETTINGS, learners_course
 
+# nbgrader is installed with treebook. Its Validate button passes a blank lesson, and its menus are for a class.
+_NBGRADER = "@jupyter/nbgrader"
+
 
 def prepare(folder: Path, given: Course | None) -> list[str]:
     """Write the notebooks that `folder` lacks, and give their names. A notebook that exists is left alone.
@@ -32,7 +37,7 @@ def prepare(folder: Path, given: Course | None) -> list[str]:
     # No instructor will mark the written questions, so they carry no points here.
     course = learners_course(folder)
     course = course.with_settings(written=False, lessons=(*course.stems, ALONE))
-    missing = [stem for stem in (*course.stems, GUIDE) if not lexists(folder / f"{stem}.ipynb")]
+    missing = [stem for stem in (*course.stems, GUIDE) if not os.path.lexists(folder / f"{stem}.ipynb")]
     for key in course:
         if key.stem in missing:
             record(course, key)
@@ -42,11 +47,31 @@ def prepare(folder: Path, given: Course | None) -> list[str]:
     return [f"{stem}.ipynb" for stem in missing]
 
 
-def lesson_in_hand(folder: Path) -> str:
-    """Give the stem of the lesson that was last saved with a cell run, or else of the first."""
+def open_lab(folder: Path, options: Sequence[str]) -> None:
+    """Start JupyterLab on the lesson that was last saved with a cell run, or else on the first."""
+    from jupyterlab.labapp import LabApp
+
     paths = [folder / f"{stem}.ipynb" for stem in learners_course(folder).stems]
     begun = [path for path in paths if re.search(rb'"execution_count": *\d', path.read_bytes())]
-    return max(begun, key=lambda path: path.stat().st_mtime, default=paths[0]).stem
+    in_hand = max(begun, key=lambda path: path.stat().st_mtime, default=paths[0])
+    ours = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{in_hand.name}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        ours.append("--allow-root")
+    # JupyterLab refuses a setting that is given twice, so ours give way to the user's.
+    theirs = {option.partition("=")[0] for option in options}
+    ours = [option for option in ours if option.partition("=")[0] not in theirs]
+    os.environ.setdefault("PYTHONSTARTUP", str(Path(__file__).with_name("startup.py")))
+    # No configuration on the disk is changed, so other Jupyter servers keep nbgrader.
+    LabApp.serverapp_config |= {"tornado_settings": {"page_config_hook": _hide_nbgrader}}
+    LabApp.launch_instance(argv=[*ours, *options])
+
+
+def _hide_nbgrader(_handler: Any, page: dict[str, Any]) -> dict[str, Any]:
+    return page | {
+        "federated_extensions": [each for each in page["federated_extensions"] if each["name"] != _NBGRADER],
+        # Its menus are declared in its settings, which the page fetches whether or not it is loaded.
+        "disabledExtensions": [*page["disabledExtensions"], _NBGRADER],
+    }
 
 
 def guide() -> NotebookNode:

@@ -82,5 +82,5 @@ class Problem:
         if figure := self._drawn.sheet.figure:
             from treebook.explorers.frame import render
 
-            picture, words = render(figure, (), format="png", dpi=100, bbox_inches="tight")
+            picture, words = render(figure, ())
             display(Image(picture, alt=words))

@@ -43,7 +43,7 @@ def explore_boosting(adaboost: Callable, update_weights: Callable, boosted_predi
         so_far = ensemble[: t + 1]
         shade(together, [stump for _, stump in so_far], lambda rows: vote(so_far, rows))
         scatter(together, X, y, area=30)
-        together.scatter(*X[wrong[t]].T, s=130, facecolors="none", edgecolors=INK, zorder=4)
+        together.scatter(X[wrong[t], 0], X[wrong[t], 1], s=130, facecolors="none", edgecolors=INK, zorder=4)
         together.set_title(f"The vote so far\n{wrong[t].sum()} of {len(y)} wrong (ringed)", size=11)
         history.plot(np.sum(wrong, axis=1), color=INK, linewidth=1)
         history.plot([t], [wrong[t].sum()], "o", color=INK, markersize=9)

@@ -37,7 +37,8 @@ def explore_forest(forest: Sequence[Leaf | Cut], X: np.ndarray, y: np.ndarray) -
         if share.min() < 0.5 < share.max():
             ax.contour(across, up, share, levels=[0.5], colors=INK, linewidths=1.3)
         for label, colour, marker in ((0, BLUE, "o"), (1, RED, "^")):
-            ax.scatter(*X[y == label].T, s=20, color=colour, marker=marker, label=f"class {label}")
+            x0, x1 = X[y == label].T
+            ax.scatter(x0, x1, s=20, color=colour, marker=marker, label=f"class {label}")
         ax.set(title=f"{title}: {error:.1%} wrong on new points", xlabel="column 0", aspect="equal")
 
     def draw(count: int) -> None:

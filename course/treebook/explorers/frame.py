@@ -10,6 +10,7 @@ from typing import Any
 import ipywidgets
 import matplotlib.pyplot as plt
 from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from treebook.panels import Panel
 from treebook.plots.wording import describe
@@ -47,15 +48,19 @@ def slider(
     return control
 
 
-def render(draw: Callable[..., None], values: Sequence[Any], **options: Any) -> tuple[bytes, str]:
-    """The picture that `draw(*values)` makes, saved with these options, and its description."""
-    picture = io.BytesIO()
+def render(draw: Callable[..., object], values: Sequence[Any], webp_dpi: int = 0) -> tuple[bytes, str]:
+    """The picture that `draw(*values)` makes, and its description. It is a PNG, or with `webp_dpi` a WebP."""
     try:
         with plt.ioff():
             draw(*values)
-        # pyplot's own savefig would draw it a second time.
-        plt.gcf().savefig(picture, **options)
-        return picture.getvalue(), describe(plt.gcf())
+        # savefig would go over the figure once more, for its layout alone.
+        canvas, picture = FigureCanvasAgg(plt.gcf()), io.BytesIO()
+        canvas.figure.set_dpi(webp_dpi or 100)
+        if webp_dpi:
+            canvas.print_webp(picture, pil_kwargs={"method": 2})
+        else:
+            canvas.print_png(picture, metadata={"Software": None})
+        return picture.getvalue(), describe(canvas.figure)
     finally:
         plt.close()
 
@@ -66,15 +71,11 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
         recorder(draw, controls)
         return
 
-    def current() -> tuple[bytes, str]:
-        values = [control.value for control in controls]
-        return render(draw, values, format="png", dpi=100, metadata={"Software": None})
-
     def redraw(change: Any) -> None:
         # The browser holds a control's next value back until this returns, so no backlog builds up.
         began = process_time()
         try:
-            picture.value, trouble.value = current()[0], ""
+            picture.value, trouble.value = render(draw, [each.value for each in controls])[0], ""
         except Exception as error:
             # Jupyter would only log it, and the slider would seem dead.
             cause = f"Drawing this position ended in {type(error).__name__}: {error}."
@@ -83,7 +84,7 @@ def explore(draw: Callable[..., None], *controls: Any) -> None:
         if change.owner.has_trait("continuous_update"):
             change.owner.continuous_update = process_time() - began < _QUICK_SECONDS
 
-    (first, words), trouble = current(), ipywidgets.HTML()
+    (first, words), trouble = render(draw, [each.value for each in controls]), ipywidgets.HTML()
     picture = ipywidgets.Image(value=first, layout={"width": "fit-content", "max_width": "100%"})
     for control in controls:
         control.observe(redraw, names="value")

@@ -98,7 +98,8 @@ def scatter(
     for label, (colour, marker) in _POINTS.items():
         # A square covers more than a circle of the same nominal size.
         sizes = np.maximum(areas[y == label], _SMALLEST_AREA) * (np.pi / 4 if marker == "s" else 1)
-        ax.scatter(*X[y == label].T, s=sizes, color=colour, marker=marker, linewidths=0, zorder=3)
+        x1, x2 = X[y == label].T
+        ax.scatter(x1, x2, s=sizes, color=colour, marker=marker, linewidths=0, zorder=3)
     for letter, (x1, x2) in zip(ascii_uppercase if lettered else "", X, strict=False):
         ax.text(x1, x2, letter, color="white", weight="bold", size=9, ha="center", va="center_baseline")
     ticks = range(0, SIDE, 1 if lettered else 2)

@@ -7,7 +7,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
-from matplotlib.container import BarContainer
 
 # Okabe and Ito's palette, chosen to stay distinct without full colour vision.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9"
@@ -44,19 +43,15 @@ def titled_panels(contents: Mapping[str, Any], ylabel: str = "", **size: float) 
         yield ax, contents[title]
 
 
-def add_key(ax: Axes, place: Any = "lower center", handles: Sequence[Any] = (), **options: Any) -> None:
+def add_key(ax: Axes, place: str = "lower center", handles: Sequence[Any] = (), **options: Any) -> None:
     """A legend outside the panels, with each label of `handles`, or else of `ax`, once."""
-    by_label = {each.get_label(): each for each in handles or ax.get_legend_handles_labels()[0]}
-    columns = 1 if place == "right center" else len(by_label)
-    ax.figure.legend(
-        by_label.values(), by_label, loc=f"outside {place}", ncols=columns, frameon=False, **options
-    )
+    shown = list({each.get_label(): each for each in handles or ax.get_legend_handles_labels()[0]}.values())
+    options |= {"loc": f"outside {place}", "ncols": 1 if place == "right center" else len(shown)}
+    ax.figure.legend(handles=shown, frameon=False, **options)
 
 
-def draw_bars(
-    ax: Axes, names: Any, values: Any, fmt: Any = "%g", color: str = BLUE, **text: Any
-) -> BarContainer:
-    """A level bar for each name, from the bottom up, with its value at its end."""
+def draw_bars(ax: Axes, names: Any, values: Any, fmt: str = "%g", color: str = BLUE, **text: Any) -> Any:
+    """A level bar for each name, from the bottom up, with its value at its end. Returns the bars."""
     bars = ax.barh(names, values, color=color)
     ax.bar_label(bars, fmt=fmt, padding=3, **text)
     return bars

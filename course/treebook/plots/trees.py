@@ -12,6 +12,8 @@ from treebook.plots.style import BLUE, GREY, INK, ORANGE, new_axes
 from treebook.records import Cut, Leaf, Split
 
 Node = Leaf | Split | Cut
+# How far across each node stands, by its path.
+Layout = dict[Any, float]
 
 INCHES_PER_LETTER = 0.08
 # How far down its branch an answer is written.
@@ -57,9 +59,9 @@ def draw_tree(
     ax.axis("off")
 
 
-def lay_out(tips: Sequence[Any]) -> dict[Any, float]:
-    """How far across each node stands, in the tree whose paths end at `tips`. Those stand at 0, 1, 2 and so on."""
-    x, below = dict[Any, float](), defaultdict(list)
+def lay_out(tips: Sequence[Any]) -> Layout:
+    """Lay out the tree whose paths end at `tips`. Those stand at 0, 1, 2 and so on, and parents midway above."""
+    x, below = Layout(), defaultdict(list)
     for column, tip in enumerate(tips):
         below[tip].append(float(column))
     for path in sorted({tip[:end] for tip in tips for end in range(len(tip) + 1)}, key=len, reverse=True):
@@ -68,9 +70,7 @@ def lay_out(tips: Sequence[Any]) -> dict[Any, float]:
     return x
 
 
-def draw_branch(
-    ax: Axes, x: Mapping[Any, float], path: Any, share: float, **line: Any
-) -> tuple[float, float]:
+def draw_branch(ax: Axes, x: Layout, path: Any, share: float, **line: Any) -> tuple[float, float]:
     """Draw the line down to a node, and return the point that lies `share` of the way along it."""
     above, depth = x[path[:-1]], len(path) - 1
     ax.plot([above, x[path]], [-depth, -depth - 1], "-", **{"color": GREY, "lw": 1, "zorder": 1, **line})

@@ -26,13 +26,11 @@ def describe(figure: Figure) -> str:
 
 
 def _panel(ax: Axes) -> str:
-    across, up, title = (
-        " ".join(text.split()) for text in (ax.get_xlabel(), ax.get_ylabel(), ax.get_title())
-    )
-    subject = " against ".join(filter(None, [up, across]))
-    text = f"{_kind(ax)} “{title}”" if title else _kind(ax)
-    if subject:
-        text += f" {'of' if up or _has_bars(ax) else 'along'} {subject}"
+    kind, title = _kind(ax), " ".join(ax.get_title().split())
+    across, up = _words(ax.xaxis.label), _words(ax.yaxis.label)
+    text = f"{kind} “{title}”" if title else kind
+    if subject := " against ".join(filter(None, [up, across])):
+        text += f" {'of' if up or kind == 'Bar chart' else 'along'} {subject}"
     ticks = [*ax.get_xticklabels(), *ax.get_yticklabels()] if ax.axison else []
     if categories := _listed(tick for tick in ticks if any(map(str.isalpha, _words(tick)))):
         text += f", for {categories}"
@@ -44,15 +42,11 @@ def _panel(ax: Axes) -> str:
 def _kind(ax: Axes) -> str:
     if not ax.axison or not any(spine.get_visible() for spine in ax.spines.values()):
         return "Diagram"
-    if _has_bars(ax):
+    if any(isinstance(each, BarContainer) for each in ax.containers):
         return "Bar chart"
     if ax.images or any(isinstance(each, QuadMesh) for each in ax.collections):
         return "Shaded map"
     return "Scatter plot" if any(isinstance(each, PathCollection) for each in ax.collections) else "Graph"
-
-
-def _has_bars(ax: Axes) -> bool:
-    return any(isinstance(each, BarContainer) for each in ax.containers)
 
 
 def _listed(texts: Iterable[Text]) -> str:

@@ -30,7 +30,7 @@ def _record(folder: Path, draw: Callable[..., None], controls: Sequence[Any]) ->
     stops = stops_of(controls)
     positions, frames = list(product(*stops)), []
     for values in positions:
-        picture, words = frame.render(draw, values, format="webp", dpi=DPI, pil_kwargs={"method": 2})
+        picture, words = frame.render(draw, values, webp_dpi=DPI)
         name = f"{sha256(picture).hexdigest()[:16]}.webp"
         (folder / name).write_bytes(picture)
         frames.append([name, words])
