@@ -1,31 +1,33 @@
-"""What each system's exported gradebook looks like, told from its header."""
+"""What each system's exported gradebook looks like, and where a plain roster has its ids and names."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from treebook_grader.gradebooks.plain_rosters import columns_by_values, id_columns
 from treebook_grader.gradebooks.tables import Row, narrow
 from treebook_grader.gradebooks.worksheet import Worksheet, worksheet_of
 from treebook_grader.people.ids import squash
 
-# Most telling first. Ids under any other title are told by their values.
+# Most telling first. Every college has its own word, so ids under any other title are told by their values.
 ID_TITLES = (
     *("id", "studentid", "userid", "username", "login", "loginid", "netid", "sid", "uid", "identifier"),
     *("studentnumber", "studentno", "idnumber", "matrikelnummer", "orgdefinedid", "sisuserid", "sisloginid"),
     *("integrationid", "studentrepositoryname", "githubusername", "rosteridentifier", "user", "student"),
     *("email", "emailaddress", "emailadresse", "mail"),
 )
-FULL_NAME_TITLES = ("fullname", "name", "studentname", "student")
-FIRST_NAME_TITLES = ("firstname", "givenname", "forename", "first", "vorname")
-LAST_NAME_TITLES = ("lastname", "surname", "familyname", "last", "nachname")
 CANVAS_COLUMN = re.compile(r"(?P<title>.+?) ?\(\d+\)")
 # A calculated column says "up to 100", and so does not match.
-BLACKBOARD_COLUMN = re.compile(r"(?P<title>.+?) ?\[[^\]:]+: ?(?P<most>\d[\d.,]*) ?(?P<kind>[^\]]*)\] ?\|\d+")
-BLACKBOARD_NOT_POINTS = ("text", "letter", "percentage", "completeincomplete")
+BLACKBOARD_COLUMN = re.compile(
+    r"(?i)(?P<title>.+?) ?\[[^\]:]+: ?(?P<most>\d[\d.,]*+) ?+(?!text|letter|percentage|complete)[^\]]*\] ?\|\d+"
+)
 BRIGHTSPACE_COLUMN = re.compile(
     r"(?i)(?P<title>.+) Points Grade(?: ?<(?:.*?Max ?Points:? ?(?P<most>[\d.,]+))?.*>)?"
 )
+# An id as a spreadsheet may have left it, such as #0041, '0041 or ="0041", and not a fraction or a date.
+TOKEN = re.compile(r"""(?!(?:\d+[.,]\d*[1-9]\d*|\d{1,4}([-/.])\d\d?\1\d{1,4})$)[#'="]*[\w.@+/-]+"?""")
+NAME = re.compile(r"(?=..)[^\W\d_]+(?:[ ,.'\u2019-]+[^\W\d_]+)*\.?")
+MARK_TITLE = re.compile(r"mark|score|grade|point|total|quiz|exam|^hw|^age$")
 
 
 @dataclass(frozen=True)
@@ -51,105 +53,119 @@ class Format:
     columns: list[Column] = field(default_factory=list)
     # What an upload repeats beside its scores: what the importer needs, and nothing that it would write back.
     repeated: list[int] = field(default_factory=list)
-    worksheet: Worksheet | None = None
+    worksheet: Worksheet = field(default_factory=dict)
 
 
-def format_of(header: Row, below: Sequence[Row]) -> Format | None:
-    """Return the format that has this header, given rows of the same length below it."""
-    header = [" ".join(title.split()) for title in header]
-    keys = [squash(title) for title in header]
-    by_titles = _brightspace(header, keys) or _blackboard(header, keys)
-    return (
-        by_titles
-        or _canvas(header, keys, below)
-        or _moodle(header, keys, below)
-        or _plain(header, keys, below)
-    )
+class Header:
+    """A row that may be the header, with some rows of the same length below it."""
 
+    def __init__(self, titles: Row, below: Sequence[Row]) -> None:
+        self.titles, self.below = [" ".join(title.split()) for title in titles], below
+        self.keys = [squash(title) for title in titles]
+        self.ids = self._find(*ID_TITLES)
+        first = self._find("firstname", "givenname", "forename", "first", "vorname")[:1]
+        last = self._find("lastname", "surname", "familyname", "last", "nachname")[:1]
+        full = self._find("fullname", "name", "studentname", "student")[:1]
+        self.names = first + (last or self._find("name")) if first else full or last
 
-def _find(keys: Row, titles: Sequence[str]) -> list[int]:
-    return [keys.index(title) for title in titles if title in keys]
+    def format(self) -> Format | None:
+        """Return the format that the titles show, if they show one."""
+        return self._brightspace() or self._blackboard() or self._canvas() or self._moodle() or self._plain()
 
+    def by_values(self) -> Format:
+        """Return a plain roster's ids and names: those that the titles give, and those that the values do."""
+        others = [at for at in self._id_columns() if at not in self.ids + self.names]
+        found = [at for at in others if not self.has_small_numbers(at)]
+        ids = sorted(self.ids + found, key=lambda at: at in self.names)
+        if not any(map(self.has_small_numbers, self.ids)):
+            # Small numbers may be marks, or count the rows, so only one such column is taken, and last.
+            ids += [at for at in others if at not in found and not MARK_TITLE.search(self.keys[at])][-1:]
+        return Format("", ids, self.names or self._name_columns(ids))
 
-def _ids(keys: Row, *first: str) -> list[int]:
-    return list(dict.fromkeys(_find(keys, (*first, *ID_TITLES))))
+    def has_small_numbers(self, at: int) -> bool:
+        return all(re.fullmatch(r"\d{1,3}(?:[.,]0+)?", each) for each in self._values(at))
 
+    def _canvas(self) -> Format | None:
+        names = self._find("student") or self._find("firstname", "lastname")
+        if not names or len(self._find("id", "section")) < 2:
+            return None
+        blank = [""] * len(self.keys)
+        maxima = next((row for row in self.below[:5] if "pointspossible" in map(squash, row)), blank)
+        columns = [replace(each, maximum=maxima[each.index].strip()) for each in self._columns(CANVAS_COLUMN)]
+        if not (columns or "sisloginid" in self.keys or any(maxima)):
+            return None
+        columns = [each for each in columns if squash(each.maximum) != "readonly"]
+        ids = [at for at in self.ids if at not in names]
+        return Format("canvas", ids, names, columns, [*ids, *names, *self._find("rootaccount", "section")])
 
-def _names(keys: Row) -> list[int]:
-    first, last = _find(keys, FIRST_NAME_TITLES)[:1], _find(keys, LAST_NAME_TITLES)[:1]
-    if first and last:
-        return first + last
-    return first + _find(keys, ["name"]) if first else _find(keys, FULL_NAME_TITLES)[:1] or last
+    def _moodle(self) -> Format | None:
+        if not (sheet := worksheet_of(self.titles, self.keys, self.below)):
+            return None
+        maxima = [row[sheet["maximumgrade"]].strip() for row in self.below if "maximumgrade" in sheet]
+        most, title = max(filter(None, maxima), key=maxima.count, default=""), self.titles[sheet["grade"]]
+        columns = [] if "scale" in self.keys or "\n" in most else [Column(sheet["grade"], title, most, title)]
+        # Only these hold the name and the ids that the site shows. Comments must not be taken for ids.
+        identity = range(1, sheet.get("status", 0) if sheet["identifier"] == 0 else 0)
+        names = self.names or [at for at in identity[:1] if "@" not in "".join(self._values(at))]
+        found = [at for at in self._id_columns() if at in identity and at not in names]
+        ids = list(dict.fromkeys([sheet["identifier"], *self.ids, *found]))
+        return Format("moodle", ids, names, columns, [*ids, *names, *sheet.values()], sheet)
 
+    def _blackboard(self) -> Format | None:
+        numbered = [at for at, title in enumerate(self.titles) if re.search(r"\] ?\|\d+$", narrow(title))]
+        if numbered and "username" in self.keys:
+            ids, names = self._find("username", *ID_TITLES), self.names
+        elif numbered and numbered[0] > 2:
+            # In any language an export starts with last name, first name and username.
+            ids, names = [2], [1, 0]
+        else:
+            return None
+        return Format("blackboard", ids, names, self._columns(BLACKBOARD_COLUMN), ids + names)
 
-def _columns(header: Row, pattern: re.Pattern[str]) -> Iterator[tuple[Column, re.Match[str]]]:
-    """Yield those that fit. The instructor's title stays as it is, and the system's addition is ASCII."""
-    for index, text in enumerate(header):
-        if match := pattern.fullmatch(narrow(text)):
-            title, added = text[: match.end("title")], match.string[match.end("title") :].strip()
-            yield Column(index, title, match.groupdict().get("most") or "", f"{title} {added}"), match
+    def _brightspace(self) -> Format | None:
+        columns, end = self._columns(BRIGHTSPACE_COLUMN), self._find("endoflineindicator")
+        if not ((ids := self._find("username", "orgdefinedid")) and (columns or end)):
+            return None
+        return Format("brightspace", list(dict.fromkeys(ids + self.ids)), self.names, columns, ids + end)
 
+    def _plain(self) -> Format | None:
+        # In a column of roles, "Student" is no title.
+        repeats = (self._values(at).count(self.titles[at]) for at in self.ids + self.names)
+        return self.by_values() if any(2 * count <= len(self.below) for count in repeats) else None
 
-def _canvas(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    names = _find(keys, ["student"]) or _find(keys, ["firstname", "lastname"])
-    if not names or not {"id", "section"} <= set(keys):
-        return None
-    maxima = next((row for row in below[:5] if "pointspossible" in map(squash, row)), [""] * len(header))
-    columns = [
-        replace(column, maximum=maxima[column.index].strip())
-        for column, _ in _columns(header, CANVAS_COLUMN)
-        if squash(maxima[column.index]) != "readonly"
-    ]
-    if not columns and "sisloginid" not in keys and not any(maxima):
-        return None
-    ids = [index for index in _ids(keys, "id") if index not in names]
-    return Format("canvas", ids, names, columns, [*ids, *names, *_find(keys, ["rootaccount", "section"])])
+    def _find(self, *keys: str) -> list[int]:
+        return [self.keys.index(key) for key in dict.fromkeys(keys) if key in self.keys]
 
+    def _values(self, at: int) -> list[str]:
+        return [unicodedata.normalize("NFC", row[at].strip()) for row in self.below if row[at].strip()]
 
-def _moodle(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    sheet = worksheet_of(header, keys, below)
-    if sheet is None:
-        return None
-    maxima = [] if sheet.maximum is None else [row[sheet.maximum].strip() for row in below]
-    most = max(filter(None, maxima), key=maxima.count, default="")
-    names = _names(keys) or [at for at in sheet.identity[:1] if not any("@" in row[at] for row in below)]
-    # Comments can look like ids too, and must not be sent back.
-    found = [at for at in id_columns(header, below) if at in sheet.identity and at not in names]
-    ids = list(dict.fromkeys([sheet.participant, *_ids(keys), *found]))
-    title = header[sheet.grade]
-    columns = [] if "scale" in keys or "\n" in most else [Column(sheet.grade, title, most, title)]
-    return Format("moodle", ids, names, columns, [*ids, *names, *sheet.columns], sheet)
+    def _columns(self, pattern: re.Pattern[str]) -> list[Column]:
+        """Return those that fit. The instructor's title stays as it is, and the system's addition is ASCII."""
+        columns = []
+        for index, text in enumerate(self.titles):
+            if match := pattern.fullmatch(narrow(text)):
+                title, added = text[: match.end("title")], match.string[match.end("title") :].strip()
+                columns.append(Column(index, title, match.groupdict().get("most") or "", f"{title} {added}"))
+        return columns
 
+    def _id_columns(self) -> list[int]:
+        """Return those in which nearly everybody has a word of their own that is no name, most telling first."""
+        found = []
+        for at, values in enumerate(map(self._values, range(len(self.keys)))):
+            tokens = list(filter(TOKEN.fullmatch, values))
+            is_own = len(set(values)) == len(values) and 3 * len(tokens) >= 2 * len(self.below)
+            unlike_names = [each for each in tokens if each.islower() or re.search(r"[\d@_]", each)]
+            if is_own and 2 * len(unlike_names) > len(tokens):
+                found.append(at)
+        return sorted(found, key=lambda at: (self.has_small_numbers(at), "@" in self._values(at)[0]))
 
-def _blackboard(header: Row, keys: Row) -> Format | None:
-    if not any(re.search(r"\] ?\|\d+$", narrow(title)) for title in header) or len(header) < 2:
-        return None
-    columns = [
-        column
-        for column, match in _columns(header, BLACKBOARD_COLUMN)
-        if squash(match["kind"]) not in BLACKBOARD_NOT_POINTS
-    ]
-    if "username" in keys:
-        ids, names = _ids(keys, "username"), _names(keys)
-        return Format("blackboard", ids, names, columns, ids + names)
-    # In any language an export starts with last name, first name and username.
-    is_translated = (len(header) > 3 and not _names(keys)[1:]) or "nachname" in keys
-    if is_translated and "|" not in "".join(header[:3]):
-        return Format("blackboard", [2], [1, 0], columns, [0, 1, 2])
-    return None
-
-
-def _brightspace(header: Row, keys: Row) -> Format | None:
-    columns = [column for column, _ in _columns(header, BRIGHTSPACE_COLUMN)]
-    if not _find(keys, ["orgdefinedid", "username"]) or not (columns or "endoflineindicator" in keys):
-        return None
-    repeated = _find(keys, ["orgdefinedid", "username", "endoflineindicator"])
-    return Format("brightspace", _ids(keys, "username", "orgdefinedid"), _names(keys), columns, repeated)
-
-
-def _plain(header: Row, keys: Row, below: Sequence[Row]) -> Format | None:
-    titled = _ids(keys) + _names(keys)
-    # In a column of roles, "Student" is no title.
-    if not titled or all(2 * sum(row[at] == header[at] for row in below) > len(below) for at in titled):
-        return None
-    return Format("", *columns_by_values(header, below, _ids(keys), _names(keys)))
+    def _name_columns(self, ids: Sequence[int]) -> list[int]:
+        """Return the column of full names, or two neighbouring columns with their halves."""
+        found = []
+        for at, values in enumerate(map(self._values, range(len(self.keys)))):
+            if at not in ids and 2 * len(set(filter(NAME.fullmatch, values))) > len(self.below):
+                found.append(at)
+        is_halved = (
+            found and found[0] + 1 in found and not all(" " in each for each in self._values(found[0]))
+        )
+        return found[: 2 if is_halved else 1]

@@ -15,9 +15,7 @@ from treebook_grader.intake.entries import MEGABYTE, decode
 
 Row = Sequence[str]
 
-LARGEST_MB = 50
-LARGEST_UNPACKED_MB = 200
-NUMBER = re.compile(r"[-+]?\d[\d.,\s]*")
+LARGEST_MB, LARGEST_UNPACKED_MB = 50, 200
 NARROW = {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 
 
@@ -31,8 +29,8 @@ class Table:
     damage: str = ""
 
 
-def readings(path: Path) -> Iterator[Table]:
-    """Yield a table for each sheet or each delimiter. Only a header that we know can tell which is meant."""
+def readings(path: Path) -> list[Table]:
+    """Return a table for each sheet or each delimiter. Only a header that we know can tell which is meant."""
     try:
         with path.open("rb") as stream:
             data = stream.read(LARGEST_MB * MEGABYTE + 1)
@@ -41,8 +39,13 @@ def readings(path: Path) -> Iterator[Table]:
     if len(data) > LARGEST_MB * MEGABYTE:
         raise UserError(f"{path} is over {LARGEST_MB} MB, too large for a gradebook or roster.")
     if data.startswith(b"PK\x03\x04"):
-        yield from _sheets(data, path)
-        return
+        try:
+            with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
+                return list(_sheets(io.BytesIO(data)))
+        except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
+            raise UserError(
+                f"Cannot read {path} as a workbook ({error}). Save it as CSV or .xlsx."
+            ) from error
     text = decode(data)
     if "\0" in text or text.startswith("%PDF"):
         raise UserError(f"{path} is neither text nor an .xlsx workbook. Save it as CSV or .xlsx.")
@@ -50,9 +53,7 @@ def readings(path: Path) -> Iterator[Table]:
         raise UserError(f"{path} is empty.")
     # Moodle's worksheet holds whole essays in one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    for delimiter in ",;\t|":
-        rows, damage = _split(text, delimiter)
-        yield Table(rows, delimiter, data.startswith(codecs.BOM_UTF8), damage)
+    return [_split(text, delimiter, data.startswith(codecs.BOM_UTF8)) for delimiter in ",;\t|"]
 
 
 def narrow(text: str) -> str:
@@ -63,51 +64,32 @@ def narrow(text: str) -> str:
 def number(text: str) -> float | None:
     """Return None for what is not a number, and for 1,000 or 1.000, which is 1 in some countries."""
     text = re.sub(r"\s", "", narrow(text))
-    if not NUMBER.fullmatch(text) or re.fullmatch(r"[1-9]\d{0,2}(?:[.,]\d{3})+", text):
+    if not re.fullmatch(r"[-+]?\d[\d.,]*", text) or re.fullmatch(r"[1-9]\d{0,2}(?:[.,]\d{3})+", text):
         return None
     return float(re.sub(r"\.(?=.*\.)", "", text.replace(",", ".")))  # The last mark is the decimal one.
 
 
-def _split(text: str, delimiter: str) -> tuple[list[list[str]], str]:
-    def reader(strict: bool) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
-
-    rows: list[list[str]] = []
+def _split(text: str, delimiter: str, has_byte_order_mark: bool) -> Table:
+    rows, sound, damage = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)), 0, ""
     try:
-        rows.extend(reader(strict=True))
+        for _ in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True):
+            sound += 1
     except csv.Error as error:
-        lenient = list(reader(strict=False))
         # Text after a closing quote is harmless. A quote that never closes swallows the students below it.
-        if "end of data" in str(error) or any("\n" in cell for row in lenient[len(rows) :] for cell in row):
-            return lenient, f"a quotation mark in row {len(rows) + 1} is never closed"
-        rows = lenient
-    return rows, ""
+        if "end of data" in str(error) or any("\n" in cell for row in rows[sound:] for cell in row):
+            damage = f"a quotation mark in row {sound + 1} is never closed"
+    return Table(rows, delimiter, has_byte_order_mark, damage)
 
 
-def _sheets(data: bytes, path: Path) -> list[Table]:
+def _sheets(file: io.BytesIO) -> Iterator[Table]:
     import openpyxl
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > LARGEST_UNPACKED_MB * MEGABYTE:
-            raise UserError(f"{path} unpacks to over {LARGEST_UNPACKED_MB} MB, too large for a gradebook.")
-        with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            tables = []
-            for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # The stated size is often wrong.
-                tables.append(Table([list(map(_text, row)) for row in sheet.iter_rows(values_only=True)]))
-            return tables
-    except UserError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise UserError(
-            f"{path} is not an .xlsx workbook that can be read. Save it as CSV or .xlsx."
-        ) from error
+    if sum(each.file_size for each in zipfile.ZipFile(file).infolist()) > LARGEST_UNPACKED_MB * MEGABYTE:
+        raise ValueError(f"it unpacks to over {LARGEST_UNPACKED_MB} MB")
+    for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+        sheet.reset_dimensions()  # The stated size is often wrong.
+        yield Table([list(map(_text, row)) for row in sheet.iter_rows(values_only=True)])
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return "" if value is None else str(value)
+    return f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -1,28 +1,43 @@
-"""Fill final scores into the instructor's exported gradebook."""
+"""Fill final scores into the instructor's exported gradebook, and write what its importer needs of that."""
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.columns import Target, targets
-from treebook_grader.gradebooks.importers import delimiter_for, write_for_importer
+from treebook_grader.files import replacing
+from treebook_grader.gradebooks.formats import Column
 from treebook_grader.gradebooks.roster import Roster
 from treebook_grader.gradebooks.tables import number
-from treebook_grader.gradebooks.worksheet import NO, NUMBER
-from treebook_grader.people.enrolment import Enrolment
-from treebook_grader.people.ids import squash
-from treebook_grader.people.index import Evidence, People, Person
+from treebook_grader.gradebooks.worksheet import NUMBER
+from treebook_grader.people.enrolment import Enrolment, Evidence
+from treebook_grader.people.ids import WORD, squash
+from treebook_grader.people.index import People, Person
 from treebook_grader.results import Grade
 from treebook_grader.wording import called, first_few
 
 # For each person, by lesson.
 Grades = Mapping[Person, Mapping[str, Grade]]
 
-NOT_TO_BE_GRADED = ("ex", "na", "exempt", "excused")
-DECIMAL_COMMA = re.compile(r"\s*\d+,\d+\s*")
+# The words of a column's title that say nothing of its subject.
+FILLER = re.compile(r"(?:hw|homework|lesson|lab|assignment|notebook|treebook|week|ps|ipynb)?\d*")
+# What a system writes itself, besides commas. Any other delimiter is a spreadsheet's, and may not be taken.
+OWN_DELIMITERS = {"canvas": ";", "blackboard": "\t"}
+END_OF_LINE = "End-of-Line Indicator"
+# Importers match these exactly, so the upload spells them so again. Canvas also insists on this order.
+EXACT_TITLES = {
+    "canvas": (
+        *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+        *("Integration ID", "Root Account", "Section"),
+    ),
+    "moodle": ("Identifier", "Grade", "Last modified (grade)"),
+    "blackboard": ("Last Name", "First Name", "Username"),
+    "brightspace": ("OrgDefinedId", "Username", END_OF_LINE),
+}
 MOODLE_ORDER = (
     "In Moodle, upload the grading worksheet first and feedback-moodle.zip second. "
     "Feedback counts as a newer grade, and Moodle skips the grades of a worksheet that is older.",
@@ -30,121 +45,87 @@ MOODLE_ORDER = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class GradebookUpload:
-    """The file for the LMS, if there is one. `notes` say who was left out and why, and what to confirm."""
+    """`notes` say who was left out and why, and what to confirm. `path` is the file for the LMS, if any."""
 
-    path: Path | None
     notes: list[str]
+    path: Path | None = None
 
 
 def write_upload(
     people: People, roster: Roster, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
 ) -> GradebookUpload:
     """Write the file for the roster's importer. An unclear gradebook gives a note, and holds up nothing else."""
-    by_person: dict[Person, dict[str, Grade]] = defaultdict(dict)
+    everyone: dict[Person, dict[str, Grade]] = {people.of(each.receipt.student): {} for each in grades}
     for grade in grades:
         if grade.result.status != "missing":
-            by_person[people.of(grade.receipt.student)][grade.result.lesson] = grade
-    listed = {person: own for person, own in by_person.items() if person.is_listed}
+            everyone[people.of(grade.receipt.student)][grade.result.lesson] = grade
+    listed = {person: own for person, own in everyone.items() if own and person.is_listed}
+    by_name = [each for each in listed if each.evidence is Evidence.NAME]
+    notes = [f"Matched {each.id} to {each.enrolments[0]} by name alone." for each in by_name]
+    notes += [f"Left out {_called(each)}. {each.problem}" for each in everyone if not each.is_listed]
     if not listed:
         return GradebookUpload(
-            None, [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
+            [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
         )
-    notes = [
-        f"Matched {person.id} to {person.enrolments[0]} by name alone."
-        for person in listed
-        if person.evidence is Evidence.NAME
-    ]
-    notes += [f"Left out {_called(each)}. {each.problem}" for each in by_person if not each.is_listed]
     if not roster.lms:
-        return GradebookUpload(None, notes)
+        return GradebookUpload(notes)
     try:
-        upload = _filled(roster, listed, folder, columns)
+        sheet = FilledGradebook(roster, listed, columns)
+        path = sheet.write(folder)
     except UserError as error:
-        return GradebookUpload(None, [f"No upload file was written. {error}", *notes])
-    notes += upload.notes
-    everyone = dict.fromkeys(people.of(grade.receipt.student) for grade in grades)
-    if absent := [_called(person) for person in everyone if person not in by_person]:
-        notes.append(f"Left out {_listed(absent)}. Nothing was handed in.")
-    return GradebookUpload(upload.path, notes)
+        return GradebookUpload([f"No upload file was written. {error}", *notes])
+    if absent := [_called(person) for person, own in everyone.items() if not own]:
+        sheet.notes.append(f"Left out {first_few(absent, 12, '; ')}. Nothing was handed in.")
+    return GradebookUpload(notes + sheet.notes, path)
 
 
-def _filled(roster: Roster, grades: Grades, folder: Path, columns: Mapping[str, str]) -> GradebookUpload:
-    notes: list[str] = []
-    delimiter = delimiter_for(roster)
-    path = folder / f"upload-{roster.lms}{'.xls' if delimiter == chr(9) else '.csv'}"
-    if path.resolve() == roster.path.resolve():
-        raise UserError(
-            f"{roster.path} is the file that would be written. Give the gradebook as it was exported."
-        )
-    lessons = {lesson for own in grades.values() for lesson in own if lesson}
-    chosen = targets(roster, lessons, columns)
-    has_commas = any(
-        DECIMAL_COMMA.fullmatch(cell)
-        for column in roster.format.columns
-        for cell in (column.maximum, *(row[column.index] for row in roster.table.rows))
-    )
-    # A spreadsheet may have put the commas there. A site in another language did so itself.
-    is_translated = roster.lms == "moodle" and "grade" not in map(squash, roster.table.rows[0])
-    is_own = delimiter == roster.table.delimiter or is_translated
-    sheet = GradebookSheet(
-        roster, [list(row) for row in roster.table.rows], "," if has_commas and is_own else ".", notes
-    )
-    for target in chosen:
-        sheet.fill(target, grades)
-    unplaced = sorted(lessons - {lesson for target in chosen for lesson in target.lessons})
-    notes += [
-        f"Left out {lesson}: no column is known to be for it. Name one under [columns]."
-        for lesson in unplaced
-    ]
-    if has_commas and not is_own:
-        notes.append(
-            "The gradebook has decimal commas, perhaps from a spreadsheet. Check the import's preview."
-        )
-    write_for_importer(path, roster, sheet.rows, sheet.filled, [target.column for target in chosen])
-    return GradebookUpload(path, notes)
+class FilledGradebook:
+    """An export with the final scores. `chosen` is the instructor's word on columns, under [columns]."""
 
+    def __init__(self, roster: Roster, grades: Grades, chosen: Mapping[str, str]) -> None:
+        self.roster, self.is_moodle, self.notes = roster, roster.lms == "moodle", list[str]()
+        # By row number and column index.
+        self.scores: dict[tuple[int, int], float] = {}
+        handed_in = {lesson for own in grades.values() for lesson in own if lesson}
+        self.columns = _columns_of(handed_in, roster, chosen)
+        for column in dict.fromkeys(self.columns.values()):
+            lessons = sorted(lesson for lesson, each in self.columns.items() if each == column)
+            # A zipped course folder brings earlier lessons again, whose marks may since have been adjusted.
+            self._fill(column, lessons, grades, may_replace=lessons[0] in chosen or len(handed_in) == 1)
+        for lesson in sorted(handed_in - self.columns.keys()):
+            self.notes.append(
+                f"Left out {lesson}: no column is known to be for it. Name one under [columns]."
+            )
 
-@dataclass
-class GradebookSheet:
-    roster: Roster
-    rows: list[list[str]]
-    decimal_mark: str
-    notes: list[str]
-    # The rows that were given a score.
-    filled: set[int] = field(default_factory=set)
-
-    def fill(self, target: Target, grades: Grades) -> None:
-        maximum = self._maximum(target)
-        left_out: dict[str, list[str]] = defaultdict(list)
+    def _fill(self, column: Column, lessons: Sequence[str], grades: Grades, may_replace: bool) -> None:
+        maximum, left_out = self._maximum(column), defaultdict(list)
         for owner, own in grades.items():
-            parts = [own.get(lesson) for lesson in target.lessons]
-            why = _not_final(parts, unknown=own.get(""))
+            why = next(filter(None, (_why_not_final(own.get(each), "" in own) for each in lessons)), "")
             if not why and owner.is_unconfirmed:
                 why = "Only the name matches. To confirm, name the file or folder by that id and grade again."
-            score = sum(grade.final_score or 0 for grade in parts if grade)
-            out_of = sum(grade.final_max_score for grade in parts if grade)
-            if maximum and out_of:
-                score *= maximum / out_of
+            parts = [own[lesson] for lesson in lessons if lesson in own]
+            score, out_of = (
+                sum(each.final_score or 0 for each in parts),
+                sum(each.final_max_score for each in parts),
+            )
+            score = round(score * (maximum / out_of) if maximum and out_of else score, 2)
             for person in owner.enrolments:
-                if cause := why or self._protected(person, target):
+                if cause := why or self._why_protected(person, column):
                     left_out[cause].append(str(person))
                 else:
-                    self._put(person, target, round(score, 2), maximum)
+                    self._put(person, column, score, maximum, may_replace)
         # Moodle's worksheet has one column for points, which is just called "Grade".
-        where = "" if self.roster.lms == "moodle" else f" in {target.column.title}"
-        self.notes += [f"Left out {_listed(who)}{where}. {why}" for why, who in left_out.items()]
+        where = "" if self.is_moodle else f" in {column.title}"
+        self.notes += [f"Left out {first_few(who, 12, '; ')}{where}. {why}" for why, who in left_out.items()]
 
-    def _maximum(self, target: Target) -> float | None:
-        column = target.column
+    def _maximum(self, column: Column) -> float | None:
         if not column.maximum:
-            self.notes.append(
-                f"The gradebook gives no maximum for {column.title}, so its scores are not scaled."
-            )
+            self.notes.append(f"The gradebook gives no maximum for {column.title}, so it is not scaled.")
             return None
         # Moodle marks no thousands, and may show three decimals.
-        is_plain = self.roster.lms == "moodle" and NUMBER.fullmatch(column.maximum)
+        is_plain = self.is_moodle and NUMBER.fullmatch(column.maximum)
         maximum = float(column.maximum.replace(",", ".")) if is_plain else number(column.maximum)
         if not maximum or maximum < 0:
             raise UserError(
@@ -153,55 +134,141 @@ class GradebookSheet:
             )
         return maximum
 
-    def _protected(self, person: Enrolment, target: Target) -> str:
-        old, worksheet = self.roster.cell(person, target.column.index), self.roster.format.worksheet
-        if squash(old) in NOT_TO_BE_GRADED:
+    def _why_protected(self, person: Enrolment, column: Column) -> str:
+        old = self.roster.rows[person.rows[0]][column.index]
+        if squash(old) in ("ex", "na", "exempt", "excused"):
             return "The gradebook has them as excused or not assigned."
-        if worksheet and self.roster.cell(person, worksheet.changeable).casefold() in NO:
-            return "The grade is locked."
         if self.roster.lms == "canvas" and any(map(str.isalpha, old)):
             return "The gradebook has a grade for them that is not in points."
-        return ""
+        return "The grade is locked." if person.is_locked else ""
 
-    def _put(self, person: Enrolment, target: Target, score: float, maximum: float | None) -> None:
-        old, who = self.roster.cell(person, target.column.index), f"{person} in {target.column.title}"
-        if maximum and score > maximum and self.roster.lms == "moodle":  # It would skip the row unannounced.
+    def _put(
+        self, person: Enrolment, column: Column, score: float, most: float | None, may_replace: bool
+    ) -> None:
+        old, who = self.roster.rows[person.rows[0]][column.index].strip(), f"{person} in {column.title}"
+        if most and score > most and self.is_moodle:  # It would skip the row unannounced.
             self.notes.append(f"Lowered {score:g} to the maximum for {who}, since Moodle takes no more.")
-            score = maximum
+            score = most
         if number(old) not in (None, score):
-            if not target.may_replace:
-                self.notes.append(
-                    f"Kept {old} for {who}. To replace it with {score:g}, name the column under [columns]."
-                )
+            if not may_replace:
+                self.notes.append(f"Kept {old} for {who}. To put {score:g} there, name it under [columns].")
                 return
             self.notes.append(f"Replaced {old} with {score:g} for {who}.")
-        for row in person.rows:
-            self.rows[row][target.column.index] = f"{score:.2f}".replace(".", self.decimal_mark)
-            self.filled.add(row)
+        self.scores |= {(row, column.index): score for row in person.rows}
+
+    def write(self, folder: Path) -> Path:
+        """Write only the cells that are needed. An importer writes each over what was entered since the export."""
+        roster, lms, format = self.roster, self.roster.lms, self.roster.format
+        delimiter = roster.table.delimiter if roster.table.delimiter == OWN_DELIMITERS.get(lms) else ","
+        rows, mark = {number: list(row) for number, row in roster.rows.items()}, self._decimal_mark(delimiter)
+        for (row, at), score in self.scores.items():
+            rows[row][at] = f"{score:.2f}".replace(".", mark)
+        # Moodle skips a grade that is blank or out of date, so its rows can all stay.
+        kept = {row for row, _ in self.scores}.union(*(each.rows for each in roster.people if self.is_moodle))
+        body = [row for at, row in rows.items() if at in kept or "pointspossible" in map(squash, row)]
+        # Students choose these cells, and no importer reads them.
+        for row, at in product(body, {*format.names, *(format.ids[1:] if self.is_moodle else ())}):
+            row[at] = re.sub(r"^(?=\s*[=+@-].)", "'", row[at])
+        titles = self._titles()
+        path = folder / f"upload-{lms}.{'xls' if delimiter == chr(9) else 'csv'}"
+        encoding = (
+            "utf-16" if delimiter == "\t" else "utf-8-sig" if roster.table.has_byte_order_mark else "utf-8"
+        )
+        quoting = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
+        with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
+            writer = csv.writer(stream, delimiter=delimiter, quoting=quoting)
+            writer.writerows([titles.values(), *([row[at] for at in titles] for row in body)])
+        return path
+
+    def _titles(self) -> dict[int, str]:
+        """Return the upload's titles in their order, by the export's column."""
+        roster, exact = self.roster, EXACT_TITLES[self.roster.lms]
+        titles = {at: roster.header[at] for at in roster.format.repeated}
+        titles |= {column.index: column.heading for column in self.columns.values()}
+        spelt = {squash(title): title for title in exact}
+        titles = {at: spelt.get(squash(titles[at]), titles[at]) for at in sorted(titles)}
+        places = {title: place for place, title in enumerate(exact) if roster.lms == "canvas"}
+        places[END_OF_LINE] = len(exact) + 1
+        return dict(sorted(titles.items(), key=lambda each: places.get(each[1], len(exact))))
+
+    def _decimal_mark(self, delimiter: str) -> str:
+        """Return a comma if the site wrote such, as a translated one does, and not a spreadsheet."""
+        roster = self.roster
+        cells = [row[column.index] for column in roster.format.columns for row in roster.rows.values()]
+        cells += [column.maximum for column in roster.format.columns]
+        if not any(re.fullmatch(r"\s*\d+,\d+\s*", cell) for cell in cells):
+            return "."
+        if delimiter == roster.table.delimiter or (
+            self.is_moodle and "grade" not in map(squash, roster.header)
+        ):
+            return ","
+        self.notes.append(
+            "The gradebook has decimal commas, perhaps a spreadsheet's. Check the import's preview."
+        )
+        return "."
+
+
+def _columns_of(handed_in: set[str], roster: Roster, chosen: Mapping[str, str]) -> dict[str, Column]:
+    """Return a column for each lesson that has one. A doubt is never settled by a guess."""
+    columns = roster.format.columns
+    if not columns:
+        raise UserError(
+            f"{roster.path} has no column that takes points. Export it with the assignment's column."
+        )
+    # The settings cover the whole course, and this export need not.
+    due = {chosen[lesson] for lesson in handed_in if lesson in chosen}
+    placed = {lesson: _titled(title, roster) for lesson, title in chosen.items() if title in due}
+    for lesson in sorted(handed_in - chosen.keys()):
+        named = [each for each in columns if _subject(each.title) == _subject(lesson)]
+        if len(named) == 1 and named[0] not in placed.values():
+            placed[lesson] = named[0]
+    if not placed and len(handed_in) == len(columns) == 1:
+        placed[min(handed_in)] = columns[0]
+    if handed_in and not placed:
+        raise UserError(
+            f"Cannot tell which column of {roster.path.name} is for {' or '.join(sorted(handed_in))}. "
+            f"Name it under [columns] in treebook.toml. {_offer(roster)}"
+        )
+    return placed
+
+
+def _subject(title: str) -> str:
+    """Return what is the same in "HW 3: Nearest neighbours" and 03_nearest_neighbours."""
+    return "".join(word for word in WORD.findall(title.casefold()) if not FILLER.fullmatch(word))
+
+
+def _titled(title: str, roster: Roster) -> Column:
+    columns = roster.format.columns
+    for spell in (str.strip, squash):
+        found = [
+            each for each in columns if spell(title) in (spell(each.title), spell(roster.header[each.index]))
+        ]
+        # A worksheet is for one assignment, and does not give its title.
+        if len(found) == 1 or roster.lms == "moodle":
+            return (found or columns)[0]
+    problem = "several columns" if found else "no column for points"
+    raise UserError(f"{roster.path} has {problem} called {title!r}, as [columns] asks. {_offer(roster)}")
+
+
+def _offer(roster: Roster) -> str:
+    titles = [repr(roster.header[column.index]) for column in roster.format.columns]
+    return f"Its columns for points are {first_few(titles, 12)}."
 
 
 def _called(person: Person) -> str:
     return called(person.student.name, person.id)
 
 
-def _listed(names: Sequence[str]) -> str:
-    return first_few(names, 12, "; ")
-
-
-def _not_final(parts: Sequence[Grade | None], unknown: Grade | None) -> str:
-    """Say why a column's score is not final. `unknown` is a file in which no lesson was recognised."""
-    for grade in parts:
-        if grade is None and unknown is None:
-            return "The lesson was not handed in."
-        if grade and grade.final_score is not None:
-            continue
-        if grade and grade.result.status == "excused":
-            return "They are excused."
-        if grade is None or grade.score is None:
-            return "The submission needs review."
-        if grade.marks.to_confirm:
-            return " ".join(dict.fromkeys(grade.marks.why_held.values())) or "A mark is held."
-        if grade.earned is None:
-            return "The written answer awaits its mark."
-        return "How late the work was is not known yet."
-    return ""
+def _why_not_final(grade: Grade | None, has_unknown: bool) -> str:
+    """Say why a lesson has no final score, if so. `has_unknown` is for a file of no recognised lesson."""
+    if grade is None:
+        return "The submission needs review." if has_unknown else "The lesson was not handed in."
+    if grade.final_score is not None:
+        return ""
+    if grade.score is None or grade.result.status == "excused":
+        return "They are excused." if grade.result.status == "excused" else "The submission needs review."
+    if grade.marks.to_confirm:
+        return " ".join(dict.fromkeys(grade.marks.why_held.values())) or "A mark is held."
+    if grade.earned is None:
+        return "The written answer awaits its mark."
+    return "How late the work was is not known yet."

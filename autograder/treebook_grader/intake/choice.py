@@ -2,152 +2,202 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from treebook_grader.intake.entries import CONFLICT_COPY
-from treebook_grader.intake.student_files import CandidateFile, FileKind
+from treebook_grader.intake.layout import CONFLICT_COPY
+from treebook_grader.intake.recognise import Signature
+from treebook_grader.intake.student_files import FileKind, StudentFile, as_written, is_named, own_files
+from treebook_grader.limits import Limits
 from treebook_grader.wording import some
-from treebook_grader.work import typed_ids
+from treebook_grader.work import Work, typed_ids
 
 MOST_NOTES = 12
 OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT[\d_]{15})(?:-\d+)?\.zip")
-# Why the first difference between two ranks went against a file.
-REASONS = (
-    "It is untouched.",
-    "It is mainly another lesson's notebook.",
-    "It is an earlier export.",
-    "It answers fewer exercises.",
-    "A notebook goes before a script.",
-    "It was uploaded earlier.",
-    "It answers as many exercises, and is a sync tool's conflict copy.",
-    "It answers as many exercises, and the other file has the name that was handed out.",
-    "It answers as many exercises, and its name sorts earlier.",
-)
+UNTOUCHED = "It is untouched."
 
 
 @dataclass
-class ChosenFile:
-    """The file to grade. With a `problem` it is the file to look at, and nothing is graded."""
+class Choice:
+    """The `work` in the chosen file, or else the `problem` that a person must look at."""
 
-    candidate: CandidateFile
+    chosen: StudentFile
     problem: str = ""
-    passed_over: list[tuple[CandidateFile, str]] = field(default_factory=list)
-    # The other notebooks of an imported assignment that has several.
-    others: list[CandidateFile] = field(default_factory=list)
+    # The files that were not graded, each with the reason.
+    passed_over: list[tuple[StudentFile, str]] = field(default_factory=list)
+    # The best of each of an imported assignment's notebooks.
+    parts: list[StudentFile] = field(default_factory=list)
+    work: Work | None = None
 
-    def notes(self, used: Sequence[CandidateFile]) -> tuple[str, ...]:
-        """Say what was passed over, other than the files that are `used` as the work's modules and data."""
-        helpers = {each.entry for each in used if each.kind is not FileKind.LESSON}
-        notes = [
-            f"Passed over {one.entry.where}. {why}"
-            for one, why in self.passed_over
-            if one.entry not in helpers
-        ]
+    @property
+    def file(self) -> str:
+        return self.chosen.entry.where
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [f"Passed over {file.entry.where}. {why}" for file, why in self.passed_over]
         if len(notes) > MOST_NOTES:
             notes[MOST_NOTES:] = [f"Passed over {len(notes) - MOST_NOTES} more."]
-        if not self.candidate.is_main:
+        if not self.chosen.is_main:
             notes.insert(0, "These answers were found in another lesson's notebook.")
         return tuple(notes)
 
 
-def choose(candidates: Sequence[CandidateFile]) -> dict[str, ChosenFile]:
-    """Return at least one choice, by lesson, with "" for a file whose lesson is unknown."""
-    lessons = defaultdict(list)
-    for candidate in candidates:
-        if candidate.kind is FileKind.LESSON:
-            lessons[candidate.lesson].append(candidate)
-    choices = {lesson: _best(files) for lesson, files in lessons.items()}
-    unusable = [each for each in candidates if each.kind is not FileKind.LESSON]
-    unusable.sort(key=lambda each: (each.kind.value, not each.lesson, each.entry.where))
-    _leave_out_untouched(choices, {each.kind for each in unusable})
-    shared: list[tuple[CandidateFile, str]] = []
-    for candidate in unusable:
-        if (lesson := _lesson_held_up(candidate, choices)) is not None:
-            blank = choices.get(lesson)
-            problem = candidate.cause if candidate.may_be_work else "No notebook was handed in."
-            passed_over = [(blank.candidate, REASONS[0]), *blank.passed_over] if blank else []
-            choices[lesson] = ChosenFile(candidate, problem, passed_over)
-        elif candidate.may_be_work:
-            passed_over = choices[candidate.lesson].passed_over if candidate.lesson in choices else shared
-            passed_over.append((candidate, candidate.cause))
-    for choice in choices.values():
-        choice.passed_over += shared
+def attempts(files: Sequence[StudentFile]) -> Iterator[list[StudentFile]]:
+    """Group one student's files by their times. Canvas gives none, so there a repeated name starts the next."""
+    groups = defaultdict(list)
+    repeats, uploads = 0, {}
+    for file in sorted(files, key=lambda each: each.upload.serial):
+        name = as_written(file.upload.own_name or "")
+        is_numbered_work = file.upload.serial and file.kind in (FileKind.LESSON, FileKind.BROKEN)
+        if is_numbered_work and uploads.setdefault(name, file.upload) is not file.upload:
+            repeats, uploads = repeats + 1, {name: file.upload}
+        groups[file.upload.submitted_at, repeats].append(file)
+    text = "\n".join(file.text for file in files if file.kind is FileKind.LESSON)
+    for attempt in groups.values():
+        sent = [file for file in attempt if file.may_be_work]
+        # A module that was sent on afterwards goes with the notebook, and is not a new attempt.
+        if not sent or not all(file.is_script and is_named(file.place, text) for file in sent):
+            yield attempt
+
+
+def choose(
+    attempt: Sequence[StudentFile],
+    files: Sequence[StudentFile],
+    signatures: Sequence[Signature],
+    limits: Limits,
+) -> dict[str, Choice]:
+    """Return at least one choice, by lesson, with "" for an unknown one. Modules may come from any `files`."""
+    choices = _by_lesson(attempt)
+    for lesson, choice in choices.items():
+        choice.problem = choice.chosen.upload.doubt or choice.problem
+        if choice.chosen.part and not choice.problem:
+            _join_parts(choice, next(each for each in signatures if each.lesson == lesson), attempt, files)
+        if (notebook := choice.chosen.notebook) and not choice.problem:
+            own = own_files(choice.chosen, [each for each in files if not each.part], limits)
+            used = {file.entry for file, _ in own.values() if file.kind is not FileKind.LESSON}
+            choice.passed_over = [(file, why) for file, why in choice.passed_over if file.entry not in used]
+            contents = {str(path): content for path, (_, content) in own.items()}
+            choice.work = Work(lesson, notebook.cells, contents, notebook.python)
     return choices
 
 
-def _best(files: list[CandidateFile]) -> ChosenFile:
-    ranked = sorted(files, key=_rank, reverse=True)
+def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, Choice]:
+    usable = [each for each in attempt if each.kind is FileKind.LESSON]
+    unusable = [each for each in attempt if each.kind is not FileKind.LESSON]
+    lessons = sorted({each.lesson for each in usable})
+    choices = {stem: _best([each for each in usable if each.lesson == stem]) for stem in lessons}
+    _leave_out_untouched(choices, {each.kind for each in unusable})
+    of_no_lesson: list[tuple[StudentFile, str]] = []
+    for file in sorted(unusable, key=lambda each: (each.kind.value, not each.lesson, each.entry.where)):
+        if (lesson := _lesson_held_up(file, choices)) is not None:
+            blank = choices.get(lesson)
+            passed_over = [(blank.chosen, UNTOUCHED), *blank.passed_over] if blank else []
+            choices[lesson] = Choice(file, file.cause, passed_over)
+        elif file.may_be_work:
+            passed_over = choices[file.lesson].passed_over if file.lesson in choices else of_no_lesson
+            passed_over.append((file, file.cause))
+    for choice in choices.values():
+        choice.passed_over += of_no_lesson
+    return choices
+
+
+def _best(files: list[StudentFile]) -> Choice:
+    if len(files) == 1:
+        return Choice(files[0], parts=files)
+    ranked = sorted(files, key=lambda each: list(_merits(each).values()), reverse=True)
     best = {each.part: each for each in reversed(ranked)}
-    first, *others = [each for each in ranked if each is best[each.part]]
     losers = [(each, _why_not(each, best[each.part])) for each in ranked if each is not best[each.part]]
-    return ChosenFile(first, _several_owners(files), losers, others)
-
-
-def _several_owners(files: list[CandidateFile]) -> str:
-    """Say so if a plain folder's notebooks have different students' ids, since it may then be a small section."""
+    choice = Choice(ranked[0], "", losers, list(best.values()))
+    # A plain folder whose notebooks have different students' ids may be a small section.
     plain = [
         each.notebook for each in files if each.notebook and each.answered and not each.upload.student.lms
     ]
-    ids = sorted({id for each in plain for id in typed_ids(each.cells)[:1]}) if plain[1:] else []
-    if not ids[1:]:
-        return ""
-    return (
-        f"Its notebooks have different ids: {some(ids)}. If they are several students', give this folder as a PATH "
-        "of its own. If they are one student's, give the file that counts, with --student."
-    )
+    if len(ids := {id for each in plain for id in typed_ids(each.cells)[:1]}) > 1:
+        choice.problem = (
+            f"Its notebooks have different ids: {some(sorted(ids))}. If they are several students', give this "
+            "folder as a PATH of its own. If they are one student's, give the file that counts, with --student."
+        )
+    return choice
 
 
-def _rank(candidate: CandidateFile) -> tuple:
-    where, notebook = candidate.entry.where, candidate.notebook
-    assert notebook
+def _merits(file: StudentFile) -> dict[str, object]:
+    """Return what ranks a file, weightiest first, each under the reason that is given if it loses on that."""
+    where, tied = file.entry.where, "It answers as many exercises, and"
     # So that hw-10 follows hw-9, which follows hw.
     name = re.sub(r"\d+", lambda number: number[0].zfill(12), where.rpartition(".")[0])
-    return (
-        candidate.answered > 0,
-        candidate.is_main,
-        max(OTTER_TIME.findall(where), default=""),
-        candidate.answered,
-        not notebook.is_script,
-        candidate.upload.serial,
-        not CONFLICT_COPY.search(where),
-        (PurePosixPath(where).stem == candidate.lesson, -where.count("/")),
-        (name, where, [cell.source for cell in notebook.cells]),
-    )
+    return {
+        UNTOUCHED: file.answered > 0,
+        "It is mainly another lesson's notebook.": file.is_main,
+        "It is an earlier export.": max(OTTER_TIME.findall(where), default=""),
+        "It answers fewer exercises.": file.answered,
+        "A notebook goes before a script.": bool(file.notebook and not file.notebook.is_script),
+        "It was uploaded earlier.": file.upload.serial,
+        f"{tied} is a sync tool's conflict copy.": not CONFLICT_COPY.search(where),
+        f"{tied} the other file has the name that was handed out.": PurePosixPath(where).stem == file.lesson,
+        f"{tied} lies in a deeper folder.": -where.count("/"),
+        f"{tied} its name sorts earlier.": (name, where, file.text),
+    }
 
 
-def _why_not(other: CandidateFile, best: CandidateFile) -> str:
-    ours, theirs = _rank(other), _rank(best)
-    if ours[-1][-1] == theirs[-1][-1]:
+def _why_not(other: StudentFile, best: StudentFile) -> str:
+    if other.text == best.text:
         return "It has the same cells."
-    return next(why for why, one, two in zip(REASONS, ours, theirs, strict=True) if one != two)
+    theirs = _merits(best)
+    return next(reason for reason, merit in _merits(other).items() if merit != theirs[reason])
 
 
-def _leave_out_untouched(choices: dict[str, ChosenFile], beside: set[FileKind]) -> None:
+def _leave_out_untouched(choices: dict[str, Choice], beside: set[FileKind]) -> None:
     """Drop notebooks that only came along with the rest of the handout. They are not work that earned 0."""
-    untouched = sorted(lesson for lesson, choice in choices.items() if not choice.candidate.answered)
+    untouched = [lesson for lesson, choice in choices.items() if not choice.chosen.answered]
     has_work = len(untouched) < len(choices) or FileKind.BROKEN in beside
     signs_of_a_handout = (FileKind.KIT in beside) + (len(untouched) > 1)
     if untouched and signs_of_a_handout >= (1 if has_work else 2):
-        first, *_ = [choices.pop(lesson).candidate for lesson in untouched]
+        first, *_ = [choices.pop(lesson).chosen for lesson in untouched]
         if not has_work:
-            choices[""] = ChosenFile(
+            choices[""] = Choice(
                 first, "Every notebook in the folder is as it was handed out, with no answers."
             )
 
 
-def _lesson_held_up(unusable: CandidateFile, choices: dict[str, ChosenFile]) -> str | None:
+def _lesson_held_up(unusable: StudentFile, choices: dict[str, Choice]) -> str | None:
     """Return the lesson that needs review because of a file that cannot be graded, or None if a note will do."""
     lesson = unusable.lesson
-    if not choices:
-        return lesson
-    if not unusable.may_be_work:
-        return None
+    if not choices or not unusable.may_be_work:
+        return None if choices else lesson
     if not lesson and len(choices) == 1:
         [(only, choice)] = choices.items()
-        lesson = only if choice.problem or not choice.candidate.answered else ""
+        lesson = only if choice.problem or not choice.chosen.answered else ""
     if lesson in choices:
-        return None if choices[lesson].problem or choices[lesson].candidate.answered else lesson
+        return None if choices[lesson].problem or choices[lesson].chosen.answered else lesson
     may_hide_work = unusable.kind is FileKind.BROKEN or (unusable.kind is FileKind.OTHER and lesson)
     return lesson if may_hide_work else None
+
+
+def _join_parts(
+    choice: Choice, lesson: Signature, attempt: Sequence[StudentFile], files: Sequence[StudentFile]
+) -> None:
+    """Make one of an imported assignment's notebooks. One that was not sent again comes from an earlier attempt."""
+    first = choice.chosen
+    earlier = [
+        each for each in files if each.lesson == first.lesson and each.upload.order < first.upload.order
+    ]
+    earlier.sort(key=lambda each: each.upload.order)
+    parts = {each.part: each for each in (*earlier, *choice.parts) if each.part}
+    missing = [each.name for each in lesson.templates if each.name not in parts]
+    unread = [
+        each for each in attempt if each.kind in (FileKind.BROKEN, FileKind.FOREIGN) and not each.is_script
+    ]
+    if missing and unread:
+        choice.chosen = unread[0]
+        choice.problem = f"{missing[0]} was not found, and this file may be meant for it. {unread[0].cause}"
+    elif first.notebook:
+        notebooks = {name: parts[name].notebook for name in sorted(parts)}
+        cells = (
+            replace(cell, notebook=name) for name, each in notebooks.items() if each for cell in each.cells
+        )
+        answered = sum(each.answered for each in parts.values())
+        choice.chosen = replace(
+            first, notebook=replace(first.notebook, cells=tuple(cells)), answered=answered
+        )

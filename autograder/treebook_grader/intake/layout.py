@@ -3,268 +3,244 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from treebook_grader.intake.archives import is_zip, open_zip
-from treebook_grader.intake.entries import (
-    Entry,
-    Unreadable,
-    contents,
-    holds_work,
-    inside,
-    is_kit,
-    names_in,
-    own_stem,
-)
-from treebook_grader.intake.lms_downloads import (
-    IsListed,
-    Upload,
-    named_by_system,
-    nbgrader_submitted,
-    nbgrader_uploads,
-)
-from treebook_grader.intake.non_submissions import is_course_material, is_paperwork
+from treebook_grader.intake.entries import Entry, Unreadable
+from treebook_grader.intake.lms_downloads import Upload, named_by_system, nbgrader_submitted, nbgrader_uploads
+from treebook_grader.intake.recognise import Signature
+from treebook_grader.intake.student_files import is_paperwork
 from treebook_grader.limits import Limits
 from treebook_grader.people.ids import VERSION_WORD, WORD, spans
-from treebook_grader.people.index import Evidence, People
+from treebook_grader.people.index import People
 from treebook_grader.results import Student
 
-WRAPPER_NAMES = {"submissions", "submitted"}
 DEEPEST_WRAPPER = 4
 # Fewer names than this in a folder may well be one student's versions.
 FEWEST_IN_A_SECTION = 4
-OTTER_MARK = "__zip_filename__"
+# As in "ada (Bo's conflicted copy 2030-03-04).ipynb" and "ada.sync-conflict-20300304-090000-ABCDEFG.ipynb".
+CONFLICT_COPY = re.compile(
+    r"(?i)(?<=.)(?: \([^()]*\b[ck]onfli[^()]*(?:\(\d+\))?\)|[._](?:sync-)?conflict-\d[\w-]*)"
+)
+# The folders that treebook keeps in an instructor's course, known by their own path or one that they hold.
+COURSE_MATERIAL = re.compile(
+    r"handed-out|[^/]+/lesson\.md|lessons/[^/]+/(?:lesson\.md|\.converted\.json)"
+    r"|build/(?:course|solutions)|solutions/treebook_solutions"
+)
 UNKNOWN_OWNER = (
     "Cannot tell whether {0} is one student's folder or holds several students. Give a --roster, "
     "or give {0} as a PATH of its own if it holds several, or else move the notebook to its top."
 )
 
 
-class FolderContents(Enum):
-    ONE_STUDENT = auto()
-    STUDENTS = auto()
-    EITHER = auto()
-
-
-@dataclass
 class Layout:
     """Finds the students in a path, through wrappers, sections and downloads."""
 
-    lessons: Sequence[str]
-    limits: Limits
-    scratch: Path
-    # Keeps the downloads open.
-    stack: ExitStack
-    is_listed: IsListed
-    # Also those who handed in earlier.
-    people: People
+    def __init__(self, signatures: Sequence[Signature], limits: Limits, people: People) -> None:
+        self.limits = limits
+        # Those on the roster, and with them those who handed in earlier.
+        self.listed, self.people = People(roster=people.roster), people
+        self._lessons = [each.lesson for each in signatures]
+        self._lessons += [one.name.removesuffix(".ipynb") for each in signatures for one in each.templates]
+        self._topics = _words(" ".join(self._lessons))
 
     def uploads(self, given: Entry) -> list[Upload]:
         """Return everything in a path that the instructor gave. Raises Unreadable for a bad archive or folder."""
-        if not given.is_folder and (named := named_by_system([given], self.is_listed)):
+        if not given.is_folder and (named := named_by_system([given], self.listed.find)):
             return named
-        if not given.is_folder and not is_zip(given):
-            if given.suffix == ".zip":
-                raise Unreadable("The zip is damaged, or not a zip at all.")
+        if not (given.is_folder or given.is_zip or given.suffix == ".zip"):
             return [] if is_paperwork(given) else [Upload(self._owner(given), given)]
-        given.where = ""  # Files are named by their path below it.
-        folder = self._enter(given, self.stack)
-        if not given.is_folder and (self._is_one_students(folder) or _is_wrapped_handout(folder)):
+        # Files are named by their path below it.
+        folder = replace(given, where="").as_folder(self.limits)
+        # The handout's own folder has the same name for every student.
+        is_wrapped_handout = len(folder.contents) == 1 and _holds_kit(folder.contents[0])
+        if given.is_zip and (is_wrapped_handout or self._is_one_students(folder)):
             return [Upload(self._owner(given), folder)]
-        if given.is_folder and self._is_somebodys(given):
-            return [self._plain(given)]
+        if given.is_folder and self._is_somebodys(folder):
+            return [self._plain(folder)]
         return self._in_folder(folder, depth=0)
 
-    def _enter(self, entry: Entry, stack: ExitStack) -> Entry:
-        if entry.is_folder:
-            return entry
-        return open_zip(entry, self.limits, self.scratch, stack)
+    def may_be_known(self, entry: Entry) -> bool:
+        """Whether its name holds the id or the name of anyone on the roster, or who handed in earlier."""
+        return any(self.people.find(span.text) for span in spans(_stem(entry)))
 
     def _in_folder(self, folder: Entry, depth: int) -> list[Upload]:
-        entries = [entry for entry in contents(folder) if not is_kit(entry)]
-        if submitted := nbgrader_submitted(entries):
+        entries = [each for each in folder.contents if not each.is_kit]
+        if submitted := nbgrader_submitted(folder):
             return self._in_folder(submitted, depth + 1)
-        found = named_by_system(entries, self.is_listed)
+        found = named_by_system(entries, self.listed.find)
         taken = {upload.entry for upload in found}
         rest = [
-            each for each in entries if not (each in taken or is_paperwork(each) or is_course_material(each))
+            each for each in entries if not (each in taken or is_paperwork(each) or _is_course_material(each))
         ]
-        is_alone = len(rest) == 1 and not found
-        classes = [
-            each for each in rest if depth < DEEPEST_WRAPPER and self._holds_a_class(each, folder, is_alone)
-        ]
-        rest = [each for each in rest if each not in classes]
-        holds = self._who_is_in(rest)
+        is_alone, may_go_deeper = len(rest) == 1 and not found, depth < DEEPEST_WRAPPER
+        wrappers = {each for each in rest if may_go_deeper and self._wraps_a_class(each, folder, is_alone)}
+        is_section = self._sections([each for each in rest if each not in wrappers])
         for entry in rest:
-            if collected := nbgrader_uploads(entry):
+            if entry not in wrappers and (collected := nbgrader_uploads(entry)):
                 found += collected
-            elif holds.get(entry) is FolderContents.STUDENTS and depth < DEEPEST_WRAPPER:
-                classes.append(entry)
-            elif holds.get(entry, FolderContents.ONE_STUDENT) is FolderContents.ONE_STUDENT:
-                found.append(self._plain(entry))
+            elif entry in wrappers or (may_go_deeper and is_section.get(entry)):
+                inner = self._in_folder(entry.as_folder(self.limits), depth + 1)
+                found += [replace(each, section=each.section or entry.where) for each in inner]
             else:
-                found.append(replace(self._plain(entry), doubt=UNKNOWN_OWNER.format(entry.where)))
-        for entry in classes:
-            section = self._in_folder(self._enter(entry, self.stack), depth + 1)
-            found += [replace(each, section=each.section or entry.where) for each in section]
+                doubt = UNKNOWN_OWNER.format(entry.where) if entry in is_section else ""
+                found.append(replace(self._plain(entry), doubt=doubt))
         return found
 
-    def _holds_a_class(self, entry: Entry, parent: Entry, is_alone: bool) -> bool:
+    def _wraps_a_class(self, entry: Entry, parent: Entry, is_alone: bool) -> bool:
         """Whether a folder or zip is a wrapper or a download, rather than one student's."""
-        if not entry.is_folder and not is_zip(entry):
+        if not (entry.is_folder or entry.is_zip):
             return False
-        if PurePosixPath(entry.name).stem.lower() in WRAPPER_NAMES:
+        if PurePosixPath(entry.name).stem.lower() in ("submissions", "submitted"):
             return True
-        with ExitStack() as stack:
-            try:
-                folder = self._enter(entry, stack)
-                children = contents(folder)
-            except Unreadable:
-                return False
-            students = _students_in_download(children)
-            if students > 1 or (is_alone and (students or nbgrader_submitted(children))):
-                return True
-            if not is_alone or self._is_one_students(folder):
-                return False
-            if (
-                len(children) == 1
-                and names_in(children[0])
-                and _students_in_download(contents(children[0])) > 1
-            ):
-                return True
-            # Zipping a folder wraps it once more, and so does unzipping on Windows.
-            return entry.is_folder and (parent.path is None or entry.name == parent.name)
+        try:
+            folder = entry.as_folder(self.limits)
+        except Unreadable:
+            return False
+        students = _students_in_download(folder)
+        if students > 1 or (is_alone and (students or nbgrader_submitted(folder))):
+            return True
+        if not is_alone or self._is_one_students(folder):
+            return False
+        # Zipping a folder wraps it once more, and so does unzipping on Windows.
+        is_added = entry.is_folder and (parent.path is None or entry.name == parent.name)
+        return is_added or (len(folder.contents) == 1 and _students_in_download(folder.contents[0]) > 1)
 
     def _is_one_students(self, folder: Entry) -> bool:
         """Whether it is a copy of the handout, an Otter export, or notebooks with their lessons' names."""
-        children = contents(folder)
-        if any(is_kit(entry) or entry.name == OTTER_MARK for entry in children):
+        if _holds_kit(folder) or "__zip_filename__" in folder.names:
             return True
-        work = [entry for entry in children if not is_paperwork(entry)]
-        as_handed_out = rf"(?:{'|'.join(map(re.escape, self.lessons))})(?:-Copy\d+| \(\d+\))?\.\w+"
-        return bool(work) and all(re.fullmatch(as_handed_out, entry.name) for entry in work)
+        work = [each for each in folder.contents if not is_paperwork(each)]
+        as_handed_out = rf"(?:{'|'.join(map(re.escape, self._lessons))})(?:-Copy\d+| \(\d+\))?\.\w+"
+        return bool(work) and all(re.fullmatch(as_handed_out, each.name) for each in work)
 
     def _plain(self, entry: Entry) -> Upload:
         """Name the student after the file or folder. That name without the lesson's is an alias."""
-        name, label = own_stem(entry), self._label(entry)
+        name, label = _stem(entry), self._label(entry)
         return Upload(Student(name, aliases=(label,) if label not in ("", name) else ()), entry)
 
     def _label(self, entry: Entry) -> str:
         """Return its name without any lesson's, or nothing if no word of that could be a student's."""
-        name = own_stem(entry)
-        for lesson in self.lessons:
+        name = _stem(entry)
+        for lesson in self._lessons:
             name = name.replace(lesson, "").strip(" _-.") if lesson in name else name
-        topics = _words(" ".join(self.lessons))
-        words = [word for word in WORD.findall(name.casefold()) if word not in topics]
+        words = set(WORD.findall(name.casefold())) - self._topics
         return "" if all(map(VERSION_WORD.fullmatch, words)) else name
 
-    def _names_somebody(self, entry: Entry) -> bool:
-        return any(self.people.find(span.text, Evidence.ALIAS) for span in spans(self._label(entry)))
+    def _holds_an_id(self, entry: Entry) -> bool:
+        return any(self.people.find(span.text, by_name=False) for span in spans(self._label(entry)))
 
     def _owner(self, file: Entry) -> Student:
         """Return whose a file given by itself is. late/ann/hw.ipynb is Ann's, if she is known."""
         folder = file.path.parent.name if file.path else ""
-        is_theirs = not VERSION_WORD.fullmatch(folder) and self.people.find(folder, Evidence.ALIAS)
-        return Student(folder) if is_theirs and not self._names_somebody(file) else self._plain(file).student
+        is_theirs = not VERSION_WORD.fullmatch(folder) and self.people.find(folder, by_name=False)
+        return Student(folder) if is_theirs and not self._holds_an_id(file) else self._plain(file).student
 
     def _is_somebodys(self, folder: Entry) -> bool:
         """Whether a folder given by itself has a known student's name, and holds nobody else's work."""
-        if not (self._label(folder) and self.people.find(folder.name, Evidence.ALIAS)):
+        if not (self._label(folder) and self.people.find(folder.name, by_name=False)):
             return False
-        parts = _parts(folder)
-        return sum(bool(self._label(each)) for each in parts) < 2 and not (
-            named_by_system(parts) or any(map(self._names_somebody, parts))
-        )
+        named = list(filter(self._label, _parts(folder)))
+        return len(named) < 2 and not (named_by_system(named) or any(map(self._holds_an_id, named)))
 
-    def _who_is_in(self, neighbours: Sequence[Entry]) -> dict[Entry, FolderContents]:
-        """Tell each section from a student's folder that has folders of its own. docs/submissions.md has the rule."""
+    def _sections(self, neighbours: Sequence[Entry]) -> dict[Entry, bool]:
+        """Return True for each folder that holds several students, and False for each that only may."""
         parts = {each: _parts(each) for each in neighbours if each.is_folder}
         # Students' names differ, while the names that they give their work recur.
-        counts = Counter(name for found in parts.values() for name in set(map(_name, found)))
-        common = {name for name, count in counts.items() if count > 1}
-        verdicts, unclear = {}, {}
+        uses = Counter(name for found in parts.values() for name in set(map(_folded, found)))
+        sections, unclear = {}, {}
         for folder, found in parts.items():
-            # So many names that recur are the same students again, as in two weeks' folders.
-            is_large = len(found) >= 2 * FEWEST_IN_A_SECTION
-            people = self._possible_students(folder, found, set() if is_large else common)
-            has_own_notebook = any(not each.is_folder and not self._label(each) for each in found)
-            if self.is_listed(folder.name) or any(map(is_kit, inside(folder))):
-                verdicts[folder] = FolderContents.ONE_STUDENT
-            elif any(self.is_listed(self._label(each) or own_stem(each)) for each in found) or (
-                any(map(self._label, found)) and not self._label(folder) and not folder.name.isdigit()
-            ):
-                verdicts[folder] = FolderContents.STUDENTS
-            elif not people or (has_own_notebook and len(people) < FEWEST_IN_A_SECTION):
-                verdicts[folder] = FolderContents.ONE_STUDENT
-            else:
-                unclear[folder] = people
-        # The others are like their neighbours, where those agree.
+            if self.listed.find(folder.name) or _holds_kit(folder):
+                continue
+            is_nameless = not (self._label(folder) or folder.name.isdigit())
+            holds_listed = any(self.listed.find(self._label(each) or _stem(each)) for each in found)
+            if holds_listed or (is_nameless and any(map(self._label, found))):
+                sections[folder] = True
+            elif students := self._possible_students(folder, found, uses):
+                unclear[folder] = students
+        # The unclear ones are like their neighbours, where those agree.
+        others = (each for each in neighbours if each not in sections and each not in unclear)
         has_students = any(
-            holds_work(each) and (self._label(each) or own_stem(each).isdigit())
-            for each in neighbours
-            if not each.is_folder or verdicts.get(each) is FolderContents.ONE_STUDENT
+            _holds_work(each) and (self._label(each) or _stem(each).isdigit()) for each in others
         )
-        sizes = [len(people) for people in unclear.values()]
-        in_folders = {folder: sum(each.is_folder for each in people) for folder, people in unclear.items()}
-        has_sections = (
-            FolderContents.STUDENTS in verdicts.values()
-            or max(sizes, default=0) >= FEWEST_IN_A_SECTION
-            or sum(size > 1 for size in sizes) > 1
-            or any(in_folders[each] > 1 and all(one.is_folder for one in parts[each]) for each in unclear)
-        )
-        for folder, people in unclear.items():
-            is_many = len(people) >= FEWEST_IN_A_SECTION or in_folders[folder] > 1
-            is_odd = len(people) > 2 or (len(parts) > 1 and (in_folders[folder] or max(sizes) > 1))
-            if has_sections and not has_students:
-                verdicts[folder] = FolderContents.STUDENTS
-            elif is_many or (is_odd and not has_students):
-                verdicts[folder] = FolderContents.EITHER
-            else:
-                verdicts[folder] = FolderContents.ONE_STUDENT
-        return verdicts
+        subfolders = {folder: sum(each.is_folder for each in found) for folder, found in unclear.items()}
+        crowded = [folder for folder, students in unclear.items() if len(students) > 1]
+        large = {
+            each for each in crowded if len(unclear[each]) >= FEWEST_IN_A_SECTION or subfolders[each] > 1
+        }
+        if not has_students and (sections or large or len(crowded) > 1):
+            return sections | dict.fromkeys(unclear, True)
+        for folder, students in unclear.items():
+            is_odd = len(students) > 2 or (len(parts) > 1 and (subfolders[folder] or crowded))
+            if folder in large or (is_odd and not has_students):
+                sections[folder] = False
+        return sections
 
-    def _possible_students(self, folder: Entry, parts: Sequence[Entry], common: set[str]) -> list[Entry]:
+    def _possible_students(self, folder: Entry, parts: Sequence[Entry], uses: Counter[str]) -> list[Entry]:
         """Return the parts that are not named after a version, a day, their folder or one another."""
-        names = set(map(_name, parts))
-        return [
+        names = set(map(_folded, parts))
+        students = [
             part
-            for part in parts
-            if self._label(part)
-            and (name := _name(part)) not in common
+            for part in filter(self._label, parts)
+            # So many names that recur are the same students again, as in two weeks' folders.
+            if (uses[name := _folded(part)] == 1 or len(parts) >= 2 * FEWEST_IN_A_SECTION)
             and not re.match(r"\d{4}-\d\d-\d\d", name)
             and _words(name).isdisjoint(_words(folder.name))
-            and not any(name[:end] in names for end in range(1, len(name)) if not name.isdigit())
+            and (name.isdigit() or names.isdisjoint(name[:end] for end in range(1, len(name))))
         ]
+        has_own_notebook = any(not each.is_folder and not self._label(each) for each in parts)
+        return [] if has_own_notebook and len(students) < FEWEST_IN_A_SECTION else students
 
 
-def _is_wrapped_handout(folder: Entry) -> bool:
-    """Whether it holds only the handout's folder, whose name is the same for every student."""
-    children = contents(folder)
-    return len(children) == 1 and children[0].is_folder and any(map(is_kit, children[0].children()))
+def may_be_the_handout(entry: Entry) -> bool:
+    """Whether an untouched folder or file is the instructor's. Only its name or its place can say so."""
+    if entry.path is None:
+        return False
+    folder = entry.path.parent
+    is_home = folder == Path.cwd() or any(
+        (folder / name).exists() for name in ("treebook.toml", "handed-out")
+    )
+    return "handout" in entry.name.lower() or (is_home and _holds_kit(entry))
 
 
-def _students_in_download(entries: Sequence[Entry]) -> int:
+def _is_course_material(entry: Entry) -> bool:
+    """Whether it is an instructor's lessons, the record of what was handed out, or what `treebook build` writes."""
+    paths = [entry.name, *(f"{entry.name}/{name}" for name in entry.names)]
+    paths += [f"{entry.name}/{each.name}/{name}" for each in entry.contents for name in each.names]
+    return entry.is_folder and any(map(COURSE_MATERIAL.fullmatch, paths))
+
+
+def _students_in_download(folder: Entry) -> int:
     """Count them. In a student's own folder, fig_1_2_loss.png only happens to look like Canvas's."""
-    uploads = named_by_system(entries)
-    named = {upload.entry for upload in uploads}
-    work = [entry for entry in entries if entry.is_folder or entry.suffix in (".ipynb", ".py", ".zip")]
-    if 2 * sum(entry in named for entry in work) <= len(work):
-        return 0
-    return len({upload.student.id for upload in uploads})
+    uploads = named_by_system(folder.contents)
+    work = {each for each in folder.contents if each.is_folder or each.suffix in (".ipynb", ".py", ".zip")}
+    is_download = 2 * len(work & {each.entry for each in uploads}) > len(work)
+    return len({each.student.id for each in uploads}) if is_download else 0
+
+
+def _holds_kit(folder: Entry) -> bool:
+    return any(each.is_kit for each in folder.children)
+
+
+def _holds_work(entry: Entry, suffixes: Sequence[str] = (".ipynb", ".zip")) -> bool:
+    return any(each.suffix in suffixes for each in entry.walk(depth=6))
 
 
 def _parts(folder: Entry) -> list[Entry]:
     """Return its notebooks and zips, and the folders that hold any. A script beside those may be a module."""
-    found = [each for each in inside(folder) if holds_work(each)]
-    return found or [each for each in inside(folder) if each.is_folder and holds_work(each, (".py",))]
+    found = list(filter(_holds_work, folder.contents))
+    return found or [each for each in folder.contents if each.is_folder and _holds_work(each, (".py",))]
+
+
+def _stem(entry: Entry) -> str:
+    """Return the name without its ending, or the two endings of ada.ipynb.txt, or what a sync tool added."""
+    name = CONFLICT_COPY.sub("", entry.name)
+    return name if entry.is_folder else re.sub(r"(?i)(?<=.)\.(?:ipynb|py|tar)$", "", PurePosixPath(name).stem)
+
+
+def _folded(entry: Entry) -> str:
+    return _stem(entry).casefold()
 
 
 def _words(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", name.casefold()))
-
-
-def _name(entry: Entry) -> str:
-    return own_stem(entry).casefold()

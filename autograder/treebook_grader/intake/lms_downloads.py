@@ -1,16 +1,17 @@
 """Read whose each file is, and when it came, from the names in a system's bulk download."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
 from os.path import commonprefix
 from types import SimpleNamespace
 from typing import Any
 
 from treebook_grader.errors import UserError
-from treebook_grader.intake.entries import Entry, Unreadable, decode, inside, names_in, printable
+from treebook_grader.intake.entries import Entry, Unreadable, decode, printable
 from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
@@ -25,21 +26,19 @@ CANVAS_AFTER_NAME = re.compile(
 MOODLE_NAME = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 # The head is the assignment and the username, either of which may hold underscores.
 BLACKBOARD_NAME = re.compile(
-    r"(?P<head>.+?_.+?)_(?P<word>[^\W\d_]+)_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?P<rest>_.+|\.txt)"
+    r"(?P<head>.+?_.+?)_(?P<word>[^\W\d_]+)_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?:_(?P<file>.+)|\.txt)"
 )
-BLACKBOARD_RECEIPT = re.compile(r"[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
+BLACKBOARD_RECEIPT = re.compile(r"\s*[^:\n]+: *(?P<name>.*) \((?P<username>[^()\n]+)\)")
 BRIGHTSPACE_NAME = re.compile(
     r"(?P<first>\d+)-(?P<second>\d+) ?- (?P<who>.+?) ?- "
     r"(?P<when>(?:(?!- ).)*?(?<!\w)20\d\d(?!\d)(?:(?!- ).)*?\d\d(?:(?!- ).)*?)(?: ?- (?P<file>.+))?"
 )
 BRIGHTSPACE_CLOCK = re.compile(r"(?<= )(\d\d?)[_.]?(\d\d)(?=\D*$)")
-GRADESCOPE_METADATA = "submission_metadata.yml"
 NBGRADER_EXCHANGE = re.compile(r"(?P<student>[^+]+)\+[^+]+\+(?P<when>\d{4}-\d\d-\d\d [^+]+)(?:\+.+)?")
 NBGRADER_COURSE = {"nbgrader_config.py", "gradebook.db", "source", "release", "autograded"}
-TIMESTAMP = "timestamp.txt"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Upload:
     """A file or folder, and what its place in a download says of it."""
 
@@ -69,6 +68,10 @@ class Upload:
         except (ValueError, OverflowError):
             return None
 
+    @property
+    def order(self) -> tuple[float, int]:
+        return self.time or 0, self.serial
+
 
 def named_by_system(entries: Sequence[Entry], is_listed: IsListed = lambda _: False) -> list[Upload]:
     """Return those entries of one folder whose names some system gave."""
@@ -78,32 +81,30 @@ def named_by_system(entries: Sequence[Entry], is_listed: IsListed = lambda _: Fa
         taken = {upload.entry for upload in found}
         entries = [entry for entry in entries if entry not in taken]
     # Canvas comes last, since its names are the least telling.
-    return found + _canvas(entries, is_listed)
+    return found + list(_canvas(entries, is_listed))
 
 
-def _canvas(entries: Sequence[Entry], is_listed: IsListed) -> list[Upload]:
+def _matching(pattern: re.Pattern[str], entries: Sequence[Entry]) -> dict[Entry, re.Match[str]]:
+    return {entry: match for entry in entries if (match := pattern.fullmatch(entry.name))}
+
+
+def _canvas(entries: Sequence[Entry], is_listed: IsListed) -> Iterator[Upload]:
     """quillada_LATE_4101_880021_hw1.ipynb is name, lateness, user id, attachment id and file."""
     named = [
-        (entry, match)
+        (entry, entry.name[: match.start()].removesuffix("_"), match)
         for entry in entries
         if not entry.is_folder and (match := _canvas_reading(entry.name, is_listed))
     ]
-    names: dict[str, set[str]] = {}
-    for _, match in named:
-        names.setdefault(match["id"], set()).add(_canvas_name(match))
-    return [
-        Upload(
-            Student(match["id"], _canvas_name(match), "canvas"),
-            entry,
-            late=bool(match["late"]),
-            return_name=_canvas_return_name(match) if match["attachment"] else "",
-            serial=int(match["attachment"] or 0),
-            own_name=match["file"] or "",
-        )
-        for entry, match in named
-        # A number that several people's files share is not a user id.
-        if len(names[match["id"]]) == 1
-    ]
+    # A number that several people's files share is not a user id.
+    names_with_id = Counter(id for id, _ in {(match["id"], name) for _, name, match in named})
+    for entry, name, match in named:
+        return_name, serial = entry.name, int(match["attachment"] or 0)
+        if any(map(str.isdigit, name.split("_"))):
+            # Canvas takes the first two numbers in a feedback file's name for the user and the attachment.
+            return_name = f"{'group' if name[0].isdigit() else ''}{name.replace('_', '')}_{match[0]}"
+        if names_with_id[match["id"]] == 1:
+            student, late = Student(match["id"], name, "canvas"), bool(match["late"])
+            yield Upload(student, entry, "", late, return_name if serial else "", serial, match["file"] or "")
 
 
 def _canvas_reading(name: str, is_listed: IsListed) -> re.Match[str] | None:
@@ -114,108 +115,56 @@ def _canvas_reading(name: str, is_listed: IsListed) -> re.Match[str] | None:
         return None
     best, *later = [each for each in readings if is_listed(each["id"])] or readings
     for each in later:
-        if not best["late"] and each.start() == best.start("attachment"):
-            is_label = len(best["id"]) < 4 or re.fullmatch(r"20\d\d", best["id"])
-            is_serial = not each["attachment"] or len(each["attachment"]) >= len(each["id"]) >= len(
-                best["id"]
-            )
-            best = each if is_label and is_serial else best
+        is_label = not best["late"] and re.fullmatch(r".{1,3}|20\d\d", best["id"])
+        is_serial = not each["attachment"] or len(each["attachment"]) >= len(each["id"]) >= len(best["id"])
+        if is_label and is_serial and each.start() == best.start("attachment"):
+            best = each
     return best
 
 
-def _canvas_name(match: re.Match[str]) -> str:
-    return match.string[: match.start()].removesuffix("_")
-
-
-def _canvas_return_name(match: re.Match[str]) -> str:
-    """Return a name whose first two numbers are the user and the attachment, as Canvas reads feedback."""
-    name = _canvas_name(match)
-    if not any(part.isdigit() for part in name.split("_")):
-        return match.string
-    prefix = "group" if name[0].isdigit() else ""
-    return f"{prefix}{name.replace('_', '')}_{match[0]}"
-
-
-def _moodle(entries: Sequence[Entry]) -> list[Upload]:
+def _moodle(entries: Sequence[Entry]) -> Iterator[Upload]:
     """Ada Quill_7301_assignsubmission_file/hw1.ipynb, or the same with `_` for the slash."""
-    return [
-        Upload(
-            # Only the default group has no number.
-            Student(match["id"] or match["name"], match["name"], "moodle"),
-            entry,
-            return_name=f"{match['name'].replace('_', ' ')}_{match['id']}" if match["id"] else "",
-            own_name=match["file"],
+    for entry, match in _matching(MOODLE_NAME, entries).items():
+        name, id = match["name"], match["id"]  # Only the default group has no number.
+        return_name = f"{name.replace('_', ' ')}_{id}" if id else ""
+        yield Upload(
+            Student(id or name, name, "moodle"), entry, return_name=return_name, own_name=match["file"]
         )
-        for entry in entries
-        if (match := MOODLE_NAME.fullmatch(entry.name))
-    ]
 
 
-def _blackboard(entries: Sequence[Entry]) -> list[Upload]:
+def _blackboard(entries: Sequence[Entry]) -> Iterator[Upload]:
     """HW1_aquill_attempt_2030-03-04-21-15-07_hw1.ipynb, beside a receipt that ends in .txt."""
-    named = [(entry, match) for entry in entries if (match := BLACKBOARD_NAME.fullmatch(entry.name))]
-    students = {
-        match["head"]: student
-        for entry, match in named
-        if match["rest"] == ".txt" and (student := _from_receipt(entry, match["head"]))
-    }
+    named, students = _matching(BLACKBOARD_NAME, entries), {}
+    for entry, match in named.items():
+        line = not match["file"] and BLACKBOARD_RECEIPT.match(decode(entry.head)[:500])
+        if line and match["head"].endswith(f"_{line['username']}"):
+            students[match["head"]] = Student(line["username"], line["name"], "blackboard")
     # A receipt vouches for a download in which "attempt" is translated.
-    named = [
-        (entry, match) for entry, match in named if match["word"] == "attempt" or match["head"] in students
-    ]
+    heads = {match["head"] for match in named.values() if match["word"] == "attempt"} | students.keys()
     assignments = {head.removesuffix(student.id) for head, student in students.items()}
-    heads = sorted({match["head"] for _, match in named})
-    shared = commonprefix(heads)  # noqa: RUF071 (these are not paths)
-    for head in heads:
-        if head not in students:
-            students[head] = _from_head(head, assignments, shared[: shared.rfind("_") + 1])
-    return [
-        Upload(
-            students[match["head"]],
-            entry,
-            iso_time(f"{match['day']} {match['clock'].replace('-', ':')}"),
-            own_name=match["rest"].partition("_")[2],
-        )
-        for entry, match in named
-    ]
+    shared = "".join(commonprefix(list(heads)).rpartition("_")[:2])  # noqa: RUF071 (these are not paths)
+    for head in heads - students.keys():
+        known = max(filter(head.startswith, assignments), key=len, default="")
+        # What all heads share may take in the start of the usernames, so a roster may know a longer one.
+        longer = () if known else tuple(head[cut.end() :] for cut in re.finditer("_", shared[:-1]))
+        students[head] = Student(head.removeprefix(known or shared), "", "blackboard", longer)
+    for entry, match in named.items():
+        if student := students.get(match["head"]):
+            when = iso_time(f"{match['day']} {match['clock'].replace('-', ':')}")
+            yield Upload(student, entry, when, own_name=match["file"] or "")
 
 
-def _from_receipt(receipt: Entry, head: str) -> Student | None:
-    try:
-        text = decode(receipt.read(min(receipt.size, 1 << 16)))
-    except Unreadable:
-        return None
-    line = BLACKBOARD_RECEIPT.match(text.lstrip()[:500])
-    if line and head.endswith(f"_{line['username']}"):
-        return Student(line["username"], line["name"], "blackboard")
-    return None
-
-
-def _from_head(head: str, assignments: set[str], shared: str) -> Student:
-    if known := [assignment for assignment in assignments if head.startswith(assignment)]:
-        return Student(head.removeprefix(max(known, key=len)), lms="blackboard")
-    # What all heads share may take in the start of the usernames, so a roster may know a longer one.
-    longer = tuple(head[cut.end() :] for cut in re.finditer("_", shared[:-1]))
-    return Student(head.removeprefix(shared), lms="blackboard", aliases=longer)
-
-
-def _brightspace(entries: Sequence[Entry]) -> list[Upload]:
+def _brightspace(entries: Sequence[Entry]) -> Iterator[Upload]:
     """`51234-90210 - Ada Quill - Mar 4, 2030 915 PM/hw1.ipynb`, or with ` - ` for the slash."""
-    named = [(entry, match) for entry in entries if (match := BRIGHTSPACE_NAME.fullmatch(entry.name))]
+    named = _matching(BRIGHTSPACE_NAME, entries)
     # One number is the student's and one the assignment's. Sources disagree on the order.
-    firsts, seconds = ({match[number] for _, match in named} for number in ("first", "second"))
-    number = (
-        "second" if len(firsts) == 1 < len(seconds) and len({m["who"] for _, m in named}) > 1 else "first"
+    firsts, seconds, people = (
+        len({each[key] for each in named.values()}) for key in ("first", "second", "who")
     )
-    return [
-        Upload(
-            _brightspace_student(match[number], match["who"]),
-            entry,
-            iso_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", match["when"])) or match["when"],
-            own_name=match["file"],
-        )
-        for entry, match in named
-    ]
+    number = "second" if firsts == 1 < min(seconds, people) else "first"
+    for entry, match in named.items():
+        when = iso_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", match["when"])) or match["when"]
+        yield Upload(_brightspace_student(match[number], match["who"]), entry, when, own_name=match["file"])
 
 
 def _brightspace_student(number: str, who: str) -> Student:
@@ -229,83 +178,57 @@ def _brightspace_student(number: str, who: str) -> Student:
     return Student(number, " ".join(word for word in words if word not in ids), "brightspace", tuple(ids))
 
 
-def _gradescope(entries: Sequence[Entry]) -> list[Upload]:
+def _gradescope(entries: Sequence[Entry]) -> Iterator[Upload]:
     """Folders such as submission_9001/, and a file that says whose they are."""
     by_name = {entry.name: entry for entry in entries}
-    if GRADESCOPE_METADATA not in by_name or not any(
-        entry.is_folder and "submission_" in entry.name for entry in entries
-    ):
-        return []
-    people: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    times: dict[str, str] = {}
-    for path, value in _yaml_values(by_name[GRADESCOPE_METADATA]):
-        match path:
-            case [folder, "submitters", number, key]:
-                people[folder, number][key] = printable(value.strip())
-            case [folder, "created_at"] | [folder, "created_at", "utc"]:
-                times[folder] = iso_time(value)
-    if not people:
-        raise UserError(
-            f"{by_name[GRADESCOPE_METADATA].where} names nobody. Export it from Gradescope again."
-        )
-    return [
-        # A submission whose folder is absent is left to be reported as one without a notebook.
-        Upload(
-            _gradescope_student(person, f"{folder}-{number}"),
-            by_name.get(folder, by_name[GRADESCOPE_METADATA]),
-            times.get(folder, ""),
-            group=folder if (folder, "2") in people else "",
-        )
-        for (folder, number), person in people.items()
-    ]
+    metadata = by_name.get("submission_metadata.yml")
+    if not (metadata and any(entry.is_folder and "submission_" in entry.name for entry in entries)):
+        return
+    for folder, time, people in _gradescope_submissions(metadata):
+        for number, person in enumerate(people, start=1):
+            id, *aliases = [person[key] for key in ("sid", "email") if key in person] or [
+                f"{folder}-{number}"
+            ]
+            student = Student(id, person.get("name", ""), "gradescope", tuple(aliases))
+            # A submission whose folder is absent is left to be reported as one without a notebook.
+            yield Upload(student, by_name.get(folder, metadata), time, group=folder if people[1:] else "")
 
 
-def _gradescope_student(person: dict[str, str], last_resort: str) -> Student:
-    ids = [person[key] for key in ("sid", "email") if person.get(key, "") not in ("", "~", "null")]
-    return Student(ids[0] if ids else last_resort, person.get("name", ""), "gradescope", tuple(ids[1:]))
+def _gradescope_submissions(metadata: Entry) -> list[tuple[str, str, list[dict[str, str]]]]:
+    """Return the folder, the time and the submitters of each. Raises UserError.
 
-
-def _yaml_values(metadata: Entry) -> Iterator[tuple[list[str], str]]:
-    """Yield each value as text, with the keys that lead to it.
-
-    The file holds every result of every attempt, so it is streamed. Loading would also read 0041 as 33.
+    The file joins one document for each submission, some with their markers and with the same anchors. It
+    also holds every result of every attempt. So it is streamed, where loading would fail or read 0041 as 33.
     """
     import yaml
 
-    path: list[str] = []
-    counts: list[int] = []
-    is_mapping: list[bool] = []
-    anchors: dict[str | None, str] = {}
-    for event in _yaml_events(metadata):
-        if isinstance(event, yaml.CollectionEndEvent):
-            del path[-1], counts[-1], is_mapping[-1]
-        if not isinstance(event, yaml.NodeEvent):
-            continue
+    wanted, anchors = {"submitters", "name", "sid", "email", "created_at", "utc"}, dict[str, Any]()
+
+    def load(event: Any, is_top: bool = False) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return anchors.get(event.anchor or "")
         if isinstance(event, yaml.ScalarEvent):
-            anchors[event.anchor] = event.value
-        if counts:
-            counts[-1] += 1
-            is_key = is_mapping[-1] and counts[-1] % 2 == 1
-            if is_key or not is_mapping[-1]:
-                path[-1] = anchors.get(event.anchor, "").lstrip(":") if is_key else str(counts[-1])
-            if not is_key and not isinstance(event, yaml.CollectionStartEvent):
-                yield path, anchors.get(event.anchor, "")
-        if isinstance(event, yaml.CollectionStartEvent):
-            path.append("")
-            counts.append(0)
-            is_mapping.append(isinstance(event, yaml.MappingStartEvent))
-
-
-def _yaml_events(metadata: Entry) -> Iterator[Any]:
-    """Parse the file as one document. Gradescope joins one for each submission, some with their markers."""
-    import yaml
+            value: Any = "" if event.value in ("~", "null") else printable(event.value.strip())
+        else:
+            value = list(
+                map(load, takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), events))
+            )
+        if isinstance(event, yaml.MappingStartEvent):
+            pairs = zip((str(key).lstrip(":") for key in value[::2]), value[1::2], strict=True)
+            value = {key: each for key, each in pairs if each and (is_top or key in wanted)}
+        anchors[event.anchor] = value = value.get("utc", value) if isinstance(value, dict) else value
+        return value
 
     try:
         with metadata.open() as stream:
             lines = (line for line in stream if line.rstrip() not in (b"...", b"---"))
             joined: Any = SimpleNamespace(read=lambda _: next(lines, b""))
-            yield from yaml.parse(joined, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, Unreadable) as error:
+            events = yaml.parse(joined, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+            document = load(next(each for each in events if isinstance(each, yaml.MappingStartEvent)), True)
+        return [
+            (key, iso_time(each.get("created_at", "")), each["submitters"]) for key, each in document.items()
+        ]
+    except (yaml.YAMLError, Unreadable, StopIteration, RecursionError, AttributeError, LookupError) as error:
         raise UserError(f"{metadata.where} is damaged. Export it from Gradescope again.") from error
 
 
@@ -315,23 +238,17 @@ def nbgrader_uploads(entry: Entry) -> list[Upload]:
         return [
             Upload(Student(match["student"], lms="nbgrader"), entry, iso_time(match["when"]) or match["when"])
         ]
-    parts = inside(entry)
-    if not any(TIMESTAMP in names_in(each) for each in parts):
-        return []
-    return [Upload(Student(entry.name, lms="nbgrader"), each, _timestamp(each)) for each in parts]
+    times = {
+        assignment: iso_time(decode(each.head[:100]))
+        for assignment in entry.contents
+        for each in assignment.children
+        if each.name == "timestamp.txt"
+    }
+    student = Student(entry.name, lms="nbgrader")
+    return [Upload(student, each, times.get(each, "")) for each in entry.contents] if times else []
 
 
-def nbgrader_submitted(entries: Sequence[Entry]) -> Entry | None:
+def nbgrader_submitted(folder: Entry) -> Entry | None:
     """Return a course directory's submitted/. The rest is no student's, and source/ holds the answers."""
-    if NBGRADER_COURSE.isdisjoint(entry.name for entry in entries):
-        return None
-    return next((entry for entry in entries if entry.name == "submitted" and entry.is_folder), None)
-
-
-def _timestamp(assignment: Entry) -> str:
-    try:
-        files = assignment.children() if assignment.is_folder else []
-        stamps = [each.read(100) for each in files if each.name == TIMESTAMP and not each.is_folder]
-    except Unreadable:
-        return ""
-    return iso_time(stamps[0].decode("ascii", "ignore")) if stamps else ""
+    submitted = (each for each in folder.contents if each.name == "submitted" and each.is_folder)
+    return next(submitted, None) if NBGRADER_COURSE & folder.names else None

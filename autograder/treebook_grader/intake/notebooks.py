@@ -3,30 +3,30 @@
 import json
 import re
 from base64 import b64encode
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, Entry, Unreadable, decode
-from treebook_grader.intake.outputs import CHUNK, LONGEST_PANEL, without_outputs
-from treebook_grader.intake.scripts import script_cells
 from treebook_grader.lessons.editions import NOTEBOOK_FORMAT
 from treebook_grader.limits import Limits
 from treebook_grader.work import IGNORED, Cell
 
+# What a file is that starts so.
 OTHER_FORMATS = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "an office document or an archive",
-    b"\xd0\xcf\x11\xe0": "an office document",
-    b"{\\rtf": "a rich-text document",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"Rar!": "a RAR archive (only zip archives are opened)",
-    b"7z\xbc\xaf": "a 7z archive (only zip archives are opened)",
-    b"\x1f\x8b": "a gzip archive (only zip archives are opened)",
-    b"version https://git-lfs": "a Git LFS pointer",
+    rb"%PDF": "a PDF",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": "an office document or an archive",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"Rar!": "a RAR archive (only zip archives are opened)",
+    rb"7z\xbc\xaf|\x1f\x8b": "a 7z or gzip archive (only zip archives are opened)",
+    rb"version https://git-lfs": "a Git LFS pointer",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|body|p|div|meta)\b": "a web page",
 }
-_MOST_PANELS = 50
-WEB_PAGE = re.compile(r"\s*<(?:!doctype|html|head|body|p|div|meta)\b", re.IGNORECASE)
+# Of a cell's outputs only the panels of `check` are kept, within these limits.
+LONGEST_PANEL, MOST_PANELS = 100_000, 50
+# Inside a JSON string these quotes would be escaped, so this is always a key.
+OUTPUTS_START, LONGEST_START = re.compile(rb'"(?:outputs|widgets)"\s{0,20}:\s{0,20}(?=[\[{])'), 64
+UP_TO_A_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"[^"]*+")*+')
 CONFLICT_START, CONFLICT_END = (re.compile(f"^{sign}{{7}}(?: |$)", re.MULTILINE) for sign in "<>")
 
 
@@ -39,8 +39,8 @@ class Notebook:
     python: str = ""
 
 
-def read_without_outputs(entry: Entry, limits: Limits) -> bytes:
-    """Return the file's bytes. A small one keeps its outputs, so that a message can give a damaged line."""
+def read_bounded(entry: Entry, limits: Limits) -> bytes:
+    """Return the file's bytes. A large one loses its outputs, so that a runaway print loop costs no memory."""
     if entry.size > limits.notebook_mb * MEGABYTE:
         raise Unreadable(
             f"The file is {entry.size / MEGABYTE:.1f} MB, over the limit of {limits.notebook_mb:g} MB "
@@ -48,22 +48,58 @@ def read_without_outputs(entry: Entry, limits: Limits) -> bytes:
         )
     if entry.size <= 4 * MEGABYTE:
         return entry.read()
-    is_json = entry.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    is_json = entry.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     kept = bytearray()
     with entry.open() as stream:
-        for piece in without_outputs(stream) if is_json else iter(lambda: stream.read(CHUNK), b""):
+        for piece in without_outputs(stream) if is_json else iter(lambda: stream.read(MEGABYTE), b""):
             kept += piece
             if len(kept) > LARGEST_READ_MB * MEGABYTE:
                 raise Unreadable(f"Even without outputs, the file is over the limit of {LARGEST_READ_MB} MB.")
     return bytes(kept)
 
 
+def without_outputs(stream: IO[bytes]) -> Iterator[bytes]:
+    """Yield the notebook's JSON in pieces, with null for its widgets' state and for all outputs but checks'."""
+    pending = b""
+    while True:
+        if start := OUTPUTS_START.search(pending):
+            yield pending[: start.end()]
+            value, pending = _read_value(pending[start.end() :], stream)
+            yield value if b"treebook-" in value else b"null"
+        elif chunk := stream.read(MEGABYTE):
+            yield pending[:-LONGEST_START]
+            pending = pending[-LONGEST_START:] + chunk
+        else:
+            yield pending
+            return
+
+
+def _read_value(chunk: bytes, stream: IO[bytes]) -> tuple[bytes, bytes]:
+    """Return the list or object with which `chunk` starts, or nothing if it is long, and what was read beyond."""
+    depth, carried, read = 0, b"", b""
+    while chunk:
+        is_short = len(read) <= LONGEST_PANEL
+        read += chunk if is_short else b""
+        chunk = carried + chunk
+        # With escapes blanked out, every quote opens or closes a string.
+        plain = chunk.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        at = 0
+        while (run := UP_TO_A_BRACKET.match(plain, at)) and plain[run.end() : run.end() + 1] not in b'"':
+            at = run.end() + 1
+            depth += 1 if plain[run.end()] in b"[{" else -1
+            if not depth:
+                value = read[: len(read) - len(chunk[at:])]
+                return value if is_short and len(value) <= LONGEST_PANEL else b"", chunk[at:]
+        is_in_string = run is not None and run.end() < len(plain)
+        carried = (b'"' if is_in_string else b"") + (b"\\" if plain.endswith(b"\\") else b"")
+        chunk = stream.read(MEGABYTE)
+    return b"", b""
+
+
 def other_format(head: bytes) -> str:
     """Say what a file that starts so is, if it is known not to be a notebook."""
-    for magic, kind in OTHER_FORMATS.items():
-        if head.startswith(magic):
-            return f"The file is {kind}, not a notebook."
-    return ""
+    kinds = (kind for start, kind in OTHER_FORMATS.items() if re.match(start, head))
+    return next((f"The file is {kind}, not a notebook." for kind in kinds), "")
 
 
 def parse(data: bytes) -> Notebook:
@@ -73,20 +109,32 @@ def parse(data: bytes) -> Notebook:
     text = decode(data)
     if "\0" in text:
         raise Unreadable("The file holds binary data, not a notebook.")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("The file is empty.")
-    if WEB_PAGE.match(text):
-        raise Unreadable("The file is a web page, not a notebook.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     _refuse_conflicts(text)
     if not text.lstrip().startswith(("{", "[")):
+        # This loads the kit and jupytext, which a class of notebooks never needs.
+        from treebook_grader.intake.scripts import script_cells
+
         return Notebook(script_cells(text), is_script=True)
     document = _load_json(text)
-    cells = tuple(map(_cell, _raw_cells(document)))
-    for cell in cells:
-        if cell.kind == "code":
-            _refuse_conflicts(cell.source)  # Notebook-aware merge tools put the markers inside cells.
-    return Notebook(cells, _stamp(document), python=_python(document))
+    if (format := _field(document, "metadata.treebook.format", 0)) > NOTEBOOK_FORMAT:
+        raise Unreadable(
+            f"The notebook comes from a newer treebook (format {format}, where this one reads format "
+            f"{NOTEBOOK_FORMAT}). Upgrade treebook to grade it."
+        )
+    version = _field(document, "metadata.language_info.version", "")
+    python = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", version)
+    cells, stamp = tuple(map(_cell, document["cells"])), _field(document, "metadata.treebook.lesson", "")
+    return Notebook(cells, stamp, python=python[0] if python else "")
+
+
+def unrun_notebook(cells: Sequence[Cell]) -> bytes:
+    """Return a notebook without outputs or ids, so that running it again does not change a submission's digest."""
+    unrun: dict[str, dict] = {"code": {"outputs": [], "execution_count": None}}
+    nodes = [{"cell_type": c.kind, "source": c.source, "metadata": {}} | unrun.get(c.kind, {}) for c in cells]
+    return json.dumps({"cells": nodes, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
 def _refuse_conflicts(text: str) -> None:
@@ -96,105 +144,69 @@ def _refuse_conflicts(text: str) -> None:
 
 def _load_json(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w\\.+-]*\s*", text[error.pos :]):
             raise Unreadable(
-                "The notebook is cut off (truncated): it was not saved or uploaded completely."
+                "The notebook is cut off (truncated): it was not saved or sent whole."
             ) from error
         raise Unreadable(f"The notebook is damaged: it is not valid JSON at line {error.lineno}.") from error
     except (ValueError, RecursionError) as error:
         raise Unreadable("The notebook is damaged: its JSON cannot be read.") from error
-
-
-def _raw_cells(document: Any) -> list[Any]:
     match document:
-        case {"cells": list(cells)}:
-            return cells
+        case {"cells": list()}:
+            return document
         case {"worksheets": _}:
             raise Unreadable("The notebook is in the old format 3. Open it in Jupyter, and save it again.")
     raise Unreadable("The file is JSON, but not a notebook: it has no cells.")
 
 
+def _field(value: Any, path: str, default: Any) -> Any:
+    """Return what lies at a dotted path, if it has the type of the default. Editors write all sorts."""
+    for key in path.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, type(default)) else default
+
+
 def _cell(raw: Any) -> Cell:
-    if not isinstance(raw, dict):
-        raise Unreadable("The notebook is damaged: one of its cells is not a cell.")
-    source = _source(raw.get("source") or "")
-    match raw:
-        case {"id": str(id)} | {"metadata": {"id": str(id)}}:  # Colab keeps it in the metadata.
-            id = _source(id)
-        case _:
-            id = ""
-    match raw.get("cell_type"):
-        case "code" | "markdown" | "raw" as kind:
-            pictures, output = _pictures(raw.get("attachments")), _check_output(raw.get("outputs"))
-            return Cell(kind, source, id, pictures, output, _label(raw.get("metadata")))
-    raise Unreadable("The notebook is damaged: one of its cells has no known type.")
+    kind = _field(raw, "cell_type", "")
+    if kind not in ("code", "markdown", "raw"):
+        raise Unreadable("The notebook is damaged: one of its cells has no known type.")
+    source = _text(raw.get("source") or "")
+    if kind == "code":
+        _refuse_conflicts(source)  # Notebook-aware merge tools put the markers inside cells.
+    id = _field(raw, "id", "") or _field(raw, "metadata.id", "")  # Colab keeps it in the metadata.
+    is_ignored = _field(raw, "metadata.otter.ignore", False) or IGNORED in _field(raw, "metadata.tags", [])
+    label = _field(raw, "metadata.nbgrader.grade_id", IGNORED if is_ignored else "")
+    return Cell(kind, source, _text(id), _pictures(raw), _panels(raw), _text(label))
 
 
-def _label(metadata: Any) -> str:
-    match metadata:
-        case {"nbgrader": {"grade_id": str(label)}}:
-            return _source(label)
-        case {"otter": {"ignore": True}}:
-            return IGNORED
-        case {"tags": list(tags)} if IGNORED in tags:
-            return IGNORED
-    return ""
-
-
-def _check_output(outputs: Any) -> str:
+def _panels(cell: Any) -> str:
     """Join the plain text of the panels among a cell's outputs, with a form feed between two."""
-    texts = []
-    for output in outputs if isinstance(outputs, list) else ():
-        match output:
-            case {"data": {"text/plain": str() | [str(), *_] as lines}}:
-                text = _source([*map(str, lines)] if isinstance(lines, list) else lines)
-                if text.startswith(("✓", "✗", "○")) and len(text) <= LONGEST_PANEL:
-                    texts.append(text)
-    return "\f".join(texts[-_MOST_PANELS:])
+    shown = (_field(output, "data", {}).get("text/plain") for output in _field(cell, "outputs", []))
+    texts = (_text(map(str, each) if isinstance(each, list) else str(each)) for each in shown if each)
+    panels = [text for text in texts if text.startswith(("✓", "✗", "○")) and len(text) <= LONGEST_PANEL]
+    return "\f".join(panels[-MOST_PANELS:])
 
 
-def _pictures(attachments: Any) -> dict[str, str]:
+def _pictures(cell: Any) -> dict[str, str]:
     """Return data URLs that hold nothing but a picture's type and base64."""
     pictures = {}
-    for name, bundle in attachments.items() if isinstance(attachments, dict) else ():
+    for name, bundle in _field(cell, "attachments", {}).items():
         for kind, content in bundle.items() if isinstance(bundle, dict) else ():
             if re.fullmatch(r"image/[a-z0-9.+-]+", kind) and isinstance(content, str | list):
-                text = _source(content)
+                text = _text(content)
                 is_plain_svg = text.lstrip().startswith("<")
                 encoded = b64encode(text.encode()).decode() if is_plain_svg else "".join(text.split())
                 if re.fullmatch(r"[A-Za-z0-9+/=]+", encoded):
-                    pictures[_source(name)] = f"data:{kind};base64,{encoded}"
+                    pictures[_text(name)] = f"data:{kind};base64,{encoded}"
     return pictures
 
 
-def _python(document: Any) -> str:
-    match document:
-        case {"metadata": {"language_info": {"version": str(version)}}}:
-            found = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", version)
-            return found[0] if found else ""
-    return ""
-
-
-def _source(source: Any) -> str:
+def _text(lines: Any) -> str:
     try:
-        text = source if isinstance(source, str) else "".join(source)
+        text = lines if isinstance(lines, str) else "".join(lines)
     except TypeError as error:
-        raise Unreadable(
-            "The notebook is damaged: one of its cells holds something other than text."
-        ) from error
+        raise Unreadable("The notebook is damaged: one of its cells does not hold text.") from error
     # JSON can spell half of a surrogate pair, which no file could later be written with.
     return text.replace("\r\n", "\n").encode(errors="replace").decode()
-
-
-def _stamp(document: Any) -> str:
-    match document:
-        case {"metadata": {"treebook": {"format": int(version)}}} if version > NOTEBOOK_FORMAT:
-            raise Unreadable(
-                f"The notebook comes from a newer treebook (format {version}, where this one reads format "
-                f"{NOTEBOOK_FORMAT}). Upgrade treebook to grade it."
-            )
-        case {"metadata": {"treebook": {"lesson": str(lesson)}}}:
-            return lesson
-    return ""

@@ -4,22 +4,25 @@ import ast
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
+from typing import TYPE_CHECKING
 
 from treebook.checking.stubs import is_stub_statement
 from treebook_grader.imported.matching import Template
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
-from treebook_grader.lessons.loading import Course
 from treebook_grader.work import Cell
 
-LONGEST_PARSED = 100_000
-# A notebook's name and its cells' ids together are not enough.
-_LEAST_LIKENESS = 0.7
+if TYPE_CHECKING:
+    from treebook_grader.lessons.loading import Course
+
+LONGEST_CACHED, LONGEST_PARSED = 4000, 100_000
+# An imported notebook's name and its cells' ids together are not enough.
+LEAST_LIKENESS = 0.7
 KIT_CALL = re.compile(r"""^[ \t]*+(?:treebook\.)?(check|begin)\(\s*+["']([\w-]+)["']""", re.MULTILINE)
-KIT_IMPORT = re.compile(r"^(?:import|from) treebook\b", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:def|class) (\w++) *[(:]|(\w++) *+(?::[^=\n]*+)?=(?!=))", re.MULTILINE)
 # nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
 WRAPPED = re.compile(r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""")
@@ -30,9 +33,9 @@ class Signature:
     """What marks a lesson: its stem, its title, its exercises' names, and those that are functions."""
 
     lesson: str
-    title: str
-    names: frozenset[str]
-    functions: frozenset[str]
+    title: str = ""
+    names: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
     # Such as "entropy(probabilities)". With them, one function alone in a file can be recognised.
     headers: frozenset[str] = frozenset()
     # An imported assignment is known by its notebooks instead.
@@ -44,9 +47,11 @@ class Signature:
 
 @dataclass(frozen=True)
 class Finding:
-    lesson: str
+    """A lesson that a file holds, or was perhaps meant to hold."""
+
+    lesson: str = ""
     # How many exercises are more than their stubs.
-    answered: int
+    answered: int = 0
     # False for a lesson whose answers lie in another lesson's notebook.
     is_main: bool = True
     # Which of an imported assignment's notebooks it is.
@@ -62,108 +67,51 @@ class NoLessonFound(Unreadable):
 
 
 @dataclass(frozen=True)
-class StatementSummary:
+class Statement:
     defines: tuple[str, ...]
-    lines: int = 1
+    lines: int
     header: str = ""
     is_stub: bool = False
 
 
-@dataclass
-class Outline:
-    """What a notebook defines, checks and is called: all that recognising its lesson goes by."""
-
-    stamp: str
-    statements: list[StatementSummary] = field(default_factory=list)
-    imports_kit: bool = False
-    begun: set[str] = field(default_factory=set)
-    checked: set[str] = field(default_factory=set)
-    titles: set[str] = field(default_factory=set)
-    defined: set[str] = field(default_factory=set)
-    answered: set[str] = field(default_factory=set)
-
-
-def signatures(course: Course) -> list[Signature]:
-    return [
-        Signature(
-            key.stem,
-            key.title,
-            frozenset(key.names),
-            frozenset(key.parameters),
-            frozenset(f"{name}({', '.join(parameters)})" for name, parameters in key.parameters.items()),
+def signatures(course: "Course") -> list[Signature]:
+    found = []
+    for key in (course[stem] for stem in course.folders if stem not in course.imported):
+        headers = frozenset(f"{name}({', '.join(each)})" for name, each in key.parameters.items())
+        found.append(Signature(key.stem, key.title, frozenset(key.names), frozenset(key.parameters), headers))
+    for stem, each in course.imported.items():
+        files = frozenset(
+            name.rpartition("/")[2] for name in each.student_files if name not in each.templates
         )
-        for key in (course[stem] for stem in course.folders if stem not in course.imported)
-    ] + [
-        Signature(
-            stem,
-            stem,
-            frozenset(),
-            frozenset(),
-            templates=tuple(each.templates.values()),
-            is_chosen=stem in course.chosen,
-            files=frozenset(
-                name.rpartition("/")[2] for name in each.student_files.keys() - each.templates.keys()
-            ),
-        )
-        for stem, each in course.imported.items()
-    ]
+        templates, is_chosen = tuple(each.templates.values()), stem in course.chosen
+        found.append(Signature(stem, stem, templates=templates, files=files, is_chosen=is_chosen))
+    return found
 
 
-def recognise(notebook: Notebook, signatures: Sequence[Signature], path: str = "") -> list[Finding]:
+def recognise(notebook: Notebook, signatures: Sequence[Signature], path: str) -> list[Finding]:
     """Return the lessons in a notebook, the main one first. Raises NoLessonFound when there is none."""
     if not notebook.stamp and (imported := _imported(notebook, signatures, path)):
-        return [imported]
-    outline = _outline_of(notebook)
-    found = [each for each in signatures if each.names & outline.defined and _is_lesson(each, outline)]
-    # A lesson of questions alone has no names to go by.
-    found += [
-        each for each in signatures if not each.names and each.lesson in (outline.stamp, *outline.begun)
-    ]
+        return imported
+    outline = Outline(notebook)
+    found = [each for each in signatures if outline.holds(each)]
     if not found:
-        raise _foreign(outline, signatures, notebook.cells)
+        raise _why_none(notebook, outline, signatures)
     # Between equals the later lesson wins, since students paste earlier answers in as helpers.
-    main, *others = sorted(found, key=lambda each: (_weight(each, outline), found.index(each)), reverse=True)
+    main, *others = sorted(found, key=outline.weight)[::-1]
     for other in others:
         is_alike = other.names & outline.defined == main.names & outline.defined
-        if is_alike and _weight(other, outline) == _weight(main, outline):
-            raise NoLessonFound(
-                f"The file could be {other.lesson} or {main.lesson}, and nothing in it says which."
-            )
-    own = Finding(main.lesson, len(main.names & outline.answered))
+        if is_alike and outline.weight(other) == outline.weight(main):
+            raise NoLessonFound(f"The file could be {other.lesson} or {main.lesson}, and does not say which.")
+    own, also = Finding(main.lesson, len(main.names & outline.answered)), []
     # A name that two lessons share belongs to the main one.
-    rest = replace(outline, answered=outline.answered - main.names, checked=outline.checked - main.names)
-    also = [
-        Finding(each.lesson, len(each.names & rest.answered), is_main=False)
-        for each in others
-        if each.names & rest.answered
-        and (_came_whole(each, rest) or (found.index(each) > found.index(main) and _is_done(each, rest)))
-    ]
+    outline.answered -= main.names
+    outline.checked -= main.names
+    for other in others:
+        came_whole = outline.has_title(other) and other.names & outline.checked
+        is_later_and_done = found.index(other) > found.index(main) and outline.completes(other)
+        if (answered := len(other.names & outline.answered)) and (came_whole or is_later_and_done):
+            also.append(Finding(other.lesson, answered, is_main=False))
     return [own, *also] if own.answered or not also else also
-
-
-def _imported(notebook: Notebook, signatures: Sequence[Signature], path: str) -> Finding | None:
-    """Find the imported notebook that this began as. Every week may have a problem1.ipynb with a question q1."""
-    *folders, name = path.split("/")
-    likeness = {
-        (each.lesson, template): template.likeness(notebook.cells, name)
-        + 0.002 * (each.lesson in folders)
-        + 0.001 * each.is_chosen
-        for each in signatures
-        for template in each.templates
-    }
-    best = [
-        pair
-        for pair, value in likeness.items()
-        if value > _LEAST_LIKENESS and value == max(likeness.values())
-    ]
-    if len(best) > 1:
-        names = " or ".join(f"{template.name} of {lesson}" for lesson, template in best)
-        raise NoLessonFound(
-            f"The file could be {names}. Leave all but one out of `lessons` in treebook.toml."
-        )
-    return next(
-        (Finding(lesson, each.answered(notebook.cells), part=each.name) for lesson, each in best), None
-    )
 
 
 def guess_lesson(name: str, text: str, signatures: Sequence[Signature]) -> str:
@@ -173,78 +121,99 @@ def guess_lesson(name: str, text: str, signatures: Sequence[Signature]) -> str:
         [each for each in signatures if each.names & checked],
         [each for each in signatures if f'"# {each.title}' in text],
         [each for each in signatures if each.lesson in name.lower()],
-        [
-            each
-            for each in signatures
-            if any(one.name.removesuffix(".ipynb") in name for one in each.templates)
-        ],
+        [each for each in signatures if any(one.name.rpartition(".")[0] in name for one in each.templates)],
     )
     return next((lessons[0].lesson for lessons in clues if len(lessons) == 1), "")
 
 
-def _is_lesson(signature: Signature, outline: Outline) -> bool:
-    """Whether a notebook that defines some of a lesson's names is work on that lesson."""
-    names = signature.names & outline.defined
-    if signature.names & outline.checked or outline.stamp == signature.lesson or outline.imports_kit:
-        return True
-    # From here on nothing says "treebook", and any course may have an `entropy` or the title "Entropy".
-    own = [statement for statement in outline.statements if names.intersection(statement.defines)]
-    has_little_else = 2 * sum(each.lines for each in own) >= sum(each.lines for each in outline.statements)
-    has_title = _title_key(signature.title) in outline.titles
-    our_headers = {statement.header for statement in own} & signature.headers
-    if has_title and names == signature.names:
-        return True
-    if len(names) > 1:
-        has_all_functions = len(signature.functions) > 1 and signature.functions <= names
-        return (
-            has_title
-            or has_all_functions
-            or has_little_else
-            or len(our_headers) >= 3
-            or 2 * len(names - signature.functions) > len(names)
+def _imported(notebook: Notebook, signatures: Sequence[Signature], path: str) -> list[Finding]:
+    """Find the imported notebook that this began as. Every week may have a problem1.ipynb with a question q1."""
+    *folders, name = path.split("/")
+    likeness = {
+        (each.lesson, one): (one.likeness(notebook.cells, name), each.lesson in folders, each.is_chosen)
+        for each in signatures
+        for one in each.templates
+    }
+    most = max(likeness.values(), default=None)
+    best = [pair for pair, value in likeness.items() if value == most and value[0] >= LEAST_LIKENESS]
+    if len(best) > 1:
+        names = " or ".join(f"{template.name} of {lesson}" for lesson, template in best)
+        raise NoLessonFound(
+            f"The file could be {names}. Leave all but one out of `lessons` in treebook.toml."
         )
-    has_telling_name = "_" in min(names) and (has_title or not outline.titles)
-    return has_little_else and (bool(our_headers) or has_telling_name)
+    return [
+        Finding(lesson, template.answered(notebook.cells), part=template.name) for lesson, template in best
+    ]
 
 
-def _weight(signature: Signature, outline: Outline) -> tuple[int, ...]:
-    """Rank a lesson in a notebook. What was handed out weighs most, so that pasted helpers do not win."""
-    checks = len(signature.names & outline.checked)
-    labels = (_title_key(signature.title) in outline.titles) + (signature.lesson in outline.begun)
-    is_stamped = outline.stamp == signature.lesson
-    is_recognisable = bool(signature.headers & {each.header for each in outline.statements})
-    is_done = is_recognisable and _is_done(signature, outline)
-    return (
+class Outline:
+    """What a notebook defines, checks and is called: all that recognising its lesson goes by."""
+
+    def __init__(self, notebook: Notebook) -> None:
+        code, prose = (
+            "\n".join(c.source for c in notebook.cells if c.kind == kind) for kind in ("code", "markdown")
+        )
+        calls = KIT_CALL.findall(code)
+        self.stamp = notebook.stamp
+        self.titles = set(map(_title_key, re.findall(r"\n# (.+)", f"\n{prose}")))
+        self.imports_kit = bool(re.search(r"\n(?:import|from) treebook\b", f"\n{code}"))
+        self.begun = {name for function, name in calls if function == "begin"}
+        self.checked = {name for function, name in calls if function == "check"}
+        self.statements = [each for cell in notebook.cells for each in _statements(cell)]
+        self.defined = {name for each in self.statements for name in each.defines}
+        self.answered = {name for each in self.statements if not each.is_stub for name in each.defines}
+
+    def has_title(self, lesson: Signature) -> bool:
+        return _title_key(lesson.title) in self.titles
+
+    def claims(self, lesson: Signature) -> bool:
+        return self.stamp == lesson.lesson or bool(lesson.names & self.checked)
+
+    def completes(self, lesson: Signature) -> bool:
+        answered = lesson.names & self.answered
+        return (lesson.functions or lesson.names) <= answered or 3 * len(answered) > 2 * len(lesson.names)
+
+    def holds(self, lesson: Signature) -> bool:
+        """Whether this is work on the lesson: it defines some of its names, and shows another sign of it."""
+        if not lesson.names:  # A lesson of questions alone has none to go by.
+            return lesson.lesson in (self.stamp, *self.begun)
+        names = lesson.names & self.defined
+        if not names or self.claims(lesson) or self.imports_kit:
+            return bool(names)
+        # From here on nothing says "treebook", and any course may have an `entropy` or the title "Entropy".
+        own = [each for each in self.statements if names.intersection(each.defines)]
+        has_little_else = 2 * sum(each.lines for each in own) >= sum(each.lines for each in self.statements)
+        has_title, headers = self.has_title(lesson), lesson.headers & {each.header for each in own}
+        if len(names) > 1:
+            has_all_functions = len(lesson.functions) > 1 and lesson.functions <= names
+            is_mostly_values = 2 * len(names - lesson.functions) > len(names)
+            return has_title or has_little_else or has_all_functions or len(headers) >= 3 or is_mostly_values
+        is_telling = bool(headers) or ("_" in min(names) and (has_title or not self.titles))
+        return (has_title and names == lesson.names) or (has_little_else and is_telling)
+
+    def weight(self, lesson: Signature) -> tuple[int, ...]:
+        """Rank a lesson. What was handed out weighs most, so that pasted helpers do not win."""
+        checks, is_stamped = len(lesson.names & self.checked), self.stamp == lesson.lesson
+        labels = self.has_title(lesson) + (lesson.lesson in self.begun) + bool(checks)
+        has_header = any(each.header in lesson.headers for each in self.statements)
+        is_done = has_header and self.completes(lesson)
+        answered = 0 if is_done else len(lesson.names & self.answered)
         # Metadata alone may be left over from another notebook.
-        labels + is_stamped + bool(checks) if labels or checks else 0,
-        checks,
-        is_recognisable,
-        is_stamped and is_recognisable,
-        is_done,
-        0 if is_done else len(signature.names & outline.answered),
-    )
+        return (
+            labels and labels + is_stamped,
+            checks,
+            has_header,
+            has_header and is_stamped,
+            is_done,
+            answered,
+        )
 
 
-def _is_done(signature: Signature, outline: Outline) -> bool:
-    answered = signature.names & outline.answered
-    return (signature.functions or signature.names) <= answered or 3 * len(answered) > 2 * len(
-        signature.names
-    )
-
-
-def _came_whole(signature: Signature, outline: Outline) -> bool:
-    """Whether its notebook was joined to this one, title, checks and all."""
-    return _title_key(signature.title) in outline.titles and bool(signature.names & outline.checked)
-
-
-def _foreign(outline: Outline, signatures: Sequence[Signature], cells: Sequence[Cell]) -> NoLessonFound:
-    for each in signatures:
-        if outline.stamp == each.lesson or each.names & outline.checked:
-            return NoLessonFound(
-                f"The file began as {each.lesson}, but defines none of its exercises.", each.lesson
-            )
-    is_otters = any("otter.Notebook(" in cell.source for cell in cells)
-    if not outline.stamp and (is_otters or any(cell.label for cell in cells)):
+def _why_none(notebook: Notebook, outline: Outline, signatures: Sequence[Signature]) -> NoLessonFound:
+    if stem := next((each.lesson for each in signatures if outline.claims(each)), ""):
+        return NoLessonFound(f"The file began as {stem}, but defines none of its exercises.", stem)
+    is_otters = any("otter.Notebook(" in cell.source for cell in notebook.cells)
+    if not notebook.stamp and (is_otters or any(cell.label for cell in notebook.cells)):
         tool, source = ("Otter", "master") if is_otters else ("nbgrader", "source notebook")
         return NoLessonFound(
             f"The file is an {tool} assignment that this course does not have. Bring in its {source} with "
@@ -257,67 +226,45 @@ def _foreign(outline: Outline, signatures: Sequence[Signature], cells: Sequence[
     return NoLessonFound(f"No lesson of this course was recognised in the file.{hint}")
 
 
-def _outline_of(notebook: Notebook) -> Outline:
-    outline = Outline(notebook.stamp)
-    for cell in notebook.cells:
-        if cell.kind == "markdown":
-            outline.titles.update(map(_title_key, re.findall(r"(?m)^# (.+)", cell.source)))
-        if cell.kind == "code":
-            outline.imports_kit |= bool(KIT_IMPORT.search(cell.source))
-            for function, name in KIT_CALL.findall(cell.source):
-                (outline.checked if function == "check" else outline.begun).add(name)
-        outline.statements += _statements(cell)
-    for statement in outline.statements:
-        outline.defined.update(statement.defines)
-        if not statement.is_stub:
-            outline.answered.update(statement.defines)
-    return outline
-
-
 def _title_key(title: str) -> str:
     return " ".join(re.findall(r"\w+", title.casefold()))
 
 
-def _statements(cell: Cell) -> tuple[StatementSummary, ...]:
-    """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
-    source = cell.source
-    if cell.kind != "code":
-        source = re.sub(r"\A#+ (?=def \w+\(|\w+ = )", "", source)
-        if not DEFINITION.search(source):
-            return ()
-    if (parsed := (_cached if len(source) < 4000 else _parsed)(source)) is not None:
-        return parsed
-    if cell.kind == "code" or cell.id.endswith("_answer") or source.startswith("def "):
-        names = tuple(function or value for function, value in DEFINITION.findall(source))
-        return (StatementSummary(names, source.count("\n") + 1),)
-    return ()
-
-
-def _parsed(source: str) -> tuple[StatementSummary, ...] | None:
-    """Return the statements, or None for what this Python cannot read."""
-    if len(source) > LONGEST_PARSED:
-        return None
-    if wrapped := WRAPPED.fullmatch(source):
-        source = wrapped[1].replace("\\n", "\n").replace("\\'", "'")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(dedent(re.sub(r"(?m)^[%!].*", "", source))).body
-        return tuple(_statement(node) for node in body if not isinstance(node, ast.Import | ast.ImportFrom))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+def _statements(cell: Cell) -> tuple[Statement, ...]:
+    read = _read_statements if len(cell.source) < LONGEST_CACHED else _read_statements.__wrapped__
+    return read(cell.source, cell.kind == "code", cell.id.endswith("_answer"))
 
 
 # Most cells are the same in every notebook of a class.
-_cached = lru_cache(maxsize=4096)(_parsed)
+@lru_cache(maxsize=4096)
+def _read_statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
+    """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
+    source = source if is_code else re.sub(r"\A#+ (?=def \w+\(|\w+ = )", "", source)
+    names = tuple(function or value for function, value in DEFINITION.findall(source))
+    if (is_code or names) and len(source) <= LONGEST_PARSED:
+        wrapped = WRAPPED.fullmatch(source)
+        code = wrapped[1].replace("\\n", "\n").replace("\\'", "'") if wrapped else source
+        with (
+            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            body = ast.parse(dedent(re.sub(r"(?m)^[%!].*", "", code))).body
+            return tuple(
+                _statement(node) for node in body if not isinstance(node, ast.Import | ast.ImportFrom)
+            )
+    # This Python cannot read it, so go by its looks.
+    is_meant_as_code = is_code or (names and (is_answer or source.startswith("def ")))
+    return (Statement(names, source.count("\n") + 1),) if is_meant_as_code else ()
 
 
-def _statement(node: ast.stmt) -> StatementSummary:
-    lines = (node.end_lineno or node.lineno) - node.lineno + 1
-    if isinstance(node, ast.FunctionDef):
-        header = f"{node.name}({', '.join(each.arg for each in node.args.args)})"
-        return StatementSummary((node.name,), lines, header, is_stub_statement(node))
-    if isinstance(node, ast.ClassDef):
-        return StatementSummary((node.name,), lines, is_stub=is_stub_statement(node))
+def _statement(node: ast.stmt) -> Statement:
     parts = ast.walk(node) if isinstance(node, ast.Assign | ast.AnnAssign) else ()
     names = tuple(each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
-    return StatementSummary(names, lines, is_stub=is_stub_statement(node))
+    header = ""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        names = (node.name,)
+    if isinstance(node, ast.FunctionDef):
+        header = f"{node.name}({', '.join(each.arg for each in node.args.args)})"
+    return Statement(
+        names, (node.end_lineno or node.lineno) - node.lineno + 1, header, is_stub_statement(node)
+    )

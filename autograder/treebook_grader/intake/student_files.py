@@ -1,21 +1,32 @@
-"""Look through what one student handed in, and say what each file is."""
+"""Look through what one student handed in: say what each file is, and which files their notebook may need."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path, PurePosixPath
+from functools import partial
+from pathlib import PurePosixPath
 
-from treebook_grader.intake.archives import DEEPEST_FOLDER, UnpackingLimit, is_zip, open_zip
-from treebook_grader.intake.entries import Entry, Unreadable, contents, is_kit
+from treebook_grader.intake.entries import DEEPEST_FOLDER, KIT_NAME, MEGABYTE, Allowance, Entry, Unreadable
 from treebook_grader.intake.lms_downloads import Upload
-from treebook_grader.intake.non_submissions import has_paperwork_name, may_be_work
-from treebook_grader.intake.notebooks import Notebook, other_format, parse, read_without_outputs
-from treebook_grader.intake.recognise import NoLessonFound, Signature, guess_lesson, recognise
+from treebook_grader.intake.notebooks import Notebook, other_format, parse, read_bounded, unrun_notebook
+from treebook_grader.intake.recognise import Finding, NoLessonFound, Signature, guess_lesson, recognise
 from treebook_grader.limits import Limits
 
 DEEPEST_ZIP = 3
+PAPERWORK_NAMES = {"index.html", "Makefile", "LICENSE", "README", "__zip_filename__", "nbgrader_config.py"}
+PAPERWORK_SUFFIXES = {
+    *(".md", ".txt", ".json", ".yml", ".yaml", ".toml", ".cfg", ".ini", ".lock", ".log", ".db", ".otter"),
+    *(".csv", ".tsv", ".xls", ".xlsx", ".pyc"),
+}
+ARCHIVE_SUFFIXES = {".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"}
 PRINTOUT_SUFFIXES = {".pdf", ".html", ".htm", ".docx"}
+# Any other file, such as a second notebook or a picture, comes along only if the work names it.
+OWN_FILE_SUFFIXES = {".py", ".csv", ".tsv", ".json", ".npy", ".npz", ".data", ".dat"}
+WORK_NAME = re.compile(r"(?i)\.(?:ipynb|py)(?:\.txt|\.json)?$")
+NOTEBOOK_START = re.compile(rb'[^{\w]{0,100}\{.*"(?:cells|nbformat|worksheets|kernelspec)"', re.DOTALL)
+SCRIPT_LINE = re.compile(rb"(?m)^(?:def \w+\(|from treebook |# %%|# In\[)")
 
 
 class FileKind(Enum):
@@ -23,31 +34,37 @@ class FileKind(Enum):
 
     LESSON = auto()
     BROKEN = auto()  # A notebook or an archive that cannot be read, and so may hide work.
-    FOREIGN = auto()
+    FOREIGN = auto()  # A sound notebook or script of no lesson.
     OTHER = auto()
     PAPERWORK = auto()
     KIT = auto()
 
 
-@dataclass(frozen=True)
-class CandidateFile:
-    """One of a student's files, with one lesson that it holds or else why it cannot be graded."""
+@dataclass(frozen=True, kw_only=True)
+class StudentFile(Finding):
+    """One of a student's files, with one lesson that it holds or else the `cause` why it cannot be graded."""
 
     upload: Upload
     entry: Entry
     kind: FileKind
-    # For any kind but LESSON, a guess.
-    lesson: str = ""
-    cause: str = ""
+    cause: str = "No notebook was handed in."
     notebook: Notebook | None = None
-    answered: int = 0
-    is_main: bool = True
-    # Which of an imported assignment's notebooks it is.
-    part: str = ""
 
     @property
     def may_be_work(self) -> bool:
         return self.kind not in (FileKind.PAPERWORK, FileKind.KIT)
+
+    @property
+    def is_script(self) -> bool:
+        """Whether it is a module or a program, in any language, with no sign of a lesson."""
+        if self.kind is FileKind.OTHER:
+            head = self.entry.head
+            return bool(head) and b"\0" not in head and not other_format(head) and not self.lesson
+        return self.kind is FileKind.FOREIGN and self.entry.suffix != ".ipynb" and not self.lesson
+
+    @property
+    def text(self) -> str:
+        return "\n".join(cell.source for cell in self.notebook.cells) if self.notebook else ""
 
     @property
     def place(self) -> PurePosixPath:
@@ -59,94 +76,129 @@ class CandidateFile:
         return PurePosixPath(*(each for each in folders if not each.lower().endswith(".zip")), name)
 
 
-@dataclass
-class Inspector:
-    """Walks a student's folders and zips, and reads each file that may be work."""
+def is_paperwork(entry: Entry) -> bool:
+    """Whether it is a README, a roster or a receipt, which loose in a class's folder is nobody's work."""
+    if entry.name in PAPERWORK_NAMES:
+        return not entry.is_folder
+    return entry.suffix in PAPERWORK_SUFFIXES and not _looks_like_work(entry)
 
-    signatures: Sequence[Signature]
-    limits: Limits
-    scratch: Path
-    # Keeps the student's archives open.
-    stack: ExitStack
 
-    def candidates(self, upload: Upload) -> list[CandidateFile]:
-        found = list(self._walk(upload, upload.entry, None, zips=0))
-        return found or [CandidateFile(upload, upload.entry, FileKind.PAPERWORK, cause="It holds no files.")]
+def _looks_like_work(entry: Entry) -> bool:
+    """Whether its name or its first bytes are those of a notebook or a script."""
+    head = entry.head.replace(b"\0", b"")  # Enough to see through UTF-16.
+    is_script = entry.suffix in ("", ".txt") and SCRIPT_LINE.search(head)
+    return bool(WORK_NAME.search(entry.name) or is_script or NOTEBOOK_START.match(head))
 
-    def _walk(
-        self, upload: Upload, entry: Entry, allowance: UnpackingLimit | None, zips: int
-    ) -> Iterator[CandidateFile]:
-        if is_kit(entry):
-            yield CandidateFile(
-                upload, entry, FileKind.KIT, cause="It is the course's own package, not a notebook."
-            )
-            return
-        if (
-            not entry.is_folder
-            and any(entry.name in each.files for each in self.signatures)
-            and entry.suffix not in (".ipynb", ".zip")
-        ):
-            yield CandidateFile(upload, entry, FileKind.PAPERWORK, cause="It came with the assignment.")
-            return
-        is_archive = is_zip(entry)
-        if not entry.is_folder and not is_archive:
-            yield from self._file(upload, entry)
-            return
-        try:
-            if zips + is_archive > DEEPEST_ZIP or entry.where.count("/") > DEEPEST_FOLDER:
+
+def student_files(upload: Upload, signatures: Sequence[Signature], limits: Limits) -> list[StudentFile]:
+    """Return at least one file: all in the upload's folders and zips, each once for every lesson in it."""
+    found = list(_walk(upload, upload.entry, signatures, limits))
+    return found or [StudentFile(upload=upload, entry=upload.entry, kind=FileKind.PAPERWORK)]
+
+
+def _walk(
+    upload: Upload,
+    entry: Entry,
+    signatures: Sequence[Signature],
+    limits: Limits,
+    allowance: Allowance | None = None,
+    zips: int = 0,
+) -> Iterator[StudentFile]:
+    file = partial(StudentFile, upload=upload, entry=entry)
+    came_with_assignment = entry.suffix not in ("", ".ipynb", ".zip") and any(
+        entry.name in each.files for each in signatures
+    )
+    data, notebook = b"", None
+
+    def guess() -> str:
+        return guess_lesson(entry.name, data.decode(errors="ignore"), signatures)
+
+    try:
+        if entry.is_kit:
+            yield file(kind=FileKind.KIT)
+        elif came_with_assignment or is_paperwork(entry):
+            yield file(kind=FileKind.PAPERWORK)
+        elif entry.is_folder or entry.is_zip:
+            zips += entry.is_zip
+            if zips > DEEPEST_ZIP or entry.where.count("/") > DEEPEST_FOLDER:
                 raise Unreadable("It lies too deep inside other zips or folders.")
-            if is_archive:
-                allowance = allowance or UnpackingLimit.of(entry, self.limits)
-                entry = open_zip(entry, self.limits, self.scratch, self.stack, allowance)
-            inside = contents(entry)
-        except Unreadable as error:
-            yield CandidateFile(upload, entry, FileKind.BROKEN, self._guess(entry), str(error))
-            return
-        for child in inside:
-            yield from self._walk(upload, child, allowance, zips + is_archive)
-
-    def _file(self, upload: Upload, entry: Entry) -> Iterator[CandidateFile]:
-        if not may_be_work(entry):
-            yield self._not_a_notebook(upload, entry)
-            return
-        data, notebook = b"", None
-        try:
-            data = read_without_outputs(entry, self.limits)
-            notebook = parse(data)
-            findings = recognise(notebook, self.signatures, entry.where or entry.name)
-        except NoLessonFound as error:
-            yield CandidateFile(
-                upload, entry, FileKind.FOREIGN, error.lesson or self._guess(entry), str(error), notebook
-            )
-        except Unreadable as error:
-            kind = FileKind.FOREIGN if entry.suffix == ".py" and not entry.size else FileKind.BROKEN
-            yield CandidateFile(upload, entry, kind, self._guess(entry, data), str(error))
+            allowance = allowance or (entry.allowance(limits) if entry.is_zip else None)
+            for child in entry.as_folder(limits, allowance).contents:
+                yield from _walk(upload, child, signatures, limits, allowance, zips)
+        elif entry.suffix == ".py" and not entry.size:
+            raise NoLessonFound("The file is empty.")
+        elif _looks_like_work(entry):
+            notebook = parse(data := read_bounded(entry, limits))
+            for each in recognise(notebook, signatures, entry.where):
+                yield file(kind=FileKind.LESSON, cause="", notebook=notebook, **vars(each))
         else:
-            for each in findings:
-                yield CandidateFile(
-                    upload,
-                    entry,
-                    FileKind.LESSON,
-                    each.lesson,
-                    "",
-                    notebook,
-                    each.answered,
-                    each.is_main,
-                    each.part,
-                )
+            raise Unreadable(other_format(entry.read(100)) or "The file is not a notebook.")
+    except NoLessonFound as error:
+        yield file(kind=FileKind.FOREIGN, lesson=error.lesson or guess(), cause=str(error), notebook=notebook)
+    except Unreadable as error:
+        if entry.is_folder or entry.is_zip or entry.suffix in ARCHIVE_SUFFIXES or _looks_like_work(entry):
+            yield file(kind=FileKind.BROKEN, lesson=guess(), cause=str(error))
+        else:
+            lesson = guess() if entry.suffix in PRINTOUT_SUFFIXES else ""
+            yield file(kind=FileKind.OTHER, lesson=lesson, cause=str(error))
 
-    def _not_a_notebook(self, upload: Upload, entry: Entry) -> CandidateFile:
-        try:
-            cause = other_format(entry.read(32)) or "The file is not a notebook."
-        except Unreadable as error:
-            cause = str(error)
-        if entry.suffix in (".zip", ".rar", ".7z", ".gz", ".tgz", ".tar"):
-            cause = cause if entry.size else "The file is empty."
-            return CandidateFile(upload, entry, FileKind.BROKEN, self._guess(entry), cause)
-        if has_paperwork_name(entry):
-            return CandidateFile(upload, entry, FileKind.PAPERWORK, cause=cause)
-        lesson = self._guess(entry) if entry.suffix in PRINTOUT_SUFFIXES else ""
-        return CandidateFile(upload, entry, FileKind.OTHER, lesson, cause)
 
-    def _guess(self, entry: Entry, data: bytes = b"") -> str:
-        return guess_lesson(entry.name, data.decode(errors="ignore"), self.signatures)
+def own_files(
+    chosen: StudentFile, others: Sequence[StudentFile], limits: Limits
+) -> dict[PurePosixPath, tuple[StudentFile, bytes]]:
+    """Return the modules, notebooks and data that come with a notebook, by path from its folder."""
+
+    def distance(file: StudentFile) -> tuple:
+        """Of the files that would have one path, the nearer counts, and then the later."""
+        upload, is_below = file.upload, file.place.is_relative_to(chosen.place.parent)
+        is_same = (upload is chosen.upload, upload.submitted_at == chosen.upload.submitted_at)
+        return *is_same, is_below, upload.order, -len(file.place.parts)
+
+    waiting: dict[PurePosixPath, StudentFile] = {}
+    others = [each for each in others if each.entry is not chosen.entry and not each.entry.is_folder]
+    for file in sorted(others, key=distance, reverse=True):
+        for path in _paths(file, chosen):
+            waiting.setdefault(path, file)
+    taken: dict[PurePosixPath, tuple[StudentFile, bytes]] = {}
+    room, text = limits.own_files_mb * MEGABYTE, chosen.text
+    while len(taken) < limits.own_files:
+        named = (path for path in waiting if is_named(path, text))
+        usual = (path for path in waiting if path.suffix.lower() in OWN_FILE_SUFFIXES)
+        if not (wanted := next(named, None) or next(usual, None)):
+            break
+        file = waiting.pop(wanted)
+        clashes = any(wanted.is_relative_to(path) or path.is_relative_to(wanted) for path in taken)
+        with suppress(Unreadable):
+            if not clashes and (content := _content(file, room)) is not None:
+                taken[wanted] = file, content
+                room -= len(content)
+                text += file.text
+    return taken
+
+
+def _paths(file: StudentFile, chosen: StudentFile) -> list[PurePosixPath]:
+    """Return the paths that the work may know a file by. One outside its folder is put below it."""
+    shared = next(folder for folder in chosen.place.parents if file.place.is_relative_to(folder))
+    path = file.place.relative_to(shared)
+    if not path.name or ".." in path.parts or KIT_NAME.fullmatch(path.parts[0].removesuffix(".py")):
+        return []
+    return [path.with_name(as_written(path.name)), path] if file.upload.serial else [path]
+
+
+def _content(file: StudentFile, room: float) -> bytes | None:
+    if file.notebook and not file.notebook.is_script:
+        content = unrun_notebook(file.notebook.cells)
+        return content if len(content) <= room else None
+    return file.entry.read() if file.entry.size <= room else None
+
+
+def as_written(name: str) -> str:
+    """Return a file's name without the number that Canvas and browsers add to one they have seen before."""
+    return re.sub(r"(?<=.)(?:-\d+| ?\(\d+\))(?=\.\w+$)", "", name)
+
+
+def is_named(path: PurePosixPath, text: str) -> bool:
+    """Whether the text of a notebook mentions the file."""
+    if path.suffix in (".py", ".ipynb"):
+        return path.stem in text and bool(re.search(rf"\b{re.escape(path.stem)}\b", text))
+    return path.name in text

@@ -5,7 +5,6 @@ from collections import defaultdict
 from datetime import datetime
 from functools import cache
 
-from babel import Locale
 from dateutil import parser
 
 LANGUAGES = "ar ca cs da de el es et fi fr he hr hu id it lt lv nb nl pl pt ro ru sk sl sv tr uk"
@@ -59,13 +58,13 @@ def _in_english(word: str) -> str:
 @cache
 def _calendar_words() -> dict[str, set[str]]:
     """Return each month's names with the English one, and each weekday's with nothing."""
+    from babel import Locale
+
     meanings = defaultdict(set)
     for locale in map(Locale, LANGUAGES.split()):
         for use in ("format", "stand-alone"):
-            for number, name in (
-                *locale.months[use]["wide"].items(),
-                *locale.months[use]["abbreviated"].items(),
-            ):
+            months = locale.months[use]
+            for number, name in (*months["wide"].items(), *months["abbreviated"].items()):
                 if words := WORD.findall(name.casefold()):
                     meanings[words[-1]].add(ENGLISH.MONTHS[number - 1][0])
             for name in locale.days[use]["wide"].values():

@@ -1,7 +1,7 @@
 """Who is enrolled, and which of them a download's student is."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -30,25 +30,18 @@ class Enrolment:
     name: str
     # One for each of the roster's columns of ids, and empty where the cell is.
     ids: tuple[str, ...]
-    # Where they stand in the roster's table, nearly always once.
-    rows: tuple[int, ...]
+    # The numbers of their rows in the roster's file, nearly always one.
+    rows: tuple[int, ...] = ()
     # The rest only Moodle's worksheet tells. `anonymous_name` is its word for "Participant".
     anonymous_name: str = ""
     group: str = ""
     submitted_at: str = ""
     late: bool | None = None
     is_draft: bool = False
+    is_locked: bool = False
 
     def __str__(self) -> str:
         return called(self.name, self.id)
-
-
-@dataclass(frozen=True)
-class Enrolled:
-    """Everyone on a roster. `lms` is empty for a plain list."""
-
-    lms: str
-    people: tuple[Enrolment, ...]
 
 
 @dataclass(frozen=True)
@@ -62,28 +55,33 @@ class Claim:
     held_id: str = ""
     why_nobody: str = "Nobody on the roster has this id or name."
 
+    @property
+    def is_certain(self) -> bool:
+        return len(self.people) == 1 and self.evidence > Evidence.NAME
 
-class RosterIndex:
-    """The roster, indexed in each way that a download may know a student."""
 
-    def __init__(self, roster: Enrolled) -> None:
-        self.roster = roster
+@dataclass
+class Enrolled:
+    """Everyone on a roster, indexed in each way that a download may know them. `lms` is empty for a plain list."""
+
+    lms: str
+    people: tuple[Enrolment, ...]
+
+    def __post_init__(self) -> None:
         self._by_own_id = self._index(lambda person: id_forms(person.id)[:1])
         self._by_exact_id = self._index(lambda person: person.ids)
         self._by_id = self._index(lambda person: (form for each in person.ids for form in id_forms(each)))
         self._by_name = self._index(lambda person: name_spellings(person.name))
         self._by_group = self._index(lambda person: [squash(person.group)])
-        self._name_words = {word for person in roster.people for word in name_words(person.name)}
+        self._name_words = {word for person in self.people for word in name_words(person.name)}
 
     def claims(self, source: Collection[Student]) -> dict[Student, Claim]:
         """Look up the students of one download, whose names may show where in them the id stands."""
         found = {student: self._by_ids(student) for student in source}
         held = {student: self._ids_in(label_of(student)) for student, claim in found.items() if claim is None}
-        places: dict[int, set[Enrolment]] = defaultdict(set)
-        for span, person in (each for hits in held.values() for each in hits):
-            for place in _places(span):
-                places[place].add(person)
-        usual = {place for place, people in places.items() if len(people) > max(1, len(source) / 2)}
+        pairs = {(place, each) for hits in held.values() for span, each in hits for place in span.places}
+        places = Counter(place for place, _ in pairs)
+        usual = {place for place, count in places.items() if count > max(1, len(source) / 2)}
         return {
             student: claim or self._by_label(label_of(student), held[student], usual)
             for student, claim in found.items()
@@ -91,7 +89,7 @@ class RosterIndex:
 
     def _by_ids(self, student: Student) -> Claim | None:
         ids = (student.id, *student.aliases)
-        if student.lms == self.roster.lms and student.lms in SHARE_AN_ID:
+        if student.lms == self.lms and student.lms in SHARE_AN_ID:
             return self._by_shared_id(student, ids)
         if student.lms == "brightspace":
             ids = ids[1:]  # Its own number is in no gradebook.
@@ -124,7 +122,7 @@ class RosterIndex:
 
     def _by_label(self, label: str, held: Sequence[tuple[Span, Enrolment]], usual: set[int]) -> Claim:
         """Match a name that is no id: by an id that plainly stands in it, or else as a person's name."""
-        plain = {each: span for span, each in held if usual & _places(span) or self._is_plain(span, each)}
+        plain = {each: span for span, each in held if usual & span.places or self._is_plain(span, each)}
         if not plain:
             return Claim(next(filter(None, map(self._by_name.get, name_forms(label))), ()), Evidence.NAME)
         # One student's id beside another's full name could be either's work.
@@ -150,7 +148,7 @@ class RosterIndex:
 
     def _index(self, keys: Callable[[Enrolment], Iterable[str]]) -> dict[str, tuple[Enrolment, ...]]:
         index = defaultdict(list)
-        for person in self.roster.people:
+        for person in self.people:
             for key in set(keys(person)) - {""}:
                 index[key].append(person)
         return {key: tuple(people) for key, people in index.items()}
@@ -159,11 +157,6 @@ class RosterIndex:
 def label_of(student: Student) -> str:
     """Return what the download calls them. A plain folder's first alias is its name without a lesson or a section."""
     return student.name or (student.aliases[0] if student.aliases and not student.lms else student.id)
-
-
-def _places(span: Span) -> set[int]:
-    """Return its place among the words, counted from each end."""
-    return {len(span.before), -1 - len(span.after)}
 
 
 def _may_be(student: Student, person: Enrolment) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 WORD = re.compile(r"[^\W_]+")
 # What may stand beside an id without making it somebody else's, as "marie" does with "ann".
@@ -11,8 +12,7 @@ VERSION_WORD = re.compile(
     r"(?i)(?:v|hw|homework|week|lab|lesson|assignment|copy|new|final|late|fixed|corrected|updated|revised"
     r"|again|resub\w*|redo|attempt|version)\d*|\d{1,2}"
 )
-MOST_WORDS = 24
-MOST_WORDS_IN_AN_ID = 7
+MOST_WORDS, MOST_WORDS_IN_AN_ID = 24, 7
 
 
 def normal_id(text: str) -> str:
@@ -50,27 +50,29 @@ def name_spellings(name: str) -> set[str]:
 
 @dataclass(frozen=True)
 class Span:
-    """Neighbouring words of a file's name, with the separators between them, and the words around them."""
+    """Neighbouring words of a file's name, with the separators between them."""
 
     text: str
-    before: tuple[str, ...]
-    after: tuple[str, ...]
+    # How many words stand before it and after it.
+    before: int
+    after: int
+    # Those of them that could make the file somebody else's.
+    rest: tuple[str, ...]
 
     @property
-    def rest(self) -> list[str]:
-        """The other words that could make the file somebody else's."""
-        return [word for word in (*self.before, *self.after) if not VERSION_WORD.fullmatch(word)]
+    def places(self) -> set[int]:
+        """Its place among the words, counted from each end."""
+        return {self.before, -1 - self.after}
 
     def is_within(self, other: "Span") -> bool:
-        return self != other and len(other.before) <= len(self.before) and len(other.after) <= len(self.after)
+        return self != other and other.before <= self.before and other.after <= self.after
 
 
 def spans(name: str) -> Iterator[Span]:
     """Yield each part of a name that could be an id, which may itself hold separators."""
-    found = list(WORD.finditer(name))[:MOST_WORDS]
-    words = tuple(each[0] for each in found)
-    for first in range(len(found)):
-        for last in range(first, min(len(found), first + MOST_WORDS_IN_AN_ID)):
-            text = name[found[first].start() : found[last].end()]
-            if not VERSION_WORD.fullmatch(text):
-                yield Span(text, words[:first], words[last + 1 :])
+    words = list(WORD.finditer(name))[:MOST_WORDS]
+    telling = {at: word[0] for at, word in enumerate(words) if not VERSION_WORD.fullmatch(word[0])}
+    for first, last in combinations_with_replacement(range(len(words)), 2):
+        if last - first < MOST_WORDS_IN_AN_ID and (first < last or first in telling):
+            rest = tuple(word for at, word in telling.items() if not first <= at <= last)
+            yield Span(name[words[first].start() : words[last].end()], first, len(words) - last - 1, rest)
