@@ -16,8 +16,10 @@ ADA = STUDENTS["canvas"][0]
 @pytest.fixture
 def members(tmp_path):
     def page(grade):
-        (tmp_path / "page.html").write_text(PAGE.format(grade.result.lesson), "utf-8")
-        return tmp_path / "page.html"
+        (path := tmp_path / f"{grade.result.lesson}.html").write_text(
+            PAGE.format(grade.result.lesson), "utf-8"
+        )
+        return path
 
     def write(grades):
         paths = write_feedback_zip(grades, page, tmp_path / "out")

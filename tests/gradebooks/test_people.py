@@ -3,8 +3,8 @@ import random
 import pytest
 
 from gradebooks.gradebook_samples import BRIGHTSPACE, CANVAS, EXPORTS, MOODLE, STUDENTS
-from treebook_grader.people.index import Evidence, People
-from treebook_grader.results import Receipt, Student
+from treebook_grader.people.index import People
+from treebook_grader.results import Student
 
 GROUPS = """\
 Identifier,Full name,Status,Group,Grade,Maximum Grade
@@ -38,7 +38,6 @@ def absent(people):
 def test_who_is_missing(roster_of, lms):
     people = people_of(STUDENTS[lms], roster=roster_of(EXPORTS[lms]))
     assert [(each.is_listed, each.is_absent) for each in people] == [(True, False)] * 2 + [(True, True)]
-    assert people.of(STUDENTS[lms][0]).evidence == (Evidence.NAME if lms == "brightspace" else Evidence.ID)
 
 
 @pytest.mark.parametrize("folder", ["0041", "41", "AQuill", "ada@example.edu", "ada", "４１"])
@@ -85,7 +84,7 @@ def test_a_download_shows_where_its_ids_stand(roster_of):
 @pytest.mark.parametrize("student", [Student("ada_quill"), Student("9", "quillada", "canvas")])
 def test_a_name_alone_is_unconfirmed(roster_of, student):
     person = people_of([student], roster=roster_of("id,name\ns1,Adá Quill\n")).of(student)
-    assert (person.enrolments[0].id, person.evidence, person.is_unconfirmed) == ("s1", Evidence.NAME, True)
+    assert (person.enrolments[0].id, person.is_unconfirmed) == ("s1", True)
 
 
 @pytest.mark.parametrize("name", ["Ada Quill", "Quill, Ada", "ada.quill", "AdaQuill", "aquill Ada Quill"])
@@ -126,7 +125,7 @@ def test_missing_students_go_by_the_same_kind_of_id_as_the_others(roster_of):
 def test_ids_in_one_row_of_the_roster_are_one_person_and_a_name_is_not_enough(roster_of):
     people = people_of(STUDENTS["canvas"][:1], ["aquill"], ["S0041", "Ada Quill"], roster=roster_of(CANVAS))
     assert places(people) == {"4101": ["4101"], "Ada Quill": []}
-    assert people.of(Student("S0041")) is people.find("AQUILL", Evidence.ALIAS) is people.find("4101")
+    assert people.of(Student("S0041")) is people.find("AQUILL", by_name=False) is people.find("4101")
 
 
 def test_one_system_has_one_id_for_a_student(roster_of):
@@ -154,11 +153,10 @@ def test_ids_that_differ_only_in_case_have_keys_of_their_own():
     assert people_of(["ann"]).find("ann").keys[0] == other.keys[0]
 
 
-def test_a_match_says_what_it_rests_on(roster_of):
+def test_a_caller_says_whether_a_name_will_do(roster_of):
     people = people_of(STUDENTS["canvas"], roster=roster_of(CANVAS))
-    found = [people.match(text).evidence for text in ("4101", "aquill", "Ada Quill")]
-    assert found == [Evidence.ID, Evidence.ALIAS, Evidence.NAME]
-    assert people.find("Ada Quill", Evidence.ALIAS) is None and people.match("nobody") is None
+    assert [people.find(text).id for text in ("4101", "aquill", "Ada Quill")] == ["4101"] * 3
+    assert people.find("Ada Quill", by_name=False) is None and people.find("nobody") is None
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -207,14 +205,14 @@ def test_a_moodle_group_is_a_person_with_members(roster_of):
         ("Submitted for grading - Graded - Extension granted until: 7 March 2030", False, False),
     ],
 )
-def test_a_worksheet_completes_a_receipt_in_any_language(roster_of, status, is_draft, late):
+def test_a_worksheet_tells_drafts_and_lateness_in_any_language(roster_of, status, is_draft, late):
     ada = STUDENTS["moodle"][0]
     people = people_of(
         [ada], roster=roster_of(MOODLE.replace("Submitted for grading - 2 hours late", status))
     )
-    receipt = people.complete(Receipt(ada))
-    assert (bool(people.of(ada).draft), receipt.late) == (is_draft, late)
-    assert receipt.submitted_at == "2030-03-04T21:15:00"
+    [listed] = people.of(ada).enrolments
+    assert (bool(people.of(ada).draft), listed.late) == (is_draft, late)
+    assert listed.submitted_at == "2030-03-04T21:15:00"
 
 
 def test_an_anonymous_moodle_download_matches_once_names_are_revealed(roster_of):

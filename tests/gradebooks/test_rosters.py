@@ -14,7 +14,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.gradebooks.tables import number
 from treebook_grader.people.index import People
-from treebook_grader.results import Receipt, Student
+from treebook_grader.results import Student
 
 IDS = {
     "canvas": ["4101", "4102", "4103"],
@@ -106,8 +106,8 @@ def test_a_moodle_worksheet_in_any_language(upload_for, roster_of, titles, parti
     rows = [titles.split("|"), [*row, when, "-", "stale"]]
     export = as_text(rows if workflow else [each[:7] + each[8:] for each in rows])
     group = Student("12", "Reiher", "moodle")
-    receipt = People([[group]], roster_of(export)).complete(Receipt(group))
-    assert (receipt.group, receipt.submitted_at, receipt.late) == ("Reiher", "2030-03-04T21:15:00", False)
+    [ada] = People([[group]], roster_of(export)).of(group).enrolments
+    assert (ada.group, ada.submitted_at, ada.late) == ("Reiher", "2030-03-04T21:15:00", False)
     written = list(csv.reader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines()))
     assert written[1] == [*row[:4], "7,50", "10,00", "Ja", when, "-"]
 
@@ -139,8 +139,9 @@ def test_a_translated_worksheet_with_moved_columns_is_refused_or_read_right(rost
         except UserError as error:
             assert "were moved" in str(error)
         else:
-            # Where no title tells, the upload lacks the grade's column, and Moodle refuses it.
-            assert [each.title for each in roster.format.columns] == [rows[0][5]] or language == "ja", order
+            # If another column is taken for the grade's, the upload lacks that, and Moodle refuses it.
+            [column] = roster.format.columns
+            assert column.title == rows[0][5] or order.index(5) not in roster.format.repeated, order
             assert [each.submitted_at for each in roster.people] == ["2030-03-04T21:15:00"] * 2, order
 
 
@@ -152,7 +153,7 @@ def test_an_english_worksheet_with_its_columns_in_any_order(upload_for, roster_o
         export = as_text([[row[at] for at in order] for row in rows])
         roster = roster_of(export)
         assert [str(person) for person in roster.people] == ["Ada Quill (7301)", "Bo Fenn (7302)"]
-        assert People([[group]], roster).complete(Receipt(group)).submitted_at == "2030-03-04T21:15:00"
+        assert roster.people[0].submitted_at == "2030-03-04T21:15:00"
         written = list(
             csv.DictReader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines())
         )

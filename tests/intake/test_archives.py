@@ -39,7 +39,7 @@ CASES = [pytest.param(archive, cause, id=cause) for cause, archives in UNSAFE.it
 def test_an_unsafe_download_is_refused(tmp_path, collect_paths, archive, cause):
     with pytest.raises(UserError, match=cause):
         collect_paths(write(tmp_path, {"download.zip": archive}) / "download.zip", **SMALL)
-    assert not list((tmp_path / "scratch").iterdir())
+    assert [each.name for each in tmp_path.rglob("*")] == ["download.zip"]
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intake.intake_samples import alone, answered_in, cells, document, notebook, problem_of, saved
-from treebook_grader.intake.notebooks import parse
-from treebook_grader.intake.outputs import without_outputs
+from treebook_grader.intake.notebooks import parse, without_outputs
 from treebook_grader.work import Cell
 
 CLEAN = tuple(Cell(*cell) for cell in cells())

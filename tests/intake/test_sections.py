@@ -62,14 +62,40 @@ def test_an_instructors_own_folders_are_not_students(from_folder):
     assert summary(from_folder(files, known=["ann"])) == [("ann", ENTROPY, "spring/ann/a.ipynb")]
 
 
-def test_any_other_file_goes_to_a_person(from_folder):
-    files = {
-        "treebook.toml": "",
-        "make_plots.py": "print(1)",
-        "syllabus.pdf": "%PDF-1.7",
-        "ann.ipynb": notebook(),
-    }
-    assert owners(from_folder(files)) == "ann make_plots? syllabus?"
+@pytest.mark.parametrize(
+    "strays",
+    [
+        {"make_plots.py": "print(1)"},
+        {"__init__.py": ""},
+        {"unfinished.py": "def rename(:"},
+        {"unzip_all.sh": "#!/bin/sh\nunzip a.zip"},
+        {"curve.R": "hist(marks)"},
+        {"fetch": "#!/usr/bin/env python\ndef main():\n    pass"},
+        {"tools/rename.py": "import os", "tools/README.md": ""},
+    ],
+    ids=min,
+)
+@pytest.mark.parametrize("known", [(), ["ann"]])
+def test_a_stray_script_is_named_and_gets_no_row(handed_in, notes, strays, known):
+    assert owners(handed_in(strays | {"ann.ipynb": notebook()}, known=known)) == "ann"
+    assert len(notes) == 1 and min(strays).partition("/")[0] in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("bo.py", "print(1)", "bo?"),
+        ("hw_bo_final.py", "print(1)", "hw_bo_final?"),
+        ("cy.py", "def entropy(probabilities):\n    return 1", "cy"),
+        ("cy_01_entropy.py", "print(1)", "cy_01_entropy?"),
+        ("cy.pdf", "%PDF-1.7", "cy?"),
+        ("cy.ipynb", "print(1)", "cy?"),
+        ("cy_43_880_tools.py", "print(1)", "43?"),
+    ],
+)
+def test_what_may_be_a_students_gets_a_row(from_folder, notes, name, content, expected):
+    submissions = from_folder({name: content, "zoe.ipynb": notebook()}, known=["bo", "zoe"])
+    assert (owners(submissions), notes) == (f"{expected} zoe", [])
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,8 @@ class Header:
         names = self.names or [at for at in identity[:1] if "@" not in "".join(self._values(at))]
         found = [at for at in self._id_columns() if at in identity and at not in names]
         ids = list(dict.fromkeys([sheet["identifier"], *self.ids, *found]))
-        return Format("moodle", ids, names, columns, [*ids, *names, *sheet.values()], sheet)
+        repeated = [*ids, *names, *(at for key, at in sheet.items() if key != "group")]
+        return Format("moodle", ids, names, columns, repeated, sheet)
 
     def _blackboard(self) -> Format | None:
         numbered = [at for at, title in enumerate(self.titles) if re.search(r"\] ?\|\d+$", narrow(title))]

@@ -23,6 +23,7 @@ TITLES = ("identifier", "status", "group", "grade", "maximumgrade", CHANGEABLE, 
 PARTICIPANT = re.compile(r"(\D+)(\d+)")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 TIME = re.compile(r"'?-|(?=.*\d[:.h]\d\d).*\d[-/.]\d.*|.*\d{4}.*")
+CLOCK = re.compile(r"^'?-$|\d:\d\d")
 # From the grade to the first time, in the letters of `_sort_of`.
 ORDER = re.compile(r"(?<=..)(?:[NM]M|.S)W{1,2}T")
 STATUS_TITLE = re.compile(
@@ -37,26 +38,31 @@ def worksheet_of(header: Row, keys: Row, below: Sequence[Row]) -> Worksheet:
     if {"identifier", "grade"} <= set(keys):
         return {title: keys.index(title) for title in TITLES if title in keys}
     rows = [row for row in below if PARTICIPANT.fullmatch(row[0].strip())]
-    if not rows or 2 * len(rows) < len(below) or PARTICIPANT.fullmatch(header[0]):
-        return {}
+    sheet = _in_moodles_order(header, keys, rows) if rows and 2 * len(rows) >= len(below) else {}
+    # "Last modified (submission)" and "Last modified (grade)" mark a worksheet in any language.
+    stems = {at: stem for at, title in enumerate(header) for stem in re.findall(r"^(.+)\(", narrow(title))}
+    stems = {at: stem for at, stem in stems.items() if any(CLOCK.search(row[at]) for row in below)}
+    twins = [at for at, stem in stems.items() if list(stems.values()).count(stem) == 2]
+    if twins and twins != [sheet.get(SUBMITTED_AT), sheet.get(GRADED_AT)]:
+        raise UserError("The roster is a Moodle worksheet whose columns were moved. Download it again.")
+    return sheet
+
+
+def _in_moodles_order(header: Row, keys: Row, rows: Sequence[Row]) -> Worksheet:
     columns = [[narrow(cell).strip() for cell in column] for column in zip(*rows, strict=True)]
     sorts = "".join(map(_sort_of, columns))
-    if not (found := ORDER.search(sorts)):
+    if PARTICIPANT.fullmatch(header[0]) or not (found := ORDER.search(sorts)):
         return {}
-    grade, first_time = found.start(), found.end() - 1
+    grade, sent = found.start(), found.end() - 1
     # Online text and comments may be nothing but dashes too, but their titles are unlike the first time's.
-    times = [at for at in range(found.end(), len(sorts)) if sorts[at] == "T"]
-    graded_at = max(times or [first_time], key=lambda at: len(set(keys[at]) & set(keys[first_time])))
-    # Work that has no grade has no time of one. Taking that for the time of submission would make work late.
-    if any(not row[grade].strip() and len(row[first_time]) < 3 < len(row[graded_at]) for row in rows) or (
-        keys[grade] in keys[first_time] and keys[grade] not in keys[graded_at]
-    ):
-        raise UserError("The roster is a Moodle worksheet whose columns were moved. Download it again.")
+    times = [at for at in range(sent + 1, len(sorts)) if sorts[at] == "T"]
+    graded = max(times or [sent], key=lambda at: len(set(keys[at]) & set(keys[sent])))
+    # Work that has no grade has no time of one, unless the two times have changed places.
+    if any(not row[grade] and len(row[sent]) < 3 < len(row[graded]) for row in rows):
+        return {}
     status = _status(header, columns[:grade])
     sheet = {"identifier": 0, "status": status, "grade": grade, "maximumgrade": grade + 1}
-    sheet |= {CHANGEABLE: first_time - 1, GRADED_AT: graded_at} | (
-        {SUBMITTED_AT: first_time} if times else {}
-    )
+    sheet |= {CHANGEABLE: sent - 1, GRADED_AT: graded} | ({SUBMITTED_AT: sent} if times else {})
     return sheet | ({"group": status + 1} if status + 1 < grade else {})
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from treebook_grader.imported.assignment import Question
-from treebook_grader.intake.own_files import unrun_notebook
+from treebook_grader.intake.notebooks import unrun_notebook
 from treebook_grader.lessons.imported import ImportedLesson
 from treebook_grader.running.cell_runner import CellResult, CellRunner, CellStep
 from treebook_grader.running.runner import Runner
