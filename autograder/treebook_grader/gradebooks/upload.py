@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import Final
 
 from treebook_grader.errors import UserError
 from treebook_grader.files import replacing
@@ -174,7 +175,7 @@ class FilledGradebook:
         encoding = (
             "utf-16" if delimiter == "\t" else "utf-8-sig" if roster.table.has_byte_order_mark else "utf-8"
         )
-        quoting = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
+        quoting: Final = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
         with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
             writer = csv.writer(stream, delimiter=delimiter, quoting=quoting)
             writer.writerows([titles.values(), *([row[at] for at in titles] for row in body)])

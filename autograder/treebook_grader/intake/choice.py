@@ -47,7 +47,7 @@ class Choice:
 def attempts(files: Sequence[StudentFile]) -> Iterator[list[StudentFile]]:
     """Group one student's files by their times. Canvas gives none, so there a repeated name starts the next."""
     groups = defaultdict(list)
-    repeats, uploads = 0, {}
+    repeats, uploads = 0, dict[str, object]()
     for file in sorted(files, key=lambda each: each.upload.serial):
         name = as_written(file.upload.own_name or "")
         is_numbered_work = file.upload.serial and file.kind in (FileKind.LESSON, FileKind.BROKEN)

@@ -60,7 +60,7 @@ class Entry:
     kind: int = stat.S_IFDIR
     size: int = 0
     packed_size: int = 0
-    opener: Callable[[], IO[bytes]] | None = None
+    opener: Callable[[], IO] | None = None
     path: Path | None = None
     ignored: frozenset[Path] = frozenset()
 
