@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from treebook_grader.cli import main
 from treebook_grader.files import write
-from treebook_grader.outside.otter_route.assignment import Assignment
-from treebook_grader.outside.otter_route.grading import reports
+from treebook_grader.lessons.loading import copied_course
+from treebook_grader.outside.otter_route.grading import ASSIGNMENT, COURSE, Assignment, reports
 from treebook_grader.running.runner import Runner
 
 # Importing Otter takes seconds, so one process runs its command line for several students.
@@ -44,8 +44,8 @@ def through_otter(folder, submissions, stem, really):
     """
     autograder, source = build(folder, stem), folder / "source"
     shutil.unpack_archive(autograder, source)
-    assignment = Assignment.read(source)
-    course, commands, results = assignment.course_in(source), [], {}
+    assignment = Assignment.model_validate_json((source / ASSIGNMENT).read_bytes())
+    course, commands, results = copied_course(source / COURSE, assignment.settings), [], {}
     with Runner(assignment.settings.limits) as runner:
         for student in sorted(each for each in submissions.iterdir() if any(each.glob(f"*{stem}*"))):
             place = folder / "students" / student.name

@@ -57,8 +57,8 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
 def write_members(
     target: Path | IO[bytes], members: Iterable[tuple[str, bytes]], executable: Container[str] = ()
 ) -> None:
-    """Write a zip. Every entry is dated 1980, so that the same members give the same bytes."""
-    with zipfile.ZipFile(target, "w") as archive:
+    """Write a zip, or add to one. Every entry is dated 1980, so that the same members give the same bytes."""
+    with zipfile.ZipFile(target, "a") as archive:
         for name, content in members:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the modes count wherever the zip was made.

@@ -73,7 +73,7 @@ def week(tmp_path_factory):
     nbformat.write(own_assignment(), course.root / "source" / "ps1" / "one.ipynb")
     (course.root / "nbgrader_config.py").write_text(OWN_CONFIG)
     course.release()
-    course.run("generate_assignment", "ps1")
+    course.run("generate_assignment", "*", "--force")
     course.run("db", "assignment", "add", STEM, "--duedate", "2099-01-01 00:00:00 UTC")
     course.submit("renamed", {"mine.ipynb": json.dumps(completed(STEM, {"entropy": WRONG})).encode()})
     course.run("collect", STEM)

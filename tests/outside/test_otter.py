@@ -81,6 +81,27 @@ def test_the_zip_is_complete_pinned_and_small(autograder):
     assert {name.split("/")[1] for name in readable} == {"treebook", "treebook_data"}
 
 
+def test_the_zip_has_what_otters_generator_makes_of_the_same_files(autograder, tmp_path, monkeypatch):
+    from otter import generate
+
+    shutil.unpack_archive(autograder, ours := tmp_path / "ours")
+    for name in ("requirements.txt", "otter_config.json"):
+        shutil.copy(ours / name, tmp_path)
+    shutil.copytree(ours / "files", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    files = [path.name for path in (ours / "files").iterdir()]
+    generate.main(overwrite_requirements=True, python_version=sysconfig.get_python_version(), files=files)
+    with zipfile.ZipFile("autograder.zip") as archive:
+        theirs = {name: archive.read(name) for name in archive.namelist()}
+    environment = yaml.safe_load(theirs.pop("environment.yml"))
+    environment["dependencies"].remove("jupyter_server")
+    assert environment == yaml.safe_load((ours / "environment.yml").read_bytes())
+    differing = {
+        name for name in theirs.keys() - {"run_otter.py"} if theirs[name] != (ours / name).read_bytes()
+    }
+    assert differing == {"setup.sh", "run_autograder"}
+
+
 class Touches:
     def __init__(self, path):
         self.path = path

@@ -1,19 +1,17 @@
 """What results.json says, and to whom."""
 
 import json
-from importlib.metadata import PackageNotFoundError
+import zipfile
 
 import pytest
 
 from classroom import hand_in, with_cells
 from course_cases import COURSE, completed, key
-from otter_route import scores_in, zipped
+from otter_route import build, scores_in, zipped
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.limits import Limits
-from treebook_grader.outside.otter_route import container, pins
-from treebook_grader.outside.otter_route.assignment import Assignment
-from treebook_grader.outside.otter_route.contents import packages
-from treebook_grader.outside.otter_route.grading import reports
+from treebook_grader.outside.otter_route import grading, packing
+from treebook_grader.outside.otter_route.grading import Assignment, reports
 from treebook_grader.outside.otter_route.report import NOT_GRADED
 from treebook_grader.running.runner import Runner, can_sandbox
 from treebook_grader.settings import Settings
@@ -35,7 +33,7 @@ def grade(tmp_path_factory):
         return list(reports(assignment, COURSE, folder, runner))[-1]
 
     assignment = Assignment(lesson=STEM, settings=Settings(), signatures=signatures(COURSE))
-    limits = container.fitted(Limits(), container.DEFAULT_MB)
+    limits = Limits(memory_mb=268)
     with Runner(limits, "sandbox" if can_sandbox() else "none") as runner:
         yield grade
 
@@ -112,27 +110,21 @@ def test_points_lost_to_the_containers_memory_are_held(grade):
     assert report["output"].startswith(NOT_GRADED) and "268 MB" in for_staff(report)
 
 
-def test_limits_fit_the_container(tmp_path, monkeypatch):
-    limit = tmp_path / "memory.max"
-    monkeypatch.setattr(container, "_LIMIT_FILES", [tmp_path / "absent", limit])
-    for text, expected in [("max", 768), (str(2**63 - 4096), 768), (str(2048 << 20), 2048)]:
-        limit.write_text(f"{text}\n")
-        assert container.memory_mb() == expected
-    assert container.fitted(Limits(), 768).memory_mb == 768 - container.RESERVED_MB
-    assert container.fitted(Limits(), 2048) == Limits()
-    assert container.deadline_seconds(Limits()) < container.timeout_seconds(Limits()) == 600
+@pytest.mark.parametrize(
+    ("stated", "limit"), [("max", 268), (2**63 - 4096, 268), (1024 << 20, 524), (2 << 30, 1024)]
+)
+def test_the_memory_limit_fits_the_container(stated, limit, tmp_path, monkeypatch):
+    (tmp_path / "memory.max").write_text(f"{stated}\n")
+    monkeypatch.setattr(grading, "MEMORY_FILES", [tmp_path / "absent", tmp_path / "memory.max"])
+    assert grading.fitted(Limits()) == Limits(memory_mb=limit)
 
 
 def test_a_zip_made_on_a_mac_still_asks_for_the_linux_libraries(monkeypatch):
-    installed = pins.version
-
-    def version(name):
-        if name == "pyseccomp":
-            raise PackageNotFoundError(name)
-        return installed(name)
-
-    monkeypatch.setattr(pins, "version", version)
-    assert any(line.startswith("pyseccomp>=") for line in pins.pinned_requirements())
+    installed = packing._installed
+    monkeypatch.setattr(
+        packing, "_installed", lambda name: installed(name.replace("pyseccomp", "not-installed"))
+    )
+    assert any(line.startswith("pyseccomp>=") for line in packing.pinned_requirements())
 
 
 def test_work_in_doubt_is_held_with_its_cause_and_the_students_own_files_are_used(grade):
@@ -154,8 +146,11 @@ def test_a_doubt_does_not_give_away_a_hidden_outcome(grade):
     assert before_publication(bad) == before_publication(grade(completed(STEM)))
 
 
-def test_a_zip_holds_no_other_lessons_answers_tests_or_checks():
-    names = packages(COURSE, STEM)
+def test_a_zip_holds_no_other_lessons_answers_tests_or_checks(tmp_path):
+    names, forest = (
+        zipfile.ZipFile(build(tmp_path, stem)).namelist() for stem in (STEM, "09_forest_regression")
+    )
+    assert len(set(names)) == len(names)
     lessons = {name.split("/")[2] for name in names if name.startswith("staff/treebook_solutions/")}
     assert {name for name in lessons if not name.endswith(".py")} == {"entropy"}
     assert {name.split("/")[3] for name in names if "/treebook/lessons/" in name} == {
@@ -163,7 +158,6 @@ def test_a_zip_holds_no_other_lessons_answers_tests_or_checks():
         "entropy",
     }
     assert not [name for name in names if "forest" in name or "/study/" in name]
-    forest = packages(COURSE, "09_forest_regression")
     assert {"staff/treebook_solutions/forest_cases.py", "kit/treebook/forest_checks.py"} <= set(forest)
 
 

@@ -1,13 +1,11 @@
 """On both routes a student learns why their file could not be read, and only staff why a score is in doubt."""
 
-import nbformat
 import pytest
 
 from course_cases import key
 from treebook.verdict import Verdict
-from treebook_grader.outside.nbgrader_route.sheet import for_student, marking_sheet
-from treebook_grader.outside.otter_route.preview import Preview
-from treebook_grader.outside.otter_route.report import report
+from treebook_grader.outside.nbgrader_route.feedback import for_student, marking_sheet
+from treebook_grader.outside.otter_route.report import Report
 from treebook_grader.results import ExerciseResult, LessonResult
 
 STEM, REASON = "01_entropy", "It may be borrowed"
@@ -15,14 +13,14 @@ DOUBTED = (ExerciseResult("entropy", 0, 4, doubt=REASON),)
 
 
 def on_gradescope(result):
-    whole = report(result, Preview((), {"entropy": Verdict()}))
+    whole = Report(key(STEM).lesson, verdicts={"entropy": Verdict()}).of(result)
     shown = [test for test in whole["tests"] if test["visibility"] != "hidden"]
     return str(whole["tests"]), str([whole["output"], shown])
 
 
 def in_nbgrader(result):
-    sheet = nbformat.from_dict(marking_sheet(key(STEM), result, (), ()))
-    return str(sheet), str(for_student(sheet, ""))
+    sheet = marking_sheet(key(STEM), result, (), ())
+    return str(sheet), str(for_student(sheet))
 
 
 @pytest.mark.parametrize("route", [on_gradescope, in_nbgrader])

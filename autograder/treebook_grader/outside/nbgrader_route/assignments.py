@@ -1,23 +1,18 @@
-"""Telling our courses and assignments from nbgrader's others."""
+"""Telling our courses and assignments from nbgrader's others. Every `treebook grade` asks, so this imports little."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from treebook_grader.errors import UserError
 
-if TYPE_CHECKING:
-    from treebook_grader.lessons.loading import Course
-
 CONFIG = "nbgrader_config.py"
-SETTINGS = "treebook.toml"
 HOOK_MODULE = "treebook_grader.outside.nbgrader_route.hook"
 
 
-@dataclass(frozen=True)
-class Assignment:
+class LessonAssignment(NamedTuple):
     """An nbgrader assignment that is a lesson. Its folder and notebook may have been renamed."""
 
     name: str
@@ -25,34 +20,22 @@ class Assignment:
     lesson: str
 
 
-def our_assignment(coursedir: Any, name: str) -> Assignment | None:
+def our_assignment(coursedir: Any, name: str) -> LessonAssignment | None:
     """Return the assignment if it is a lesson. The source notebook decides, never what was handed in."""
-    for path in sorted(Path(coursedir.format_path(coursedir.source_directory, ".", name)).glob("*.ipynb")):
-        try:
-            return Assignment(
+    for path in sorted(source_folder(coursedir, name).glob("*.ipynb")):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            return LessonAssignment(
                 name, path.stem, json.loads(path.read_bytes())["metadata"]["treebook"]["lesson"]
             )
-        except (OSError, ValueError, LookupError, TypeError):
-            continue
     return None
 
 
+def source_folder(coursedir: Any, name: str) -> Path:
+    return Path(coursedir.format_path(coursedir.source_directory, ".", name))
+
+
 def settings_path(course: Path) -> Path:
-    return course / SETTINGS
-
-
-def lessons_of(course: Path, assignments: Iterable[Assignment]) -> "Course":
-    # Every nbgrader command imports this module, and most have no need of pandas.
-    from treebook_grader.lessons.loading import load_course
-
-    path = settings_path(course)
-    if not path.is_file():
-        raise UserError(f"{path} is missing. Put it back, or run `treebook nbgrader` on this course again.")
-    lessons = load_course(path)
-    for each in assignments:
-        if each.lesson not in lessons.stems:
-            raise UserError(f"The assignment {each.name} is {each.lesson}, which {path} does not list.")
-    return lessons
+    return course / "treebook.toml"
 
 
 def is_our_course(folder: Path) -> bool:
@@ -60,7 +43,7 @@ def is_our_course(folder: Path) -> bool:
 
 
 def course_among(paths: Iterable[Path]) -> Path | None:
-    """The course that a path given to `treebook grade` is, or is the folder of submissions of."""
+    """Return the course that a path given to `treebook grade` is, or is the folder of submissions of."""
     places = [path.resolve() for path in paths if path.is_dir()]
     courses = {folder for place in places for folder in (place, place.parent) if is_our_course(folder)}
     if len(courses) > 1:

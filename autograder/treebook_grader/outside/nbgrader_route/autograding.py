@@ -3,95 +3,81 @@
 import glob
 import json
 import re
-import shutil
 from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from nbformat import from_dict
-from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, NbGraderException
 from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Bool
 
+from treebook_grader.batch.jobs import Conditions, Grader, Job
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
-from treebook_grader.outside.nbgrader_route.assignments import Assignment, lessons_of, our_assignment
-from treebook_grader.outside.nbgrader_route.recording import record, set_points, submission
-from treebook_grader.outside.nbgrader_route.sheet import marking_sheet
+from treebook_grader.intake.collect import find_work
+from treebook_grader.lessons.answer_key import AnswerKey
+from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment, our_assignment
+from treebook_grader.outside.nbgrader_route.converter import LessonConverter
+from treebook_grader.outside.nbgrader_route.feedback import marking_sheet
+from treebook_grader.outside.nbgrader_route.gradebook import record, set_points
+from treebook_grader.policy.own_numbers_in_class import ClassNumbers
+from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
+from treebook_grader.running.runner import CannotConfine
+from treebook_grader.work import Work
 
-if TYPE_CHECKING:
-    from treebook_grader.lessons.answer_key import AnswerKey
-    from treebook_grader.lessons.loading import Course
-
-_UNCONFINED = "--TreebookAutograde.unconfined=True"
 # What release_feedback needs. The student's other files stay behind, since formgrader would serve them.
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+_RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
 
-class TreebookAutograde(Autograde):
-    unconfined = Bool(False, help="Run lessons with your own rights. Only for code you trust.").tag(
-        config=True
-    )
+class TreebookAutograde(LessonConverter, Autograde):
+    unconfined = Bool(False, help="Run lessons with your own rights. Only for code you trust.", config=True)
 
     def init_notebooks(self) -> None:
         """Find the submissions. A lesson's folder is graded whatever the files in it are called."""
-        self._ours: dict[str, Assignment] = {}
-        folders = {}
         pattern = self._format_source("(?P<assignment>.*)", "(?P<student>.*)", escape=True)
-        known: dict[str, Assignment | None] = {}
-        for folder in glob.glob(self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)):  # noqa: PTH207
-            if (match := re.fullmatch(pattern, folder)) and Path(folder).is_dir():
-                name = match["assignment"]
-                if name not in known:
-                    known[name] = our_assignment(self.coursedir, name)
-                if ours := known[name]:
-                    self._ours[name] = ours
-                    folders[folder] = [str(Path(folder, f"{ours.notebook}.ipynb"))]
+        places = glob.glob(self._format_source(self.coursedir.assignment_id, self.coursedir.student_id))  # noqa: PTH207
+        matches, lesson_of = filter(None, map(partial(re.fullmatch, pattern), places)), cache(our_assignment)
+        found = {
+            match[0]: lesson_of(self.coursedir, match["assignment"])
+            for match in matches
+            if Path(match[0]).is_dir()
+        }
         self.assignments = {}
-        if not folders or None in known.values():
+        if not (found and all(found.values())):
             super().init_notebooks()
-        self.assignments.update(folders)
+        self.assignments |= {
+            folder: [str(Path(folder, f"{ours.notebook}.ipynb"))] for folder, ours in found.items() if ours
+        }
 
-    def convert_notebooks(self) -> None:
-        if not self._ours:
-            super().convert_notebooks()
-            return
-        from treebook_grader.batch.jobs import Conditions, Grader
-        from treebook_grader.running.runner import CannotConfine
-
-        self._for_review: list[str] = []
+    def prepare(self) -> None:
+        exchange, database = Exchange(coursedir=self.coursedir, parent=self), self.coursedir.db_url
+        places = map(
+            Path, [self.coursedir.root, exchange.root, exchange.cache, database.removeprefix("sqlite:///")]
+        )
+        conditions = Conditions(
+            self.course, "none" if self.unconfined else "sandbox", tuple(filter(Path.exists, places))
+        )
+        self._grader = self.closing.enter_context(closing(Grader(conditions)))
         try:
-            course = lessons_of(Path(self.coursedir.root), self._ours.values())
-            grader = Grader(
-                Conditions(course, "none" if self.unconfined else "sandbox", self._private_paths())
-            )
-            with (
-                closing(grader),
-                Gradebook(self.coursedir.db_url, self.coursedir.course_id) as self._gradebook,
-            ):
-                grader.start()
-                # Only now, so that the workers' libraries load while ours do.
-                from treebook_grader.outside.nbgrader_route.folders import FolderGrader
-
-                self._folders = FolderGrader(grader, self._gradebook.students)
-                self._keys = {name: self._released(course, each) for name, each in self._ours.items()}
-                # Before --force removes anything.
-                grader.proven_runner()
-                for name, key in self._keys.items():
-                    set_points(self._gradebook, self._ours[name], key.lesson.points, key.questions)
-                super().convert_notebooks()
-        except UserError as error:
-            message = error.offering(_UNCONFINED) if isinstance(error, CannotConfine) else str(error)
-            self.log.error("%s", message)
-            raise NbGraderException(message) from None
-        finally:
-            for line in self._for_review:
-                self.log.warning("%s", line)
+            self._grader.proven_runner()
+        except CannotConfine as error:
+            raise UserError(error.offering("--TreebookAutograde.unconfined=True")) from None
+        # Each submission is graded alone, so only the class's ids are compared.
+        self._students = {each.id: _student(each) for each in self.gradebook.students}
+        nothing = LessonResult("", "missing")
+        self._numbers = ClassNumbers(Grade(Receipt(each), nothing) for each in self._students.values())
+        self._keys: dict[str, AnswerKey] = {}
+        for name, assignment in self.ours.items():
+            notebook, self._keys[name] = self.as_released(assignment)
+            if notebook is None:
+                raise UserError(f"Run `nbgrader generate_assignment {name}` first.")
+            set_points(self.gradebook, notebook, self._keys[name])
 
     def init_assignment(self, assignment_id: str, student_id: str) -> None:
-        if assignment_id not in self._ours:
+        if assignment_id not in self.ours:
             super().init_assignment(assignment_id, student_id)
             return
         if re.search(r'[<>"]', student_id):
@@ -99,51 +85,68 @@ class TreebookAutograde(Autograde):
                 f"Formgrader would take the id {student_id!r} for markup. Rename its folder."
             )
         if self.create_student:
-            self._gradebook.update_or_create_student(student_id)
-        source, destination = (
-            Path(place(assignment_id, student_id)) for place in (self._format_source, self._format_dest)
-        )
+            self.gradebook.update_or_create_student(student_id)
+        source = Path(self._format_source(assignment_id, student_id))
         timestamp = self.coursedir.get_existing_timestamp(source)
-        submission(
-            self._gradebook, assignment_id, student_id, **({"timestamp": timestamp} if timestamp else {})
-        )
-        destination.mkdir(parents=True, exist_ok=True)
-        for name in RECEIPTS:
-            if (source / name).is_file() and not (source / name).is_symlink():
-                (destination / name).unlink(missing_ok=True)
-                shutil.copyfile(source / name, destination / name)
+        # Otherwise nbgrader sets off several of SQLAlchemy's warnings for each new one.
+        with self.gradebook.db.no_autoflush:
+            self.gradebook.update_or_create_submission(
+                assignment_id, student_id, **({"timestamp": timestamp} if timestamp else {})
+            )
+        for path in map(source.joinpath, _RECEIPTS):
+            if path.is_file() and not path.is_symlink():
+                write(Path(self._format_dest(assignment_id, student_id), path.name), path.read_bytes())
 
-    def convert_single_notebook(self, notebook_filename: str) -> None:
-        resources = self.init_single_notebook_resources(notebook_filename)
-        name, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        if not (assignment := self._ours.get(name)):
-            super().convert_single_notebook(notebook_filename)
-            return
-        key = self._keys[name]
-        self.log.info("Autograding %s with treebook", Path(notebook_filename).parent)
-        result, notes = self._folders.grade(Path(notebook_filename).parent, student, key)
+    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
+        key = self._keys[assignment.name]
+        found = find_work(path.parent, key.stem, self.course)
+        unread = LessonResult(key.stem, "needs_review", key.lesson.max_score, found.problem)
+        result = self._grade(found.work, student, key) if found.work else unread
+        submitted = self.gradebook.find_submission_notebook(assignment.notebook, assignment.name, student)
+        to_confirm = record(self.gradebook, submitted, result)
         if result.status != "graded":
-            self._for_review.append(f"{student} needs review in {name}, and has no score. {result.reason}")
-        submitted = self._gradebook.find_submission_notebook(assignment.notebook, name, student)
-        to_confirm = record(self._gradebook, submitted, student, result)
+            self.warnings.append(
+                f"{student} needs review in {assignment.name}, and has no score. {result.reason}"
+            )
         if to_confirm:
-            self._for_review.append(f"{student} changed {', '.join(to_confirm)} after it was marked.")
-        sheet = marking_sheet(key, result, notes, to_confirm)
-        AssignLatePenalties(parent=self).preprocess(from_dict(sheet), resources)
-        write(Path(self._format_dest(name, student), f"{assignment.notebook}.ipynb"), json.dumps(sheet))
+            self.warnings.append(f"{student} changed {', '.join(to_confirm)} after it was marked.")
+        sheet = marking_sheet(key, result, found.notes, to_confirm)
+        AssignLatePenalties(parent=self).preprocess(sheet, resources)
+        write(Path(self._format_dest(assignment.name, student), path.name), json.dumps(sheet))
 
-    def _released(self, course: "Course", assignment: Assignment) -> "AnswerKey":
-        from treebook_grader.outside.nbgrader_route.sources import key_in_gradebook
+    def _grade(self, work: Work, student: str, released: AnswerKey) -> LessonResult:
+        result = self._grader.do(Job("", work)).result
+        if (
+            (numbers := result.own_numbers)
+            and not numbers.batch
+            and result.edition == released.edition.digest
+        ):
+            # It is from before own numbers, but it is what this class was given.
+            result = replace(result, own_numbers=replace(numbers, handed_out=(numbers.batch,)))
+        grade = Grade(Receipt(self._students.get(student, Student(student))), result)
+        return _with_points_of(released, self._numbers.checked(grade).result)
 
-        try:
-            notebook = self._gradebook.find_notebook(assignment.notebook, assignment.name)
-        except MissingEntry:
-            raise UserError(f"Run `nbgrader generate_assignment {assignment.name}` first.") from None
-        return key_in_gradebook(course[assignment.lesson], notebook)
 
-    def _private_paths(self) -> tuple[Path, ...]:
-        exchange = Exchange(coursedir=self.coursedir, parent=self)
-        places = [self.coursedir.root, exchange.root, exchange.cache]
-        if self.coursedir.db_url.startswith("sqlite:///"):
-            places.append(self.coursedir.db_url.removeprefix("sqlite:///"))
-        return tuple(Path(place) for place in places if Path(place).exists())
+def _student(row: Any) -> Student:
+    name = ", ".join(filter(None, [row.last_name, row.first_name]))
+    return Student(row.id, name, aliases=tuple(filter(None, [row.email, row.lms_user_id])))
+
+
+def _with_points_of(released: AnswerKey, result: LessonResult) -> LessonResult:
+    """Fit a result to the gradebook, which has one set of exercises and points whichever edition was handed in."""
+    if not (theirs := {each.name: each for each in result.automatic}):
+        return result
+    lacking = " and ".join(name for name in released.lesson.automatic if name not in theirs)
+    doubt = f"The notebook is another edition than the one released, and lacks {lacking}."
+    exercises = []
+    for name, exercise in released.lesson.automatic.items():
+        each, worth = (
+            theirs.get(name, ExerciseResult(name, 0, 0, attempted=False, doubt=doubt)),
+            exercise.points,
+        )
+        exercises.append(
+            replace(each, max_score=worth, score=round(worth * each.score / (each.max_score or 1), 2))
+        )
+    if lacking:
+        result = replace(result, status="needs_review", reason=f"{doubt} {result.reason}".strip())
+    return replace(result, exercises=(*exercises, *result.manual), max_score=released.lesson.max_score)

@@ -1,6 +1,7 @@
 """What a course's nbgrader_config.py calls."""
 
 import nbgrader.api
+from alembic.script import ScriptDirectory
 from nbgrader.apps import (
     api,
     autogradeapp,
@@ -12,10 +13,9 @@ from nbgrader.apps import (
 from nbgrader.dbutil import ALEMBIC_DIR
 
 from treebook_grader.outside.nbgrader_route.autograding import TreebookAutograde
-from treebook_grader.outside.nbgrader_route.exporting import choose_exporter
+from treebook_grader.outside.nbgrader_route.exporting import LessonExport
 from treebook_grader.outside.nbgrader_route.feedback import TreebookFeedback
-from treebook_grader.outside.nbgrader_route.releasing import TreebookAssignment
-from treebook_grader.outside.nbgrader_route.solving import TreebookSolution
+from treebook_grader.outside.nbgrader_route.releasing import TreebookAssignment, TreebookSolution
 
 
 def install() -> None:
@@ -28,12 +28,6 @@ def install() -> None:
     api.Autograde = autogradeapp.Autograde = TreebookAutograde
     api.GenerateFeedback = generatefeedbackapp.GenerateFeedback = TreebookFeedback
     api.GenerateSolution = generatesolutionapp.GenerateSolution = TreebookSolution
-    exportapp.ExportApp.init_plugin = choose_exporter
-    nbgrader.api.get_alembic_version = _gradebook_version
-
-
-def _gradebook_version() -> str | None:
-    """For a new gradebook nbgrader runs `alembic`, which takes seconds and fails unless our environment is active."""
-    from alembic.script import ScriptDirectory
-
-    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+    exportapp.ExportApp.init_plugin = lambda app: setattr(app, "plugin_inst", LessonExport(parent=app))
+    # For a new gradebook nbgrader runs `alembic`, which takes seconds and fails unless our environment is active.
+    nbgrader.api.get_alembic_version = ScriptDirectory(ALEMBIC_DIR).get_current_head

@@ -1,119 +1,150 @@
-"""nbgrader generate_assignment: a lesson's stubs as they are, with the course's points and the kit."""
+"""nbgrader generate_assignment and generate_solution: a lesson's notebook, with the course's points and the kit."""
 
 import json
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
 from nbgrader import utils
-from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.converters import GenerateAssignment, GenerateSolution
 from nbgrader.preprocessors import ComputeChecksums, LockCells, SaveCells
 
+from treebook_grader.building.handout import chosen_lessons, record
+from treebook_grader.building.kit import data_files, imports_in, kit_files
+from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
-from treebook_grader.outside.nbgrader_route.assignments import (
-    Assignment,
-    lessons_of,
-    our_assignment,
-    settings_path,
-)
-
-if TYPE_CHECKING:
-    from treebook_grader.lessons.answer_key import AnswerKey
-    from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.answer_key import AnswerKey
+from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment, source_folder
+from treebook_grader.outside.nbgrader_route.converter import LessonConverter
+from treebook_grader.work import Cell
 
 # nbgrader autogrades with the kernel that its database names. Should it ever run without our hook,
 # it then stops with this name in its error, and does not run students' code unconfined.
-NO_KERNEL = {"name": "treebook-is-not-loaded", "display_name": "None", "language": "python"}
+_NO_KERNEL = json.dumps({"name": "treebook-is-not-loaded", "display_name": "None", "language": "python"})
 
 
-class TreebookAssignment(GenerateAssignment):
-    def convert_notebooks(self) -> None:
-        """Release the notebooks. Lessons are checked first, before --force removes the earlier release."""
-        self._released: dict[str, Any] = {}
-        for folder, notebooks in self.assignments.items():
-            name = self.init_single_notebook_resources(notebooks[0])["nbgrader"]["assignment"]
-            if ours := our_assignment(self.coursedir, name):
-                try:
-                    self._released[notebooks[0]] = self._prepare(ours, Path(folder))
-                except UserError as error:
-                    self.log.error("%s", error)
-                    raise NbGraderException(str(error)) from None
-        super().convert_notebooks()
+class TreebookAssignment(LessonConverter, GenerateAssignment):
+    def prepare(self) -> None:
+        self._releases = {name: self._release(each) for name, each in self.ours.items()}
 
-    def convert_single_notebook(self, notebook_filename: str) -> None:
-        if notebook_filename not in self._released:
-            super().convert_single_notebook(notebook_filename)
-            return
-        from treebook_grader.building.handout import record
-        from treebook_grader.building.kit import data_files, imports_in, kit_files
-        from treebook_grader.building.notebooks import as_text
-
-        notebook, course, key = self._released[notebook_filename]
-        resources = self.init_single_notebook_resources(notebook_filename)
-        name, notebook_name = (resources["nbgrader"][part] for part in ("assignment", "notebook"))
-        for step in (LockCells, ComputeChecksums, *(() if self.no_database else (SaveCells,))):
+    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
+        notebook, key = self._releases[assignment.name]
+        for step in (LockCells, ComputeChecksums):
             step(parent=self).preprocess(notebook, resources)
         if not self.no_database:
-            with Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook:
-                gradebook.update_or_create_notebook(notebook_name, name, kernelspec=json.dumps(NO_KERNEL))
-
-        record(course, key)
+            SaveCells(parent=self).preprocess(notebook, resources)
+            # SaveCells has written the notebook's own kernel, through another connection.
+            self.gradebook.db.expire_all()
+            self.gradebook.update_or_create_notebook(
+                assignment.notebook, assignment.name, kernelspec=_NO_KERNEL
+            )
+        record(self.course, key)
         validating = Path(__file__).with_name("validating.py").read_bytes()
-        files = kit_files([key], imports_in(validating)) | data_files()
-        files["treebook/validating.py"] = validating
+        files = (
+            kit_files([key], imports_in(validating)) | data_files() | {"treebook/validating.py": validating}
+        )
         files["treebook/__init__.py"] += b"\nfrom treebook.validating import check\n"
-        files[f"{notebook_name}.ipynb"] = as_text(notebook).encode()
-        write_all(Path(self._format_dest(name, ".")), files)
+        write_all(
+            Path(self._format_dest(assignment.name, ".")), files | {path.name: as_text(notebook).encode()}
+        )
 
-    def _prepare(self, assignment: Assignment, source: Path) -> tuple[Any, "Course", "AnswerKey"]:
-        """The lesson, with the instructor's own changes to its source notebook."""
-        from treebook_grader.building.handout import chosen_lessons
-        from treebook_grader.building.notebooks import student_notebook
-        from treebook_grader.outside.nbgrader_route.sources import as_cell, grade_id, merged
-
-        course = lessons_of(Path(self.coursedir.root), [assignment])
-        [today] = chosen_lessons(course, [assignment.lesson])
-        if len(list(source.glob("*.ipynb"))) > 1:
-            raise UserError(f"{source} must hold one notebook, the lesson. Give others their own assignment.")
-        notebook = nbformat.read(source / f"{assignment.notebook}.ipynb", as_version=4)
-        began_as = today.for_notebook([as_cell(node) for node in notebook.cells])
-        key = self._key_to_release(assignment, course, began_as)
-        fresh, typed = student_notebook(key), {grade_id(cell): cell for cell in notebook.cells}
-        notebook.cells = merged(notebook.cells, began_as.edition, fresh.cells)
-        if sorted(filter(None, map(grade_id, notebook.cells))) != sorted(
-            filter(None, map(grade_id, fresh.cells))
+    def _release(self, assignment: LessonAssignment) -> tuple[NotebookNode, AnswerKey]:
+        """Return the lesson's notebook, with the instructor's own changes to its source, and its key."""
+        [today], folder = (
+            chosen_lessons(self.course, [assignment.lesson]),
+            source_folder(self.coursedir, assignment.name),
+        )
+        if len(list(folder.glob("*.ipynb"))) > 1:
+            raise UserError(f"{folder} must hold one notebook, the lesson. Give others their own assignment.")
+        notebook = nbformat.read(folder / f"{assignment.notebook}.ipynb", as_version=4)
+        began_as = today.for_notebook(list(map(_as_cell, notebook.cells)))
+        key = self._key_to_release(assignment, today, began_as)
+        fresh, typed = student_notebook(key).cells, {_grade_id(cell): cell for cell in notebook.cells}
+        notebook.cells = _merged(notebook.cells, began_as.edition.cells, fresh)
+        if sorted(filter(None, map(_grade_id, notebook.cells))) != sorted(
+            filter(None, map(_grade_id, fresh))
         ):
             raise UserError(
-                f"The answer and test cells in {source} are not those of {key.stem}. "
+                f"The answer and test cells in {folder} are not those of {key.stem}. "
                 "Move that folder away, and run `treebook nbgrader` again."
             )
         for cell in notebook.cells:
-            old = typed.get(grade_id(cell), cell)
+            old = typed.get(_grade_id(cell), cell)
             if utils.is_grade(cell) and cell.metadata.nbgrader.points != old.metadata.nbgrader.get("points"):
-                settings_file = settings_path(Path(self.coursedir.root))
-                self.log.warning("The points of %s are taken from %s.", grade_id(cell), settings_file)
+                self.log.warning("The points of %s are taken from treebook.toml.", _grade_id(cell))
             if cell.cell_type == "code":
                 cell.update(outputs=[], execution_count=None)
         notebook.metadata.pop("widgets", None)
         notebook.metadata.treebook.format = key.edition.format
-        return notebook, course, key
+        return notebook, key
 
-    def _key_to_release(self, assignment: Assignment, course: "Course", began_as: "AnswerKey") -> "AnswerKey":
-        """Today's, unless work has come in on other exercises, or only an upgrade has changed the lesson."""
-        from treebook_grader.outside.nbgrader_route.sources import key_in_gradebook
-
-        today, settings = course[assignment.lesson], course.settings
-        if not self.no_database:
-            with (
-                Gradebook(self.coursedir.db_url, self.coursedir.course_id) as gradebook,
-                suppress(MissingEntry),
-            ):
-                notebook = gradebook.find_notebook(assignment.notebook, assignment.name)
-                if notebook.submissions and (released := key_in_gradebook(today, notebook)) is not today:
-                    return released
-        skips = any(settings.skips(today.stem, name) for name in today.own_points)
-        is_as_supplied = not (today.stem in course.own or settings.header or skips)
+    def _key_to_release(
+        self, assignment: LessonAssignment, today: AnswerKey, began_as: AnswerKey
+    ) -> AnswerKey:
+        """Choose today's, unless work has come in on other exercises, or only an upgrade has changed the lesson."""
+        notebook, released = (None, today) if self.no_database else self.as_released(assignment)
+        if notebook and notebook.submissions and released is not today:
+            return released
+        skips = any(today.settings.skips(today.stem, name) for name in today.own_points)
+        is_as_supplied = not (today.stem in self.course.own or today.settings.header or skips)
         return began_as if is_as_supplied and began_as.edition.format < today.edition.format else today
+
+
+class TreebookSolution(LessonConverter, GenerateSolution):
+    """Writes the worked notebook, where nbgrader would copy the source with its stubs."""
+
+    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
+        # Only now, since it loads pyplot.
+        from treebook_grader.building.trial_runs import run_worked
+
+        key = self.course[assignment.lesson]
+        files = kit_files([key]) | data_files() | {path.name: as_text(run_worked(key)).encode()}
+        write_all(Path(self._format_dest(assignment.name, ".")), files)
+
+
+def _as_cell(node: NotebookNode) -> Cell:
+    return Cell(node.cell_type, node.source, node.get("id", ""))
+
+
+def _grade_id(node: NotebookNode) -> str:
+    is_marked = utils.is_grade(node) or utils.is_solution(node) or utils.is_task(node)
+    return node.metadata.nbgrader.get("grade_id", "?") if is_marked else ""
+
+
+def _merged(
+    source: Sequence[NotebookNode], began_as: Sequence[Cell], fresh: list[NotebookNode]
+) -> list[NotebookNode]:
+    """Return the `fresh` cells, with whatever the instructor has added to `source`, reworded or deleted.
+
+    Answer cells, test cells and questions' cells are always fresh. That takes out any answers
+    that the instructor typed in while trying the lesson.
+    """
+    if [_as_cell(node).digest for node in source] == [cell.digest for cell in began_as]:
+        return fresh
+    original, today = {cell.id: cell.digest for cell in began_as}, {node.id: node for node in fresh}
+    # A cell that has lost its id is known by its text. A copy of one that still has it is the instructor's.
+    present = {node.get("id") for node in source}
+    by_text = {digest: id for id, digest in original.items() if id not in present}
+    cells: list[NotebookNode] = []
+    for node in source:
+        cell = _as_cell(node)
+        id = _grade_id(node) or (cell.id if cell.id in original else by_text.pop(cell.digest, ""))
+        if id not in original or not (
+            _grade_id(node) or id.endswith("_question") or cell.digest == original[id]
+        ):
+            cells.append(node)
+        elif id in today:
+            cells.append(today[id])
+    # A cell that the lesson has gained goes after the one that it follows there.
+    place = 0
+    for node in fresh:
+        ids = [cell.get("id") for cell in cells]
+        if node.id in ids:
+            place = ids.index(node.id) + 1
+        elif node.id not in original:
+            cells.insert(place, node)
+            place += 1
+    return cells

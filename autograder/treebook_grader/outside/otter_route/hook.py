@@ -38,20 +38,14 @@ def _grade(submission: Path) -> dict[str, Any]:
     for name in ["__init__.py", *(path.name for path in (source / "files").iterdir())]:
         (submission / name).unlink()
     paths = [str(source / "staff"), str(source / "kit"), *filter(None, [os.getenv("PYTHONPATH")])]
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "treebook_grader.outside.otter_route"]
-        + [str(each) for each in (source, submission, results, "sandbox")],
-        cwd=source,
-        env={
-            **os.environ,
-            "PYTHONPATH": os.pathsep.join(paths),
-            "OPENBLAS_NUM_THREADS": "1",
-            "MPLBACKEND": "Agg",
-        },
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    env = os.environ | {
+        "PYTHONPATH": os.pathsep.join(paths),
+        "OPENBLAS_NUM_THREADS": "1",
+        "MPLBACKEND": "Agg",
+    }
+    command = [sys.executable, "-P", "-m", "treebook_grader.outside.otter_route"]
+    command += map(str, (source, submission, results, "sandbox"))
+    done = subprocess.run(command, cwd=source, env=env, capture_output=True, text=True, errors="replace")
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2] or "Its process was killed."
         needs = "It needs Linux 5.13 or later with Landlock, Python 3.11 or later, and the zip's requirements.txt."

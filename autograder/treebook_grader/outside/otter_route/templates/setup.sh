@@ -14,7 +14,7 @@ apt-get install -y --no-install-recommends ca-certificates libseccomp2 wget
 
 if ! mamba=$(command -v mamba || command -v micromamba); then
     wget -nv -O "$scratch/miniforge.sh" \
-        "https://github.com/conda-forge/miniforge/releases/download/{{ miniforge }}/Miniforge3-Linux-$(uname -m).sh"
+        "https://github.com/conda-forge/miniforge/releases/download/25.3.1-0/Miniforge3-Linux-$(uname -m).sh"
     bash "$scratch/miniforge.sh" -b -p "$scratch/miniforge"
     mamba=$scratch/miniforge/bin/mamba
 fi

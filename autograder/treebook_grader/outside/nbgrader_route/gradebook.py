@@ -1,16 +1,15 @@
 """Writing results into nbgrader's gradebook, around the marks that are already there."""
 
-from collections.abc import Collection, Mapping
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Boolean, Float, Integer, String, Text, inspect, select
+from sqlalchemy import String, Text, inspect
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.marking.marks import on_earlier_answer
 from treebook_grader.marking.marks_folder import TABLE, TABLE_FORMAT, check_format
 from treebook_grader.marking.outcomes import UNREAD, answers_to_mark
-from treebook_grader.outside.nbgrader_route.assignments import Assignment
 from treebook_grader.results import LessonResult
 
 
@@ -25,90 +24,76 @@ class FormgraderAnswer(_Base):
 
     grade_id: Mapped[str] = mapped_column(String(32), primary_key=True)
     comment_id: Mapped[str] = mapped_column(String(32))
-    format: Mapped[int] = mapped_column(Integer)
+    format: Mapped[int]
     # Our id, which may be any text.
     student: Mapped[str] = mapped_column(Text)
     lesson: Mapped[str] = mapped_column(Text)
     name: Mapped[str] = mapped_column(Text)
     digest: Mapped[str] = mapped_column(Text)
-    out_of: Mapped[float] = mapped_column(Float)
+    out_of: Mapped[float]
     # The mark as a share of the points, which outlasts a time in which they are 0.
-    share: Mapped[float | None] = mapped_column(Float)
+    share: Mapped[float | None]
     # The answer changed after it was marked. Formgrader's Resolve button settles that.
-    changed: Mapped[bool] = mapped_column(Boolean)
+    changed: Mapped[bool]
 
 
-def set_points(
-    gradebook: Any, assignment: Assignment, points: Mapping[str, float], manual: Collection[str]
-) -> None:
-    """Make the assignment's cells in the gradebook those of the lesson."""
+def set_points(gradebook: Any, notebook: Any, key: AnswerKey) -> None:
+    """Make the cells of the gradebook's `notebook` those of the lesson, with its points."""
     _Base.metadata.create_all(gradebook.engine)
-    notebook = gradebook.find_notebook(assignment.notebook, assignment.name)
-    graded = {cell.name: cell for cell in notebook.grade_cells}
-    commented = {cell.name for cell in notebook.solution_cells}
-    for name in points:
-        if name not in graded:
-            graded[name] = api.GradeCell(name=name, notebook=notebook)
-            gradebook.db.add(graded[name])
-        # This says who scores it, whichever kind of cell it is answered in.
-        graded[name].cell_type = "markdown" if name in manual else "code"
-        if (answer := name if name in manual else f"{name}_answer") not in commented:
-            gradebook.db.add(api.SolutionCell(name=answer, notebook=notebook))
-    for name, cell in graded.items():
-        cell.max_score = points.get(name, 0)
-    gradebook.db.commit()
-
-
-def submission(gradebook: Any, assignment: str, student: str, **details: Any) -> Any:
-    # Otherwise nbgrader sets off several of SQLAlchemy's warnings for each new one.
-    with gradebook.db.no_autoflush:
-        return gradebook.update_or_create_submission(assignment, student, **details)
-
-
-def record(gradebook: Any, submitted: Any, student: str, result: LessonResult) -> list[str]:
-    """Set a submitted notebook's automatic scores. Returns the names whose marks are for a changed answer."""
-    session, notebook = gradebook.db, submitted.notebook
-    parts = {part.name: part for part in answers_to_mark(result, None)}
-    grades = {grade.cell_id: grade for grade in submitted.grades}
-    comments = {comment.cell_id: comment for comment in submitted.comments}
-    comment_cells = {cell.name: cell.id for cell in notebook.solution_cells}
-    answers = answers_of(gradebook, submitted)
-    to_confirm = []
+    names = notebook.name, notebook.assignment.name
     for cell in notebook.grade_cells:
-        grade = grades.get(cell.id) or _added(session, api.Grade, cell.id, submitted)
-        is_manual = cell.name in comment_cells
-        comment_id = comment_cells[cell.name if is_manual else f"{cell.name}_answer"]
-        comment = comments.get(comment_id) or _added(session, api.Comment, comment_id, submitted)
-        part = parts.get(cell.name)
+        cell.max_score = 0
+    for name, points in key.lesson.points.items():
+        # The cell's type says who scores it, whichever kind of cell it is answered in.
+        kind, answer = ("markdown", name) if name in key.questions else ("code", f"{name}_answer")
+        gradebook.update_or_create_grade_cell(name, *names, max_score=points, cell_type=kind)
+        gradebook.update_or_create_solution_cell(answer, *names)
+
+
+def record(gradebook: Any, submitted: Any, result: LessonResult) -> list[str]:
+    """Set a submitted notebook's automatic scores. Return the names whose marks are for a changed answer."""
+    parts = {part.name: part for part in answers_to_mark(result, None)}
+    rows = {row.cell_id: row for row in (*submitted.grades, *submitted.comments)}
+    comment_cells = {cell.name: cell.id for cell in submitted.notebook.solution_cells}
+    answers, to_confirm = _answers_of(gradebook, submitted), []
+
+    def row_of(kind: Any, cell_id: str) -> Any:
+        # The lesson may have gained the cell since this submission was first recorded.
+        if cell_id not in rows:
+            rows[cell_id] = kind(id=api.new_uuid(), cell_id=cell_id, notebook=submitted)
+            gradebook.db.add(rows[cell_id])
+        return rows[cell_id]
+
+    for cell in submitted.notebook.grade_cells:
+        is_manual, part = cell.name in comment_cells, parts.get(cell.name)
+        grade = row_of(api.Grade, cell.id)
+        comment = row_of(api.Comment, comment_cells[cell.name if is_manual else f"{cell.name}_answer"])
         automatic = part.automatic if part and not part.needs_score else None if cell.max_score else 0
         digest = part.digest if part else UNREAD
-        if (answer := answers.get(grade.id)) is None:
-            answer = FormgraderAnswer(grade_id=grade.id, digest=digest, out_of=cell.max_score, changed=False)
-            session.add(answer)
+        first = FormgraderAnswer(grade_id=grade.id, digest=digest, out_of=cell.max_score, changed=False)
+        answer = answers.get(grade.id, first)
         # A written question that is switched off is not read, which does not mean that its answer changed.
         is_off = is_manual and not cell.max_score
         _carry_over(grade, comment, answer, answer.digest if is_off else digest, cell.max_score, automatic)
         answer.comment_id, answer.format = comment.id, TABLE_FORMAT
-        answer.student, answer.lesson, answer.name = student, result.lesson, cell.name
+        answer.student, answer.lesson, answer.name = submitted.assignment.student_id, result.lesson, cell.name
+        gradebook.db.add(answer)
         if answer.changed:
             to_confirm.append(cell.name)
-    session.commit()
+    gradebook.db.commit()
     return to_confirm
 
 
-def answers_of(gradebook: Any, submitted: Any) -> dict[str, FormgraderAnswer]:
-    wanted = select(FormgraderAnswer).where(
-        FormgraderAnswer.grade_id.in_([grade.id for grade in submitted.grades])
-    )
-    answers = {answer.grade_id: answer for answer in gradebook.db.scalars(wanted)}
-    for answer in answers.values():
-        check_format(answer.format)
+def _answers_of(gradebook: Any, submitted: Any) -> dict[str, FormgraderAnswer]:
+    wanted = FormgraderAnswer.grade_id.in_([grade.id for grade in submitted.grades])
+    answers = {answer.grade_id: answer for answer in gradebook.db.query(FormgraderAnswer).filter(wanted)}
+    check_format(max((answer.format for answer in answers.values()), default=0))
     return answers
 
 
 def why_not_final(gradebook: Any, submitted: Any) -> str:
     """Say why the score of this submitted notebook may not go out yet, or return ""."""
-    answers = answers_of(gradebook, submitted) if inspect(gradebook.engine).has_table(TABLE) else {}
+    answers = _answers_of(gradebook, submitted) if inspect(gradebook.engine).has_table(TABLE) else {}
     grades = submitted.grades
     if any(grade.id not in answers for grade in grades):
         return "it has not been autograded"
@@ -152,10 +137,3 @@ def _override_hides(grade: Any, out_of: float, automatic: float | None, points: 
     if automatic is None or grade.manual_score is None or not (out_of and points):
         return False
     return automatic / points > max(grade.manual_score, grade.auto_score or 0) / out_of + 0.005
-
-
-def _added(session: Any, kind: Any, cell_id: str, submitted: Any) -> Any:
-    """For a cell that the lesson gained after this submission was first recorded."""
-    row = kind(id=api.new_uuid(), cell_id=cell_id, notebook=submitted)
-    session.add(row)
-    return row
