@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import chain
 
 # So many words in a row are not shared by chance.
 WORD_RUN = 5
@@ -27,15 +28,17 @@ def words(text: str) -> list[Token]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def spelled(text: str) -> Words:
+    """Return the words alone. A class shares most of its lines, so each is spelled once."""
+    if "\n" in text:
+        return tuple(chain.from_iterable(map(spelled, text.split("\n"))))
     return tuple(word for word, _ in words(text))
 
 
-@lru_cache(maxsize=512)
-def blocks(text: str) -> frozenset[Words]:
+def blocks(text: str) -> set[Words]:
     """Return the words of each line and of each paragraph. One or the other survives any reformatting."""
-    return frozenset(map(spelled, [*text.split("\n"), *re.split(r"\n\s*\n", text)])) - {()}
+    return set(map(spelled, [*text.split("\n"), *re.split(r"\n\s*\n", text)])) - {()}
 
 
 class KnownText:
@@ -44,7 +47,7 @@ class KnownText:
     def __init__(self, texts: Sequence[str]) -> None:
         self.wholes = set(map(spelled, texts)) - {()}
         self.blocks = {block for text in texts for block in blocks(text)}
-        self._lines = {line.strip() for text in texts for line in text.split("\n")}
+        self.lines = {line.strip() for text in texts for line in text.split("\n")}
         self._runs = {run for whole in self.wholes for run in _runs(whole)}
         self._between = {run[:2] + run[3:]: run[2] for run in sorted(self._runs)}
 
@@ -62,7 +65,7 @@ class KnownText:
         for number, (line, typed) in enumerate(zip(lines, text.split("\n"), strict=True), 1):
             in_paragraph = bool(line or (in_paragraph and typed.strip()))
             if line:
-                is_known = line in self.blocks if is_loose else typed.strip() in self._lines
+                is_known = line in self.blocks if is_loose else typed.strip() in self.lines
                 is_known |= covered.issuperset(range(start, start + len(line)))
                 known += [is_known] * (number - len(known))
             elif in_paragraph:

@@ -5,13 +5,14 @@ import keyword
 import re
 import warnings
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from treebook_grader.grading.known_text import KnownText, Words, spelled
 
-# The fewest words that are taken for a sentence.
-SENTENCE = 6
+# The fewest words that are taken for a sentence, and for more than a remark on the student's code in its cell.
+SENTENCE, PARAGRAPH = 6, 15
+_NAMES_THE_QUESTION = re.compile(r"(?i)written (answer|question)|own words")
 # A cell that holds prose does not parse, so this asks less than Python's own tokenizer.
 _COMMENT_OR_STRING = re.compile(
     r"""\#.*|'''[\s\S]*?(?:'''|\Z)|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|(?<![^\W_rbfRBF])(?:"[^"\n]*"|'[^'\n]*')"""
@@ -21,36 +22,35 @@ _ONLY_TEXT = re.compile(r'(?:\w+ *=)?(?:[\w.]*+\(|r?""|[)\s])*+')
 _TWO_WORDS = re.compile(r"(?<!\w)(?=([^\W\d]\w*+) ++([^\W\d]\w*+))")
 _NO_SPACES = re.compile(r"[^\x00-\u2e7f]{4}")
 _COMMAND = re.compile(r"\s*(?:[%!?]|(?:pip3?|conda|cd|ls|run) )")
+_KEYWORDS = {*keyword.kwlist, "match", "case"}
 _LONGEST_CODE = 20_000
 
 
-@dataclass(frozen=True)
-class Remark:
-    """Neighbouring lines of a code cell that hold the student's own words."""
+def remarks_in(
+    source: str, given: KnownText, given_code: Container[Words] = (), is_answer: bool = False
+) -> Iterator[tuple[str, bool, bool]]:
+    """Yield each run of lines with words that are not `given`, whether it is at code, and whether it stands apart.
 
-    # The lines as they were typed, and the words in them without the code.
-    lines: str
-    said: str
-    # Whether the cell has code that was not handed out, and whether the remark is above or beside code.
-    has_own_code: bool
-    is_at_code: bool
-
-
-def remarks_in(source: str, given: KnownText, given_code: Container[Words] = ()) -> Iterator[Remark]:
-    """Yield the remarks that are not `given`. `given_code` holds `code_in` of each cell that was handed out."""
-    lines = source.split("\n")
-    said, code = _words_and_code(source)
+    At code means above or beside it. Apart means that it is more than a part of the code around it.
+    `given_code` holds `code_in` of each cell that was handed out, and `is_answer` is for an exercise's cell.
+    """
+    lines, (said, code) = source.split("\n"), _words_and_code(source)
+    if given.lines.issuperset(line.strip() for line, words in zip(lines, said, strict=True) if words):
+        return
     # The second finds our sentence in a line whose code has changed, such as the key of a filled-in table.
     is_given = list(map(max, given.known_lines(source), given.known_lines("\n".join(said))))
     last_code = max((at for at, line in enumerate(code) if line), default=-1)
-    has_own_code = last_code >= 0 and code_in(source) not in given_code
+    has_own_code = last_code >= 0 and spelled("\n".join(code)) not in given_code
     for is_own, run in groupby(range(len(lines)), lambda at: bool(said[at]) and not is_given[at]):
         place = list(run)
         typed, own = ("\n".join(each[at] for at in place).strip("\n") for each in (lines, said))
-        if is_own and spelled(own):
-            yield Remark(
-                typed, own, has_own_code, place[0] <= last_code if has_own_code else place[0] < last_code
-            )
+        if is_own and (length := len(spelled(own))):
+            is_at_code = place[0] < last_code or (has_own_code and place[0] == last_code)
+            if is_at_code and (is_answer or typed[0].isspace()):
+                is_apart = not typed[0].isspace() and own.split() == typed.split() and length >= 2 * PARAGRAPH
+            else:
+                is_apart = length >= (PARAGRAPH if has_own_code else SENTENCE)
+            yield typed, is_at_code, is_apart or bool(_NAMES_THE_QUESTION.search(own))
 
 
 def code_in(source: str) -> Words:
@@ -60,9 +60,8 @@ def code_in(source: str) -> Words:
 
 def has_python(text: str) -> bool:
     """Say whether any of the text would be lost or garbled if it were shown as markdown."""
-    return any(
-        line.lstrip().startswith("#") or not _is_prose(line) for line in text.split("\n") if line.strip()
-    )
+    lines = filter(str.strip, text.split("\n"))
+    return any(line.lstrip().startswith("#") or not _is_prose(line) for line in lines)
 
 
 def is_python(text: str) -> bool:
@@ -95,17 +94,13 @@ def _words_and_code(source: str) -> tuple[list[str], list[str]]:
     return said, ["" if _ONLY_TEXT.fullmatch(line) else line for line in code]
 
 
+@lru_cache(maxsize=4096)
 def _is_prose(line: str) -> bool:
     """Say whether two names stand side by side, as in Python they never do unless one is a keyword."""
-    has_pair = any(
-        not any(keyword.iskeyword(word) or word in ("match", "case") for word in pair)
-        for pair in _TWO_WORDS.findall(line)
-    )
+    has_pair = any(map(_KEYWORDS.isdisjoint, _TWO_WORDS.findall(line)))
     return (has_pair or bool(_NO_SPACES.search(line))) and not _COMMAND.match(line)
 
 
 def _is_disabled_code(comment: str) -> bool:
     is_code_like = bool(re.search(r"[(\[=]|^(?:import|from|return|raise) ", comment))
-    return comment.startswith(("%", "!")) or (
-        is_code_like and any(map(is_python, [comment, f"{comment} pass"]))
-    )
+    return comment[:1] in ("%", "!") or (is_code_like and any(map(is_python, [comment, f"{comment} pass"])))

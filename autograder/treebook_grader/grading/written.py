@@ -6,15 +6,15 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from treebook.kinds.written import ANSWER_HEADING, ANSWER_PLACEHOLDER
 from treebook.own_numbers import ID
 from treebook_grader.grading.known_text import KnownText, Words, blocks, spelled
-from treebook_grader.grading.remarks import SENTENCE, Remark, code_in, has_python, is_python, remarks_in
+from treebook_grader.grading.remarks import PARAGRAPH, SENTENCE, code_in, has_python, is_python, remarks_in
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.opening import is_opening
 from treebook_grader.results import ExerciseResult
@@ -39,9 +39,6 @@ _IMPORT = re.compile(r"(?m)^(?:import|from) ")
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _POINTS_AT_CODE = re.compile(r"(?i)\b(comments?|docstring|code)\b")
 _POINTS_ELSEWHERE = re.compile(r"(?i)\b(see|above|below|previous|earlier|next|other|question|q\d)\b")
-_NAMES_THE_QUESTION = re.compile(r"(?i)written (answer|question)|own words")
-# A shorter remark is taken to be about the student's code in its cell. Above an answer it must be twice as long.
-_PARAGRAPH = 15
 
 
 @dataclass
@@ -59,6 +56,20 @@ class _Passage:
     where: str = ""
 
 
+class _Landmarks(NamedTuple):
+    """What a cell shows of where in the lesson it stands."""
+
+    # The exercise that it answers, and the last of the lesson's headings in it.
+    exercise: str
+    heading: str
+    # Whether it is one of the lesson's cells, or starts as its prose does.
+    is_lessons: bool
+    states_question: bool
+    is_answer_cell: bool
+    # The question that it states or is the place for, or "" if it does not show which.
+    question: str
+
+
 def answers_for_marker(
     work: Work, key: AnswerKey, shown: Mapping[str, CellOutput] | None = None
 ) -> list[ExerciseResult]:
@@ -71,28 +82,23 @@ def answers_for_marker(
             passage = _with_output(passage, (shown or {}).get(passage.where, CellOutput()))
             texts.setdefault(_with_pictures(passage, work.files, pictures), passage.label)
         text = "\n\n".join(f"*[{label}]*\n\n{text}" if label else text for text, label in texts.items())
+        points = key.lesson.points[name]
         results.append(
-            ExerciseResult(
-                name, 0, key.lesson.points[name], bool(text), manual=True, text=text, attachments=pictures
-            )
+            ExerciseResult(name, 0, points, bool(text), manual=True, text=text, attachments=pictures)
         )
     return results
 
 
 def code_for_marker(work: Work, key: AnswerKey) -> set[str]:
     """Name the cells whose output a marker needs."""
-    if not any(each.source for each in key.questions.values()):
-        return set()
-    return {one.where for passages in _answers(work, key).values() for one in passages if one.where}
+    answers = _answers(work, key) if any(each.source for each in key.questions.values()) else {}
+    return {one.where for passages in answers.values() for one in passages if one.where}
 
 
 def _answers(work: Work, key: AnswerKey) -> dict[str, list[_Passage]]:
     manual = key.lesson.manual
-    found = (
-        [one for one in _passages(work.cells, handed_out(key)) if one.text.strip("*#_` \n\t")]
-        if manual
-        else []
-    )
+    passages = _passages(work.cells, handed_out(key)) if manual else ()
+    found = [one for one in passages if one.text.strip("*#_` \n\t")]
     return {name: (_code_for if key.questions[name].source else _words_for)(name, found) for name in manual}
 
 
@@ -102,6 +108,21 @@ def _code_for(name: str, passages: Sequence[_Passage]) -> list[_Passage]:
     if any(one.role == "code" for one in found):
         return found
     return found + [_from_elsewhere(one) for one in passages if one.role == "code"]
+
+
+def _words_for(name: str, passages: Sequence[_Passage]) -> list[_Passage]:
+    """Return what stands under the question, then the student's other prose, each piece saying where it was."""
+    passages = [one for one in passages if one.role != "code"]
+    found = [one for one in passages if one.question == name]
+    own = " ".join(one.text for one in found if one.role == "prose")
+    found += [one for one in passages if not one.question]
+    # Some answer several questions in one cell.
+    if not own or (len(spelled(own)) < PARAGRAPH and _POINTS_ELSEWHERE.search(own)):
+        found += [_from_elsewhere(one) for one in passages if one.question not in ("", name)]
+    prose = [one.text for one in found if one.role == "prose"]
+    if any(map(_POINTS_AT_CODE.search, prose)):
+        return found
+    return [one for one in found if prose and one.role != "on code"]
 
 
 def _from_elsewhere(passage: _Passage) -> _Passage:
@@ -115,28 +136,12 @@ def _with_output(passage: _Passage, shown: CellOutput) -> _Passage:
     return replace(passage, text=text, attachments={**passage.attachments, **pictures})
 
 
-def _words_for(name: str, passages: Sequence[_Passage]) -> list[_Passage]:
-    """Return what stands under the question, then the student's other prose, each piece saying where it was."""
-    passages = [one for one in passages if one.role != "code"]
-    found = [one for one in passages if one.question == name]
-    own = " ".join(one.text for one in found if one.role == "prose")
-    found += [one for one in passages if not one.question]
-    # Some answer several questions in one cell.
-    if not own or (len(spelled(own)) < _PARAGRAPH and _POINTS_ELSEWHERE.search(own)):
-        found += [_from_elsewhere(one) for one in passages if one.question not in ("", name)]
-    prose = [one.text for one in found if one.role == "prose"]
-    if any(map(_POINTS_AT_CODE.search, prose)):
-        return found
-    return [one for one in found if prose and one.role != "on code"]
-
-
 class HandedOut:
     """An edition of a lesson, indexed to tell its text from a student's."""
 
     def __init__(self, key: AnswerKey) -> None:
-        editions = key.today.editions.values()
         # A reformatted notebook may no longer show which edition it is.
-        cells = {cell for each in editions for cell in each.edition.cells}
+        cells = {cell for each in key.today.editions.values() for cell in each.edition.cells}
         self.digests, self.header = key.edition.cell_digests, key.edition.cell(_HEADER_ID)
         self.names = list(key.questions)
         # The question to which each of its two cells belongs, and the lines and paragraphs of each question.
@@ -152,47 +157,30 @@ class HandedOut:
         self.question = KnownText([cell.source for cell in cells if cell.id in self.ids])
         names = "|".join(map(re.escape, [*key.names, ID]))
         self.answers = re.compile(rf"(?m)^(?:#+ )?(?:def +({names}) *\(|({names}) *[=:\[])")
+        # A class shares most of its cells.
+        self._landmarks = lru_cache(maxsize=1024)(self._find_landmarks)
+
+    def landmarks(self, cell: Cell) -> _Landmarks:
+        return self._landmarks(cell, cell.id if cell.id in self.ids else "")
 
     def without_boilerplate(self, cells: Sequence[Cell]) -> list[Cell]:
         """Drop what an editor adds: badges, and the code that sets it up above the lesson."""
-        start = next((at for at, cell in enumerate(cells) if self.begins(cell)), 0)
+        start = next((at for at, cell in enumerate(cells) if self.landmarks(cell).is_lessons), 0)
         above = [cell for cell in cells[:start] if cell.kind == "code"]
-        if any(_IMPORT.search(cell.source) for cell in above) and not any(map(self.exercise_in, above)):
+        is_set_up = any(_IMPORT.search(cell.source) for cell in above)
+        if is_set_up and not any(self.landmarks(cell).exercise for cell in above):
             cells = [cell for at, cell in enumerate(cells) if at >= start or cell.kind != "code"]
         return [
-            cell if self.is_answer_cell(cell) else replace(cell, source=_BADGE.sub("", cell.source))
+            replace(cell, source=_BADGE.sub("", cell.source))
+            if _BADGE.search(cell.source) and not self.landmarks(cell).is_answer_cell
+            else cell
             for cell in cells
         ]
 
     def is_untouched(self, cell: Cell) -> bool:
         """Say whether the cell is as handed out. The instructor's header may have changed since."""
-        if cell.id == _HEADER_ID and not (self.header and self.header.source in cell.source):
-            return True
-        return cell.digest in self.digests
-
-    def begins(self, cell: Cell) -> bool:
-        """Say whether the cell is one of the lesson's, or starts as its prose does."""
-        return spelled(cell.source) in self.text.wholes or not self.prose.blocks.isdisjoint(
-            _starts(cell.source)
-        )
-
-    def is_answer_cell(self, cell: Cell) -> bool:
-        return cell.id in self.names or cell.digest in self.stubs or bool(_HEADING.search(cell.source))
-
-    def has_question(self, cell: Cell) -> bool:
-        return not self.question.blocks.isdisjoint(blocks(cell.source))
-
-    def question_of(self, cell: Cell) -> str:
-        """Name the question that a cell states or is the place for. Return "" if the cell does not show which."""
-        if cell.id in self.ids or (self.is_answer_cell(cell) and not _POINTS.search(cell.source)):
-            return self.ids.get(cell.id, self.stubs.get(cell.digest, ""))
-        typed = blocks(cell.source)
-        shared = {
-            name: len(typed & known)
-            for name, known in sorted(self.asked, key=lambda one: len(typed & one[1]))
-        }
-        best = [name for name, count in shared.items() if count == max(shared.values())]
-        return best[0] if len(best) == 1 else ""
+        is_old_header = cell.id == _HEADER_ID and not (self.header and self.header.source in cell.source)
+        return is_old_header or cell.digest in self.digests
 
     def cut_at_questions(self, cell: Cell) -> list[Cell]:
         """Undo an editor's joining of several questions' cells into one."""
@@ -205,16 +193,27 @@ class HandedOut:
             pieces.append(paragraph)
         return [replace(cell, source=text, id="" if at else cell.id) for at, text in enumerate(pieces)]
 
-    def is_own_code(self, cell: Cell) -> bool:
-        return has_python(self.text.removed_from(cell.source)) and not is_opening(cell)
-
     def heading_in(self, text: str) -> str:
         headings = re.findall(r"(?m)^#+ +(.*\S)", text)
         return next((each for each in reversed(headings) if spelled(each) in self.prose.blocks), "")
 
-    def exercise_in(self, cell: Cell) -> str:
-        found = self.answers.search(cell.source)
-        return found[1] or found[2] if found and (cell.kind == "code" or is_python(cell.source)) else ""
+    def _find_landmarks(self, cell: Cell, id: str) -> _Landmarks:
+        text, typed, found = cell.source, blocks(cell.source), self.answers.search(cell.source)
+        is_answer_cell = id in self.names or cell.digest in self.stubs or bool(_HEADING.search(text))
+        if id or (is_answer_cell and not _POINTS.search(text)):
+            question = self.ids.get(id, self.stubs.get(cell.digest, ""))
+        else:
+            shared = [(len(typed & known), name) for name, known in self.asked]
+            best = {name for count, name in shared if count == max(shared)[0]}
+            question = best.pop() if len(best) == 1 else ""
+        return _Landmarks(
+            found[1] or found[2] if found and (cell.kind == "code" or is_python(text)) else "",
+            self.heading_in(text),
+            spelled(text) in self.text.wholes or not self.prose.blocks.isdisjoint(_starts(text)),
+            not self.question.blocks.isdisjoint(typed),
+            is_answer_cell,
+            question,
+        )
 
 
 handed_out = cache(HandedOut)
@@ -226,69 +225,54 @@ def _starts(text: str) -> list[Words]:
 
 
 def _passages(cells: Sequence[Cell], given: HandedOut) -> Iterator[_Passage]:
+    """Go down the notebook, keeping track of the section and the question, and yield what the student added."""
     section, under_question, question = "", False, given.names[0]
-    code = [cell for cell in cells if cell.kind == "code"]
+    code = [cell for cell in cells if cell.kind == "code"] if given.in_code else []
     places = {cell.digest: f"code cell {number}" for number, cell in enumerate(code, 1)}
     for cell in chain.from_iterable(map(given.cut_at_questions, given.without_boilerplate(cells))):
-        exercise = "" if cell.id in given.in_code else given.exercise_in(cell)
-        has_question = given.has_question(cell)
-        at_question = not exercise and (cell.id in given.ids or given.is_answer_cell(cell) or has_question)
-        under_question = at_question or (under_question and not exercise and not given.begins(cell))
-        question = (at_question and given.question_of(cell)) or question
-        section = given.heading_in(cell.source) or section
-        place = f"under “{section}”" if section else "at the top"
+        seen, is_code = given.landmarks(cell), cell.kind == "code"
+        exercise = "" if cell.id in given.in_code else seen.exercise
+        at_question = not exercise and (cell.id in given.ids or seen.is_answer_cell or seen.states_question)
+        under_question = at_question or (under_question and not exercise and not seen.is_lessons)
+        question, section = (at_question and seen.question) or question, seen.heading or section
         # A given cell's id is its digest, so this knows one that has since been edited in the lesson.
         if given.is_untouched(cell) or (cell.id.startswith(cell.digest) and not under_question):
             continue
-        is_code_answer = under_question and question in given.in_code
-        if (
-            cell.kind == "code"
-            and given.in_code
-            and (is_code_answer or (not exercise and given.is_own_code(cell)))
-        ):
-            label, under = ("", question) if is_code_answer else (f"In a code cell {place}", "")
-            yield _Passage(code_block(cell.source), label, {}, "code", under, places.get(cell.digest, ""))
-            if is_code_answer:
-                continue
-        if under_question and (at_question or cell.kind != "code"):
+        place = f"under “{section}”" if section else "at the top"
+        label = f"In the code of {exercise}" if exercise else f"In a {cell.kind} cell {place}"
+        where = places.get(cell.digest, "")
+        if is_code and under_question and question in given.in_code:
+            yield _Passage(code_block(cell.source), role="code", question=question, where=where)
+            continue
+        is_scratch = is_code and given.in_code and not exercise and not is_opening(cell)
+        if is_scratch and has_python(given.text.removed_from(cell.source)):
+            yield _Passage(code_block(cell.source), label, role="code", where=where)
+        if at_question or (under_question and not is_code):
             yield _Passage(_in_its_place(cell, given), "", cell.attachments, question=question)
             last = spelled(cell.source.strip().rpartition("\n\n")[2])
             under_question = last in given.question.blocks or last not in given.prose.blocks
         elif under_question:
             text = _in_its_place(cell, given)
             role: Literal["prose", "aside"] = "prose" if any(remarks_in(text, given.text)) else "aside"
-            yield _Passage(code_block(text) if has_python(text) else text, "", role=role, question=question)
-        elif exercise or cell.kind == "code":
-            label = f"In the code of {exercise}" if exercise else f"In a code cell {place}"
-            found = list(remarks_in(cell.source, given.text, given.code))
-            apart = [one for one in found if _stands_apart(one, bool(exercise), has_question)]
-            for remark in found:
-                # A short paragraph of an answer comes along with the long ones.
-                is_prose = (apart and not (exercise and remark.is_at_code)) or remark in apart
-                yield _Passage(code_block(remark.lines), label, role="prose" if is_prose else "on code")
+            yield _Passage(code_block(text) if has_python(text) else text, role=role, question=question)
+        elif exercise or is_code:
+            remarks = list(remarks_in(cell.source, given.text, given.code, bool(exercise)))
+            has_prose = any(is_apart for _, _, is_apart in remarks)
+            for lines, is_at_code, is_apart in remarks:
+                # A code cell with the question in it is a whole notebook that has lost its cell marks.
+                # And a short paragraph of an answer comes along with the long ones.
+                is_prose = is_apart or seen.states_question or (has_prose and not (exercise and is_at_code))
+                yield _Passage(code_block(lines), label, role="prose" if is_prose else "on code")
         elif spelled(text := given.text.removed_from(_POINTS.sub("", cell.source))):
             is_title = not section or all(line.startswith("#") for line in text.split("\n") if line)
             is_aside = is_title and len(text.split()) < SENTENCE and not _PICTURE.search(text)
-            label = f"In a {cell.kind} cell {place}"
             yield _Passage(text, label, cell.attachments, "aside" if is_aside else "prose")
-
-
-def _stands_apart(remark: Remark, is_in_answer: bool, has_question: bool) -> bool:
-    """Say whether a remark is more than a part of the code around it."""
-    length, is_inside = len(spelled(remark.said)), remark.is_at_code and remark.lines[0].isspace()
-    # A code cell with the question in it is a whole notebook that has lost its cell marks.
-    if _NAMES_THE_QUESTION.search(remark.said) or has_question:
-        return True
-    if remark.is_at_code and (is_in_answer or is_inside):
-        return not is_inside and remark.said.split() == remark.lines.split() and length >= 2 * _PARAGRAPH
-    return length >= (_PARAGRAPH if remark.has_own_code else SENTENCE)
 
 
 def _in_its_place(cell: Cell, given: HandedOut) -> str:
     """Return the text of a cell under the question. Here a line of the lesson may be the student's quotation."""
-    text = cell.source
-    is_question = given.has_question(cell) and not given.is_answer_cell(cell)
-    if is_question or _POINTS.search(text):
+    text, seen = cell.source, given.landmarks(cell)
+    if (seen.states_question and not seen.is_answer_cell) or _POINTS.search(text):
         above, *below = _HEADING.split(_POINTS.sub("", text), maxsplit=1)
         text = "\n".join([given.text.removed_from(above), *below[1:]])
     text = _PLACEHOLDER.sub("", _HEADING.sub("", text))
@@ -296,13 +280,15 @@ def _in_its_place(cell: Cell, given: HandedOut) -> str:
     lines = zip(text.split("\n"), given.prose.known_lines(text), strict=True)
     for is_known, run in groupby(lines, lambda line: line[1]):
         stretch = "\n".join(line for line, _ in run)
-        said = " ".join(spelled(stretch)) if is_known else ""
+        said = " ".join(spelled(stretch))
         # A heading or a whole cell is no quotation: an editor has joined it on.
-        has_cell = any(" ".join(whole) in said for whole in given.prose.wholes)
-        if not (has_cell or (is_known and given.heading_in(stretch))):
+        if not (
+            is_known
+            and (given.heading_in(stretch) or any(" ".join(one) in said for one in given.prose.wholes))
+        ):
             kept.append(stretch)
     text = "\n".join(kept).strip(" \n")
-    if (given.question if given.is_answer_cell(cell) else given.text).holds(text):
+    if (given.question if seen.is_answer_cell else given.text).holds(text):
         return ""
     # An answer that was typed over the prompt stands between the prompt's own stars.
     return typed_over[1].strip() if (typed_over := re.fullmatch(r"\*([^*]+)\*", text)) else text
