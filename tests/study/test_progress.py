@@ -89,6 +89,8 @@ def test_saved_notebooks_are_graded_and_the_best_copy_counts(tmp_path, capsys):
     worked.cells.append(nbformat.v4.new_code_cell(tools))
     nbformat.write(worked, tmp_path / "my second try.ipynb")
     nbformat.write(student_notebook(key("01_entropy")), tmp_path / "01_entropy.ipynb")
+    nbformat.write(student_notebook(key("02_huffman")), tmp_path / "the handout.ipynb")
+    (tmp_path / "link.ipynb").symlink_to(tmp_path / "01_entropy.ipynb")
     nbformat.write(nbformat.v4.new_notebook(), tmp_path / "Untitled.ipynb")
     (tmp_path / "07_adaboost.ipynb").write_text("{ broken")
     progress(tmp_path)

@@ -93,18 +93,22 @@ def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
     kept = {}
     with suppress(OSError, ValueError):
         kept = _RESULTS.validate_json((folder / _KEPT).read_bytes())
-    found = {path: kept.get(fingerprint, []) for path, fingerprint in prints.items()}
-    if changed := [path for path in found if not found[path]]:
-        # Imported here so that the other tools start without loading the grader.
-        from treebook_grader.batch.trusted import grade_trusted
-
-        for grade in grade_trusted(changed, course):
-            found[folder / Path(grade.receipt.file).name].append(grade.result)
-        # What could not be graded may have met a fault of the machine's, so it is tried again.
-        kept = {prints[path]: each for path, each in found.items() if {r.status for r in each} == {"graded"}}
-        with suppress(UserError, ValueError):
-            write(folder / _KEPT, _RESULTS.dump_json(kept))
+    found = {path: kept.get(fingerprint) or _graded(path, course) for path, fingerprint in prints.items()}
+    # What could not be graded may have met a fault of the machine's, so it is tried again.
+    kept = {prints[path]: each for path, each in found.items() if {r.status for r in each} == {"graded"}}
+    with suppress(UserError, ValueError):
+        write(folder / _KEPT, _RESULTS.dump_json(kept))
     return [(path, result) for path, each in found.items() for result in each]
+
+
+def _graded(path: Path, course: Course) -> list[LessonResult]:
+    # Imported here so that the other tools start without loading the grader.
+    from treebook_grader.batch.trusted import grade_trusted
+
+    try:
+        return [grade.result for grade in grade_trusted([path], course)]
+    except UserError as error:
+        return [LessonResult("", "needs_review", reason=str(error))]
 
 
 def _is_untouched(path: Path, key: AnswerKey) -> bool:
