@@ -53,7 +53,7 @@ def chained_key(key: AnswerKey, exercise: Exercise, values: Mapping[str, Any]) -
     typed: dict[str, float] = {}
     slipped: dict[str, float] = {}
     for name, each in key.lesson.automatic.items():
-        if name in values and not each.is_drawn:
+        if name in values and "right" in each.sealed:
             numbers = numbers_in(each, values[name])
             right = {entry for entry, number in numbers.items() if SealedKey(each).is_right(entry, number)}
             typed |= {f"{name}/{entry}": number for entry, number in numbers.items()}

@@ -45,7 +45,7 @@ def _passed_elsewhere(
 ) -> Iterator[str]:
     """Report a check that passed for the student and fails here, which shows that the two runs differ."""
     failing = [each.label for each in verdict.lines if not (each.passed or each.hidden)]
-    if exercise.is_drawn or (verdict.lines and not failing):
+    if exercise.kind.checks_form_only or (verdict.lines and not failing):
         return
     cells = {cell_digest(cell.source) for cell in work.cells}
     for check in saved:

@@ -82,7 +82,7 @@ def _advice(key: Key, wrong: Mapping[str, Any], lost: list[str], numbers: Mappin
     if mistyped:
         found.append((mistyped, Advice("", "Fix that line, and run the cell before you hand in.")))
     if len(found) < 2:
-        return found[0][1] if found else Advice("", "Fill in the other entries.")
+        return found[0][1] if found else Advice("", "Fill in the missing entries.")
     texts = [f"For {_listed(entries)}: {advice.cause}" for entries, advice in found]
     return Advice(found[0][1].mistake, "\n".join(texts))
 
