@@ -246,6 +246,10 @@ class Grade:
     def student(self) -> Student:
         return self.receipt.student
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.student.id, self.result.lesson
+
     def score_of(self, exercise: ExerciseResult) -> float:
         return self.marks.scores.get(exercise.name, exercise.score)
 

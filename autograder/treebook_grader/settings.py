@@ -114,6 +114,11 @@ class Settings(Policy, frozen=True):
         extended = [stem for lessons in self.extensions.values() for stem in lessons]
         return [*(self.lessons or ()), *self.columns, *self.due, *extended, *self.partners, *self.excused]
 
+    @property
+    def scoring(self) -> dict[str, Any]:
+        """All but the policy, as JSON."""
+        return self.model_dump(mode="json", exclude=set(Policy.model_fields))
+
     def points_of(self, stem: str, name: str, usual: float) -> float:
         return self.points.get(f"{stem}.{name}", self.points.get(name, usual))
 

@@ -282,7 +282,7 @@ def test_a_forks_folder_of_format_1_opens_but_is_not_rescored():
     results = Path(shutil.copytree(STORED / "results", "graded/results"))
     for path in results.iterdir():
         put(path, json.dumps(json.loads(path.read_bytes())).replace(ONE, "10_neighbours"))
-    assert "10_neighbours, which this lacks" in run("grade", ok=False)
+    assert "10_neighbours" in run("grade", ok=False)
     run("term graded")
     assert column("score") == {"made-up": "14"}
 

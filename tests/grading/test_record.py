@@ -341,7 +341,9 @@ def test_a_score_by_hand_for_an_unreadable_file_is_a_final_score():
     given = mark(result(), WHOLE, "ann").model_copy(update={"typed": 11, "out_of": 18, "answer": UNREAD})
     MarksFolder(store).add([given])
     with store.opened():
-        assert publish(store, store.load()).changes == [ScoreChange("ann", ONE, None, 11, "marked by hand")]
+        assert publish(store, store.load()).changes.scores == [
+            ScoreChange("ann", ONE, None, 11, "marked by hand")
+        ]
 
 
 @pytest.mark.parametrize(

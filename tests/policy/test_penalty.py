@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treebook_grader.policy.counting import read_time
-from treebook_grader.policy.lateness import share_lost, slip_days_spent
-from treebook_grader.policy.timing import days_begun
+from treebook_grader.policy.lateness import days_begun, share_lost, slip_days_spent
 from treebook_grader.results import ExerciseResult, Grade, Lateness, LessonResult, Receipt, Student
 from treebook_grader.settings import Policy
 

@@ -21,31 +21,23 @@ class Batch:
     `grader` does the work itself if one worker is enough, and otherwise only lends its conditions.
     """
 
-    def __init__(
-        self, class_list: ClassList, grader: Grader, workers: int | None, scheduler: str | None
-    ) -> None:
+    def __init__(self, class_list: ClassList, grader: Grader, workers: int | None, scheduler: str | None):
         self._store, self._record = class_list.store, class_list.record
         self._grader, self._workers, self._scheduler = grader, workers, scheduler
         self._course, self._confinement = grader.conditions.course, grader.conditions.confinement
         # These two are by fingerprint, so that identical notebooks are graded once.
-        self.to_do: dict[str, HandIn] = {}
-        self._done: dict[str, HandIn] = {}
-        self._earlier, hand_ins = dict(self._record.gradings), class_list.to_grade()
-        unchanged = sum(map(self._reuse, hand_ins))
+        self.to_do, self._stored = dict[str, HandIn](), dict[str, HandIn]()
+        self._earlier, hand_ins, self.notes = dict(self._record.gradings), class_list.to_grade(), []
+        if unchanged := sum(map(self._reuse, hand_ins)):
+            self.notes.append(f"{unchanged} of {len(hand_ins)} were unchanged, and not graded again.")
+        if lost := [class_list.owner(each) for each in hand_ins if not self._store.has_work(each.stored_as)]:
+            advice = "To have it graded anew, give it again."
+            self.notes.append(f"The folder kept no copy of the work of {some(lost)}. {advice}")
         strangers = [self._record.owner_of(each).id for each in self.to_do.values() if not each.is_trusted]
         if strangers and self._confinement == "none":
             raise UserError(
                 f"The work of {some(strangers)} in {self._store.folder} has to be graded again, and you have not "
                 "trusted it with --unconfined. Leave that option out, or name those files too."
-            )
-        self.notes = (
-            [f"{unchanged} of {len(hand_ins)} were unchanged, and not graded again."] if unchanged else []
-        )
-        if lost := some(
-            class_list.owner(each) for each in hand_ins if not self._store.has_work(each.stored_as)
-        ):
-            self.notes.append(
-                f"The folder kept no copy of the work of {lost}. To have it graded anew, give it again."
             )
 
     def run(self) -> Generator[HandIn, None, None]:
@@ -54,10 +46,10 @@ class Batch:
             each, unstored = self.to_do[done.fingerprint], None if done.lasting else done.result
             version = self._record.versions[each.lesson]
             self._record.gradings[each.result_key] = Grading(done.fingerprint, version, unstored)
-            self._done |= {done.fingerprint: each} if done.lasting else {}
+            self._stored |= {done.fingerprint: each} if done.lasting else {}
             yield each
         if self._record.gradings != self._earlier:
-            for stem in {each.lesson for each in self._done.values()} - self._course.imported.keys():
+            for stem in {each.lesson for each in self._stored.values()} - self._course.imported.keys():
                 self._borrow_lines(stem)
 
     def _reuse(self, hand_in: HandIn) -> bool:
@@ -67,7 +59,7 @@ class Batch:
         confinements = ("none" if hand_in.is_trusted else "sandbox", self._confinement)
         fingerprints = [result_fingerprint(version, hand_in.stored_as, settings, one) for one in confinements]
         if held := next(filter(store.result, fingerprints), None):
-            self._done[held] = hand_in
+            self._stored[held] = hand_in
             if not (old and old.fingerprint.startswith(f"{held}-") and store.result(old.fingerprint)):
                 gradings[hand_in.result_key] = Grading(held, version)
         elif store.has_work(hand_in.stored_as):
@@ -82,7 +74,7 @@ class Batch:
         from treebook_grader.grading.classmates import nearest_answers, right_answers_in
 
         def results() -> Iterator[tuple[str, HandIn, LessonResult]]:
-            for fingerprint, each in self._done.items():
+            for fingerprint, each in self._stored.items():
                 # A borrowed line is run, so it too has to be trusted where nothing is confined.
                 may_run = each.is_trusted or self._confinement != "none"
                 if each.lesson == stem and may_run and (result := self._store.result(fingerprint)):
@@ -91,15 +83,13 @@ class Batch:
         right, asked, details = right_answers_in(result for _, _, result in results()), {}, {}
         for first, each, result in results():
             if nearest := nearest_answers(result, right):
-                asked[second := f"{first}-{digest_of(nearest)}"], details[second] = each, (result, nearest)
-        to_do = {
-            fingerprint: each for fingerprint, each in asked.items() if not self._store.result(fingerprint)
-        }
+                # Its name begins with the first one's, by which a later run knows that it still holds.
+                name = f"{first}-{digest_of(nearest)}"
+                asked[name], details[name] = each, (result, nearest)
+        to_do = {name: each for name, each in asked.items() if not self._store.result(name)}
         list(self._finished("Finding faulty lines", to_do, details))
-        for fingerprint in filter(self._store.result, asked):
-            self._record.gradings[asked[fingerprint].result_key] = Grading(
-                fingerprint, self._record.versions[stem]
-            )
+        for name in filter(self._store.result, asked):
+            self._record.gradings[asked[name].result_key] = Grading(name, self._record.versions[stem])
 
     def _finished(self, task: str, to_do: Mapping[str, HandIn], details: Mapping[str, Any]) -> Iterator[Done]:
         """Do the jobs, and store each result that may be reused. `details` has any further fields of a job."""

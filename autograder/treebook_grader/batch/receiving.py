@@ -28,11 +28,7 @@ class Receiver:
     def __init__(self, before: ClassList, command: int, paths: Sequence[Path], course: Course) -> None:
         self._before, self._command, self._out = before, command, before.store.folder.resolve()
         self._held, self._people = before.record.hand_ins, before.people
-        self._counting = {
-            (row.person.id, row.choice.hand_in.work_key)
-            for row in before.rows
-            if row.choice and not row.status
-        }
+        self._counted = {row.key: row.work for row in before.rows if not row.status}
         self._in_file = defaultdict(list)
         for old in self._held.values():
             for path in old.paths(self._out):
@@ -43,24 +39,20 @@ class Receiver:
         self.submissions, self.notes = collect(
             paths, signatures(course), course.settings.limits, before.store.scratch, ours, self._people
         )
-        self._sources = {
-            path: MovablePath.of(path, self._out) for path in {one.source for one in self.submissions}
-        }
+        sources = {each.source for each in self.submissions}
+        self._sources = {path: MovablePath.of(path, self._out) for path in sources}
         self.incoming: list[HandIn] = []
 
     def add(self, student: str, is_trusted: bool, roster: Path | None) -> Ownership:
         """Add the hand-ins, which are then in `incoming`, and return whose they are. `student` is from --student."""
         named, record = self._named(student) if student else None, self._before.record
-        incoming = [
-            self._hand_in(each, is_trusted).identified(named.id if named else "") for each in self.submissions
-        ]
-        ids, readings = {each.id for each in incoming}, defaultdict(set)
+        found = (self._hand_in(each, is_trusted) for each in self.submissions)
+        incoming, readings = [each.identified(named.id if named else "") for each in found], defaultdict(set)
         for each in incoming:
             readings[each.source].add(each.id)
         # An unreadable file says nothing of itself, but it is the same if its whole download has come again.
-        repeated = {
-            id for old in record.readings.values() if len(old) > 1 and ids.issuperset(old) for id in old
-        }
+        downloads = filter({each.id for each in incoming}.issuperset, record.readings.values())
+        repeated = {id for ids in downloads if len(ids) > 1 for id in ids}
         assigned = dict(self._assigned(incoming, named))
         record = record.adding(
             hand_ins={each.id: each for each in incoming},
@@ -76,13 +68,45 @@ class Receiver:
         now.record = record.adding(hand_ins={each.id: each for each in self.incoming})
         if named:
             known = {each.work_key for each in self._before.hand_ins.get(named.id, ())}
-            chosen = (
-                Decision(each.id, "chosen", self._command) for each in incoming if each.work_key in known
-            )
-            now.record = now.record.deciding(*chosen)
+            chosen = [each.id for each in incoming if each.work_key in known]
+            now.record = now.record.deciding(*(Decision(id, "chosen", self._command) for id in chosen))
         elif is_alone and self._held:
             self._say_whose(incoming[0], now.owner(incoming[0]))
         return now
+
+    def keep_work(self) -> None:
+        for each in self.submissions:
+            if not each.problem and not self._before.store.has_work(each.digest):
+                self._before.store.keep_work(each.digest, each.work())
+
+    def what_counts(self, class_list: ClassList) -> Iterator[str]:
+        """Yield notes on who was not in the paths, on what in them does not count, and on what they replace."""
+        lessons, ids = class_list.record.setup.lessons, {each.id for each in self.incoming}
+        kept, outdone = [], defaultdict(list)
+        counted = {work.id for work in self._counted.values() if work}
+        for id, choice in ((row.person.id, row.choice) for row in class_list.rows if row.choice):
+            work, brought = choice.hand_in, [each for each in choice.ordered if each.id in ids]
+            if not brought:
+                kept.append(id)
+            elif all(each.work_key != work.work_key for each in brought):
+                outdone[choice.why_not[brought[-1].id]].append(id)
+            for old in choice.ordered if work.receipt.student.lms and work.id in ids else ():
+                if old.id in counted and not old.receipt.student.lms and old.work_key != work.work_key:
+                    yield (
+                        f"Passed over {old.receipt.file} for {id}. It has no time of its own, and this upload "
+                        f"was given later. `treebook choose {old.id}` counts it again."
+                    )
+        if kept:
+            yield f"Kept from earlier runs: {some(dict.fromkeys(kept))}."
+        for why, students in outdone.items():
+            yield f"Passed over what came for {some(students)}. {why} `treebook history` shows what counts."
+        strays = [each for each in self.incoming if each.lesson not in ("", *lessons)]
+        if others := sorted({each.lesson for each in strays}):
+            options = " ".join(f"--lesson {stem}" for stem in sorted([*lessons, others[0]]))
+            yield (
+                f"{some(sorted(set(map(class_list.owner, strays))))} handed in {some(others)}, which this assignment "
+                f"does not have. If the whole class was asked for it, add {options}."
+            )
 
     def _hand_in(self, found: Submission, is_trusted: bool) -> HandIn:
         hand_in = HandIn(
@@ -112,9 +136,8 @@ class Receiver:
     def _named(self, name: str) -> Student:
         pairs = {(each.receipt.student.id, each.lesson) for each in self.submissions}
         if len(pairs) > len({lesson for _, lesson in pairs}):
-            raise UserError(
-                f"--student is for one student's work, and this is that of {some(sorted(dict(pairs)))}."
-            )
+            students = some(sorted(dict(pairs)))
+            raise UserError(f"--student is for one student's work, and this is that of {students}.")
         person = self._people.find(name)
         if self._held and not person:
             self.notes.append(f"{name} is new to this folder. To put a wrong id right, give the file again.")
@@ -131,20 +154,14 @@ class Receiver:
                 yield from (self._transfer(old, owner) for old in same)
                 yield each.id, owner
 
-    def _renamed(
-        self, incoming: Sequence[HandIn], assigned: dict[str, Student]
-    ) -> Iterator[tuple[str, Student]]:
+    def _renamed(self, incoming: list[HandIn], assigned: dict[str, Student]) -> Iterator[tuple[str, Student]]:
         """Yield the new owners of plainly named work that has left its file, and is back under another name."""
         before, ids = self._before, {each.id for each in incoming}
         fresh = [each for each in incoming if each.id not in self._held and each.answered]
         new = {each.work_key: assigned.get(each.id, each.receipt.student) for each in fresh}
+        settled = before.withdrawn | assigned.keys()
         for old in self._held.values():
-            if (
-                old.work_key not in new
-                or old.receipt.student.lms
-                or old.id in assigned
-                or old.id in before.withdrawn
-            ):
+            if old.work_key not in new or old.receipt.student.lms or old.id in settled:
                 continue
             is_absent = old.id not in ids and any(each.is_same(old.source) for each in self._sources.values())
             is_gone = is_absent or (old.is_loose and not any(map(Path.exists, old.paths(self._out))))
@@ -169,16 +186,13 @@ class Receiver:
     def _dated(self, hand_in: HandIn, owner: str, is_alone: bool, is_known: bool) -> HandIn:
         """Give it its arrival. What a class's download brings a second time is no news, and undoes no resubmission."""
         own, old = self._before.hand_ins.get(owner, []), self._held.get(hand_in.id, hand_in)
-        last = max(
-            (each.arrival for each in own if _is_repeated(each, hand_in, is_known)), default=self._command
-        )
-        is_put_back = any(
-            each.arrival > last and each.source and each.source.is_same(hand_in.source) for each in own
-        )
-        is_resent = is_alone and (owner, hand_in.work_key) not in self._counting
-        is_news = ((is_put_back or is_resent) and not old.has_evidence) or not any(
-            each.source for each in own
-        )
+        earlier = [each.arrival for each in own if _is_repeated(each, hand_in, is_known)]
+        last, counted = max(earlier, default=self._command), self._counted.get((owner, hand_in.lesson))
+        since = [each.source for each in own if each.arrival > last and each.source]
+        is_put_back = any(source.is_same(hand_in.source) for source in since)
+        is_resent = is_alone and not (counted and counted.work_key == hand_in.work_key)
+        is_first = not any(each.source for each in own)
+        is_news = is_first or ((is_put_back or is_resent) and not old.has_evidence)
         # The receipt may since have been completed from a worksheet.
         receipt = replace(hand_in.receipt, submitted_at=old.receipt.submitted_at, late=old.receipt.late)
         return replace(hand_in, receipt=receipt, draft=old.draft, arrival=self._command if is_news else last)

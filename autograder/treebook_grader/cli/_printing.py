@@ -8,8 +8,9 @@ from statistics import median
 
 import click
 
+from treebook_grader.gradebooks.upload import MOODLE_ORDER
 from treebook_grader.reports.changes import FINAL
-from treebook_grader.reports.publish import Published
+from treebook_grader.reports.publish import Reports
 from treebook_grader.results import Grade
 from treebook_grader.wording import counted, number, printable, some
 
@@ -18,7 +19,7 @@ LONGEST_LIST = 12
 LONGEST_NOTE = 400
 
 
-def print_results(published: Published, out: Path) -> None:
+def print_results(published: Reports, out: Path) -> None:
     grades = published.grades
     click.echo("\n".join(_student_table(grades) if len(grades) <= LONGEST_TABLE else _lesson_table(grades)))
     if len(grades) > LONGEST_TABLE:
@@ -27,7 +28,7 @@ def print_results(published: Published, out: Path) -> None:
     moved = [
         f"{change.student} {change.lesson}: {'' if change.what == FINAL else change.what + ' '}"
         f"{number(change.before) or 'none'} -> {number(change.after) or 'none'} ({change.why})"
-        for change in published.changes
+        for change in published.changes.scores
     ]
     print_list("Scores that moved", moved)
     for heading, notes in published.notes.items():
@@ -44,15 +45,16 @@ def print_results(published: Published, out: Path) -> None:
     click.echo(f"Class report:  {out / 'report.html'}")
     if published.similar_pairs:
         click.echo(f"Similar work:  {out / 'similar.html'} ({counted(published.similar_pairs, 'pair')})")
-    for name in published.uploads:
+    for name in filter(lambda name: name.startswith("upload/"), published.outputs.names):
         click.echo(f"To upload:     {out / name}")
-    for step in published.steps:
-        click.echo(f"               {step}")
+    roster, rows = published.class_list.roster, published.class_list.rows
+    is_matched = not roster or any(row.choice and row.person.is_listed for row in rows)
+    if is_matched and "moodle" in {roster and roster.lms, *(grade.student.lms for grade in grades)}:
+        click.echo("\n".join(f"               {step}" for step in MOODLE_ORDER))
     own = [grade for grade in grades if grade.result.status == "graded" and not grade.handed_in_by]
     if waiting := sum(grade.earned is None for grade in own):
-        click.echo(
-            f"{waiting} {'awaits' if waiting == 1 else 'await'} a mark: treebook mark {shlex.quote(str(out))}"
-        )
+        verb = "awaits" if waiting == 1 else "await"
+        click.echo(f"{waiting} {verb} a mark: treebook mark {shlex.quote(str(out))}")
 
 
 def print_list(heading: str, lines: Sequence[str], most: int = LONGEST_LIST) -> None:

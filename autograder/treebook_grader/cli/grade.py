@@ -89,7 +89,7 @@ def command(
         from treebook_grader.batch.updating import Request, update
         from treebook_grader.cli._printing import print_results
         from treebook_grader.marking.submissions import remember_marked_answers
-        from treebook_grader.reports.publish import draft_feedback, publish, remember_shown
+        from treebook_grader.reports.publish import Reports, publish, remember_shown
 
         made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)
         with Store(out).opened() as store:
@@ -106,14 +106,13 @@ def command(
                 write_sample_class(out / SAMPLE, taught)
             # The sample class makes way for any other.
             earlier = Record() if held.setup.made_up and paths else held
-            class_list, notes = update(
-                store, earlier, Request(paths, settings_file, course, made_up, **asked), grader
-            )
+            request = Request(paths, settings_file, course, made_up, **asked)
+            class_list, notes = update(store, earlier, request, grader)
             record, batch = class_list.record, Batch(class_list, grader, workers, scheduler)
             try:
                 with closing(batch.run()) as graded:
                     if len(batch.to_do) >= LEAST_TO_DRAFT:
-                        draft_feedback(store, record, graded)
+                        Reports(store, record).draft_feedback(graded)
                     list(graded)
             except KeyboardInterrupt:
                 raise UserError("Stopped. The same command carries on from here.") from None

@@ -4,14 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
-from treebook_grader.gradebooks.roster import read_roster
+from treebook_grader.gradebooks.roster import Roster, read_roster
 from treebook_grader.intake.times import iso_time
 from treebook_grader.people.index import People, Person
 from treebook_grader.policy.counting import CountedHandIn, choose
 from treebook_grader.results import LessonResult, Receipt, Status, Student
-from treebook_grader.store.folder import Store
+from treebook_grader.store.folder import Store, file_digest
 from treebook_grader.store.record import Decision, HandIn, Record, withdrawn
 from treebook_grader.wording import some
 
@@ -32,6 +33,14 @@ class Row:
     partners: tuple[Student, ...] = ()
     handed_in_by: str = ""
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.person.id, self.lesson
+
+    @property
+    def work(self) -> HandIn | None:
+        return self.choice.hand_in if self.choice else None
+
 
 def main_lessons(handed_in: Iterable[tuple[str, str]], preferred: Iterable[str] = ()) -> set[str]:
     """Return the commonest lesson of (student, lesson) pairs, and any that half its students also handed in."""
@@ -46,6 +55,15 @@ def main_lessons(handed_in: Iterable[tuple[str, str]], preferred: Iterable[str] 
     return top | {stem for stem, own in students.items() if 2 * len(own & theirs) >= most}
 
 
+@lru_cache(1)
+def _people(
+    sources: frozenset[frozenset[Student]], path: Path | None, _: object
+) -> tuple[Roster | None, People]:
+    """Read the roster, and index everyone. A command needs that several times, so the roster's digest is given."""
+    roster = read_roster(path) if path else None
+    return roster, People(sources, roster)
+
+
 class Ownership:
     """Whose each hand-in of a record is. A `roster` takes the place of the record's."""
 
@@ -53,14 +71,14 @@ class Ownership:
         self.store, self.record, self.policy = store, record, record.setup.policy
         if record.setup.roster and not roster:
             roster = store.results / "roster" / record.setup.roster
-        self.roster = read_roster(roster) if roster else None
         self.withdrawn = withdrawn(record.decisions.values())
         # Someone whose work is all withdrawn has handed in nothing.
-        self._sources = [
-            [record.owner_of(record.hand_ins[id]) for id in ids if id not in self.withdrawn]
+        live = (
+            [record.hand_ins[id] for id in ids if id not in self.withdrawn]
             for ids in record.readings.values()
-        ]
-        self.people = People(self._sources, self.roster)
+        )
+        self._sources = frozenset(frozenset(map(record.owner_of, hand_ins)) for hand_ins in live)
+        self.roster, self.people = _people(self._sources, roster, roster and file_digest(roster))
 
     def owner(self, hand_in: HandIn) -> str:
         """Return the id of the person whose it is."""
@@ -96,7 +114,7 @@ class ClassList(Ownership):
         for person in self.people:
             self._apply_worksheet(person)
         self._own = [row for person in self.people for row in self._own_rows(person)]
-        self._rows = {(row.person.id, row.lesson): row for row in self._own}
+        self._rows = {row.key: row for row in self._own}
         # Without a roster a folder is graded as it comes, and may hold a stray notebook of another week.
         main = setup.lessons if setup.is_strict or setup.course else main_lessons(self._rows)
         self.lessons = [stem for stem in setup.lessons if stem in main]
@@ -134,9 +152,7 @@ class ClassList(Ownership):
             return
         said = person.enrolments[0] if person.is_listed else Receipt(person.student)
         last = max(each.arrival for each in uploads)
-        timed = [
-            each for each in uploads if said.submitted_at and each.receipt.submitted_at == said.submitted_at
-        ]
+        timed = [each for each in uploads if "" != each.receipt.submitted_at == said.submitted_at]
         untimed = [each for each in uploads if each.draft or not iso_time(each.receipt.submitted_at)]
         for each in timed or [each for each in untimed if each.arrival == last]:
             receipt = replace(each.receipt, submitted_at=said.submitted_at, late=said.late)
@@ -204,10 +220,8 @@ class ClassList(Ownership):
             return f"Nothing says which of {some(each.receipt.file for each in tied)} came last.", tied
         later = emptier and self.stored_result(emptier)
         if emptier and later and later.score > (self.stored_result(counted) or later).score:
-            return "Later work scores more than earlier work, but answers fewer exercises.", [
-                counted,
-                emptier,
-            ]
+            reason = "Later work scores more than earlier work, but answers fewer exercises."
+            return reason, [counted, emptier]
         return counted.draft if choice.chosen_in is None else "", ()
 
     def _receipt(self, person: Person, choice: CountedHandIn) -> Receipt:
@@ -232,26 +246,22 @@ class ClassList(Ownership):
         places = Counter(one.id for team in named for one in team)
         groups, idle = defaultdict(list), []
         for (id, lesson), row in self._rows.items():
-            if lesson == stem and row.choice and row.receipt.group and id not in places:
-                groups[row.receipt.group, row.choice.hand_in.work_digest].append(row.person)
+            if lesson == stem and row.work and row.receipt.group and id not in places:
+                groups[row.receipt.group, row.work.work_digest].append(row.person)
         others = set(self.record.setup.lessons) - {stem}
         for team in (each for each in [*named, *groups.values()] if len(each) > 1):
             is_only = not any((one.id, lesson) in self._rows for one in team for lesson in others)
             rows = self._team_rows(team, stem, is_only)
             idle += [] if rows or self.roster else [one.id for one in team]
-            doubled = some(one.id for one in team if places[one.id] > 1)
+            if doubled := some(one.id for one in team if places[one.id] > 1):
+                reason = f"[partners] has {doubled} in several teams."
+                rows = [replace(row, status="needs_review", reason=reason) for row in rows]
             for row in rows:
                 if is_only:
                     self._rows.pop((row.person.id, ""), None)
-                if doubled:
-                    row = replace(
-                        row, status="needs_review", reason=f"[partners] has {doubled} in several teams."
-                    )
-                self._rows[row.person.id, stem] = row
-        if idle:
-            self.notes.append(
-                f"[partners] {stem}: no work was found for {some(idle)}. A --roster checks ids."
-            )
+                self._rows[row.key] = row
+        if who := some(idle):
+            self.notes.append(f"[partners] {stem}: no work was found for {who}. A --roster checks ids.")
 
     def _add_without_work(self, stem: str) -> None:
         for person in self.people:

@@ -38,13 +38,13 @@ class UnmarkedGrades:
         return replace(grade, lateness=self.penalties.of(row), history=tuple(lines), advice=row.advice)
 
     def _alone(self, row: Row) -> Grade:
-        counted, result, reason = row.choice and row.choice.hand_in, None, row.reason
+        counted, result, reason = row.work, None, row.reason
         if counted and not row.status and not (result := self.class_list.stored_result(counted)):
             reason = NOT_GRADED if self.class_list.store.has_work(counted.stored_as) else NO_COPY
         if result is None:
             sheet = self.class_list.record.sheets.get(row.lesson)
             result = LessonResult(row.lesson, row.status or "needs_review", sheet and sheet.max_score, reason)
-        receipt = self.penalties.week.timing(row).receipt
+        receipt = self.penalties.week.timing(row)[0]
         return Grade(receipt, result, partners=row.partners, handed_in_by=row.handed_in_by)
 
 

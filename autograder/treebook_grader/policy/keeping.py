@@ -26,13 +26,13 @@ LESSON = ("lesson",)
 
 
 def with_policy(
-    record: Record, policy: Policy, root: Path, known: Collection[str] | None = None, replaces: bool = False
+    record: Record, policy: Policy, file: Path | None, known: Collection[str] = (), replaces: bool = False
 ) -> tuple[Record, list[str]]:
     """Return the record under this policy, and notes on what it keeps of its own. With `replaces` it keeps nothing.
 
-    `root` is the folder of the files that the policy names, and `known` are the course's lessons, if it is at hand.
+    `file` is the policy's own, and `known` are the course's lessons, if it is at hand.
     """
-    lessons, kept = record.setup.lessons, []
+    lessons, root, kept = record.setup.lessons, file.parent if file else Path(), []
     old = (Policy() if replaces else record.setup.policy).model_dump(mode="json")
     new = policy.model_dump(mode="json", include=set(Policy.model_fields))
     if isinstance(policy.late.times, str):
@@ -69,7 +69,7 @@ def with_current_policy(store: Store) -> tuple[Record, list[str]]:
     record, notes = store.load(), list[str]()
     if file := record.setup.own_settings(store.folder):
         try:
-            record, notes = with_policy(record, read_settings(file), file.parent)
+            record, notes = with_policy(record, read_settings(file), file)
         except UserError as error:
             return record, [f"{error} Deadlines, partners and excuses stay as they were last graded."]
         store.save(record)
@@ -89,7 +89,7 @@ def _local_zone() -> str:
         return f"Etc/GMT{-round(offset.total_seconds() / 3600) if offset else 0:+}"
 
 
-def _read_times(path: Path, due: Collection[str], known: Collection[str] | None) -> dict[str, dict[str, str]]:
+def _read_times(path: Path, due: Collection[str], known: Collection[str]) -> dict[str, dict[str, str]]:
     """Read when work came in, by student and lesson. A time with no offset gets none: its folder has the zone."""
     times: dict[str, dict[str, datetime]] = defaultdict(dict)
     # With one deadline there is no doubt which lesson is meant.
@@ -99,7 +99,7 @@ def _read_times(path: Path, due: Collection[str], known: Collection[str] | None)
             continue
         where, stem = f"Row {number} of {path}", stem or only
         # The rows of past weeks may stay when [due] moves on.
-        if known is not None and stem not in known:
+        if known and stem not in known:
             raise UserError(f"{where} is for the lesson {stem!r}, which the course does not have.")
         if not student:
             raise UserError(f"{where} names no student.")

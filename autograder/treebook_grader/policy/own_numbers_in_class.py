@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from treebook.own_numbers import clean_id
@@ -28,13 +29,13 @@ class ClassNumbers:
 
     def __init__(self, grades: Iterable[Grade], known_as: Mapping[str, Sequence[str]] | None = None) -> None:
         """`known_as` holds whatever else a roster knows each student by."""
-        self._known_as = known_as or {}
+        self._known_as, self._names_of = known_as or {}, cache(self._spellings)
         self._batches: dict[str, Counter[str]] = defaultdict(Counter)
         self._typists: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._owners: dict[str, set[str]] = defaultdict(set)
         is_own = []
         for grade in grades:
-            for name in self._names_of([grade.student]):
+            for name in self._names_of(grade.student):
                 self._owners[name].add(grade.student.id)
             if (numbers := grade.result.own_numbers) and not grade.handed_in_by:
                 self._batches[grade.result.lesson][numbers.batch] += 1
@@ -101,21 +102,19 @@ class ClassNumbers:
         )
 
     def _is_own(self, typed: str, grade: Grade) -> bool:
-        student = grade.student
         # With no LMS, the student is named after their file, as in bo123_homework.
-        words = [] if student.lms else WORD.findall(student.id)
-        return _plain(typed) in {*self._names_of([student, *grade.partners]), *map(_plain, words)}
+        typed, words = _plain(typed), [] if grade.student.lms else WORD.findall(grade.student.id)
+        team = (grade.student, *grade.partners)
+        return any(typed in self._names_of(each) for each in team) or typed in map(_plain, words)
 
-    def _names_of(self, students: Sequence[Student]) -> set[str]:
-        """Return the usual spellings of their ids, their names either way round, and their addresses and logins.
+    def _spellings(self, student: Student) -> set[str]:
+        """Return the usual spellings of their ids, their name either way round, and their addresses and logins.
 
         Each spelling picks another problem, so a student who could pad their id could choose a friend's.
         """
-        texts = [text for student in students for text in (student.id, student.name, *student.aliases)]
-        texts += [text for student in students for text in self._known_as.get(student.id, ())]
-        texts += [text.partition("@")[0] for text in texts]
-        texts += [" ".join(reversed(student.name.split(","))) for student in students]
-        texts += [joint.join(WORD.findall(text)) for text in texts for joint in ("", ".", "-", "_")]
+        texts = {student.id, student.name, *student.aliases, *self._known_as.get(student.id, ())}
+        texts |= {text.partition("@")[0] for text in texts} | {" ".join(reversed(student.name.split(",")))}
+        texts |= {joint.join(words) for words in map(WORD.findall, texts) for joint in ("", ".", "-", "_")}
         return set(map(_plain, texts)) - {""}
 
 

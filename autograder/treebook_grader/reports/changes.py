@@ -1,6 +1,6 @@
 """Whose scores moved since the reports were last written, and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,8 +30,8 @@ class ReportedRow:
     aliases: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, row: Row, grade: Grade, record: Record) -> Self:
-        hand_in, marks, late = row.choice and row.choice.hand_in, grade.marks, grade.lateness or Lateness()
+    def of(cls, record: Record, row: Row, grade: Grade) -> Self:
+        hand_in, marks, late = row.work, grade.marks, grade.lateness or Lateness()
         grading = hand_in and record.gradings.get(hand_in.result_key)
         automatic = [each for each in grade.result.exercises if not (each.manual and each.attempted)]
         return cls(
@@ -60,25 +60,41 @@ class ScoreChange:
     what: str = FINAL
 
 
-def changes(earlier: Sequence[ReportedRow], later: Sequence[ReportedRow]) -> Iterator[ScoreChange]:
-    """List the scores that moved: final ones where both runs have one, or else automatic. A first mark is none."""
-    known = {(each.student, each.lesson): each for each in earlier}
-    listed = {each.student for each in later}
-    for new in later:
-        ids = [new.student, *(id for id in new.aliases if id not in listed)]
-        old = next(filter(None, (known.get((id, new.lesson)) for id in ids)), None)
-        if old is None or not old.work_digest:
-            continue
-        moved = [name for name, score in new.scores.items() if old.scores.get(name, score) != score]
-        has_final = [each.final_score is not None or each.score is None for each in (old, new)]
-        is_final = has_final[0] and (has_final[1] or old.score == new.score)
-        before, after = (old.final_score, new.final_score) if is_final else (old.score, new.score)
-        if before != after:
-            what = FINAL if is_final else "score so far" if new.by_hand else "automatic score"
-            yield ScoreChange(new.student, new.lesson, before, after, _why(old, new, moved), what)
+class Changes:
+    """What differs between the rows that two runs reported."""
+
+    def __init__(self, earlier: Sequence[ReportedRow], later: Sequence[ReportedRow]) -> None:
+        known, listed = {(one.student, one.lesson): one for one in earlier}, {one.student for one in later}
+        self.scores: list[ScoreChange] = []
+        # The students and lessons whose scores moved or became final.
+        self.to_upload: set[tuple[str, str]] = set()
+        self.has_new_delays = not earlier or any(
+            one.days_late for one in earlier if one.student not in listed
+        )
+        for new in later:
+            ids = [new.student, *(id for id in new.aliases if id not in listed)]
+            old = next(filter(None, (known.get((id, new.lesson)) for id in ids)), None)
+            self.has_new_delays |= new.days_late != (old.days_late if old else 0)
+            change = _change(old, new) if old and old.work_digest else None
+            self.scores += [change] if change else []
+            # A score that waited for another week was left out of the upload.
+            if change or (new.final_score is not None and (not old or old.final_score is None)):
+                self.to_upload.add((new.student, new.lesson))
 
 
-def _why(old: ReportedRow, new: ReportedRow, moved: Sequence[str]) -> str:
+def _change(old: ReportedRow, new: ReportedRow) -> ScoreChange | None:
+    """Compare the final scores where both runs have one, or else the automatic ones. A first mark is no change."""
+    has_final = [each.final_score is not None or each.score is None for each in (old, new)]
+    is_final = has_final[0] and (has_final[1] or old.score == new.score)
+    before, after = (old.final_score, new.final_score) if is_final else (old.score, new.score)
+    what = FINAL if is_final else "score so far" if new.by_hand else "automatic score"
+    return (
+        ScoreChange(new.student, new.lesson, before, after, _why(old, new), what) if before != after else None
+    )
+
+
+def _why(old: ReportedRow, new: ReportedRow) -> str:
+    moved = [name for name, score in new.scores.items() if old.scores.get(name, score) != score]
     if not new.work_digest:
         return "no longer counted"
     if old.work_digest != new.work_digest:

@@ -1,5 +1,6 @@
 """Rendering self-contained HTML pages, in which everything is escaped unless a template says otherwise."""
 
+import os
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, Lesso
 from treebook_grader.wording import counted, number, title_of
 
 TEMPLATES = Path(__file__).parent / "templates"
+_COMPILED = TEMPLATES.with_name("__pycache__")
 
 
 def render(template: str, **values: Any) -> str:
@@ -23,7 +25,7 @@ def render(template: str, **values: Any) -> str:
 @cache
 def _environment() -> Any:
     # Only now, since a run that changes nothing renders nothing.
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
 
     from treebook.panels import with_code
@@ -36,6 +38,8 @@ def _environment() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling the templates takes as long as rendering a hundred pages.
+        bytecode_cache=FileSystemBytecodeCache(str(_COMPILED)) if os.access(_COMPILED, os.W_OK) else None,
     )
     environment.filters.update(
         number=number,

@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
+from functools import partial
 from itertools import chain
 from urllib.parse import quote
 
 from treebook_grader.batch.fingerprints import installation
-from treebook_grader.gradebooks.upload import MOODLE_ORDER, write_upload
 from treebook_grader.marking.marks import read_marks
 from treebook_grader.marking.submissions import owner_of
 from treebook_grader.people.file_names import safe_names
-from treebook_grader.policy.classlist import ClassList, Row
+from treebook_grader.policy.classlist import Row
 from treebook_grader.policy.grades import UnmarkedGrades
-from treebook_grader.reports.changes import ReportedRow, ScoreChange, changes
+from treebook_grader.reports.changes import Changes, ReportedRow
 from treebook_grader.reports.pages import feedback_page, report_page
 from treebook_grader.reports.tables import exercise_table, grade_table
 from treebook_grader.results import Grade
@@ -22,185 +22,139 @@ from treebook_grader.store.outputs import Outputs
 from treebook_grader.store.record import HandIn, Record, digest_of
 
 
-class Grades:
-    """The grades that a folder's record and hand marks come to."""
+class Reports:
+    """The grades that an opened folder's record and hand marks come to, and the files that show them."""
 
-    def __init__(self, store: Store, record: Record) -> None:
-        self.unmarked = UnmarkedGrades(store, record)
-        self.class_list = class_list = self.unmarked.class_list
-        self._owners = {
-            (row.person, row.lesson): owner_of(row, class_list) for row in class_list.rows if row.choice
-        }
-        self.marks = read_marks(store, self._owners.values(), record.sheets, record.setup.course)
-
-    def of(self, row: Row) -> Grade:
-        grade = self.unmarked.of(row)
-        return self.marks.apply(grade, self._owners[row.person, row.lesson]) if row.choice else grade
-
-
-@dataclass(frozen=True)
-class Published:
-    class_list: ClassList
-    # Those of its rows, without the long texts that only the feedback shows.
-    grades: list[Grade]
-    changes: list[ScoreChange]
-    # The students and lessons that had no final score before.
-    newly_final: set[tuple[str, str]]
+    # `write` sets these. `notes` are under their headings, and `later_folders` have slip days that may have changed.
+    changes: Changes
     similar_pairs: int
-    # The files' names in the folder, and any advice on the order in which to upload them.
-    uploads: list[str]
-    steps: Sequence[str]
-    # Notes on marks with no owner, on the policy and on edited tables, under their headings.
     notes: dict[str, list[str]]
     upload_notes: list[str]
-    # The folders whose slip days may have changed with this one.
     later_folders: list[str]
 
+    def __init__(self, store: Store, record: Record) -> None:
+        self._store, self._record, self._made_up = store, record, record.setup.made_up
+        self._unmarked, self.outputs = UnmarkedGrades(store, record), Outputs(store)
+        self.class_list = class_list = self._unmarked.class_list
+        self._owners = {row.key: owner_of(row, class_list) for row in class_list.rows if row.choice}
+        self._marks = read_marks(store, self._owners.values(), record.sheets, record.setup.course)
+        # Each row's grade without its long texts, and the name of its page, once that is written.
+        self.grades, self._pages = list[Grade](), dict[tuple[str, str], str]()
 
-def publish(store: Store, record: Record, on_settings: Sequence[str] = ()) -> Published:
-    """Write the tables, pages and upload files. `on_settings` are notes to show with those on the policy."""
-    graded, outputs, made_up = Grades(store, record), Outputs(store), record.setup.made_up
-    class_list, penalties = graded.class_list, graded.unmarked.penalties
-    grades, pages, facts = _write_feedback(graded, outputs)
-    outputs.step("grades", facts, lambda: outputs.write_table("grades.csv", grade_table(grades)))
-    outputs.step("exercises", facts, lambda: outputs.write_table("exercises.csv", exercise_table(grades)))
-    pairs = outputs.step("similar", facts, lambda: _write_similar(grades, outputs, made_up))
-    upload_notes = outputs.step("upload", facts, lambda: _write_uploads(class_list, grades, pages, outputs))
-    outputs.remove_stale()
+    def grade(self, row: Row) -> Grade:
+        grade = self._unmarked.of(row)
+        return self._marks.apply(grade, self._owners[row.key]) if row.choice else grade
 
-    earlier = store.recall("shown", list[ReportedRow]) or []
-    shown = [ReportedRow.of(row, grade, record) for row, grade in zip(class_list.rows, grades, strict=True)]
-    moved = list(changes(earlier, shown))
-    notes = {
-        "Marks with no owner": graded.marks.notes,
-        "Deadlines, partners and excuses": [
-            *on_settings,
-            *penalties.notes_on(grades),
-            *graded.unmarked.notes,
-        ],
-        "Files set aside": outputs.notices,
-    }
-    all_notes, links = (
-        [*chain(*notes.values()), *upload_notes],
-        {key: quote(name) for key, name in pages.items()},
-    )
-    report = (grades, record.sheets, links, all_notes, moved, pairs, made_up)
-    outputs.step(
-        "report", (facts, all_notes, moved), lambda: outputs.write("report.html", report_page(*report))
-    )
-    outputs.finish()
-    store.remember("shown", shown)
+    def draft_feedback(self, hand_ins: Iterable[HandIn]) -> None:
+        """Render each page as its result comes in, while the workers go on. `write` takes those that still hold."""
+        rows = defaultdict(list)
+        for row in self.class_list.rows:
+            rows[row.work and row.work.result_key].append(row)
+        for grade in (self.grade(row) for each in hand_ins for row in rows[each.result_key]):
+            (self._store.scratch / _page_digest(grade)).write_bytes(self._feedback(grade))
 
-    late = [
-        {(one.student, one.lesson, one.days_late) for one in rows if one.days_late}
-        for rows in (earlier, shown)
-    ]
-    final = [
-        {(one.student, one.lesson) for one in rows if one.final_score is not None}
-        for rows in (earlier, shown)
-    ]
-    has_new_delays = class_list.policy.late.slip_days and (not earlier or late[0] != late[1])
-    return Published(
-        class_list,
-        grades,
-        moved,
-        final[1] - final[0],
-        pairs,
-        [name for name in outputs.names if name.startswith("upload/")],
-        MOODLE_ORDER if _goes_to_moodle(class_list) else (),
-        notes,
-        upload_notes,
-        penalties.later_folders() if has_new_delays else [],
-    )
+    def write(self, on_settings: Sequence[str]) -> None:
+        """Write the pages, tables and upload files whose facts have changed."""
+        outputs, penalties, facts = self.outputs, self._unmarked.penalties, self._write_feedback()
+        outputs.step("tables", facts, self._write_tables)
+        self.similar_pairs = outputs.step("similar", facts, self._write_similar)
+        self.upload_notes = outputs.step("upload", facts, self._write_uploads)
+        outputs.remove_stale()
+        on_policy = [*on_settings, *penalties.notes_on(self.grades), *self._unmarked.notes]
+        self.notes = {
+            "Marks with no owner": self._marks.notes,
+            "Deadlines, partners and excuses": on_policy,
+            "Files set aside": outputs.notices,
+        }
+        shown = list(map(partial(ReportedRow.of, self._record), self.class_list.rows, self.grades))
+        self.changes = Changes(self._store.recall("shown", list[ReportedRow]) or [], shown)
+        outputs.step("report", (facts, self.notes, self.changes.scores), self._write_report)
+        outputs.finish()
+        self._store.remember("shown", shown)
+        is_felt_later = self.class_list.policy.late.slip_days and self.changes.has_new_delays
+        self.later_folders = penalties.later_folders() if is_felt_later else []
+
+    def _feedback(self, grade: Grade) -> bytes:
+        sheet = self._record.sheets.get(grade.result.lesson)
+        return feedback_page(grade, sheet, self._made_up).encode(errors="replace")
+
+    def _write_feedback(self) -> str:
+        """Write the pages one by one, so that a huge class fits in memory. Returns a digest of all that is shown."""
+        setup, rows, facts = self._record.setup, self.class_list.rows, []
+        common = digest_of(installation(), self._record.sheets, self._made_up)
+        folders = safe_names(row.person.id for row in rows)
+
+        def write_page() -> None:
+            draft = self._store.scratch / digest
+            self.outputs.write(name, draft.read_bytes() if draft.exists() else self._feedback(grade))
+
+        for row in rows:
+            digest = _page_digest(grade := self.grade(row))
+            if row.choice:
+                name = f"feedback/{folders[row.person.id]}/{row.lesson or 'unrecognised'}.html"
+                self.outputs.step(name, (common, digest), write_page)
+                self._pages[row.key] = name
+            facts.append((digest, grade.result.flags, row.person.evidence, row.person.problem))
+            self.grades.append(_without_texts(grade))
+        return digest_of(common, facts, setup.roster, setup.settings)
+
+    def _write_tables(self) -> None:
+        self.outputs.write_table("grades.csv", grade_table(self.grades))
+        self.outputs.write_table("exercises.csv", exercise_table(self.grades))
+
+    def _write_similar(self) -> int:
+        from treebook_grader.reports.similar import similar_page, similar_pairs, similar_rows
+
+        self.outputs.write_table("similar.csv", similar_rows(pairs := similar_pairs(self.grades)))
+        self.outputs.write("similar.html", similar_page(pairs, self._made_up))
+        return len(pairs)
+
+    def _write_uploads(self) -> list[str]:
+        """Write the files for the LMS. Returns the notes on them."""
+        from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
+        from treebook_grader.gradebooks.upload import write_upload
+
+        (drafts := self._store.scratch / "upload").mkdir(exist_ok=True)
+        roster, columns = self.class_list.roster, self._record.setup.settings.get("columns", {})
+        notes = (
+            write_upload(self.class_list.people, roster, self.grades, drafts, columns).notes if roster else []
+        )
+        paged = [grade for grade in self.grades if grade.key in self._pages]
+        write_feedback_zip(paged, lambda grade: self._store.folder / self._pages[grade.key], drafts)
+        for draft in sorted(drafts.iterdir(), key=lambda path: (path.suffix == ".zip", path)):
+            self.outputs.write_editable(f"upload/{draft.name}", draft.read_bytes())
+        return notes
+
+    def _write_report(self) -> None:
+        links = {key: quote(name) for key, name in self._pages.items()}
+        notes = [*chain(*self.notes.values()), *self.upload_notes]
+        shown = (links, notes, self.changes.scores, self.similar_pairs, self._made_up)
+        self.outputs.write("report.html", report_page(self.grades, self._record.sheets, *shown))
+
+
+def publish(store: Store, record: Record, on_settings: Sequence[str] = ()) -> Reports:
+    """Write a folder's reports. `on_settings` are notes to show with those on the policy."""
+    (reports := Reports(store, record)).write(on_settings)
+    return reports
 
 
 def remember_shown(store: Store, record: Record) -> None:
     """If the folder does not know what its reports said, work that out before anything changes."""
     if record.hand_ins and not (store.results / "shown.json").exists():
-        graded = Grades(store, record)
-        store.remember(
-            "shown", [ReportedRow.of(row, graded.of(row), record) for row in graded.class_list.rows]
-        )
-
-
-def draft_feedback(store: Store, record: Record, hand_ins: Iterable[HandIn]) -> None:
-    """Render each page as its result comes in, while the workers go on. `publish` takes those that still hold."""
-    graded, rows = Grades(store, record), defaultdict(list)
-    for row in graded.class_list.rows:
-        rows[row.choice and row.choice.hand_in.result_key].append(row)
-    for grade in (graded.of(row) for each in hand_ins for row in rows[each.result_key]):
-        page = feedback_page(grade, record.sheets.get(grade.result.lesson), record.setup.made_up)
-        (store.scratch / _page_digest(grade)).write_bytes(page.encode(errors="replace"))
+        rows = (reports := Reports(store, record)).class_list.rows
+        store.remember("shown", [ReportedRow.of(record, row, reports.grade(row)) for row in rows])
 
 
 def _page_digest(grade: Grade) -> str:
     """Return a digest of a grade without its flags, which depend on the class and which students do not see."""
-    result = vars(grade.result) | {
-        "exercises": [vars(each) | {"flags": ()} for each in grade.result.exercises]
-    }
-    return digest_of([getattr(grade, each.name) for each in fields(grade) if each.name != "result"], result)
+    exercises = [vars(each) | {"flags": ()} for each in grade.result.exercises]
+    others = [getattr(grade, each.name) for each in fields(grade) if each.name != "result"]
+    return digest_of(vars(grade.result) | {"exercises": exercises}, others)
 
 
-def _write_feedback(graded: Grades, outputs: Outputs) -> tuple[list[Grade], dict[tuple[str, str], str], str]:
-    """Write the pages one by one, so that a huge class fits in memory.
-
-    Returns the grades without their long texts, each page's name by student and lesson, and a digest of it all.
-    """
-    store, record, rows = graded.class_list.store, graded.class_list.record, graded.class_list.rows
-    setup, folders = record.setup, safe_names(row.person.id for row in rows)
-    common, grades, pages, digests = digest_of(installation(), record.sheets, setup.made_up), [], {}, []
-
-    def write_page() -> None:
-        if (draft := store.scratch / digest).exists():
-            outputs.write(name, draft.read_bytes())
-        else:
-            outputs.write(name, feedback_page(grade, record.sheets.get(row.lesson), setup.made_up))
-
-    for row in rows:
-        digest = _page_digest(grade := graded.of(row))
-        if row.choice:
-            name = f"feedback/{folders[row.person.id]}/{row.lesson or 'unrecognised'}.html"
-            outputs.step(name, (common, digest), write_page)
-            pages[row.person.id, row.lesson] = name
-        digests.append((digest, grade.result.flags, row.person.evidence, row.person.problem))
-        short = (
-            replace(each, code="", checks=(), working="", text="", attachments={})
-            for each in grade.result.exercises
-        )
-        grades.append(replace(grade, result=replace(grade.result, exercises=tuple(short))))
-    return grades, pages, digest_of(common, digests, setup.roster, setup.settings)
-
-
-def _write_similar(grades: Sequence[Grade], outputs: Outputs, made_up: bool) -> int:
-    from treebook_grader.reports.similar import similar_page, similar_pairs, similar_rows
-
-    pairs = similar_pairs(grades)
-    outputs.write_table("similar.csv", similar_rows(pairs))
-    outputs.write("similar.html", similar_page(pairs, made_up))
-    return len(pairs)
-
-
-def _write_uploads(
-    class_list: ClassList, grades: Sequence[Grade], pages: dict[tuple[str, str], str], outputs: Outputs
-) -> list[str]:
-    """Write the files for the LMS. Returns the notes on them."""
-    from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
-
-    store, notes = class_list.store, []
-    (drafts := store.scratch / "upload").mkdir(exist_ok=True)
-    if class_list.roster:
-        columns = class_list.record.setup.settings.get("columns", {})
-        notes = write_upload(class_list.people, class_list.roster, grades, drafts, columns).notes
-    paged = [grade for grade in grades if (grade.student.id, grade.result.lesson) in pages]
-    write_feedback_zip(
-        paged, lambda grade: store.folder / pages[grade.student.id, grade.result.lesson], drafts
+def _without_texts(grade: Grade) -> Grade:
+    exercises = grade.result.exercises
+    short = tuple(
+        replace(each, code="", checks=(), working="", text="", attachments={}) for each in exercises
     )
-    for draft in sorted(drafts.iterdir(), key=lambda path: (path.suffix == ".zip", path)):
-        outputs.write_editable(f"upload/{draft.name}", draft.read_bytes())
-    return notes
-
-
-def _goes_to_moodle(class_list: ClassList) -> bool:
-    roster, rows = class_list.roster, class_list.rows
-    is_matched = not roster or any(row.choice and row.person.is_listed for row in rows)
-    return is_matched and "moodle" in {roster and roster.lms, *(row.person.student.lms for row in rows)}
+    return replace(grade, result=replace(grade.result, exercises=short))

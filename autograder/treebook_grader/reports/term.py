@@ -11,7 +11,7 @@ from treebook_grader.people.file_names import safe_names
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.policy.term import Term, Transcript
 from treebook_grader.reports.pages import render
-from treebook_grader.reports.publish import Published, publish, remember_shown
+from treebook_grader.reports.publish import Reports, publish, remember_shown
 from treebook_grader.reports.tables import as_text
 from treebook_grader.results import RESULTS_FORMAT
 from treebook_grader.settings import read_settings
@@ -31,12 +31,9 @@ def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> tuple[list[Tra
         with Store(folder).opened() as store:
             remember_shown(store, record := store.load())
             record = record.with_settings_file(file, folder)
-            record, kept = with_policy(record, read_settings(file), file.parent if file else Path())
-            store.save(
-                record.with_setup(
-                    term=tuple(MovablePath.of(each, folder) for each in weeks if each != folder)
-                )
-            )
+            record, kept = with_policy(record, read_settings(file), file)
+            others = tuple(MovablePath.of(each, folder) for each in weeks if each != folder)
+            store.save(record.with_setup(term=others))
         notes += [f"{folder}: {note}" for note in kept]
         late, made_up = record.setup.policy.late, made_up or record.setup.made_up
     for folder in weeks:
@@ -50,25 +47,23 @@ def publish_term(weeks: Mapping[Path, Path | None], out: Path) -> tuple[list[Tra
     pages = {each: f"students/{names[each.student.id]}.html" for each in transcripts}
     with Store(out).opened() as store:
         outputs = Outputs(store)
-        outputs.write_table(
-            "term.csv", [["student", "name", *term.sheets, *TOTAL_COLUMNS], *map(_row, transcripts)]
-        )
+        header = ["student", "name", *term.sheets, *TOTAL_COLUMNS]
+        outputs.write_table("term.csv", [header, *map(_row, transcripts)])
         for transcript, page in pages.items():
             outputs.write(page, render("term.html", transcript=transcript, late=late, **common))
         rows = [(transcript, quote(page)) for transcript, page in pages.items()]
         reports = {str(folder): _link(folder / "report.html", out) for folder in weeks}
-        outputs.write(
-            "index.html", render("term_index.html", rows=rows, reports=reports, notes=notes, **common)
-        )
+        index = render("term_index.html", rows=rows, reports=reports, notes=notes, **common)
+        outputs.write("index.html", index)
         outputs.remove_stale()
         outputs.finish()
     return transcripts, [*notes, *outputs.notices]
 
 
-def _notes_on(folder: Path, published: Published) -> Iterator[str]:
-    # A score that waited for another week was left out of the upload.
-    if moved := {(each.student, each.lesson) for each in published.changes} | published.newly_final:
-        yield f"{counted(len(moved), 'score')} moved in {folder}, for {some(sorted(dict(moved)))}. Upload it again."
+def _notes_on(folder: Path, published: Reports) -> Iterator[str]:
+    if moved := published.changes.to_upload:
+        who = some(sorted(dict(moved)))
+        yield f"{counted(len(moved), 'score')} moved in {folder}, for {who}. Upload it again."
     lessons = published.class_list.record.setup.lessons
     if strays := sorted(set(lessons) - set(published.class_list.lessons)):
         options = " ".join(f"--lesson {stem}" for stem in lessons)
@@ -84,15 +79,7 @@ def _link(page: Path, out: Path) -> str:
     return quote(Path(os.path.relpath(page, out)).as_posix()) if page.drive == out.drive else page.as_uri()
 
 
-def _row(transcript: Transcript) -> list[str]:
-    student, scores = transcript.student, [each.score for each in transcript.lessons.values()]
-    numbers = map(
-        number, (*scores, transcript.total, transcript.out_of, transcript.percent, transcript.slip_days)
-    )
-    return [
-        as_text(student.id),
-        as_text(student.name),
-        *numbers,
-        as_text(transcript.notes),
-        str(RESULTS_FORMAT),
-    ]
+def _row(each: Transcript) -> list[str]:
+    scores = [*(one.score for one in each.lessons.values()), each.total, each.out_of, each.percent]
+    who = as_text(each.student.id), as_text(each.student.name)
+    return [*who, *map(number, scores), str(each.slip_days), as_text(each.notes), str(RESULTS_FORMAT)]
