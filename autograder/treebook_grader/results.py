@@ -81,6 +81,8 @@ class ExerciseResult:
 
 
 Kind = Literal["whole", "ids", "text", "comments", "code", "names", "numbers"]
+# The headings of a student's cells that belong to no exercise.
+TEXT, OTHER_CODE = "Written text", "Other code"
 
 
 @dataclass(frozen=True)

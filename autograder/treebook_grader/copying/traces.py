@@ -16,12 +16,11 @@ from treebook_grader.grading.known_text import WORD_RUN, Token, words
 from treebook_grader.grading.written import handed_out
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.opening import is_opening
-from treebook_grader.results import Kind, LessonResult, Trace, Traces
+from treebook_grader.results import OTHER_CODE, TEXT, Kind, LessonResult, Trace, Traces
 from treebook_grader.work import Cell
 
 # Characters of each cell, and of the whole notebook, that are compared. Pasted data can be far longer.
 LONGEST_CELL, LONGEST_NOTEBOOK = 20_000, 100_000
-TEXT, OTHER_CODE = "Written text", "Other code"
 
 _STATEMENT = re.compile(r"^(?P<defines>(?:def|class)\s+)?(?P<name>\w+)", re.MULTILINE)
 # As Jupyter, VS Code and Colab draw them. Some tools number their cells instead.

@@ -7,11 +7,10 @@ from markupsafe import Markup, escape
 
 from treebook_grader.copying.comparison import ClassComparison, Pair
 from treebook_grader.copying.tokens import CODE_RUN, runs, shape
-from treebook_grader.copying.traces import OTHER_CODE, TEXT
 from treebook_grader.grading.known_text import WORD_RUN, Token, words
 from treebook_grader.reports.pages import render
 from treebook_grader.reports.tables import as_text
-from treebook_grader.results import Grade, Student
+from treebook_grader.results import OTHER_CODE, TEXT, Grade, Student
 
 
 @dataclass
