@@ -100,6 +100,6 @@ def test_the_grader_and_the_checks_name_no_supplied_lesson_or_record():
         f"{path.relative_to(ROOT)}: {found[0]}"
         for folder in folders
         for path in folder.rglob("*")
-        if path.is_file() and path.suffix not in (".pyc", ".woff2")
+        if path.is_file() and path.suffix != ".woff2" and "__pycache__" not in path.parts
         for found in named.finditer(path.read_text(encoding="utf-8"))
     ]
