@@ -62,9 +62,8 @@ def full_panel(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) 
         return panel
 
     answers = KernelAnswers(key.lesson, namespace, vars(key.reference))
-    verdict = judge(
-        exercise, answers, FullTests(key, seed, partial(_judge_own, namespace), shows_hidden=True)
-    )
+    tests = FullTests(key, seed, partial(_judge_own, namespace), shows_hidden=True)
+    verdict = judge(exercise, answers, tests)
     score = verdict.score(exercise.points) if verdict.is_judged else 0
     points = f"{score:g} of {exercise.points:g} {'point' if exercise.points == 1 else 'points'}."
     notes = list(verdict.notes)
@@ -75,10 +74,9 @@ def full_panel(exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0) 
         notes.append(f'Stuck? {hint} `solution("{name}")`.')
     if not (exercise.is_code and verdict.attempted):
         return replace(panel_of(exercise, verdict), footer=" ".join([points, *notes]))
-    lines = (
-        replace(one, label=f"{'Hidden' if one.hidden else 'Visible'}: {one.label}") for one in verdict.lines
-    )
-    shown = replace(verdict, summary=points, lines=tuple(lines))
+    sorts = {True: "Hidden", False: "Visible"}
+    lines = tuple(replace(line, label=f"{sorts[line.hidden]}: {line.label}") for line in verdict.lines)
+    shown = replace(verdict, summary=points, lines=lines)
     return replace(panel_of(exercise, shown), footer=" ".join(notes))
 
 

@@ -67,10 +67,9 @@ def _pages(course: Course, chapters: list[Chapter], downloads: set[str]) -> dict
     is_supplied = course.stems == treebook_solutions.STEMS
     opening = (_SUPPLIED / "book.md").read_text(encoding="utf-8") if is_supplied else "# Our lessons"
     title, _, blurb = opening.removeprefix("# ").partition("\n")
-    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
-    templates.filters.update(
-        html=prose.to_html, line=prose.to_line, python=prose.highlighted, with_code=with_code
-    )
+    templates = Environment(loader=PackageLoader(__name__), autoescape=True, undefined=StrictUndefined)
+    templates.filters.update(html=prose.to_html, line=prose.to_line, python=prose.highlighted)
+    templates.filters.update(with_code=with_code)
     by_stem = {chapter.stem: chapter for chapter in chapters}
     templates.globals.update(book=title, chapters=chapters, by_stem=by_stem, downloads=downloads)
     templates.globals.update(glossary_page=prose.GLOSSARY_PAGE, hint_steps=HINT_STEPS)
@@ -88,10 +87,8 @@ def _pages(course: Course, chapters: list[Chapter], downloads: set[str]) -> dict
     titles = {one.stem: f"Lesson {one.number}: {one.name}" if one.number else one.name for one in chapters}
     for chapter in chapters:
         # Before its own lesson, a term is more likely an ordinary word.
-        linked = prose.LinkedProse(
-            titles, {at: term for at, term in terms.items() if term.stem <= chapter.stem}
-        )
-        pages[chapter.page] = render("lesson.html", chapter=chapter, linked=linked)
+        known = {anchor: term for anchor, term in terms.items() if term.stem <= chapter.stem}
+        pages[chapter.page] = render("lesson.html", chapter=chapter, linked=prose.LinkedProse(titles, known))
     return pages
 
 
