@@ -111,7 +111,7 @@ OTTER = [
         "name: q2\ncheck_cell: false",
         "Draw a number below a million.",
         new_code_cell("drawn = np.random.randint(10**6) # SOLUTION"),
-        case("# HIDDEN\ndrawn", "121958"),
+        case("\n# HIDDEN\ndrawn", "121958"),
     ),
     new_code_cell("drawn = None"),
     *question(
@@ -401,6 +401,25 @@ def test_a_source_with_an_odd_cell_or_points_is_refused_at_that_place(tmp_path, 
     with chdir(tmp_path):
         result = treebook("build")
     assert result.exit_code and "hw.ipynb" in result.output and named in result.output
+
+
+@pytest.mark.parametrize(
+    ("damage", "named"),
+    [
+        (('"raw"', '"markdown"'), "# BEGIN QUESTION"),
+        ((" TESTS", " CHECKS"), "TEST CONFIG"),
+        (("name: q2", "name: q1"), "q1"),
+        (("name: q2", "name: ../q2"), "../q2"),
+        (("points: 3", "points: -3"), "q3"),
+        (("drawn = None", 'drawn = "'), "line"),
+    ],
+)
+def test_a_master_that_would_give_away_or_lose_a_test_is_refused(tmp_path, damage, named):
+    save(path := tmp_path / "hw.ipynb", OTTER[1:])
+    path.write_text(path.read_text().replace(*damage))
+    with chdir(tmp_path):
+        result = treebook("new", "hw", "--from", "hw.ipynb")
+    assert result.exit_code and named in result.output and not (tmp_path / "lessons").exists()
 
 
 def test_a_damaged_master_is_refused(tmp_path):

@@ -134,7 +134,7 @@ def _check_solution(lesson: ImportedLesson, run: NotebookRun) -> list[str]:
             question = run.questions[name]
             at = run.position(question)
             stale = "Otter expects the master's saved output. If that is stale, run the master and save it."
-            causes = [f"{text} {stale}" for text in run.done[at].check(question).failures if text][:1]
+            causes = [f"{text} {stale}" for text in run.result(question).check(question).failures if text][:1]
             raise refusal(
                 f"The solution earns {result.score:g} of {result.max_score:g} for {name}, in {run.where(at)}.",
                 *(causes or ([] if run.done[at].error else [result.observation])),

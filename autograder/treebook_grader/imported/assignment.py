@@ -11,7 +11,7 @@ from treebook_grader.work import Cell
 Tool = Literal["nbgrader", "Otter"]
 
 _OTTER_CELL = re.compile(
-    r"(?is)\Araw\n.*#\s+(?:begin\s+question|assignment\s+config)|```otter|```\s*BEGIN QUESTION"
+    r"(?is)\Araw\n.*#\s+(?:begin\s+question|assignment\s+config)|# BEGIN QUESTION\s+name:|```(?:otter|\s*BEGIN Q)"
 )
 
 

@@ -23,6 +23,9 @@ from treebook_grader.imported.assignment import Case, Master, Question, Slot, as
 _SECONDS = 60
 # In a cell's metadata while it goes through Otter: the question that it stands in.
 _QUESTION = "treebook_question"
+# What marks a solution or a test: in a cell's first line, or in any line of code.
+_MARK = r"#\s*(?:(?:BEGIN|END)\s+(?:QUESTION|SOLUTION|TESTS|TEST CONFIG)|HIDDEN|SOLUTION)\s*$"
+_IN_TEXT, _IN_CODE = re.compile(rf"(?m)\A\s*(?=#\s*(?:BEGIN|END)){_MARK}"), re.compile(rf"(?m)^.*{_MARK}")
 
 
 class _Assignment(Assignment):
@@ -63,6 +66,7 @@ def read(path: Path, notebook: NotebookNode) -> Master:
         released = {f"tests/{file.name}": file.read_text() for file in visible.glob("*.py")}
     questions = tuple(_questions(tests, test_files, student.cells, solved))
     slots = tuple(map(_slot, student.cells))
+    _require_stripped(slots, questions)
     for cell in [*student.cells, *solved]:
         cell.metadata.pop(_QUESTION, None)
     transformed._add_nbmeta_config(transformed.transformed_nb)
@@ -92,6 +96,17 @@ def read(path: Path, notebook: NotebookNode) -> Master:
     )
 
 
+def _require_stripped(slots: Sequence[Slot], questions: Sequence[Question]) -> None:
+    """Otter passes over a mark that is not just where it expects it, and hands out what that was to hide."""
+    marks = [(_IN_CODE if each.cell.kind == "code" else _IN_TEXT).search(each.cell.source) for each in slots]
+    marks += [_IN_CODE.search(case.code) for each in questions for case in each.cases]
+    if mark := next(filter(None, marks), None):
+        raise ValueError(
+            f"students would get `{mark[0].strip()}` and what it marks. A block begins and ends in the first "
+            "line of a raw cell, a solution stands in its block, and a test's config comes first in its cell"
+        )
+
+
 def _within(name: str) -> str:
     """Give a path in the lesson's folder. `treebook new` puts what lay outside the master's folder beside it."""
     path = PurePosixPath(name)
@@ -99,11 +114,17 @@ def _within(name: str) -> str:
 
 
 def _name_the_questions(cells: Sequence[NotebookNode]) -> None:
-    name = None
+    name, seen = None, []
     for cell in cells:
+        # Otter looks for its marks only in the very first line.
+        cell.source = cell.source.lstrip("\r\n")
         if blocks.is_block_boundary_cell(cell, blocks.BlockType.QUESTION):
             config = blocks.get_cell_config(cell)
             name = config.get("name") if isinstance(config, dict) else None
+            # Otter would merge two questions of one name, and lose a test whose name is a path.
+            if not isinstance(name, str) or name in seen or Path(name).name != name:
+                raise ValueError(f"the question {name} needs a name of its own, in letters and digits")
+            seen.append(name)
         elif blocks.is_block_boundary_cell(cell, blocks.BlockType.QUESTION, end=True):
             name = None
         cell.metadata[_QUESTION] = name

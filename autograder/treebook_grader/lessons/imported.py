@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 from treebook_grader import imported
 from treebook_grader.errors import AuthorError
 from treebook_grader.files import write
-from treebook_grader.imported.assignment import Master, Question, is_master, tool_of
+from treebook_grader.imported.assignment import Master, Question, cell_texts, is_master, tool_of
 from treebook_grader.imported.matching import Template
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.results import LessonSheet
@@ -142,47 +142,39 @@ class ImportedLesson:
     @cached_property
     def libraries(self) -> list[str]:
         """What the author's code imports, for workers to load in advance. No student has a say in it."""
-        texts = [
-            text.decode(errors="replace") for name, text in self.grader_files.items() if name.endswith(".py")
-        ]
-        for master in self.masters:
-            texts += [
-                each.full_source or each.cell.source for each in master.slots if each.cell.kind == "code"
-            ]
-            # Otter's own test code needs these.
-            texts += [
-                f"import nbformat\nimport fica\nimport frontmatter\n{each.test_file}"
-                for each in master.questions
-                if each.test_file
-            ]
-        imports = _IMPORT.findall("\n".join(texts))
+        code = [content for name, content in self.folder.files.items() if name.endswith((".py", ".ipynb"))]
+        imports = _IMPORT.findall("\n".join(text for content in code for text in cell_texts(content)))
         found = {name for parent, child, plain in imports for name in (parent or plain, f"{parent}.{child}")}
+        if any(master.tool == "Otter" for master in self.masters):
+            # Otter's own test code needs these.
+            found |= {"nbformat", "fica", "frontmatter"}
         own = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self.folder.files}
         left_out = {"", "otter", *own, *sys.stdlib_module_names}
-        return sorted(
-            name for name in found if name.split(".")[0] not in left_out and not name.startswith("treebook")
-        )
+        return sorted(name for name in found if name.split(".")[0] not in left_out and "treebook" not in name)
 
     def _read(self, name: str) -> Master:
-        import nbformat
+        from nbformat import reads
+        from nbformat.reader import NotJSONError
 
         tool = tool_of(self.folder.files[name])
         try:
             with warnings.catch_warnings(action="ignore"):
-                notebook: Any = nbformat.reads(self.folder.text(name), 4)
+                notebook: Any = reads(self.folder.text(name), 4)
                 _require_python_source(notebook)
                 if tool == "Otter":
                     from treebook_grader.imported.from_otter import read
                 else:
                     from treebook_grader.imported.from_nbgrader import read
                 master = read(self.folder.path / name, notebook)
-            if odd := [each.name for each in master.questions if not math.isfinite(each.points)]:
-                raise ValueError(f"the points of {odd[0]} are not a number")
+            if odd := [each.name for each in master.questions if not 0 <= each.points < math.inf]:
+                raise ValueError(f"the points of {odd[0]} are not a number from 0 up")
             return master
         except AuthorError:
             raise
         except Exception as error:
-            cause = " ".join(re.sub(r"\x1b\[[\d;]*m", "", str(error) or type(error).__name__).split())
+            # nbformat hides the line at which the file stops being JSON.
+            said = f"it is damaged. {error.__cause__}" if isinstance(error, NotJSONError) else str(error)
+            cause = " ".join(re.sub(r"\x1b\[[\d;]*m", "", said or type(error).__name__).split())
             problem = f"This {tool} notebook cannot be used: {cause[-400:].rstrip('.')}."
             raise self.folder.error(name, None, problem) from None
 

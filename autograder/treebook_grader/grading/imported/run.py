@@ -59,6 +59,9 @@ class NotebookRun:
         ]
         return max(checks or [at for at, step in enumerate(self.steps) if step.tests == question.name])
 
+    def result(self, question: Question) -> CellResult:
+        return self.done[self.position(question)]
+
     def where(self, step: int) -> str:
         return (
             f"code cell {sum(each.cell.kind == 'code' for each in self.placed[: self.steps[step].place + 1])}"

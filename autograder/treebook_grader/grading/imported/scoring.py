@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 
 from treebook.checking.pictures import fenced
 from treebook_grader.grading.imported.run import NotebookRun, run_notebooks, trimmed
-from treebook_grader.grading.imported.tutor import find_lines, trace_test
+from treebook_grader.grading.imported.tutor import find_lines, sources_of
 from treebook_grader.grading.notebook import joined_doubts
 from treebook_grader.imported.assignment import Question, as_markdown
 from treebook_grader.lessons.imported import ImportedLesson
@@ -43,15 +43,8 @@ def grade_imported(work: Work, runner: Runner, lesson: ImportedLesson) -> Lesson
         results[name] = ExerciseResult(name, 0, points, False, "", absence, manual=name in sheet.rubrics)
     try:
         for run in run_notebooks(work, runner, lesson):
-            scored = tested(run)
-            results |= scored | {name: _for_marker(run, name) for name in run.questions.keys() - scored}
-            attempted = [name for name, each in scored.items() if each.attempted]
-            # The scores are known by now, and nothing that goes wrong in the search may cost them.
-            with suppress(Exception):
-                for name, advice in find_lines(
-                    run, attempted if any(scored[n].observation for n in attempted) else ()
-                ):
-                    results[name] = replace(results[name], advice=advice.text, line=advice.line)
+            results |= {name: _for_marker(run, name) for name in run.questions if name in sheet.rubrics}
+            results |= _with_advice(run, tested(run))
             problems += [
                 f"{run.where(at).capitalize()} of {run.master.name}: {_error(run, ran)}"
                 for at, ran in enumerate(run.done)
@@ -63,6 +56,17 @@ def grade_imported(work: Work, runner: Runner, lesson: ImportedLesson) -> Lesson
     return LessonResult(
         sheet.stem, "needs_review" if reason else "graded", sheet.max_score, reason, exercises, first
     )
+
+
+def _with_advice(run: NotebookRun, results: dict[str, ExerciseResult]) -> dict[str, ExerciseResult]:
+    wrong = {
+        run.questions[name]: each for name, each in results.items() if each.attempted and each.observation
+    }
+    # The scores are known by now, and nothing that goes wrong in the search may cost them.
+    with suppress(Exception):
+        for question, advice in find_lines(run, wrong.keys()) if wrong else ():
+            results[wrong[question].name] = replace(wrong[question], advice=advice.text, line=advice.line)
+    return results
 
 
 def tested(run: NotebookRun) -> dict[str, ExerciseResult]:
@@ -84,20 +88,19 @@ def _tested(run: NotebookRun, name: str, question: Question) -> ExerciseResult:
     )
     if ran.passes(question):
         return result
-    sources = sorted(trace_test(run, question).sources)
-    own = [step for step in sources if run.steps[step].is_own]
+    _, sources, own = sources_of(run, question)
     # The student may have answered in a cell of their own, anywhere.
     known = {slot for each in run.questions.values() for slot in each.slots}
     if question.slots and not code and all(run.placed[run.steps[step].place].slot in known for step in own):
         has_trace = region or not (question.test_file or run.placed[run.steps[at].place].is_restored)
         doubt = "" if has_trace or not points else _NO_TRACE
         return replace(result, attempted=bool(result.score), observation="Not attempted.", doubt=doubt)
-    lacks = [*(run.done[step].lack for step in sources), ran.lack, ran.check(question).lack]
+    lacks = [*(run.done[step].lack for step in sorted(sources)), ran.lack, ran.check(question).lack]
     doubts = ["Its test gave more than the question's points."] if share is None else []
     doubts += [_LACKS[lack] for lack in lacks if lack in _LACKS and points]
     if ran.met_nan and not (ran.error or question.test_file) and _EXPECTS_NAN.search(run.steps[at].source):
         doubts.append("Its test may expect the NaN that numpy warned of.")
-    errors = [run.done[step] for step in own if run.done[step].error]
+    errors = [run.done[step] for step in sorted(own) if run.done[step].error]
     observation = "".join(f"Your cell did not run to its end. {_error(run, each)}\n" for each in errors[-1:])
     return replace(
         result, observation=observation + _failure(run, question, ran, checks), doubt="".join(doubts[:1])

@@ -30,15 +30,12 @@ _NOT_CODE = (
 
 def findings(run: Execution) -> dict[str, Any]:
     """Report each wanted answer, what failed to run and what marked cells showed, as plain values for the wire."""
-    problems = [
-        RunProblem(one.cell.where, _NOT_CODE, "") for one in run.statements if one.cell.role == "text"
-    ]
+    revived = [one.cell for one in run.statements if one.cell.role == "text"]
+    problems = [RunProblem(cell.where, _NOT_CODE, "") for cell in revived]
     for cause in (_first_cause(run, failure) for failure in run.failures.values()):
         # An experiment on an exercise that was not attempted is no second mistake.
-        if not (
-            cause.excused or any(run.bindings.history[name] for name in run.wanted.keys() & cause.lacked)
-        ):
-            problems.append(cause.problem)
+        met_a_stub = any(run.bindings.history[name] for name in run.wanted.keys() & cause.lacked)
+        problems += [] if cause.excused or met_a_stub else [cause.problem]
     answers, shown = {}, []
     for name in run.wanted:
         answer = _with_history(run, name, _answer(run, name))

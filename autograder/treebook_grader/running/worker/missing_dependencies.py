@@ -1,7 +1,6 @@
 """Telling an error that may come of what this machine lacks from one that the student would have seen too."""
 
 import builtins
-import dis
 import errno
 import os
 import re
@@ -48,11 +47,8 @@ def lack_behind(error: BaseException | None) -> Lack:
             # This is how one library says that it needs another.
             return "library"
         case ImportError(name=str(name)) if module := sys.modules.get(name):
-            # Before Python 3.12 only the code says which name could not be imported.
-            steps = dis.get_instructions(frames[-1].f_code)
-            return _lack_in(
-                module, next(str(one.argval) for one in steps if one.offset == frames[-1].f_lasti)
-            )
+            # Before Python 3.12 only the message says which name could not be imported.
+            return _lack_in(module, "".join(re.findall(r"import name '(\w+)'", str(error))))
         case AttributeError(obj=owner, name=str(name)) if owner is not None:
             return _lack_in(owner, name)
         case AttributeError() if frames and frames[-1].f_code.co_name == "__getattr__":
