@@ -12,7 +12,7 @@ from course_cases import completed, key
 from treebook.checking.calls import local
 from treebook.checking.expect import expect
 from treebook.checking.outcomes import run_check
-from treebook_grader.grading.shrinking import shrunk
+from treebook_grader.grading.examples import shrunk
 from treebook_grader.running.replies import search_findings
 from treebook_grader.settings import Settings
 from treebook_grader.study.full_checks import full_panel

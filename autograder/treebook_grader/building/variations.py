@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from treebook_grader.grading.shrinking import with_numbers
+from treebook_grader.grading.examples import with_numbers
 
 Arguments = tuple[Any, ...]
 

@@ -35,10 +35,7 @@ def right_answers_in(results: Iterable[LessonResult]) -> dict[str, list[str]]:
     for each in (each for result in results for each in result.exercises):
         if each.score == each.max_score and f"def {each.name}" in each.code:
             found.setdefault(each.name, set()).add(each.code)
-    return {
-        name: nsmallest(_POOL, codes, key=lambda code: (short_hash(code), code))
-        for name, codes in found.items()
-    }
+    return {name: nsmallest(_POOL, sorted(codes), key=short_hash) for name, codes in found.items()}
 
 
 def nearest_answers(result: LessonResult, right: Sources) -> dict[str, list[str]]:

@@ -20,8 +20,7 @@ from treebook.checking.seals import seal_text
 from treebook.checking.sizes import size
 from treebook.exercises import Exercise, Lesson, topic_of
 from treebook.tutor.examination import bounded
-from treebook.tutor.listed import fingerprint
-from treebook.tutor.probes import Probe, response, short_hash
+from treebook.tutor.probes import Probe, fingerprint, response, short_hash
 from treebook.tutor.program import Program
 from treebook.tutor.search import differing_words
 from treebook.tutor.syntax import called, is_remark

@@ -32,11 +32,8 @@ def in_brief(outcome: Outcome) -> str:
     if _is_told_in_words(outcome) or experiment_in(outcome.arguments):
         return problem
     if is_tree(outcome.result) or is_tree(outcome.wanted):
-        return (
-            "It returned the wrong tree."
-            if outcome.has_wanted and problem.startswith("It should be")
-            else problem
-        )
+        only_differs = outcome.has_wanted and problem.startswith("It should be")
+        return "It returned the wrong tree." if only_differs else problem
     if outcome.has_wanted and show(outcome.wanted) not in problem:
         problem += f" A right result is {show(outcome.wanted)}."
     if isinstance(outcome.result, Drawing) and outcome.result.series and not outcome.arguments:
@@ -85,11 +82,8 @@ def _verb(outcome: Outcome) -> str:
 
 
 def _should_give(outcome: Outcome) -> str:
-    return (
-        f" It should give {show(outcome.wanted)}."
-        if outcome.has_wanted and not is_tree(outcome.wanted)
-        else ""
-    )
+    is_small = outcome.has_wanted and not is_tree(outcome.wanted)
+    return f" It should give {show(outcome.wanted)}." if is_small else ""
 
 
 def _needs_pyplot(outcome: Outcome) -> bool:
@@ -103,11 +97,8 @@ def _to_try(outcome: Outcome) -> list[str]:
 
 
 def _fits_a_sentence(outcome: Outcome) -> bool:
-    if (
-        _needs_pyplot(outcome)
-        or experiment_in(outcome.arguments)
-        or any(map(_is_pictured, outcome.arguments or ()))
-    ):
+    arguments = outcome.arguments or ()
+    if _needs_pyplot(outcome) or experiment_in(arguments) or any(map(_is_pictured, arguments)):
         return False
     return 0 < len(outcome.call) <= _LONGEST_IN_A_SENTENCE and not {"`", "\n"} & {*outcome.call}
 
@@ -131,13 +122,9 @@ def _given(outcome: Outcome) -> Iterator[str]:
                     columns[key] = given.pop(key).tolist()
             yield f"It was given these rows{_extent(value)}:"
             yield table(range(len(value)), [*columns.items()])
-    rest = [
-        name
-        for name, one in given.items()
-        if not (isinstance(one, np.random.Generator) or experiment_in((one,)))
-    ]
-    if rest:
-        yield ", and ".join(f"`{name}` was {_value(given[name])}" for name in rest) + "."
+    values = [(name, one) for name, one in given.items() if not isinstance(one, np.random.Generator)]
+    if rest := [f"`{name}` was {_value(one)}" for name, one in values if not experiment_in((one,))]:
+        yield f"{', and '.join(rest)}."
 
 
 def _extent(rows: Any) -> str:

@@ -17,12 +17,11 @@ from treebook.checking.seals import what_differs
 from treebook.checking.sizes import size
 from treebook.judging.answers import Function, Helpers
 from treebook.judging.trials import Trial, faulty_helpers, shielded_trial
-from treebook.tutor import errors, listed
+from treebook.tutor import errors, probes
 from treebook.tutor.borrowing import RightAnswers
 from treebook.tutor.descriptions import ROUNDED, described, is_rounding
 from treebook.tutor.edits import GAPS
 from treebook.tutor.examination import Findings, SearchRequest
-from treebook.tutor.probes import gives_one_value, probes_of, with_wanted
 from treebook.tutor.search import Fault
 from treebook.tutor.stepping import steps_table
 from treebook.verdict import Advice, Line, Verdict
@@ -74,9 +73,7 @@ class Diagnosis:
         self._is_only_slow = all(isinstance(each.crash, TooSlow) for each in failed)
         # Whether a limit ended a call. A wrong result on a visible check says more than that on a hidden test.
         crashes = [each.crash for each in trial.visible if not each.passed] or [each.crash for each in failed]
-        self._was_stopped = any(
-            isinstance(each, Stopped) and not isinstance(each, TooSlow) for each in crashes
-        )
+        self._was_stopped = any(isinstance(one, Stopped) and type(one) is not TooSlow for one in crashes)
         # Whether its results may hold the reference's, which must not be shown.
         self._is_discreet = bool(trial.helpers.borrowed) and not self._tests.shows_hidden
 
@@ -93,10 +90,8 @@ class Diagnosis:
         if blame := self._blame_helpers():
             return replace(verdict, lines=self._lines(None), observation=self._observation(), advice=blame)
         # These come before the search, which shows the worker what it must never quote.
-        observation, fresh = (
-            "\n".join(filter(None, [self._observation(), self._steps()])),
-            self._fresh_results(),
-        )
+        observation = "\n".join(filter(None, [self._observation(), self._steps()]))
+        fresh = self._fresh_results()
         least = self._near_miss_score()
         return replace(
             verdict,
@@ -125,9 +120,8 @@ class Diagnosis:
         """
         kind, shown, findings = self._exercise.kind, self._shown, self._findings
         crash, places = (shown or self._failed[0]).crash, findings.fault.places if findings.fault else ()
-        outcomes = (
-            [shown, *(each for each in self.trial.visible if each.label != shown.label)] if shown else []
-        )
+        others = [each for each in self.trial.visible if shown and each.label != shown.label]
+        outcomes = [shown, *others] if shown else []
         error, kinds = crash and errors.meaning(crash), {place.kind for place in places}
         # It may return a None that it set itself. Then what fixes it has nothing to do with `return`.
         may_lack_return = not error and (not kinds or bool(kinds & {"return", "unkept", *GAPS}))
@@ -145,7 +139,7 @@ class Diagnosis:
             return Advice("keeps_state", _KEEPS_STATE)
         if places and "^" in places[0].words:
             return errors.CARET
-        if known := listed.named(self._resembling, findings.fault) or error:
+        if known := probes.named(self._resembling, findings.fault) or error:
             return known
         description = described(outcomes, fresh, self._is_discreet) if kind.returns_value else None
         if description and (may_lack_return or description.mistake != "sometimes_none"):
@@ -157,18 +151,17 @@ class Diagnosis:
         return Advice()
 
     def _pointing(self, advice: Advice, fault: Fault | None) -> Advice:
-        return (
-            replace(advice, pointer=fault.pointer(self._exercise.name), line=fault.line) if fault else advice
-        )
+        if not fault:
+            return advice
+        return replace(advice, pointer=fault.pointer(self._exercise.name), line=fault.line)
 
     def _blame_helpers(self) -> Advice | None:
         """Name a helper that is at fault, where no reference could stand in for it."""
         if self._tests.reference(self._exercise):
             return None
         if names := _listed(faulty_helpers(self.trial)):
-            return Advice(
-                "", f"It uses {names}, whose own check does not pass yet. Fix that first, then check again."
-            )
+            advice = f"It uses {names}, whose own check does not pass yet. Fix that first, then check again."
+            return Advice("", advice)
         shielded = shielded_trial(self.trial, ())
         return Advice("", _quirks(shielded.helpers)) if shielded.share == 1 else None
 
@@ -179,13 +172,16 @@ class Diagnosis:
         return not (self._is_only_slow or is_truth)
 
     @cached_property
-    def _resembling(self) -> list[tuple[listed.Known, bool]]:
+    def _probes(self) -> list[probes.Probe]:
+        return probes.probes_of(self._exercise, self._tests.names)
+
+    @cached_property
+    def _resembling(self) -> list[tuple[probes.Known, bool]]:
         caller, known = self.trial.caller, self._exercise.sealed["mistakes"]
         if self._was_stopped or not self._is_searched:
             return []
         with caller.probing() as function:
-            probes = probes_of(self._exercise, self._tests.names)
-            return list(listed.resembled(self.trial.visible, known, probes, function, caller.source))
+            return list(probes.resembled(self.trial.visible, known, self._probes, function, caller.source))
 
     @cached_property
     def _findings(self) -> Findings:
@@ -194,9 +190,8 @@ class Diagnosis:
         budget, right = LISTED_BUDGET if self._resembling else REPAIR_BUDGET, self._right_answers()
         # The search that decides a score comes first, before the answer's code is near any right one.
         found = self._search(budget=BUDGET, repair_budget=0 if right.bodies else budget)
-        return (
-            replace(found, fault=self._repair(right, budget)) if right.bodies and not found.fault else found
-        )
+        is_settled = found.fault or not right.bodies
+        return found if is_settled else replace(found, fault=self._repair(right, budget))
 
     def _right_answers(self, *further: str) -> RightAnswers:
         sources = [*further, *self._tests.right_answers(self._exercise)]
@@ -216,7 +211,7 @@ class Diagnosis:
             failing=sorted(failing, key=lambda at: size(visible[at].arguments)),
             calls=[call for at in failing if (call := visible[at].arguments)][:2] or smallest,
             must_change=[] if failing else smallest,
-            gives_one_value=gives_one_value(visible),
+            gives_one_value=probes.gives_one_value(visible),
             seconds=self._tests.seconds,
         )
         work, verdicts = 0, list[bool]()
@@ -243,9 +238,8 @@ class Diagnosis:
     def _near_miss_score(self) -> float:
         """Give the points of an answer that is one line from right, or only rounded, if its tests earn less."""
         points = self._exercise.points
-        least = min(
-            math.ceil(round(100 * points * self._tests.near_miss_share, 6)) / 100, round(points - 0.01, 2)
-        )
+        promised = math.ceil(round(100 * points * self._tests.near_miss_share, 6)) / 100
+        least = min(promised, round(points - 0.01, 2))
         return least if least > round(points * self.share, 2) and (self._is_rounded or self._is_near()) else 0
 
     def _is_near(self) -> bool:
@@ -283,11 +277,8 @@ class Diagnosis:
     def _example(self) -> Outcome | None:
         """A failure that may be shown, found only if the visible checks have no ordinary one."""
         trial, visible = self.trial, [each for each in self.trial.visible if not each.passed]
-        if (
-            any(map(is_ordinary, visible))
-            or isinstance(self._failed[0].crash, Stopped)
-            or not clearest(trial.hidden)
-        ):
+        is_stopped = isinstance(self._failed[0].crash, Stopped)
+        if any(map(is_ordinary, visible)) or is_stopped or not clearest(trial.hidden):
             return None
         found = self._tests.example(self._exercise, trial.hidden, trial.remembering(trial.caller.visible, {}))
         return found if found and (not visible or is_ordinary(found)) else None
@@ -297,7 +288,7 @@ class Diagnosis:
         """The one failure that the observation and the advice are about: an ordinary input, if any fails."""
         visible = self.trial.visible
         failed = clearest([*filter(is_ordinary, visible)]) or self._example or clearest(visible)
-        return failed and with_wanted(failed, self._tests.names)
+        return failed and probes.with_wanted(failed, self._tests.names)
 
     def _observation(self) -> str:
         exercise, shown = self._exercise, self._shown
@@ -328,7 +319,7 @@ class Diagnosis:
         if not reference or self._was_stopped or self._is_only_slow:
             return []
         with self.trial.caller.probing() as function:
-            for call in (each.arguments for each in probes_of(exercise, self._tests.names) if each.is_exact):
+            for call in (each.arguments for each in self._probes if each.is_exact):
                 with contextlib.suppress(Crash):
                     results.append(Comparison(call, function(*call), reference(*call), "", Rule.of(exercise)))
         return results
@@ -342,10 +333,8 @@ class Diagnosis:
             seen = outcome.problem if outcome.passed else in_brief(outcome)
             return Line(outcome.label, outcome.passed, seen, is_hidden)
 
-        hidden, visible = (
-            self.trial.hidden,
-            [with_wanted(one, self._tests.names) for one in self.trial.visible],
-        )
+        visible = [probes.with_wanted(each, self._tests.names) for each in self.trial.visible]
+        hidden = self.trial.hidden
         if example and self._tests.shows_hidden:
             hidden = [example if each is clearest(hidden) else each for each in hidden]
         return (*(line(each, False) for each in visible), *(line(each, True) for each in hidden))

@@ -83,9 +83,7 @@ def _selections(node: ast.expr, site: Site, scope: Scope) -> Steps:
 
 
 def _calculations(node: ast.expr, site: Site, scope: Scope) -> Steps:
-    if isinstance(node, ast.Compare | ast.ListComp | ast.DictComp) or not scope.may_be(
-        node, "number", *_MANY
-    ):
+    if type(node) in (ast.Compare, ast.ListComp, ast.DictComp) or not scope.may_be(node, "number", *_MANY):
         return
     name, role, parent = name_of(node), site.role, site.parent
     # Between lines that would do equally well, the one that calculates is the likelier place.

@@ -88,10 +88,10 @@ class RightAnswers:
         scope = scope_of(listing)
         for number, (template, count) in enumerate(self.statements):
             for lines in template.versions(scope, 0):
-                for hunk in _places_for(lines, listing):
-                    is_elsewhere = depth(hunk[2][0]) != depth(lines[0])
-                    cost = _cost(listing, hunk) + 0.5 * is_elsewhere - 0.3 * math.log(count)
-                    yield Change(cost, patched(listing, hunk), number)
+                for start, end, new in _places_for(lines, listing):
+                    is_elsewhere = depth(new[0]) != depth(lines[0])
+                    cost = _cost(listing[start:end], new) + 0.5 * is_elsewhere - 0.3 * math.log(count)
+                    yield Change(cost, patched(listing, (start, end, new)), number)
 
     def blends(self, listing: Listing) -> Iterator[Change]:
         """Take over up to three of the lines in which one of the closest answers differs."""
@@ -112,7 +112,9 @@ class RightAnswers:
             ]
             for count in range(1, 4 if len(differences) <= _MOST_DIFFERENCES else 2):
                 for chosen in combinations(differences, count):
-                    cost = 0.6 * sum(_cost(listing, each) for each in chosen) + 0.1 * rank
+                    cost = (
+                        0.6 * sum(_cost(listing[start:end], new) for start, end, new in chosen) + 0.1 * rank
+                    )
                     yield Change(cost, patched(listing, *chosen))
 
 
@@ -160,9 +162,9 @@ def _places_for(lines: Listing, listing: Listing) -> Iterator[Hunk]:
             yield at, at, indented(lines, level - depth(lines[0]))
 
 
-def _cost(listing: Listing, hunk: Hunk) -> float:
-    start, end, lines = hunk
-    old, new = tokens(*listing[start:end]), tokens(*lines)
+@lru_cache(maxsize=20_000)
+def _cost(before: Listing, after: Listing) -> float:
+    old, new = tokens(*before), tokens(*after)
     if not (old and new):
         return 1.6 + 0.1 * (old.total() + new.total())
     return 1 + 0.3 * (new - old).total() + 0.2 * (old - new).total()
@@ -187,10 +189,12 @@ def scope_of(listing: Listing) -> Scope:
     return Scope(parsed(listing), {}, {})
 
 
+@lru_cache(maxsize=20_000)
 def depth(line: str) -> int:
     return (len(line) - len(line.lstrip())) // _INDENT
 
 
+@lru_cache(maxsize=20_000)
 def indented(lines: Listing, by: int) -> Listing:
     return tuple(" " * (_INDENT * (depth(line) + by)) + line.lstrip() for line in lines)
 

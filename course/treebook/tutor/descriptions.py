@@ -35,18 +35,14 @@ _SENTENCES = {
     "one_entry": "{} is right, on these inputs, apart from {}.",
 }
 ROUNDED = Advice("rounded", _SENTENCES["rounded"])
-_ROUNDINGS = (1, 2, 3, 4)
+_ROUNDINGS, _LN2 = (1, 2, 3, 4), math.log(2)
 # The descriptions that quote a result, and those that speak of every call.
 _QUOTING, _ALWAYS = ("constant", "constant_factor", "constant_offset", "wrong_shape"), ("constant", "rounded")
 # An id, a factor and what it points to. A product takes at most one from each list.
 _BASES = [
-    (
-        "nats",
-        math.log(2),
-        "This is as if it used the natural logarithm, `np.log`. Bits need base 2: `np.log2`.",
-    ),
+    ("nats", _LN2, "This is as if it used the natural logarithm, `np.log`. Bits need base 2: `np.log2`."),
     ("base_ten", math.log10(2), "That is what a base-10 logarithm gives where base 2, `np.log2`, is needed."),
-    ("base_two", 1 / math.log(2), "That is what a base-2 logarithm gives where the natural one is needed."),
+    ("base_two", 1 / _LN2, "That is what a base-2 logarithm gives where the natural one is needed."),
     ("base_ten", 1 / math.log(10), "That is what a base-10 logarithm gives where the natural one is needed."),
 ]
 _SIZES = [
@@ -106,10 +102,8 @@ def _descriptions(compared: list[Comparison], failures: int) -> Iterator[Advice]
     wrong = [*filter(_is_wrong, compared)]
     if len({each.what for each in wrong}) != 1:
         return
-    compared, subject = (
-        [each for each in compared if each.what == wrong[0].what],
-        wrong[0].what or "The result",
-    )
+    what = wrong[0].what
+    compared, subject = [each for each in compared if each.what == what], what or "The result"
     if all(has_wrong_labels(each.got, each.wanted, each.rule) for each in wrong):
         is_order = all(close(each.got, each.wanted, replace(each.rule, ordered=None)) for each in wrong)
         yield _said("wrong_order" if is_order else "wrong_labels", subject)
@@ -171,11 +165,8 @@ def _relations(
     yield "constant_offset", (x + got - right for x in rights), said
     yield from ((id, map(change, rights), f"{said}.") for id, change, said in _RELATIONS)
     for (id, scale, said), at in product(_SCALINGS, range(arguments)):
-        yield (
-            id,
-            (x * scale(_length(each.arguments[at])) for each, _, x in pairs),
-            f"is the right one {said}.",
-        )
+        scaled = (x * scale(_length(each.arguments[at])) for each, _, x in pairs)
+        yield id, scaled, f"is the right one {said}."
 
 
 def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) -> Iterator[Advice]:
@@ -194,9 +185,7 @@ def _by_form(subject: str, compared: list[Comparison], wrong: list[Comparison]) 
     if len(compared) > 2 and should_vary and all(close(each.got, got) for each in compared):
         yield _said("constant", subject, show(got, 80))
     sides = [one for each in wrong for one in (each.got, each.wanted)]
-    if any(
-        is_set(each.wanted) or each.rule.ordered is False or plain.is_pandas(each.wanted) for each in wrong
-    ):
+    if any(is_set(one.wanted) or one.rule.ordered is False or plain.is_pandas(one.wanted) for one in wrong):
         if all(plain.labels_of(each.wanted) and _has_right_entries(each) for each in wrong):
             yield _said("swapped_labels", subject)
     elif any(all(isinstance(one, kind) for one in sides) for kind in (list, str)):
@@ -214,9 +203,8 @@ def _by_order(subject: str, wrong: list[Comparison]) -> Iterator[Advice]:
     if isinstance(got, list) and {*map(sum, misses)} == {1} and max(map(len, misses)) > 1:
         is_first, is_last = (all(each[end] for each in misses) for end in (0, -1))
         noun = "part" if len(got) == 2 and any(isinstance(each, list) for each in got) else "entry"
-        yield _said(
-            "one_entry", subject, f"{'its last' if is_last else 'its first' if is_first else 'one'} {noun}"
-        )
+        which = "its last" if is_last else "its first" if is_first else "one"
+        yield _said("one_entry", subject, f"{which} {noun}")
 
 
 def _said(id: str, *parts: str) -> Advice:
@@ -232,10 +220,9 @@ def _is_wrong(each: Comparison) -> bool:
 
 
 def _has_right_entries(each: Comparison) -> bool:
-    sides = (
-        plain.entries_of(one) if isinstance(one, list | dict | str) else [] for one in (each.got, each.wanted)
-    )
-    return close(next(sides), next(sides), replace(each.rule, ordered=False))
+    got, wanted = each.got, each.wanted
+    sides = [plain.entries_of(one) if isinstance(one, list | dict | str) else [] for one in (got, wanted)]
+    return close(sides[0], sides[1], replace(each.rule, ordered=False))
 
 
 def _has_right_shape(each: Comparison) -> bool:
@@ -259,10 +246,9 @@ def _shape(value: Any) -> str:
         return f"a {'set' if is_set(value) else 'dictionary'} of size {len(value)}"
     if isinstance(value, list):
         widths = {len(item) if isinstance(item, list) else None for item in value}
-        is_table = len(widths) == 1 and None not in widths
-        return (
-            f"a table of {len(value)} by {widths.pop()}" if is_table else f"a sequence of length {len(value)}"
-        )
+        if len(widths) == 1 and None not in widths:
+            return f"a table of {len(value)} by {widths.pop()}"
+        return f"a sequence of length {len(value)}"
     if is_record(value):
         return f"a `{getattr(value, 'type_name', type(value).__name__)}`"
     return "one number" if is_number(value) else "a string" if isinstance(value, str) else repr(value)

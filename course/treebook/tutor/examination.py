@@ -16,7 +16,7 @@ from treebook.exercises import Exercise
 from treebook.tutor.borrowing import RightAnswers
 from treebook.tutor.probes import Probe, digest, often_differ, probes_of, response
 from treebook.tutor.program import Changes, Program
-from treebook.tutor.repairs import RepairSearch
+from treebook.tutor.repairs import Judge, RepairSearch
 from treebook.tutor.search import Candidate, EditTester, Fault, Test, find_slip
 from treebook.tutor.stepping import step_through
 
@@ -59,11 +59,11 @@ class Findings:
 
 
 def investigate(
-    exercise: Exercise, program: Program, request: SearchRequest, is_right: Callable[[Changes], bool] | None
+    exercise: Exercise, program: Program, request: SearchRequest, judge: Judge | None
 ) -> Findings:
     """Find an answer's side effects and its faulty line.
 
-    `is_right` has the last word on an edit that passes the visible checks. Without it, the probes have.
+    `judge` has the last word on an edit that passes the visible checks. Without it, the probes have.
     """
     if not (answer := program.answer):
         return Findings()
@@ -72,7 +72,7 @@ def investigate(
     calls, probes = request.calls, probes_of(exercise, program.namespace)
     effects = (_keeps_state(program, calls), _changed_argument(program, calls[0])) if calls else ()
     checks, exact = _checks(exercise, request.failing), [each for each in probes if each.is_exact]
-    tests = [*checks, *(partial(_try_probe, each) for each in exact)]
+    tests: list[Test] = [*checks, *(partial(_try_probe, each) for each in exact)]
     tests += [_must_change(program, each) for each in request.must_change]
     program.steady = exercise.sealed.get("settled", ())
     # Only ties part a right edit from these probes, so one that often differs is kept for when nothing is better.
@@ -90,7 +90,7 @@ def investigate(
 
     def confirmed(changes: Changes) -> bool:
         work = program.meter.work
-        verdict = is_right(changes) if is_right else not _misses(bounded(program, changes), exact)
+        verdict = judge(changes) if judge else not _misses(bounded(program, changes), exact)
         # The last word is not counted as work.
         program.meter.work = work
         return verdict
@@ -98,8 +98,8 @@ def investigate(
     with rule_of(exercise):
         fault = None
         if request.budget:
-            tester = EditTester(program, tests if is_right else checks, request.budget)
-            fault = find_slip(tester, (lambda each: confirmed(each.changes)) if is_right else fits_probes)
+            tester = EditTester(program, tests if judge else checks, request.budget)
+            fault = find_slip(tester, (lambda each: confirmed(each.changes)) if judge else fits_probes)
         if nearly and not fault:
             fault = Fault((nearly[0].place,), is_slip=True)
         if request.repair_budget and not fault and isinstance(answer.node, ast.FunctionDef):

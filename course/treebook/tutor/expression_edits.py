@@ -7,18 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from treebook.tutor.mixups import ARITHMETIC, COMPARISONS, OPTIONS, out_of_order, relatives, swaps
-from treebook.tutor.syntax import (
-    NUMPY,
-    Edits,
-    Scope,
-    Site,
-    called,
-    changed,
-    code,
-    is_short,
-    name_of,
-    names_in,
-)
+from treebook.tutor.syntax import Edits, Scope, Site, called, changed, code, is_short, name_of, names_in
 
 _BUILTINS = vars(builtins)
 _DRAWS = ("integers", "randint", "choice", "random", "uniform", "normal")
@@ -95,11 +84,8 @@ def change_comparison(node: ast.Compare, site: Site, scope: Scope) -> Edits:
         yield 2, "order", changed(node, left=right, comparators=[left])
     if op is ast.Eq and scope.sort(node) == "array":
         yield 2.2, "operator", code("A & B", left, right)
-    if (
-        op in (ast.Is, ast.Eq)
-        and type(right) in (ast.List, ast.Constant)
-        and not scope.may_be(left, "number")
-    ):
+    is_literal = isinstance(right, ast.List | ast.Constant)
+    if op in (ast.Is, ast.Eq) and is_literal and not scope.may_be(left, "number"):
         yield 2.2, "condition", code("len(A) == 0", left)
     if isinstance(left, ast.Call) and len(left.args) == 1 and called(left) != "len":
         yield 1.5, "brackets", changed(left, args=[changed(node, left=left.args[0])])
@@ -158,7 +144,7 @@ def change_name(node: ast.Name, site: Site, scope: Scope) -> Edits:
         yield from ((2.2, "function", code("A", other)) for other in others[:20] if scope.is_function(name))
     elif not is_own and scope.outer.get(name) == "module":
         if name == "math":
-            yield 1.5, "function", code(NUMPY)
+            yield 1.5, "function", code("np")
     elif not is_own and (name in ("np", "pd", "plt", "math") or name in _BUILTINS):
         if name == "int":
             yield 1, "type", code("float")
@@ -168,7 +154,7 @@ def change_name(node: ast.Name, site: Site, scope: Scope) -> Edits:
 
 
 def _other_variables(node: ast.Name, site: Site, scope: Scope) -> Edits:
-    name, is_read = node.id, isinstance(node.ctx, ast.Load)
+    name, is_read, is_foreign = node.id, isinstance(node.ctx, ast.Load), node.id not in scope.variables
     # In a loop, a variable that is set further down has a value too.
     around = [each for each in site.above[1:] if isinstance(each, ast.stmt) and not isinstance(each, ast.If)]
     reach = max([node.lineno, *((each.end_lineno or 0) for each in around)])
@@ -177,9 +163,7 @@ def _other_variables(node: ast.Name, site: Site, scope: Scope) -> Edits:
             sorts = {scope.sort(name), scope.sort(other)}
             cost = 2.1 if "" in sorts else 1.6 if len(sorts) == 1 else 3
             cost -= 1.1 * ((other if is_read else name) in scope.unread)
-            cost += (
-                0.2 * (first_line > node.lineno) + 0.8 * (not is_read) - 1.2 * (name not in scope.variables)
-            )
+            cost += 0.2 * (first_line > node.lineno) + 0.8 * (not is_read) - 1.2 * is_foreign
             yield max(cost, 0.3), "name", changed(node, id=other)
     if is_read and site.role in ("value", "right", "left", "comparators", "slice", "args"):
         if isinstance(site.parent, ast.Assign) and scope.may_be(node, "text"):
@@ -263,9 +247,8 @@ def change_arguments(node: ast.Call, site: Site, scope: Scope) -> Edits:
             yield 2.3, "function", code("np.concatenate(A)", together)
     if name in ("max", "min", "sorted", "sort") and all(each.arg != "key" for each in keywords):
         yield 1.7, "arguments", with_option("key", code("lambda pair: pair[1]"))
-        yield from (
-            (1.5, "arguments", with_option("key", code("A.get", one))) for one in scope.holding("dict")
-        )
+        for table in scope.holding("dict"):
+            yield 1.5, "arguments", with_option("key", code("A.get", table))
     for at in range(len(arguments) if len(arguments) > 1 or name == "pop" else 0):
         cost = 1.2 if isinstance(arguments[at], ast.Constant) else 3.2
         fewer = changed(node, args=arguments[:at] + arguments[at + 1 :])
@@ -281,9 +264,8 @@ def change_arguments(node: ast.Call, site: Site, scope: Scope) -> Edits:
             more = changed(node, args=[*arguments[:at], code("A", other), *arguments[at:]])
             yield 1.4 if at == len(arguments) else 1.8, "arguments", more
     if name in _DRAWS and all(each.arg != "size" for each in keywords):
-        yield from (
-            (1.9, "arguments", with_option("size", code("A", one))) for one in scope.holding("number")
-        )
+        for count in scope.holding("number"):
+            yield 1.9, "arguments", with_option("size", code("A", count))
     for takers, options in OPTIONS.items():
         for option, value in options if name in takers.split() else ():
             yield 1.7, "type" if option == "dtype" else "arguments", with_option(option, ast.Constant(value))

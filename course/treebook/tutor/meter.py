@@ -4,12 +4,12 @@ A unit of work is about a microsecond, but it is counted and not timed, so it is
 """
 
 import contextlib
-import copy
 import math
 import operator
 import pickle
 import sys
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from functools import cache, partial
 from time import perf_counter
 from types import FrameType, ModuleType, SimpleNamespace
@@ -46,6 +46,7 @@ _REFUSED = {
     "joblib",
     "socket",
 }
+_GENERATORS = (np.random.Generator, np.random.RandomState)
 # What the meter has to know of a library's function, and the names of those of which it is true.
 _TRAITS = {
     "makes a figure": "figure subplots subplot add_subplot twinx",
@@ -129,12 +130,9 @@ class Meter:
         if function is len or (home is not None and type(home) is not dict):
             return function(*arguments, **keywords)
         name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
-        if home is not None:
-            module = home.get("__name__") or ""
-        else:
-            module = (
-                getattr(function, "__module__", None) or type(function if owner is None else owner).__module__
-            )
+        module = getattr(function, "__module__", "") or type(function if owner is None else owner).__module__
+        # A wrapper has the module of what it wraps, but its own globals.
+        module = module if home is None else home.get("__name__") or ""
         library, work, traits = _known(module, name, self._draws)
         if "is skipped" in traits:
             return None
@@ -150,9 +148,7 @@ class Meter:
             self._foresee(function, traits, given)
             shapes = [keywords[each] for each in ("size", "shape") if each in keywords] if keywords else []
             shapes += arguments[:1] if "takes a shape first" in traits else ()
-            if "takes a shape later" in traits or isinstance(
-                owner, np.random.Generator | np.random.RandomState
-            ):
+            if "takes a shape later" in traits or isinstance(owner, _GENERATORS):
                 shapes += [each for each in given[1:] if type(each) is tuple]
             _refuse(shapes and max(map(_volume, shapes)) > MOST_ENTRIES)
         result = function(*arguments, **keywords)
@@ -177,9 +173,7 @@ class Meter:
             if given and is_worth_it and given == frozen((arguments, keywords)):
                 # To unpickle a tree is several times as quick as to copy it.
                 kept = _pickled(result)
-                remake = (
-                    partial(pickle.loads, kept) if kept else partial(copy.deepcopy, copy.deepcopy(result))
-                )
+                remake = partial(pickle.loads, kept) if kept else partial(deepcopy, deepcopy(result))
                 self._remembered[name, given] = remake
             return result
 
@@ -243,11 +237,8 @@ def _known(module: str, name: str, draws: bool) -> tuple[str, float, frozenset[s
     library = module.partition(".")[0]
     traits = {trait for trait, names in _TRAITS.items() if name in names.split()}
     is_idle = library in ("time", "matplotlib") and "only waits or shows" in traits
-    if (
-        is_idle
-        or (library == "matplotlib" and not draws)
-        or ("changes a setting" in traits and library in _LIBRARIES)
-    ):
+    is_setting = library in _LIBRARIES and "changes a setting" in traits
+    if is_idle or is_setting or (library == "matplotlib" and not draws):
         return library, 0, frozenset({"is skipped"})
     _refuse(library in _REFUSED or name in ("eval", "exec", "input"))
     work = _RELAYED_WORK if library == _RELAYED else _WORK.get(library, _OTHER_WORK)

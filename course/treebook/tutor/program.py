@@ -151,8 +151,8 @@ class Program(contextlib.ExitStack):
             return None
         if (code := function.__code__) not in self._part_of:
             node = _read(code) if code.co_freevars in ((), ("__class__",)) else None
-            part = self._part_of[code] = node and StudentFunction(code.co_name, node, code.co_filename)
-            self.parts += [part] if part else []
+            self.parts += [StudentFunction(code.co_name, node, code.co_filename)] if node else []
+            self._part_of[code] = self.parts[-1] if node else None
         return self._part_of[code]
 
     def outer_names(self) -> dict[str, str]:
@@ -260,9 +260,8 @@ class _Namespace(dict[str, Any]):
     def _note(self, number: int, line: int, variables: Mapping[str, Any]) -> None:
         part = self._program.parts[number]
         self._notes += 1
-        for name, value in (
-            variables.items() if self._notes < _MOST_NOTES or line not in part.lines_run else ()
-        ):
+        is_news = self._notes < _MOST_NOTES or line not in part.lines_run
+        for name, value in variables.items() if is_news else ():
             sort, before = _sort(value), part.sorts.get(name, "")
             # A variable that walks a tree is several kinds of record in turn.
             if sort.startswith(RECORD) and before.startswith(RECORD):
@@ -274,9 +273,7 @@ class _Namespace(dict[str, Any]):
     def _see(self, number: int, value: Any) -> Any:
         facts = vars(self._expressions[number])
         if "sort" not in facts and value is not None:
-            facts.update(
-                sort=_sort(value), is_float=isinstance(value, float), callee=callable(value) and value
-            )
+            facts.update(sort=_sort(value), is_float=isinstance(value, float), callee=value)
         return value
 
 

@@ -16,6 +16,9 @@ from treebook.tutor.edits import GAPS, small_edits
 from treebook.tutor.program import Changes, StudentFunction
 from treebook.tutor.search import EditTester, Fault, Place, Test
 
+# It has the last word on a version that passes the tester.
+Judge = Callable[[Changes], bool]
+
 MOST_PLACES = 3
 # How many changes of each sort are tried on a version, and how many of the best versions are taken further.
 _SPLICES, _BLENDS, _EDITS, _BEAM = 300, 400, 120, 2
@@ -34,14 +37,8 @@ class _Version(NamedTuple):
 class RepairSearch:
     """A beam search, which takes further the versions that fail fewest tests. `part` is the answer's function."""
 
-    def __init__(
-        self,
-        part: StudentFunction,
-        tester: EditTester,
-        right: RightAnswers,
-        is_right: Callable[[Changes], bool],
-    ) -> None:
-        self._part, self._tester, self._right, self._is_right = part, tester, right, is_right
+    def __init__(self, part: StudentFunction, tester: EditTester, right: RightAnswers, judge: Judge) -> None:
+        self._part, self._tester, self._right, self._is_right = part, tester, right, judge
         self._written = borrowing.listing_of(part.node)
         self._tried, self._improved = {self._written}, list[_Version]()
         # The lines whose typos were fixed. No other change may hide a second slip behind one.
@@ -105,11 +102,8 @@ class RepairSearch:
 
     def _try(self, version: _Version, change: Change) -> Fault | None:
         cost, listing, _ = change
-        if (
-            listing in self._tried
-            or not self._tester.may_go_on()
-            or self._fixed - Counter(map(str.strip, listing))
-        ):
+        undoes_a_fix = self._fixed - Counter(map(str.strip, listing))
+        if listing in self._tried or undoes_a_fix or not self._tester.may_go_on():
             return None
         self._tried.add(listing)
         if losses := self._losses(listing, version.losses):
@@ -141,9 +135,7 @@ class RepairSearch:
             end = borrowing.block_end(listing, at)
             if at not in idle and self._losses(patched(listing, (at, end, nothing)), {}) == {}:
                 idle.update(range(at, end))
-        added = [
-            tokens(*lines) - tokens(*written[start:end]) for start, end, lines in hunks(written, listing)
-        ]
+        added = [tokens(*new) - tokens(*written[start:end]) for start, end, new in hunks(written, listing)]
         borrowed = sum(map(Counter.total, added))
         own = tokens(*(line for at, line in enumerate(listing) if at and at not in idle)).total() - borrowed
         return own >= 1.5 * borrowed and 5 * own >= 2 * tokens(*written[1:]).total()

@@ -74,16 +74,11 @@ class Fault:
     def pointer(self, exercise: str) -> str:
         """Show the student's own lines, each with the kind of thing to look at."""
         first, *others = self.places
+        change = "One small change" if self.is_slip else "One change"
         if others:
             change = f"Changes at {'two' if len(others) == 1 else 'three'} places"
-        else:
-            change = (
-                "One more step"
-                if first.kind in GAPS
-                else "One small change"
-                if self.is_slip
-                else "One change"
-            )
+        elif first.kind in GAPS:
+            change = "One more step"
         then = "Then look" if others else "If that line is as you meant it, look"
         said = [f"{change} would make it pass. Look at this line{first.shown(exercise)}"]
         said += [f"{then} at this one{each.shown(exercise)}" for each in others or self.rivals]
@@ -216,9 +211,8 @@ def _candidates(tester: EditTester) -> Iterator[Candidate]:
     program, crashes = tester.program, set(tester.failures.values())
     for part in program.parts:
         node, is_answer = part.node, part is program.answer
-        if not is_answer and (
-            part.name in program.steady or not (part.lines_run or type(node) is ast.Lambda)
-        ):
+        has_run = part.lines_run or isinstance(node, ast.Lambda)
+        if not is_answer and (part.name in program.steady or not has_run):
             continue
         lines = {each.lineno for each in ast.walk(node) if isinstance(each, ast.stmt) and each is not node}
         edits, idle = small_edits(node, part.sorts, program.outer_names()), lines - part.lines_run

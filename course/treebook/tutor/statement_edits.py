@@ -6,19 +6,9 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
+from treebook.tutor import syntax
 from treebook.tutor.mixups import ARITHMETIC
-from treebook.tutor.syntax import (
-    Edits,
-    Scope,
-    Site,
-    called,
-    changed,
-    code,
-    is_remark,
-    name_of,
-    names_in,
-    replaced,
-)
+from treebook.tutor.syntax import Edits, Scope, Site, called, changed, code, is_remark, name_of, names_in
 
 Block = list[ast.stmt]
 
@@ -126,7 +116,7 @@ def _taken_out(node: Any) -> Iterator[tuple[float, Block, ast.stmt, bool]]:
     for at, inner in enumerate(block):
         for cost, moved, left, goes_first in _taken_out(inner) if isinstance(inner, _NESTING) else ():
             if goes_first or inner is block[-1]:
-                yield cost + 0.4, moved, replaced(node, (field, at), left), goes_first
+                yield cost + 0.4, moved, syntax.replaced(node, (field, at), left), goes_first
 
 
 def _with_first(loop: ast.stmt, moved: ast.stmt) -> Iterator[ast.stmt]:
@@ -134,7 +124,7 @@ def _with_first(loop: ast.stmt, moved: ast.stmt) -> Iterator[ast.stmt]:
     if isinstance(loop, _LOOPS):
         yield changed(loop, body=[moved, *loop.body])
         for at, inner in enumerate(loop.body):
-            yield from (replaced(loop, ("body", at), grown) for grown in _with_first(inner, moved))
+            yield from (syntax.replaced(loop, ("body", at), grown) for grown in _with_first(inner, moved))
 
 
 def _with_last(node: Any, moved: Block) -> Iterator[ast.stmt]:
@@ -169,13 +159,12 @@ def add_beginning(node: ast.FunctionDef, site: Site, scope: Scope) -> Edits:
         is_empty = code("A == 0" if scope.sort(name) == "number" else "len(A) == 0", name)
         guard = ast.If(is_empty, [ast.Return(code(blank))], [])
         yield 1.7, "guard", changed(node, body=[guard, *node.body]), first
-    for argument, (at, value) in zip(
-        node.args.args[::-1], [*enumerate(node.args.defaults)][::-1], strict=False
-    ):
+    defaults = [*enumerate(node.args.defaults)]
+    for argument, (at, value) in zip(node.args.args[::-1], defaults[::-1], strict=False):
         if isinstance(value, ast.List | ast.Dict | ast.Set | ast.Call):
             # A recursion still passes its own on.
             fresh = ast.If(code("A is None", argument.arg), [_assign(code("A", argument.arg), value)], [])
-            unset = replaced(node, ("args", "defaults", at), ast.Constant(None))
+            unset = syntax.replaced(node, ("args", "defaults", at), ast.Constant(None))
             yield 0, "default", changed(unset, body=[fresh, *node.body]), value.lineno
 
 

@@ -90,10 +90,8 @@ def steps_table(steps: Rows, ending: str, outcome: Outcome) -> str:
 def _rows(part: StudentFunction, seen: list[tuple[Any, dict[str, str]]]) -> Iterator[tuple[str, str]]:
     for (statement, before), (following, after) in pairwise(seen):
         targets, outcome = getattr(statement, "targets", []), ""
-        if (
-            isinstance(statement, ast.If | ast.While | ast.For)
-            and statement.body[0].lineno > statement.lineno
-        ):
+        has_block = isinstance(statement, ast.If | ast.While | ast.For)
+        if has_block and statement.body[0].lineno > statement.lineno:
             block = range(statement.body[0].lineno, (statement.body[-1].end_lineno or 0) + 1)
             is_entered = following is not None and following.lineno in block
             if isinstance(statement, ast.For):

@@ -42,8 +42,8 @@ def code(template: str, *parts: ast.expr | str) -> Any:
     def filled(node: Any) -> Any:
         if isinstance(node, list):
             return [*map(filled, node)]
-        if isinstance(node, ast.Name) and node.id in ("A", "B"):
-            part = parts["AB".index(node.id)]
+        if isinstance(node, ast.Name) and node.id in ("A", "B", "np"):
+            part = NUMPY if node.id == "np" else parts["AB".index(node.id)]
             return ast.Name(part, ast.Load()) if isinstance(part, str) else part
         if isinstance(node, ast.AST):
             return type(node)(*[filled(getattr(node, field)) for field in node._fields])
@@ -54,7 +54,7 @@ def code(template: str, *parts: ast.expr | str) -> Any:
 
 @cache
 def _template(text: str) -> ast.expr:
-    return ast.parse(text.replace("np.", f"{NUMPY}."), mode="eval").body
+    return ast.parse(text, mode="eval").body
 
 
 def walk(node: ast.AST, path: Path = (), above: tuple[Any, ...] = ()) -> Iterator[tuple[Any, Path, Any]]:
