@@ -10,6 +10,8 @@ from typing import Any, Literal
 
 from treebook.own_numbers import ID, clean_id
 
+# Of the notebooks that are handed out, and of the record of them.
+NOTEBOOK_FORMAT = 3
 # The tag of a cell that Otter does not run.
 IGNORED = "otter_ignore"
 # Whose own-numbers problem the worked notebook solves.

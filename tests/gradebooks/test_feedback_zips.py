@@ -39,7 +39,6 @@ def test_canvas_gets_a_valid_notebook_for_a_notebook(members):
     validate(notebook)
     assert notebook["cells"][0]["outputs"][0]["data"] == {
         "text/html": "<div><h1>01_entropy</h1><pre>if a &lt;b&gt;:\n    é</pre></div>",
-        "text/plain": "01_entropy\nif a <b>:\n    é\n",
     }
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from intake.intake_samples import SIGNATURES, write, zipped
-from treebook_grader.intake.collect import collect
+from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.limits import Limits
 from treebook_grader.people.enrolment import Enrolled, Enrolment
 from treebook_grader.people.index import People
@@ -24,6 +24,11 @@ def collect_paths(tmp_path, notes):
         return submissions
 
     return run
+
+
+@pytest.fixture
+def work_of(tmp_path):
+    return lambda hand_in: waiting_work(hand_in, tmp_path / "scratch")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from treebook_grader.intake.collect import collect
+from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import Signature
 from treebook_grader.limits import Limits
 
@@ -114,7 +114,10 @@ def alone(content, signatures=SIGNATURES, **limits):
     with TemporaryDirectory() as folder:
         path = write(Path(folder), {"ada.ipynb": content}) / "ada.ipynb"
         submissions, _ = collect([path], signatures, Limits(**limits), Path(folder) / "scratch")
-        return [(each, None if each.problem else each.work()) for each in submissions]
+        return [
+            (each, None if each.problem else waiting_work(each, Path(folder) / "scratch"))
+            for each in submissions
+        ]
 
 
 def answered_in(content, signatures=SIGNATURES):

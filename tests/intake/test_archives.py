@@ -96,4 +96,4 @@ def test_no_damaged_byte_in_a_students_zip_stops_the_batch(from_folder, at, valu
     archive = bytearray(zipped(WORK))
     archive[at] = value
     ada, bo = from_folder({"ada.zip": bytes(archive), "bo.ipynb": notebook()})
-    assert ada.problem or ada.digest == bo.digest
+    assert ada.problem or ada.full_digest == bo.full_digest

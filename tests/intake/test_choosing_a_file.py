@@ -56,12 +56,12 @@ def test_on_canvas_a_repeated_name_starts_another_attempt(from_folder, second, u
     assert [each.upload for each in from_folder(files | {"ada_41_992_hw.pdf": "%PDF"})] == uploads
 
 
-def test_two_downloads_in_one_command_are_two_attempts(tmp_path, collect_paths):
+def test_two_downloads_in_one_command_are_two_attempts(tmp_path, collect_paths, work_of):
     old = {"ada_41_880_hw.ipynb": notebook()}
     new = {"ada_41_990_hw.ipynb": notebook(answered=1), "ada_41_991_data.csv": "a"}
     write(tmp_path, {"old.zip": zipped(old), "new.zip": zipped(new)})
     submissions = collect_paths(tmp_path / "old.zip", tmp_path / "new.zip")
-    assert [(each.upload, each.answered, list(each.work().files)) for each in submissions] == [
+    assert [(each.upload, each.answered, list(work_of(each).files)) for each in submissions] == [
         (880, 3, []),
         (991, 1, ["data.csv"]),
     ]

@@ -10,7 +10,7 @@ WORK = saved([*cells(), ("code", "import mytools\n%run extra.ipynb")])
 TOOLS = "def double(x):\n    return 2 * x\n"
 
 
-def test_what_lies_beside_the_notebook_comes_with_it(handed_in):
+def test_what_lies_beside_the_notebook_comes_with_it(handed_in, work_of):
     own = {
         "hw.ipynb": WORK,
         "mytools.py": TOOLS,
@@ -19,11 +19,11 @@ def test_what_lies_beside_the_notebook_comes_with_it(handed_in):
     }
     unused = {"Untitled.ipynb": saved([]), "photo.png": "", "timestamp.txt": ""}
     ada, bo = handed_in(under("ada/hw1", own | unused | KIT) | {"bo.ipynb": WORK})
-    files = ada.work().files
+    files = work_of(ada).files
     assert sorted(files) == ["data/a.csv", "extra.ipynb", "mytools.py"]
     assert json.loads(files["extra.ipynb"])["cells"][0]["source"] == "a = 1"
     assert not any("mytools" in note for note in ada.receipt.notes)
-    assert bo.work().files == {} and ada.digest != bo.digest
+    assert work_of(bo).files == {} and ada.full_digest != bo.full_digest
 
 
 @pytest.mark.parametrize(
@@ -37,18 +37,18 @@ def test_what_lies_beside_the_notebook_comes_with_it(handed_in):
         ("ada/hw.ipynb", "ada/tools.zip"),
     ],
 )
-def test_a_further_attachment_has_the_students_name_for_it(from_folder, first, second):
+def test_a_further_attachment_has_the_students_name_for_it(from_folder, first, second, work_of):
     content = zipped({"mytools.py": TOOLS}) if second.endswith(".zip") else TOOLS
     [submission] = from_folder({first: WORK, second: content})
-    assert submission.work().files["mytools.py"] == TOOLS.encode()
+    assert work_of(submission).files["mytools.py"] == TOOLS.encode()
 
 
 @pytest.mark.parametrize("limit", [{"own_files": 1}, {"own_files_mb": 0.001}])
-def test_within_the_limits_what_the_work_names_comes_first(from_folder, limit):
+def test_within_the_limits_what_the_work_names_comes_first(from_folder, limit, work_of):
     [submission] = from_folder(
         under("ada", {"hw.ipynb": WORK, "a.csv": "1" * 1040, "mytools.py": TOOLS}), **limit
     )
-    assert list(submission.work().files) == ["mytools.py"]
+    assert list(work_of(submission).files) == ["mytools.py"]
 
 
 def test_one_students_folder(tmp_path):

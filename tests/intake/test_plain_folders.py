@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from intake.intake_samples import ENTROPY, ID3, handout, notebook, summary, under, write, zipped
 from treebook_grader.errors import UserError
-from treebook_grader.people.file_names import safe_name, safe_names
+from treebook_grader.people.file_names import safe_names
 
 
-def test_the_student_is_the_subfolder_or_else_the_stem(handed_in):
+def test_the_student_is_the_subfolder_or_else_the_stem(handed_in, work_of):
     files = {
         "ada/deep/x.ipynb": notebook(),
         "007.ipynb": notebook(ID3),
@@ -24,7 +24,7 @@ def test_the_student_is_the_subfolder_or_else_the_stem(handed_in):
         ("cy.b", ENTROPY, "cy.b.ipynb.txt"),
         ("di", ENTROPY, "di"),
     ]
-    assert submissions[0].work().cells[0].source.startswith("# Growing a tree")
+    assert work_of(submissions[0]).cells[0].source.startswith("# Growing a tree")
 
 
 def test_one_subfolder_is_one_student(from_folder):
@@ -47,7 +47,7 @@ def test_a_zipped_handout_gives_only_the_lesson_that_was_done(from_folder, from_
 
 def test_a_handout_with_no_work_needs_review_once(handed_in):
     blank, _ = handed_in(under("ada", handout()) | {"bo.ipynb": notebook()})
-    assert (blank.lesson, blank.path) == ("", None)
+    assert blank.lesson == ""
     assert "as it was handed out" in blank.problem
 
 
@@ -109,7 +109,7 @@ def test_a_file_given_beside_its_folder_counts_once(tmp_path, collect_paths):
 def test_the_digest_follows_the_cells_only(from_folder):
     rerun = notebook().replace('"execution_count": null', '"execution_count": 3')
     a, b, c = from_folder({"a.ipynb": notebook(), "b.ipynb": rerun, "c.ipynb": notebook(mark="2")})
-    assert a.digest == b.digest != c.digest
+    assert a.full_digest == b.full_digest != c.full_digest
 
 
 def test_a_wrong_or_empty_path_is_the_users_error(tmp_path, collect_paths, from_folder):
@@ -121,7 +121,7 @@ def test_a_wrong_or_empty_path_is_the_users_error(tmp_path, collect_paths, from_
 
 @pytest.mark.parametrize("harmless", ["ada", "0041", "Ada Quill", "zoë", "a.b@example.edu", "lee (a)"])
 def test_a_harmless_id_is_its_own_file_name(harmless):
-    assert safe_name(harmless) == harmless
+    assert safe_names([harmless]) == {harmless: harmless}
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

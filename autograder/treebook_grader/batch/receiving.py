@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from treebook_grader.errors import UserError
-from treebook_grader.intake.collect import Submission, collect
+from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
 from treebook_grader.policy.classlist import ClassList, Ownership
 from treebook_grader.results import Student
-from treebook_grader.store.record import Decision, HandIn, MovablePath, digest_of
+from treebook_grader.store.record import Decision, HandIn, digest_of
 from treebook_grader.wording import some
 
 OWN_NAMES = (
@@ -39,8 +39,7 @@ class Receiver:
         self.submissions, self.notes = collect(
             paths, signatures(course), course.settings.limits, before.store.scratch, ours, self._people
         )
-        sources = {each.source for each in self.submissions}
-        self._sources = {path: MovablePath.of(path, self._out) for path in sources}
+        self._sources = {each.source for each in self.submissions if each.source}
         self.incoming: list[HandIn] = []
 
     def add(self, student: str, is_trusted: bool, roster: Path | None) -> Ownership:
@@ -60,7 +59,9 @@ class Receiver:
             owners=dict(self._renamed(incoming, assigned)) | assigned,
         )
         now = Ownership(self._before.store, record, roster)
-        is_alone = len(set(map(now.owner, incoming))) == 1 and not any(map(Path.is_dir, self._sources))
+        is_alone = len(set(map(now.owner, incoming))) == 1 and not any(
+            Path(each.absolute).is_dir() for each in self._sources
+        )
         self.incoming = [
             self._dated(each, now.owner(each), bool(named) or is_alone, each.id in repeated)
             for each in incoming
@@ -75,9 +76,10 @@ class Receiver:
         return now
 
     def keep_work(self) -> None:
+        store = self._before.store
         for each in self.submissions:
-            if not each.problem and not self._before.store.has_work(each.digest):
-                self._before.store.keep_work(each.digest, each.work())
+            if not each.problem and not store.has_work(each.full_digest):
+                store.keep_work(each.full_digest, waiting_work(each, store.scratch))
 
     def what_counts(self, class_list: ClassList) -> Iterator[str]:
         """Yield notes on who was not in the paths, on what in them does not count, and on what they replace."""
@@ -108,20 +110,8 @@ class Receiver:
                 f"does not have. If the whole class was asked for it, add {options}."
             )
 
-    def _hand_in(self, found: Submission, is_trusted: bool) -> HandIn:
-        hand_in = HandIn(
-            found.receipt,
-            found.lesson,
-            found.digest_without_outputs,
-            found.problem,
-            found.is_empty,
-            found.answered,
-            found.is_main,
-            found.upload,
-            source=self._sources[found.source],
-            is_trusted=is_trusted,
-            full_digest=found.digest,
-        )
+    def _hand_in(self, found: HandIn, is_trusted: bool) -> HandIn:
+        hand_in = replace(found, is_trusted=is_trusted)
         # Namesakes in two paths of one command get longer ids. A file keeps the id that it first had.
         new = found.receipt.student
         for old in (each.receipt.student for each in self._same_file(hand_in)):
@@ -163,7 +153,7 @@ class Receiver:
         for old in self._held.values():
             if old.work_key not in new or old.receipt.student.lms or old.id in settled:
                 continue
-            is_absent = old.id not in ids and any(each.is_same(old.source) for each in self._sources.values())
+            is_absent = old.id not in ids and any(each.is_same(old.source) for each in self._sources)
             is_gone = is_absent or (old.is_loose and not any(map(Path.exists, old.paths(self._out))))
             person, now = self._people.of(before.record.owner_of(old)), new[old.work_key]
             if not is_gone or person.id == self._people.of(now).id:

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from treebook_grader.batch.jobs import Conditions, Grader, Job
-from treebook_grader.intake.collect import collect
+from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
 from treebook_grader.results import Grade, LessonResult
@@ -24,7 +24,7 @@ def grade_trusted(paths: Sequence[Path], course: Course) -> list[Grade]:
                 each.receipt,
                 LessonResult(each.lesson, "needs_review", reason=each.problem)
                 if each.problem
-                else grader.do(Job("", each.work())).result,
+                else grader.do(Job("", waiting_work(each, Path(scratch)))).result,
             )
             for each in submissions
         ]

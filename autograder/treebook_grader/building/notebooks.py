@@ -6,9 +6,8 @@ from typing import Any
 from nbformat import NotebookNode, from_dict, v4
 
 from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.lessons.editions import NOTEBOOK_FORMAT
 from treebook_grader.lessons.opening import OPENING_ID
-from treebook_grader.work import Cell
+from treebook_grader.work import NOTEBOOK_FORMAT, Cell
 
 # As JupyterLab, Colab and Kaggle each spell it.
 _FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form", "_kg_hide-input": True, "deletable": False}

@@ -59,7 +59,7 @@ def _members(lms: str, name: str, paths: dict[str, Path]) -> Iterator[tuple[str,
 
 def _as_notebook(pages: Sequence[str]) -> bytes:
     """Show the pages as cells' outputs, since Markdown would take students' dollar signs and asterisks for markup."""
-    shown = [{"text/html": _main(html), "text/plain": _plain_text(html)} for html in pages]
+    shown = [{"text/html": _main(html)} for html in pages]
     cell = {
         "cell_type": "code",
         "id": "feedback",

@@ -15,7 +15,7 @@ from treebook_grader.gradebooks.formats import Column
 from treebook_grader.gradebooks.roster import Roster
 from treebook_grader.gradebooks.tables import number
 from treebook_grader.gradebooks.worksheet import NUMBER
-from treebook_grader.people.enrolment import Enrolment, Evidence
+from treebook_grader.people.enrolment import Enrolment
 from treebook_grader.people.ids import WORD, squash
 from treebook_grader.people.index import People, Person
 from treebook_grader.results import Grade
@@ -63,7 +63,7 @@ def write_upload(
         if grade.result.status != "missing":
             everyone[people.of(grade.receipt.student)][grade.result.lesson] = grade
     listed = {person: own for person, own in everyone.items() if own and person.is_listed}
-    by_name = [each for each in listed if each.evidence is Evidence.NAME]
+    by_name = [each for each in listed if each.is_by_name]
     notes = [f"Matched {each.id} to {each.enrolments[0]} by name alone." for each in by_name]
     notes += [f"Left out {_called(each)}. {each.problem}" for each in everyone if not each.is_listed]
     if not listed:
@@ -266,7 +266,7 @@ def _why_not_final(grade: Grade | None, has_unknown: bool) -> str:
         return "The submission needs review." if has_unknown else "The lesson was not handed in."
     if grade.final_score is not None:
         return ""
-    if grade.score is None or grade.result.status == "excused":
+    if grade.score is None:
         return "They are excused." if grade.result.status == "excused" else "The submission needs review."
     if grade.marks.to_confirm:
         return " ".join(dict.fromkeys(grade.marks.why_held.values())) or "A mark is held."

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from treebook_grader.intake.layout import CONFLICT_COPY
@@ -53,7 +54,7 @@ def attempts(files: Sequence[StudentFile]) -> Iterator[list[StudentFile]]:
         is_numbered_work = file.upload.serial and file.kind in (FileKind.LESSON, FileKind.BROKEN)
         if is_numbered_work and uploads.setdefault(name, file.upload) is not file.upload:
             repeats, uploads = repeats + 1, {name: file.upload}
-        groups[file.upload.submitted_at, repeats].append(file)
+        groups[file.upload.when, repeats].append(file)
     text = "\n".join(file.text for file in files if file.kind is FileKind.LESSON)
     for attempt in groups.values():
         sent = [file for file in attempt if file.may_be_work]
@@ -104,8 +105,6 @@ def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, Choice]:
 
 
 def _best(files: list[StudentFile]) -> Choice:
-    if len(files) == 1:
-        return Choice(files[0], parts=files)
     ranked = sorted(files, key=lambda each: list(_merits(each).values()), reverse=True)
     best = {each.part: each for each in reversed(ranked)}
     losers = [(each, _why_not(each, best[each.part])) for each in ranked if each is not best[each.part]]
@@ -114,7 +113,7 @@ def _best(files: list[StudentFile]) -> Choice:
     plain = [
         each.notebook for each in files if each.notebook and each.answered and not each.upload.student.lms
     ]
-    if len(ids := {id for each in plain for id in typed_ids(each.cells)[:1]}) > 1:
+    if len(ids := {id for each in plain if files[1:] for id in typed_ids(each.cells)[:1]}) > 1:
         choice.problem = (
             f"Its notebooks have different ids: {some(sorted(ids))}. If they are several students', give this "
             "folder as a PATH of its own. If they are one student's, give the file that counts, with --student."
@@ -180,11 +179,9 @@ def _join_parts(
 ) -> None:
     """Make one of an imported assignment's notebooks. One that was not sent again comes from an earlier attempt."""
     first = choice.chosen
-    earlier = [
-        each for each in files if each.lesson == first.lesson and each.upload.order < first.upload.order
-    ]
-    earlier.sort(key=lambda each: each.upload.order)
-    parts = {each.part: each for each in (*earlier, *choice.parts) if each.part}
+    own = sorted((each for each in files if each.lesson == first.lesson), key=attrgetter("upload.order"))
+    earlier = [each for each in own if each.part and each.upload.order < first.upload.order]
+    parts = {each.part: each for each in earlier + choice.parts}
     missing = [each.name for each in lesson.templates if each.name not in parts]
     unread = [
         each for each in attempt if each.kind in (FileKind.BROKEN, FileKind.FOREIGN) and not each.is_script

@@ -3,8 +3,9 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import sha256
+from operator import attrgetter
 from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,39 +22,12 @@ from treebook_grader.limits import Limits
 from treebook_grader.people.ids import normal_id
 from treebook_grader.people.index import People
 from treebook_grader.results import Receipt, Student
+from treebook_grader.store.record import HandIn, MovablePath
 from treebook_grader.wording import first_few
 from treebook_grader.work import Work
 
 if TYPE_CHECKING:
     from treebook_grader.lessons.loading import Course
-
-
-@dataclass(frozen=True)
-class Submission:
-    """One hand-in. With a `problem` it needs review and has no `path`, and `lesson` may be empty."""
-
-    receipt: Receipt
-    lesson: str
-    # Where the work waits, so that a large class need not fit in memory.
-    path: Path | None
-    digest: str
-    # The same for two runs of one notebook, which `digest` need not be.
-    digest_without_outputs: str
-    # The PATH that it came from, resolved.
-    source: Path
-    problem: str
-    # Rises with every upload, where a download has that but no times. Otherwise 0.
-    upload: int
-    # How many exercises are more than their stubs.
-    answered: int
-    # False for answers that lie in another lesson's notebook.
-    is_main: bool
-    # It holds no file that could be work.
-    is_empty: bool
-
-    def work(self) -> Work:
-        assert self.path
-        return pickle.loads(self.path.read_bytes())
 
 
 def collect(
@@ -63,15 +37,15 @@ def collect(
     scratch: Path,
     ignore: Sequence[Path] = (),
     people: People | None = None,
-) -> tuple[list[Submission], list[str]]:
+) -> tuple[list[HandIn], list[str]]:
     """Return the hand-ins by student, lesson and time, and notes on what was passed over.
 
-    The work is kept in `scratch`. `people` are those on the roster, and those who handed in earlier.
+    Their work waits in the output folder's `scratch`, so that a large class need not fit in memory.
+    `people` are those on the roster, and those who handed in earlier.
     """
     layout = Layout(signatures, limits, people or People())
-    found: list[tuple[str, Submission]] = []
-    strays = []
-    for origin, sources in _by_student(paths, layout, frozenset(map(Path.resolve, (*ignore, scratch)))):
+    ignored, found, strays = frozenset(map(Path.resolve, (*ignore, scratch))), [], []
+    for origin, sources in _by_student(paths, layout, ignored, scratch.parent):
         files = [each for upload in sources for each in student_files(upload, signatures, limits)]
         if _is_nobodys(files, layout):
             strays.append(files[0].upload.entry.where)
@@ -79,21 +53,22 @@ def collect(
         for attempt in attempts(files):
             serial = max(each.upload.serial for each in attempt)
             for lesson, choice in choose(attempt, files, signatures, limits).items():
-                source = sources[choice.chosen.upload]
-                found.append((origin, _submission(lesson, choice, source, serial, scratch)))
-    note = (
-        f"Passed over as no student's work, since no lesson is answered there: {first_few(strays, 20)}. "
-        "A student whom --roster lists always gets a row."
-    )
-    notes = [note] if strays else []
+                hand_in = _hand_in(lesson, choice, serial, sources[choice.chosen.upload])
+                found.append((origin, hand_in))
+                if choice.work:
+                    write(scratch / hand_in.result_key, pickle.dumps(choice.work))
+    note = f"Passed over as no student's work, since it answers no lesson: {first_few(strays, 20)}."
+    notes = [f"{note} A student whom --roster lists always gets a row."] if strays else []
     if not found:
         places = ", ".join(map(str, paths))
         raise UserError(" ".join([f"Nothing to grade: no submission was found in {places}.", *notes]))
-    submissions = list(_keep_namesakes_apart(found, layout.listed))
-    submissions.sort(
-        key=lambda each: (each.receipt.student.id, each.lesson, each.receipt.submitted_at, each.upload)
-    )
-    return submissions, notes
+    order = attrgetter("receipt.student.id", "lesson", "receipt.submitted_at", "upload")
+    return sorted(_keep_namesakes_apart(found, layout.listed), key=order), notes
+
+
+def waiting_work(hand_in: HandIn, scratch: Path) -> Work:
+    """Return the work of a hand-in without a `problem`, from where `collect` left it."""
+    return pickle.loads((scratch / hand_in.result_key).read_bytes())
 
 
 def find_work(folder: Path, stem: str, course: "Course", lessons: Sequence[Signature] = ()) -> Choice:
@@ -110,12 +85,12 @@ def find_work(folder: Path, stem: str, course: "Course", lessons: Sequence[Signa
 
 
 def _by_student(
-    paths: Sequence[Path], layout: Layout, ignored: frozenset[Path]
-) -> Iterator[tuple[str, dict[Upload, Path]]]:
+    paths: Sequence[Path], layout: Layout, ignored: frozenset[Path], out: Path
+) -> Iterator[tuple[str, dict[Upload, MovablePath]]]:
     """Yield each student's files in each download, with their PATHs, and where their id means one person."""
     given = {path.resolve(): path for path in paths}
     given = {place: path for place, path in given.items() if not (place.exists() and place.parent in given)}
-    downloads: dict[tuple[Path, str], list[tuple[Upload, Path, str]]] = defaultdict(list)
+    downloads: dict[tuple[Path, str], list[tuple[Upload, MovablePath, str]]] = defaultdict(list)
     for label, (place, path) in zip(_labels(list(given)), given.items(), strict=True):
         try:
             uploads = layout.uploads(Entry.on_disk(place, "", ignored))
@@ -123,22 +98,20 @@ def _by_student(
             raise UserError(f"There is no file or folder at {path}.") from error
         except (OSError, Unreadable) as error:
             raise UserError(f"Cannot read {path}. {error}") from error
+        source = MovablePath.of(place, out)
         for upload in uploads:
             where = "/".join(filter(None, [label if len(given) > 1 else "", upload.section])) or label
             # A shell's pattern gives the files of one download one by one.
             folder = place.parent if upload.entry.path == place and upload.student.lms else place
-            downloads[folder, upload.section].append((upload, place, _origin(upload.student, where)))
+            downloads[folder, upload.section].append((upload, source, _origin(upload.student, where)))
     for download in downloads.values():
         # Several plainly named files may hold one id of the roster's.
-        roster, plain = (
-            layout.people.roster,
-            {each.student for each, _, _ in download if not each.student.lms},
-        )
-        claims = roster.claims(plain) if roster else {}
+        plain = {upload.student for upload, _, _ in download if not upload.student.lms}
+        claims = layout.people.roster.claims(plain) if layout.people.roster else {}
         owners = {student: claim.people for student, claim in claims.items() if claim.is_certain}
-        students: dict[tuple[object, str], dict[Upload, Path]] = defaultdict(dict)
-        for upload, place, origin in download:
-            students[owners.get(upload.student, upload.student.id), origin][upload] = place
+        students: dict[tuple[object, str], dict[Upload, MovablePath]] = defaultdict(dict)
+        for upload, source, origin in download:
+            students[owners.get(upload.student, upload.student.id), origin][upload] = source
         yield from ((origin, sources) for (_, origin), sources in students.items())
 
 
@@ -153,26 +126,19 @@ def _is_nobodys(files: Sequence[StudentFile], layout: Layout) -> bool:
     return all(each.is_script for each in sent) and not layout.may_be_known(upload.entry)
 
 
-def _submission(lesson: str, choice: Choice, source: Path, serial: int, scratch: Path) -> Submission:
-    chosen, upload, path = choice.chosen, choice.chosen.upload, None
-    if choice.work:
-        content = pickle.dumps(choice.work)
-        write(path := scratch / sha256(content).hexdigest(), content)
-    time = "" if upload.time is None else upload.submitted_at
-    return Submission(
-        Receipt(
-            upload.student, choice.file, time, upload.late, choice.notes, upload.return_name, upload.group
-        ),
+def _hand_in(lesson: str, choice: Choice, serial: int, source: MovablePath) -> HandIn:
+    chosen, sent = choice.chosen, choice.chosen.upload
+    return HandIn(
+        Receipt(sent.student, choice.file, sent.time, sent.late, choice.notes, sent.return_name, sent.group),
         lesson,
-        path,
-        _digest(choice, with_outputs=True),
-        _digest(choice, with_outputs=False),
-        source,
-        choice.problem,
-        serial,
+        work_digest=_digest(choice, with_outputs=False),
+        full_digest=_digest(choice, with_outputs=True),
+        problem=choice.problem,
+        is_empty=not chosen.may_be_work,
         answered=chosen.answered if choice.work else 0,
         is_main=chosen.is_main,
-        is_empty=not chosen.may_be_work,
+        upload=serial,
+        source=source,
     )
 
 
@@ -211,18 +177,18 @@ def _origin(student: Student, label: str) -> str:
     return label if student.lms in ("", "nbgrader") else student.lms
 
 
-def _keep_namesakes_apart(found: list[tuple[str, Submission]], listed: People) -> Iterator[Submission]:
+def _keep_namesakes_apart(found: list[tuple[str, HandIn]], listed: People) -> Iterator[HandIn]:
     """Rename an id that has one lesson from two origins. It may be two people, unless the roster has it."""
     origins = defaultdict(set)
     for origin, each in found:
         origins[each.receipt.student.lms, normal_id(each.receipt.student.id), each.lesson].add(origin)
     clashing = {(lms, id) for (lms, id, _), places in origins.items() if len(places) > 1}
     taken = {each.receipt.student.id for _, each in found}
-    for origin, submission in found:
-        student = submission.receipt.student
+    for origin, hand_in in found:
+        student = hand_in.receipt.student
         if (student.lms, normal_id(student.id)) in clashing and (student.lms or not listed.find(student.id)):
             new_id = f"{student.id} ({origin})"
             while new_id in taken:
                 new_id += "+"
             student = replace(student, id=new_id, aliases=(*student.aliases, student.id))
-        yield replace(submission, receipt=replace(submission.receipt, student=student))
+        yield replace(hand_in, receipt=replace(hand_in.receipt, student=student))

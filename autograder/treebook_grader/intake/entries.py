@@ -1,6 +1,7 @@
 """Files and folders, seen alike on disk and in a zip. No name from a zip is ever used to write a file."""
 
 import os
+import posixpath
 import re
 import shutil
 import stat
@@ -67,10 +68,8 @@ class Entry:
     @classmethod
     def on_disk(cls, path: Path, parent: str = "", ignored: frozenset[Path] = frozenset()) -> "Entry":
         status, name = path.lstat(), printable(path.name)
-        kind, size = stat.S_IFMT(status.st_mode), status.st_size
-        return cls(
-            name, f"{parent}/{name}".lstrip("/"), kind, size, size, partial(path.open, "rb"), path, ignored
-        )
+        where, kind, size = posixpath.join(parent, name), stat.S_IFMT(status.st_mode), status.st_size
+        return cls(name, where, kind, size, size, partial(path.open, "rb"), path, ignored)
 
     @property
     def is_folder(self) -> bool:
@@ -207,10 +206,8 @@ def _tree(archive: ZipFile, root: Entry) -> Entry:
         parts = [printable(part) for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or (parts and re.match(r"/|[A-Za-z]:/", name)):
             raise Unreadable(f"The zip holds a path that leads outside it: {name[:100]!r}.")
-        if len(parts) > DEEPEST_FOLDER or len(name) > LONGEST_PATH:
-            raise Unreadable(
-                f"The zip holds a path of over {DEEPEST_FOLDER} folders or {LONGEST_PATH} characters."
-            )
+        if len(name) > LONGEST_PATH:
+            raise Unreadable(f"The zip holds a path of over {LONGEST_PATH} characters.")
         file_name = parts.pop() if parts and not name.endswith("/") else None
         folder = root
         for part in parts:
@@ -229,7 +226,7 @@ def _tree(archive: ZipFile, root: Entry) -> Entry:
 
 
 def _add(folder: Entry, name: str) -> Entry:
-    folder.children.append(Entry(name, f"{folder.where}/{name}".lstrip("/")))
+    folder.children.append(Entry(name, posixpath.join(folder.where, name)))
     return folder.children[-1]
 
 

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import takewhile
 from os.path import commonprefix
 from types import SimpleNamespace
@@ -44,8 +43,8 @@ class Upload:
 
     student: Student
     entry: Entry
-    # ISO 8601, or the download's own words where they could not be read as a time.
-    submitted_at: str = ""
+    # Its time in the download's own words, which tell attempts apart even if they cannot be read.
+    when: str = ""
     late: bool | None = None
     return_name: str = ""
     # Rises with every upload, where a download has that but no times.
@@ -60,17 +59,12 @@ class Upload:
     doubt: str = ""
 
     @property
-    def time(self) -> float | None:
-        """None if the download gives no time that can be read."""
-        try:
-            when = datetime.fromisoformat(self.submitted_at)
-            return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
-        except (ValueError, OverflowError):
-            return None
+    def time(self) -> str:
+        return self.when and iso_time(self.when)
 
     @property
-    def order(self) -> tuple[float, int]:
-        return self.time or 0, self.serial
+    def order(self) -> tuple[str, int]:
+        return self.time, self.serial
 
 
 def named_by_system(entries: Sequence[Entry], is_listed: IsListed = lambda _: False) -> list[Upload]:
@@ -141,16 +135,14 @@ def _blackboard(entries: Sequence[Entry]) -> Iterator[Upload]:
             students[match["head"]] = Student(line["username"], line["name"], "blackboard")
     # A receipt vouches for a download in which "attempt" is translated.
     heads = {match["head"] for match in named.values() if match["word"] == "attempt"} | students.keys()
-    assignments = {head.removesuffix(student.id) for head, student in students.items()}
     shared = "".join(commonprefix(list(heads)).rpartition("_")[:2])  # noqa: RUF071 (these are not paths)
     for head in heads - students.keys():
-        known = max(filter(head.startswith, assignments), key=len, default="")
         # What all heads share may take in the start of the usernames, so a roster may know a longer one.
-        longer = () if known else tuple(head[cut.end() :] for cut in re.finditer("_", shared[:-1]))
-        students[head] = Student(head.removeprefix(known or shared), "", "blackboard", longer)
+        longer = tuple(head[cut.end() :] for cut in re.finditer("_", shared[:-1]))
+        students[head] = Student(head.removeprefix(shared), "", "blackboard", longer)
     for entry, match in named.items():
         if student := students.get(match["head"]):
-            when = iso_time(f"{match['day']} {match['clock'].replace('-', ':')}")
+            when = f"{match['day']} {match['clock'].replace('-', ':')}"
             yield Upload(student, entry, when, own_name=match["file"] or "")
 
 
@@ -158,12 +150,10 @@ def _brightspace(entries: Sequence[Entry]) -> Iterator[Upload]:
     """`51234-90210 - Ada Quill - Mar 4, 2030 915 PM/hw1.ipynb`, or with ` - ` for the slash."""
     named = _matching(BRIGHTSPACE_NAME, entries)
     # One number is the student's and one the assignment's. Sources disagree on the order.
-    firsts, seconds, people = (
-        len({each[key] for each in named.values()}) for key in ("first", "second", "who")
-    )
-    number = "second" if firsts == 1 < min(seconds, people) else "first"
+    kinds = {key: len({each[key] for each in named.values()}) for key in ("first", "second", "who")}
+    number = "second" if kinds["first"] == 1 < min(kinds["second"], kinds["who"]) else "first"
     for entry, match in named.items():
-        when = iso_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", match["when"])) or match["when"]
+        when = BRIGHTSPACE_CLOCK.sub(r"\1:\2", match["when"])
         yield Upload(_brightspace_student(match[number], match["who"]), entry, when, own_name=match["file"])
 
 
@@ -225,9 +215,7 @@ def _gradescope_submissions(metadata: Entry) -> list[tuple[str, str, list[dict[s
             joined: Any = SimpleNamespace(read=lambda _: next(lines, b""))
             events = yaml.parse(joined, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
             document = load(next(each for each in events if isinstance(each, yaml.MappingStartEvent)), True)
-        return [
-            (key, iso_time(each.get("created_at", "")), each["submitters"]) for key, each in document.items()
-        ]
+        return [(key, str(each.get("created_at", "")), each["submitters"]) for key, each in document.items()]
     except (yaml.YAMLError, Unreadable, StopIteration, RecursionError, AttributeError, LookupError) as error:
         raise UserError(f"{metadata.where} is damaged. Export it from Gradescope again.") from error
 
@@ -235,15 +223,9 @@ def _gradescope_submissions(metadata: Entry) -> list[tuple[str, str, list[dict[s
 def nbgrader_uploads(entry: Entry) -> list[Upload]:
     """Return those of a student's folder in submitted/, or of the exchange's <student>+<assignment>+<time>/."""
     if match := NBGRADER_EXCHANGE.fullmatch(entry.name):
-        return [
-            Upload(Student(match["student"], lms="nbgrader"), entry, iso_time(match["when"]) or match["when"])
-        ]
-    times = {
-        assignment: iso_time(decode(each.head[:100]))
-        for assignment in entry.contents
-        for each in assignment.children
-        if each.name == "timestamp.txt"
-    }
+        return [Upload(Student(match["student"], lms="nbgrader"), entry, match["when"])]
+    stamps = {each: one for each in entry.contents for one in each.children if one.name == "timestamp.txt"}
+    times = {assignment: decode(stamp.head[:100]) for assignment, stamp in stamps.items()}
     student = Student(entry.name, lms="nbgrader")
     return [Upload(student, each, times.get(each, "")) for each in entry.contents] if times else []
 

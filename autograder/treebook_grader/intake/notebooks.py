@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from treebook_grader.intake.entries import LARGEST_READ_MB, MEGABYTE, Entry, Unreadable, decode
-from treebook_grader.lessons.editions import NOTEBOOK_FORMAT
 from treebook_grader.limits import Limits
-from treebook_grader.work import IGNORED, Cell
+from treebook_grader.work import IGNORED, NOTEBOOK_FORMAT, Cell
 
 # What a file is that starts so.
 OTHER_FORMATS = {
@@ -119,15 +118,12 @@ def parse(data: bytes) -> Notebook:
 
         return Notebook(script_cells(text), is_script=True)
     document = _load_json(text)
-    if (format := _field(document, "metadata.treebook.format", 0)) > NOTEBOOK_FORMAT:
-        raise Unreadable(
-            f"The notebook comes from a newer treebook (format {format}, where this one reads format "
-            f"{NOTEBOOK_FORMAT}). Upgrade treebook to grade it."
-        )
-    version = _field(document, "metadata.language_info.version", "")
-    python = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", version)
-    cells, stamp = tuple(map(_cell, document["cells"])), _field(document, "metadata.treebook.lesson", "")
-    return Notebook(cells, stamp, python=python[0] if python else "")
+    ours, language = (_field(document.get("metadata"), key, {}) for key in ("treebook", "language_info"))
+    if (format := _field(ours, "format", 0)) > NOTEBOOK_FORMAT:
+        raise Unreadable(f"The notebook is in format {format}, of a newer treebook. Upgrade to grade it.")
+    python = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", _field(language, "version", ""))
+    cells = tuple(map(_cell, document["cells"]))
+    return Notebook(cells, _field(ours, "lesson", ""), python=python[0] if python else "")
 
 
 def unrun_notebook(cells: Sequence[Cell]) -> bytes:
@@ -161,24 +157,27 @@ def _load_json(text: str) -> Any:
     raise Unreadable("The file is JSON, but not a notebook: it has no cells.")
 
 
-def _field(value: Any, path: str, default: Any) -> Any:
-    """Return what lies at a dotted path, if it has the type of the default. Editors write all sorts."""
-    for key in path.split("."):
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, type(default)) else default
+def _field(value: Any, key: str, default: Any) -> Any:
+    """Return what an object has under a key, if that has the type of the default. Editors write all sorts."""
+    found = value.get(key) if isinstance(value, dict) else None
+    return found if isinstance(found, type(default)) else default
 
 
 def _cell(raw: Any) -> Cell:
-    kind = _field(raw, "cell_type", "")
-    if kind not in ("code", "markdown", "raw"):
+    if (kind := _field(raw, "cell_type", "")) not in ("code", "markdown", "raw"):
         raise Unreadable("The notebook is damaged: one of its cells has no known type.")
-    source = _text(raw.get("source") or "")
+    source, metadata = _text(raw.get("source") or ""), raw.get("metadata")
     if kind == "code":
         _refuse_conflicts(source)  # Notebook-aware merge tools put the markers inside cells.
-    id = _field(raw, "id", "") or _field(raw, "metadata.id", "")  # Colab keeps it in the metadata.
-    is_ignored = _field(raw, "metadata.otter.ignore", False) or IGNORED in _field(raw, "metadata.tags", [])
-    label = _field(raw, "metadata.nbgrader.grade_id", IGNORED if is_ignored else "")
-    return Cell(kind, source, _text(id), _pictures(raw), _panels(raw), _text(label))
+    id, label = _field(raw, "id", "") or _field(metadata, "id", ""), ""  # Colab keeps it in the metadata.
+    match metadata:
+        case {"nbgrader": {"grade_id": str(grade_id)}}:
+            label = _text(grade_id)
+        case {"otter": {"ignore": True}}:
+            label = IGNORED
+        case {"tags": list(tags)} if IGNORED in tags:
+            label = IGNORED
+    return Cell(kind, source, _text(id), _pictures(raw), _panels(raw) if raw.get("outputs") else "", label)
 
 
 def _panels(cell: Any) -> str:

@@ -4,7 +4,6 @@ import ast
 import re
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
@@ -14,18 +13,15 @@ from treebook.checking.stubs import is_stub_statement
 from treebook_grader.imported.matching import Template
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
-from treebook_grader.work import Cell
 
 if TYPE_CHECKING:
     from treebook_grader.lessons.loading import Course
 
-LONGEST_CACHED, LONGEST_PARSED = 4000, 100_000
+LONGEST_PARSED = 100_000
 # An imported notebook's name and its cells' ids together are not enough.
 LEAST_LIKENESS = 0.7
-KIT_CALL = re.compile(r"""^[ \t]*+(?:treebook\.)?(check|begin)\(\s*+["']([\w-]+)["']""", re.MULTILINE)
+KIT_CALL = re.compile(r"""\n[ \t]*+(?:treebook\.)?(check|begin)\(\s*+["']([\w-]+)["']""")
 DEFINITION = re.compile(r"^(?:(?:def|class) (\w++) *[(:]|(\w++) *+(?::[^=\n]*+)?=(?!=))", re.MULTILINE)
-# nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
-WRAPPED = re.compile(r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""")
 
 
 @dataclass(frozen=True)
@@ -150,16 +146,18 @@ class Outline:
     """What a notebook defines, checks and is called: all that recognising its lesson goes by."""
 
     def __init__(self, notebook: Notebook) -> None:
-        code, prose = (
-            "\n".join(c.source for c in notebook.cells if c.kind == kind) for kind in ("code", "markdown")
-        )
+        code = "".join(f"\n{cell.source}" for cell in notebook.cells if cell.kind == "code")
+        prose = "".join(f"\n{cell.source}" for cell in notebook.cells if cell.kind == "markdown")
         calls = KIT_CALL.findall(code)
         self.stamp = notebook.stamp
-        self.titles = set(map(_title_key, re.findall(r"\n# (.+)", f"\n{prose}")))
-        self.imports_kit = bool(re.search(r"\n(?:import|from) treebook\b", f"\n{code}"))
+        self.titles = set(map(_title_key, re.findall(r"\n# (.+)", prose)))
+        self.imports_kit = bool(re.search(r"\n(?:import|from) treebook\b", code))
         self.begun = {name for function, name in calls if function == "begin"}
         self.checked = {name for function, name in calls if function == "check"}
-        self.statements = [each for cell in notebook.cells for each in _statements(cell)]
+        self.statements: list[Statement] = []
+        for cell in notebook.cells:
+            source = cell.source[:LONGEST_PARSED]
+            self.statements += _statements(source, cell.kind == "code", cell.id.endswith("_answer"))
         self.defined = {name for each in self.statements for name in each.defines}
         self.answered = {name for each in self.statements if not each.is_stub for name in each.defines}
 
@@ -230,31 +228,26 @@ def _title_key(title: str) -> str:
     return " ".join(re.findall(r"\w+", title.casefold()))
 
 
-def _statements(cell: Cell) -> tuple[Statement, ...]:
-    read = _read_statements if len(cell.source) < LONGEST_CACHED else _read_statements.__wrapped__
-    return read(cell.source, cell.kind == "code", cell.id.endswith("_answer"))
-
-
 # Most cells are the same in every notebook of a class.
-@lru_cache(maxsize=4096)
-def _read_statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
+@lru_cache(maxsize=512)
+def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
     """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
     source = source if is_code else re.sub(r"\A#+ (?=def \w+\(|\w+ = )", "", source)
+    # nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
+    if wrapped := re.fullmatch(
+        r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""", source
+    ):
+        source = wrapped[1].replace("\\n", "\n").replace("\\'", "'")
     names = tuple(function or value for function, value in DEFINITION.findall(source))
-    if (is_code or names) and len(source) <= LONGEST_PARSED:
-        wrapped = WRAPPED.fullmatch(source)
-        code = wrapped[1].replace("\\n", "\n").replace("\\'", "'") if wrapped else source
-        with (
-            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            body = ast.parse(dedent(re.sub(r"(?m)^[%!].*", "", code))).body
-            return tuple(
-                _statement(node) for node in body if not isinstance(node, ast.Import | ast.ImportFrom)
-            )
-    # This Python cannot read it, so go by its looks.
-    is_meant_as_code = is_code or (names and (is_answer or source.startswith("def ")))
-    return (Statement(names, source.count("\n") + 1),) if is_meant_as_code else ()
+    if not (is_code or names):
+        return ()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(dedent(re.sub(r"(?m)^[%!].*", "", source))).body
+        return tuple(_statement(each) for each in body if not isinstance(each, ast.Import | ast.ImportFrom))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        is_meant_as_code = is_code or is_answer or source.startswith("def ")
+        return (Statement(names, source.count("\n") + 1),) if is_meant_as_code else ()
 
 
 def _statement(node: ast.stmt) -> Statement:

@@ -92,55 +92,41 @@ def _looks_like_work(entry: Entry) -> bool:
 
 def student_files(upload: Upload, signatures: Sequence[Signature], limits: Limits) -> list[StudentFile]:
     """Return at least one file: all in the upload's folders and zips, each once for every lesson in it."""
-    found = list(_walk(upload, upload.entry, signatures, limits))
+    handed_out = {name for each in signatures for name in each.files if not name.endswith((".ipynb", ".zip"))}
+
+    def walk(entry: Entry, allowance: Allowance | None, zips: int) -> Iterator[StudentFile]:
+        file, data, notebook = partial(StudentFile, upload=upload, entry=entry), b"", None
+        try:
+            if entry.is_kit or is_paperwork(entry) or (entry.name in handed_out and not entry.is_folder):
+                yield file(kind=FileKind.KIT if entry.is_kit else FileKind.PAPERWORK)
+            elif entry.is_folder or entry.is_zip:
+                if zips + entry.is_zip > DEEPEST_ZIP or entry.where.count("/") > DEEPEST_FOLDER:
+                    raise Unreadable("It lies too deep inside other zips or folders.")
+                allowance = allowance or (entry.allowance(limits) if entry.is_zip else None)
+                for child in entry.as_folder(limits, allowance).contents:
+                    yield from walk(child, allowance, zips + entry.is_zip)
+            elif entry.suffix == ".py" and not entry.size:
+                raise NoLessonFound("The file is empty.")
+            elif _looks_like_work(entry):
+                notebook = parse(data := read_bounded(entry, limits))
+                for each in recognise(notebook, signatures, entry.where):
+                    yield file(kind=FileKind.LESSON, cause="", notebook=notebook, **vars(each))
+            else:
+                raise Unreadable(other_format(entry.read(100)) or "The file is not a notebook.")
+        except Unreadable as error:
+            lesson = guess_lesson(entry.name, data.decode(errors="ignore"), signatures)
+            if isinstance(error, NoLessonFound):
+                kind, lesson = FileKind.FOREIGN, error.lesson or lesson
+            elif (
+                entry.is_folder or entry.is_zip or entry.suffix in ARCHIVE_SUFFIXES or _looks_like_work(entry)
+            ):
+                kind = FileKind.BROKEN
+            else:
+                kind, lesson = FileKind.OTHER, lesson if entry.suffix in PRINTOUT_SUFFIXES else ""
+            yield file(kind=kind, lesson=lesson, cause=str(error), notebook=notebook)
+
+    found = list(walk(upload.entry, None, zips=0))
     return found or [StudentFile(upload=upload, entry=upload.entry, kind=FileKind.PAPERWORK)]
-
-
-def _walk(
-    upload: Upload,
-    entry: Entry,
-    signatures: Sequence[Signature],
-    limits: Limits,
-    allowance: Allowance | None = None,
-    zips: int = 0,
-) -> Iterator[StudentFile]:
-    file = partial(StudentFile, upload=upload, entry=entry)
-    came_with_assignment = entry.suffix not in ("", ".ipynb", ".zip") and any(
-        entry.name in each.files for each in signatures
-    )
-    data, notebook = b"", None
-
-    def guess() -> str:
-        return guess_lesson(entry.name, data.decode(errors="ignore"), signatures)
-
-    try:
-        if entry.is_kit:
-            yield file(kind=FileKind.KIT)
-        elif came_with_assignment or is_paperwork(entry):
-            yield file(kind=FileKind.PAPERWORK)
-        elif entry.is_folder or entry.is_zip:
-            zips += entry.is_zip
-            if zips > DEEPEST_ZIP or entry.where.count("/") > DEEPEST_FOLDER:
-                raise Unreadable("It lies too deep inside other zips or folders.")
-            allowance = allowance or (entry.allowance(limits) if entry.is_zip else None)
-            for child in entry.as_folder(limits, allowance).contents:
-                yield from _walk(upload, child, signatures, limits, allowance, zips)
-        elif entry.suffix == ".py" and not entry.size:
-            raise NoLessonFound("The file is empty.")
-        elif _looks_like_work(entry):
-            notebook = parse(data := read_bounded(entry, limits))
-            for each in recognise(notebook, signatures, entry.where):
-                yield file(kind=FileKind.LESSON, cause="", notebook=notebook, **vars(each))
-        else:
-            raise Unreadable(other_format(entry.read(100)) or "The file is not a notebook.")
-    except NoLessonFound as error:
-        yield file(kind=FileKind.FOREIGN, lesson=error.lesson or guess(), cause=str(error), notebook=notebook)
-    except Unreadable as error:
-        if entry.is_folder or entry.is_zip or entry.suffix in ARCHIVE_SUFFIXES or _looks_like_work(entry):
-            yield file(kind=FileKind.BROKEN, lesson=guess(), cause=str(error))
-        else:
-            lesson = guess() if entry.suffix in PRINTOUT_SUFFIXES else ""
-            yield file(kind=FileKind.OTHER, lesson=lesson, cause=str(error))
 
 
 def own_files(
@@ -151,7 +137,7 @@ def own_files(
     def distance(file: StudentFile) -> tuple:
         """Of the files that would have one path, the nearer counts, and then the later."""
         upload, is_below = file.upload, file.place.is_relative_to(chosen.place.parent)
-        is_same = (upload is chosen.upload, upload.submitted_at == chosen.upload.submitted_at)
+        is_same = (upload is chosen.upload, upload.when == chosen.upload.when)
         return *is_same, is_below, upload.order, -len(file.place.parts)
 
     waiting: dict[PurePosixPath, StudentFile] = {}

@@ -14,9 +14,7 @@ from treebook.own_numbers import ID
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.opening import CLOSING_ID, imports_of, is_opening
 from treebook_grader.lessons.upgrades import upgraded_edition
-from treebook_grader.work import Cell
-
-NOTEBOOK_FORMAT = 3
+from treebook_grader.work import NOTEBOOK_FORMAT, Cell
 
 _ASSIGNED = re.compile(r"^(?:def +)?(\w+) *[=(]", re.MULTILINE)
 _BINDING = (

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 from treebook_grader.people.ids import Span, id_forms, name_forms, name_spellings, name_words, spans, squash
 from treebook_grader.results import Student
@@ -12,14 +11,6 @@ from treebook_grader.wording import called
 
 # These systems' downloads and gradebooks use one id, so a namesake there is somebody else.
 SHARE_AN_ID = ("canvas", "moodle", "blackboard")
-
-
-class Evidence(IntEnum):
-    """What a match rests on. An alias is another id of the person's, or another spelling of one."""
-
-    NAME = 1
-    ALIAS = 2
-    ID = 3
 
 
 @dataclass(frozen=True)
@@ -49,7 +40,7 @@ class Claim:
     """Who on the roster a student may be. Only a group is rightly several."""
 
     people: tuple[Enrolment, ...] = ()
-    evidence: Evidence = Evidence.ID
+    is_by_name: bool = False
     is_group: bool = False
     # The id that was found inside a longer name.
     held_id: str = ""
@@ -57,7 +48,7 @@ class Claim:
 
     @property
     def is_certain(self) -> bool:
-        return len(self.people) == 1 and self.evidence > Evidence.NAME
+        return len(self.people) == 1 and not self.is_by_name
 
 
 @dataclass
@@ -96,7 +87,7 @@ class Enrolled:
         exact = [self._by_exact_id.get(each, ()) for each in ids]
         for found in (*exact, *(self._by_id.get(form, ()) for each in ids for form in id_forms(each))):
             if people := tuple(each for each in found if _may_be(student, each)):
-                return Claim(people, Evidence.ID if student.id == people[0].id else Evidence.ALIAS)
+                return Claim(people)
         return None
 
     def _by_shared_id(self, student: Student, ids: Sequence[str]) -> Claim:
@@ -124,13 +115,13 @@ class Enrolled:
         """Match a name that is no id: by an id that plainly stands in it, or else as a person's name."""
         plain = {each: span for span, each in held if usual & span.places or self._is_plain(span, each)}
         if not plain:
-            return Claim(next(filter(None, map(self._by_name.get, name_forms(label))), ()), Evidence.NAME)
+            return Claim(next(filter(None, map(self._by_name.get, name_forms(label))), ()), is_by_name=True)
         # One student's id beside another's full name could be either's work.
         named = (self._by_name.get(squash(span.text), ()) for span in spans(label))
         others = [each for people in named if plain.keys().isdisjoint(people) for each in people]
         others = [each for each in others if len(name_words(each.name)) > 1]
         people = tuple(dict.fromkeys([*plain, *others]))
-        return Claim(people, Evidence.ALIAS, held_id=plain[people[0]].text)
+        return Claim(people, held_id=plain[people[0]].text)
 
     def _is_plain(self, span: Span, person: Enrolment) -> bool:
         """Whether nothing else in the name could make it another's, or the id is one that no chance spells."""

@@ -12,21 +12,18 @@ LONGEST_NAME_BYTES = 120
 AWKWARD = re.compile(r"~|^[.\s-]|[.\s]$")
 
 
-def safe_name(student_id: str) -> str:
-    """Return one path component: the id itself when harmless, or else its harmless part and a hash of the whole."""
-    is_harmless = (
-        student_id.isprintable()
-        and is_valid_filename(student_id, "universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")
-        and not AWKWARD.search(student_id)
-    )
-    return student_id if is_harmless else _hashed(student_id)
-
-
 def safe_names(student_ids: Iterable[str]) -> dict[str, str]:
-    """Return them for a whole class, in which `Ada` and `ada` must differ on disks that ignore case too."""
-    names = {student_id: safe_name(student_id) for student_id in student_ids}
+    """Return a path component for each id: itself if harmless, or else its harmless part and a hash of the whole."""
+    names = {id: id if _is_harmless(id) else _hashed(id) for id in student_ids}
+    # `Ada` and `ada` must differ on disks that ignore case too.
     counts = Counter(name.casefold() for name in names.values())
-    return {each: name if counts[name.casefold()] == 1 else _hashed(each) for each, name in names.items()}
+    return {id: name if counts[name.casefold()] == 1 else _hashed(id) for id, name in names.items()}
+
+
+def _is_harmless(student_id: str) -> bool:
+    if not student_id.isprintable() or AWKWARD.search(student_id):
+        return False
+    return is_valid_filename(student_id, "universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")
 
 
 def _hashed(student_id: str) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 WORD = re.compile(r"[^\W_]+")
@@ -15,6 +16,7 @@ VERSION_WORD = re.compile(
 MOST_WORDS, MOST_WORDS_IN_AN_ID = 24, 7
 
 
+@lru_cache(maxsize=65536)
 def normal_id(text: str) -> str:
     """Return the id without case, leading zeros, or the # and ' that keep zeros in a spreadsheet."""
     text = unicodedata.normalize("NFKC", text).strip().lstrip("#'").casefold()
@@ -27,6 +29,7 @@ def id_forms(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, [normal, normal_id(normal.partition("@")[0])])))
 
 
+@lru_cache(maxsize=65536)
 def squash(text: str) -> str:
     """Return the letters and digits, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))

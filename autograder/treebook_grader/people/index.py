@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from treebook_grader.people.enrolment import Claim, Enrolled, Enrolment, Evidence, label_of
+from treebook_grader.people.enrolment import Claim, Enrolled, Enrolment, label_of
 from treebook_grader.people.ids import id_forms, name_forms, name_spellings, normal_id, spans, squash
 from treebook_grader.results import Student
 
@@ -19,9 +19,9 @@ class Person:
     """One student or one team. `student` is how grades.csv shows them. In one `People`, each is one object."""
 
     student: Student
-    # Their place on the roster, or each member's, and what that match rests on.
+    # Their place on the roster, or each member's, and whether that match rests on a name alone.
     enrolments: tuple[Enrolment, ...] = ()
-    evidence: Evidence = Evidence.ID
+    is_by_name: bool = False
     # Why they are not on the roster, if there is one.
     problem: str = ""
     # Only a name matches the roster, though the download could have given an id. They are not uploaded.
@@ -102,7 +102,7 @@ class People:
         # Each student's best claim on the roster, from any source that they are in.
         claims = dict.fromkeys(fullest.values(), Claim(why_nobody=""))
         found = [each for source in given for each in roster.claims(source).items()] if roster else []
-        claims.update(sorted(found, key=lambda each: each[1].evidence))
+        claims.update(sorted(found, key=lambda each: not each[1].is_by_name))
         self._by_exact_id: dict[str, Person] = {}
         self._by_key: dict[str, Person] = {}
         self._by_name: dict[str, set[Person]] = defaultdict(set)
@@ -146,8 +146,7 @@ class People:
                 places[claim.people].append(student)
         taken = {student.id for student in claims}
         for students in places.values():
-            students.sort(key=lambda each: (not each.lms, bool(claims[each].held_id), -claims[each].evidence))
-            person = _listed(students, claims[students[0]], taken)
+            person = _listed(students, claims, taken)
             self._by_exact_id |= dict.fromkeys([person.id, *(each.id for each in students)], person)
         return problems
 
@@ -205,10 +204,12 @@ class People:
                 self._by_name[spelling].add(person)
 
 
-def _listed(students: Sequence[Student], claim: Claim, taken: set[str]) -> Person:
-    """Return the person whom these students are, the first of whom has the claim."""
-    first, listed = students[0], claim.people[0]
-    person = Person(first, claim.people, claim.evidence, is_unconfirmed=_is_unconfirmed(first, claim))
+def _listed(students: list[Student], claims: dict[Student, Claim], taken: set[str]) -> Person:
+    """Return the person whom these students are, as an LMS names them or else as the roster most nearly does."""
+    listed = claims[students[0]].people[0]
+    students.sort(key=lambda s: (not s.lms, bool(claims[s].held_id), claims[s].is_by_name, s.id != listed.id))
+    first, claim = students[0], claims[students[0]]
+    person = Person(first, claim.people, claim.is_by_name, is_unconfirmed=_is_unconfirmed(first, claim))
     if claim.is_group:
         return replace(
             person, teammates=tuple(_from_roster(each, each.id, first.lms) for each in claim.people)
@@ -228,7 +229,7 @@ def _from_roster(listed: Enrolment, id: str, lms: str) -> Person:
 
 def _is_unconfirmed(student: Student, claim: Claim) -> bool:
     has_no_id = student.lms in ("brightspace", "moodle") and not student.aliases
-    return claim.evidence is Evidence.NAME and not has_no_id
+    return claim.is_by_name and not has_no_id
 
 
 def _stands_in_the_way(other: Student, student: Student, claims: dict[Student, Claim]) -> bool:
@@ -236,5 +237,5 @@ def _stands_in_the_way(other: Student, student: Student, claims: dict[Student, C
     ours, theirs = claims[student], claims[other]
     # One system never has two ids for one student.
     are_two = (bool(student.lms) and student.lms == other.lms) or ours.people != theirs.people
-    is_as_strong = theirs.evidence > Evidence.NAME or ours.evidence is Evidence.NAME
+    is_as_strong = ours.is_by_name or not theirs.is_by_name
     return _is_unconfirmed(student, ours) or (are_two and is_as_strong)

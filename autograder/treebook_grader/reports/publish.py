@@ -94,7 +94,7 @@ class Reports:
                 name = f"feedback/{folders[row.person.id]}/{row.lesson or 'unrecognised'}.html"
                 self.outputs.step(name, (common, digest), write_page)
                 self._pages[row.key] = name
-            facts.append((digest, grade.result.flags, row.person.evidence, row.person.problem))
+            facts.append((digest, grade.result.flags, row.person.is_by_name, row.person.problem))
             self.grades.append(_without_texts(grade))
         return digest_of(common, facts, setup.roster, setup.settings)
 
