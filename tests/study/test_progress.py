@@ -70,6 +70,10 @@ def test_a_learners_text_is_escaped(shown):
     assert "&lt;script&gt;" in page and "<script>" not in page
 
 
+def test_a_finished_lesson_has_a_full_bar(shown):
+    assert re.findall(r"width:(\d+)%", shown(FINISHED, {}, {})[0]._repr_html_()) == ["100", "0", "0"]
+
+
 def test_only_what_changed_or_could_not_be_graded_is_graded_again(shown, tmp_path):
     states = [FINISHED, {"done": 1, "advice": "Use log2."}, {"status": "needs_review"}]
     first, graded = shown(*states)

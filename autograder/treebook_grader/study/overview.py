@@ -23,7 +23,8 @@ from treebook_grader.work import Cell
 # In the learner's folder: the results of the last call, by each notebook's fingerprint.
 _KEPT = ".treebook-progress.json"
 _RESULTS = TypeAdapter(dict[str, list[LessonResult]])
-_BAR = '<div style="width:9em;height:.7em;background:linear-gradient(90deg,#009E73 {:.0%},#8884 0)"></div>'
+_FILLING = '<div style="width:{:.0%};height:100%;background:#009E73"></div>'
+_BAR = f'<div style="width:9em;height:.7em;background:#8884">{_FILLING}</div>'
 
 
 def progress(folder: str | Path = ".") -> None:
