@@ -3,7 +3,8 @@
 import random
 
 from course_cases import key
-from treebook_grader.reports.pages import feedback_page, report_page
+from treebook_grader.reports.pages import feedback_page, render
+from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.results import (
     ExerciseResult,
     Grade,
@@ -57,6 +58,13 @@ def made_up_class(size):
             late = Lateness(2, 0, 0.2, "It was 2 days late, which costs 20%.") if luck > 0.9 else None
             grades.append(Grade(Receipt(student), work, marks, late))
     return grades
+
+
+def report_page(grades, sheets, links, changes=()):
+    report = ClassSummary(grades, sheets)
+    return render(
+        "report.html", report=report, links=links, notes=(), changes=changes, pairs=0, made_up=False
+    )
 
 
 def write_pages(folder, grades, **others):

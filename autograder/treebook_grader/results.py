@@ -299,10 +299,8 @@ class Grade:
     @property
     def why_held(self) -> str:
         """For staff: why each mark that a person must look at again is held."""
-        reasons = (
-            (name, self.marks.why_held.get(name, "Its mark is held.")) for name in self.marks.to_confirm
-        )
-        return " ".join(f"{name or 'The whole submission'}: {why}" for name, why in reasons)
+        held = {name: self.marks.why_held.get(name, "Its mark is held.") for name in self.marks.to_confirm}
+        return " ".join(f"{name or 'The whole submission'}: {why}" for name, why in held.items())
 
     @property
     def why_review(self) -> str:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from course_cases import key
-from made_up_grades import made_up_class, result, write_pages
+from made_up_grades import made_up_class, report_page, result, write_pages
 from treebook_grader.reports.changes import ScoreChange
-from treebook_grader.reports.pages import feedback_page, report_page
+from treebook_grader.reports.pages import feedback_page
 from treebook_grader.results import (
     ExerciseResult,
     Grade,

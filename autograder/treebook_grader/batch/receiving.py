@@ -11,7 +11,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
-from treebook_grader.policy.classlist import ClassList, Ownership
+from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import Student
 from treebook_grader.store.record import Decision, HandIn, digest_of
 from treebook_grader.wording import some
@@ -42,7 +42,7 @@ class Receiver:
         self._sources = {each.source for each in self.submissions if each.source}
         self.incoming: list[HandIn] = []
 
-    def add(self, student: str, is_trusted: bool, roster: Path | None) -> Ownership:
+    def add(self, student: str, is_trusted: bool, roster: Path | None) -> ClassList:
         """Add the hand-ins, which are then in `incoming`, and return whose they are. `student` is from --student."""
         named, record = self._named(student) if student else None, self._before.record
         found = (self._hand_in(each, is_trusted) for each in self.submissions)
@@ -58,10 +58,9 @@ class Receiver:
             readings={digest_of(sorted(own)): tuple(sorted(own)) for own in readings.values()},
             owners=dict(self._renamed(incoming, assigned)) | assigned,
         )
-        now = Ownership(self._before.store, record, roster)
-        is_alone = len(set(map(now.owner, incoming))) == 1 and not any(
-            Path(each.absolute).is_dir() for each in self._sources
-        )
+        now = ClassList(self._before.store, record, roster)
+        has_folder = any(Path(each.absolute).is_dir() for each in self._sources)
+        is_alone = len(set(map(now.owner, incoming))) == 1 and not has_folder
         self.incoming = [
             self._dated(each, now.owner(each), bool(named) or is_alone, each.id in repeated)
             for each in incoming

@@ -14,7 +14,7 @@ from treebook_grader.batch.jobs import Grader
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.lessons.loading import HANDED_OUT, Course, supplied_folders
-from treebook_grader.policy.classlist import ClassList, Ownership, main_lessons
+from treebook_grader.policy.classlist import ClassList, main_lessons
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.results import LessonSheet
 from treebook_grader.store.folder import Store
@@ -54,9 +54,8 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
         made_up=request.made_up or old.made_up,
         course=str(request.nbgrader_course or old.course),
     )
-    record, notes = with_policy(
-        record, course.settings, request.settings_file, course.folders, request.change_policy
-    )
+    settings, stems = course.settings, course.folders
+    record, notes = with_policy(record, settings, request.settings_file, stems, request.change_policy)
     record = record.deciding(*(Decision(id, action, command) for id, action in request.decisions))
     receiver, incoming = None, list[HandIn]()
     if request.paths:
@@ -73,7 +72,7 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
         notes += dict.fromkeys(receiver.notes)
     else:
         trusted = {id: replace(each, is_trusted=True) for id, each in record.hand_ins.items() if is_trusted}
-        now = Ownership(store, record.adding(hand_ins=trusted), request.roster)
+        now = ClassList(store, record.adding(hand_ins=trusted), request.roster)
 
     if old.roster and not request.roster:
         notes.append(f"Roster: the copy of {Path(old.roster).name} from the last run. --roster replaces it.")
@@ -91,7 +90,7 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
 
 
 def _require_same_assignment(
-    setup: Setup, named: Collection[str], held: HandedIn, now: Ownership, hand_ins: list[HandIn]
+    setup: Setup, named: Collection[str], held: HandedIn, now: ClassList, hand_ins: list[HandIn]
 ) -> None:
     """Refuse next week's work. Every Canvas download has the same name, so it is the lessons that tell.
 
@@ -169,9 +168,8 @@ def _with_lesson(record: Record, stem: str, course: Course, store: Store) -> Rec
     # Loading a lesson takes longer than all the rest of a run that has nothing to grade.
     places = [course.folders[stem], supplied_folders().get(stem), course.root and course.root / HANDED_OUT]
     paths = sorted(path for place in places if place for path in place.rglob("*") if path.suffix != ".pyc")
-    sources = digest_of(
-        installation(), origin.digest, course.settings.scoring, course.chosen, files.stats(paths)
-    )
+    settings = course.settings.scoring, course.chosen
+    sources = digest_of(installation(), origin.digest, settings, files.stats(paths))
     known = store.recall(f"lesson-{stem}", tuple[str, LessonSheet, str])
     if not known or known[0] != sources:
         known = sources, course.key(stem).sheet, digest_of(course.key(stem).fingerprint, course.settings.seed)

@@ -32,13 +32,8 @@ def deciding_command(action: Literal["chosen", "withdrawn"], summary: str) -> cl
             raise UserError(f"{' and '.join(ids)} is {found}. {advice}")
         out, decisions = holders[0], tuple((id, action) for id in ids)
         settings_file = settings_file or records[out].setup.own_settings(out)
-        options = {
-            "out": out,
-            "settings_file": settings_file,
-            "unconfined": unconfined,
-            "decisions": decisions,
-        }
-        click.get_current_context().invoke(grade, **options)
+        invoke = click.get_current_context().invoke
+        invoke(grade, out=out, settings_file=settings_file, unconfined=unconfined, decisions=decisions)
 
     return command
 

@@ -100,9 +100,7 @@ def command(
             if sample:
                 from treebook_grader.building.sample import write_sample_class
 
-                click.echo(
-                    "The sample class is made up: generated from the reference answers and typical mistakes."
-                )
+                click.echo("The sample class is made up, from the reference answers and typical mistakes.")
                 write_sample_class(out / SAMPLE, taught)
             # The sample class makes way for any other.
             earlier = Record() if held.setup.made_up and paths else held

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,9 @@ from treebook_grader.results import LessonResult, Receipt, Status, Student
 from treebook_grader.store.folder import Store, file_digest
 from treebook_grader.store.record import Decision, HandIn, Record, withdrawn
 from treebook_grader.wording import some
+
+# The students as each download or folder names them.
+Sources = frozenset[frozenset[Student]]
 
 
 @dataclass(frozen=True)
@@ -56,54 +59,32 @@ def main_lessons(handed_in: Iterable[tuple[str, str]], preferred: Iterable[str] 
 
 
 @lru_cache(1)
-def _people(
-    sources: frozenset[frozenset[Student]], path: Path | None, _: object
-) -> tuple[Roster | None, People]:
-    """Read the roster, and index everyone. A command needs that several times, so the roster's digest is given."""
+def _people(sources: Sources, path: Path | None, _digest: object) -> tuple[Roster | None, People]:
+    """Read the roster, and index everyone. A command makes several class lists of the same people."""
     roster = read_roster(path) if path else None
     return roster, People(sources, roster)
 
 
-class Ownership:
-    """Whose each hand-in of a record is. A `roster` takes the place of the record's."""
-
-    def __init__(self, store: Store, record: Record, roster: Path | None = None) -> None:
-        self.store, self.record, self.policy = store, record, record.setup.policy
-        if record.setup.roster and not roster:
-            roster = store.results / "roster" / record.setup.roster
-        self.withdrawn = withdrawn(record.decisions.values())
-        # Someone whose work is all withdrawn has handed in nothing.
-        live = (
-            [record.hand_ins[id] for id in ids if id not in self.withdrawn]
-            for ids in record.readings.values()
-        )
-        self._sources = frozenset(frozenset(map(record.owner_of, hand_ins)) for hand_ins in live)
-        self.roster, self.people = _people(self._sources, roster, roster and file_digest(roster))
-
-    def owner(self, hand_in: HandIn) -> str:
-        """Return the id of the person whose it is."""
-        student = self.record.owner_of(hand_in)
-        if hand_in.id not in self.withdrawn:
-            return self.people.of(student).id
-        return (self.people.find(student.id) or student).id
-
-    def handed_in(self, among: Iterable[HandIn] | None = None) -> set[tuple[str, str]]:
-        """Return who handed in which lesson, with "" for a file of none."""
-        hand_ins = self.record.hand_ins.values() if among is None else among
-        return {(self.owner(each), each.lesson) for each in hand_ins if each.id not in self.withdrawn}
-
-
-class ClassList(Ownership):
+class ClassList:
     """The rows that a record comes to, by student and lesson. `notes` say what of the policy could not be followed."""
 
     def __init__(self, store: Store, record: Record, roster: Path | None = None) -> None:
-        super().__init__(store, record, roster)
-        setup, policy, self.notes = record.setup, self.policy, list[str]()
+        """A `roster` takes the place of the record's."""
+        setup, policy = record.setup, record.setup.policy
+        self.store, self.record, self.policy, self.notes = store, record, policy, list[str]()
+        if setup.roster and not roster:
+            roster = store.results / "roster" / setup.roster
+        # Someone whose work is all withdrawn has handed in nothing.
+        self.withdrawn = withdrawn(record.decisions.values())
+        owners = {id: record.owner_of(each) for id, each in record.hand_ins.items()}
+        live = (set(ids) - self.withdrawn for ids in record.readings.values())
+        sources = frozenset(frozenset(owners[id] for id in ids) for ids in live)
+        self.roster, self.people = _people(sources, roster, roster and file_digest(roster))
         # Without a roster, a partner or an excused student who is not known handed in nothing.
         named = {name for stem in setup.lessons for team in policy.partners.get(stem, ()) for name in team}
         named |= {name for stem in setup.lessons for name in policy.excused.get(stem, ())}
         if unknown := [Student(name) for name in named if not (self.roster or self.people.find(name))]:
-            self.people = People([*self._sources, unknown])
+            self.people = People([*sources, unknown])
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         for decision in record.decisions.values():
             self._decisions[decision.hand_in].append(decision)
@@ -124,9 +105,19 @@ class ClassList(Ownership):
         dropped = {one.id for one in map(self.people.find, policy.dropped) if one and len(one.members) == 1}
         self.rows = [row for key, row in sorted(self._rows.items()) if key[0] not in dropped]
 
-    def choose(
-        self, hand_ins: Collection[HandIn], stem: str, before: float = math.inf
-    ) -> CountedHandIn | None:
+    def owner(self, hand_in: HandIn) -> str:
+        """Return the id of the person whose it is."""
+        student = self.record.owner_of(hand_in)
+        if hand_in.id not in self.withdrawn:
+            return self.people.of(student).id
+        return (self.people.find(student.id) or student).id
+
+    def handed_in(self, among: Iterable[HandIn] | None = None) -> set[tuple[str, str]]:
+        """Return who handed in which lesson, with "" for a file of none."""
+        hand_ins = self.record.hand_ins.values() if among is None else among
+        return {(self.owner(each), each.lesson) for each in hand_ins if each.id not in self.withdrawn}
+
+    def choose(self, hand_ins: list[HandIn], stem: str, before: float = math.inf) -> CountedHandIn | None:
         """Choose the hand-in that counts among these, or that counted `before` that command."""
         decisions = [one for each in hand_ins for one in self._decisions[each.id] if one.command < before]
         return choose([each for each in hand_ins if each.arrival < before], decisions, stem, self.policy)

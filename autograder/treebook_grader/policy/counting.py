@@ -1,6 +1,6 @@
 """The one rule for which hand-in counts, for a student or a team. docs/output-folder.md states it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -17,7 +17,7 @@ class CountedHandIn:
 
     hand_in: HandIn
     # All that were considered, oldest first, and by id why each of the others does not count.
-    ordered: Sequence[HandIn]
+    ordered: list[HandIn]
     why_not: dict[str, str]
     # Different work of which nobody can tell whether it came before or after.
     tied: Sequence[HandIn]
@@ -48,7 +48,15 @@ def choose(
     live = [each for each in ordered if each.id not in out]
     if not live:
         return None
-    rivals, decision = _since_last_choice(live, decisions)
+    choices = [
+        each for each in decisions if each.action == "chosen" and each.hand_in in evidence.keys() - out
+    ]
+    rivals, decision = live, max(choices, key=lambda each: (each.command, each.hand_in), default=None)
+    if decision:
+        # A chosen hand-in beats all that the folder then held, and competes with those that are newer still.
+        chosen = next(each for each in live if each.id == decision.hand_in)
+        seen = max(at for at, each in enumerate(live) if each.arrival <= decision.command or each is chosen)
+        rivals = [chosen, *live[seen + 1 :]]
     readable = [each for each in rivals if each.lesson == lesson and not each.problem]
     begun = [each for each in readable if each.answered]
     worthy = [each for each in begun if each.is_main] or begun or readable or rivals[-1:]
@@ -104,20 +112,6 @@ def _evidence(hand_in: HandIn, policy: Policy) -> tuple[float, ...]:
     """Return what its source says of when it came: its time and its upload number, or () if nothing."""
     time = read_time(hand_in.receipt.submitted_at, policy)
     return (time.timestamp() if time else 0, hand_in.upload) if time or hand_in.upload else ()
-
-
-def _since_last_choice(
-    live: Sequence[HandIn], decisions: Iterable[Decision]
-) -> tuple[Sequence[HandIn], Decision | None]:
-    """Return the hand-ins that compete. A chosen one beats all that the folder then held."""
-    by_id = {each.id: each for each in live}
-    choices = (each for each in decisions if each.action == "chosen" and each.hand_in in by_id)
-    decision = max(choices, key=lambda each: (each.command, each.hand_in), default=None)
-    if decision is None:
-        return live, None
-    chosen = by_id[decision.hand_in]
-    seen = max(at for at, each in enumerate(live) if each.arrival <= decision.command or each is chosen)
-    return [chosen, *live[seen + 1 :]], decision
 
 
 def _came_through_lms(hand_in: HandIn) -> bool:

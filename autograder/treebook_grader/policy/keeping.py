@@ -124,19 +124,17 @@ def _rows(path: Path, columns: Sequence[Sequence[str]], needed: int) -> Iterator
     for table in readings(path):
         for first, header in enumerate(table.rows[:20], start=1):
             titles = list(map(squash, header))
-            found = [next((each for each in map(squash, names) if each in titles), None) for names in columns]
-            if None in found[:needed]:
+            known = [[title for title in map(squash, names) if title in titles] for names in columns]
+            places = [titles.index(found[0]) if found else -1 for found in known]
+            if -1 in places[:needed]:
                 continue
             if table.damage:
                 raise UserError(f"{path} is damaged: {table.damage}.")
             for number, row in enumerate(table.rows[first:], start=first + 1):
                 if "".join(row[len(header) :]).strip():
                     raise UserError(f"Row {number} of {path} has more cells than the header.")
-                cells = dict(enumerate(row))
+                cells = [row[at].strip() if 0 <= at < len(row) else "" for at in places]
                 if row != header:
-                    yield (
-                        number,
-                        [cells.get(titles.index(each), "").strip() if each else "" for each in found],
-                    )
+                    yield number, cells
             return
     raise UserError(f"{path} needs the columns {', '.join(names[0] for names in columns[:needed])}.")

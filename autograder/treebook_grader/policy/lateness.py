@@ -154,10 +154,10 @@ class Week:
             return time > self._policy.local(self._policy.due[stem])
         return is_late is None or not self._days(due, time)
 
-    def _is_for(self, stem: str, choice: CountedHandIn, possible: Sequence[HandIn], stated_in: int) -> bool:
+    def _is_for(self, stem: str, choice: CountedHandIn, possible: list[HandIn], stated_in: int) -> bool:
         """Whether a time that was listed in that command is surely that of the work that counts."""
 
-        def counted_before(command: int, among: Sequence[HandIn]) -> bool:
+        def counted_before(command: int, among: list[HandIn]) -> bool:
             then = self._class.choose(among, stem, command)
             return then is not None and then.hand_in.work_key == choice.hand_in.work_key
 
@@ -228,10 +228,9 @@ class LatePenalties:
 
     def later_folders(self) -> list[str]:
         """List the folders whose slip days depend on this one."""
-        own = set(self.week.lessons)
-        return [
-            week.name for week in self._others if any(own & {*self._before(stem)} for stem in week.deadlines)
-        ]
+        stems = {stem for week in self._others for stem in week.deadlines}
+        later = {stem for stem in stems if set(self.week.lessons).intersection(self._before(stem))}
+        return [week.name for week in self._others if later.intersection(week.deadlines)]
 
     def _before(self, stem: str) -> list[str]:
         """List the lessons that were due earlier for the class, so that an extension does not change the order."""

@@ -63,21 +63,20 @@ class Transcript:
     def notes(self) -> str:
         """Why each empty cell of the student's row is empty."""
         notes = ["Not matched to the roster by an id."] if self.is_unmatched else []
-        notes += [
-            f"{stem}: {one.why or one.state}." for stem, one in self.lessons.items() if one.score is None
-        ]
+        empty = {stem: each for stem, each in self.lessons.items() if each.state != "final"}
+        notes += [f"{stem}: {each.why or each.state}." for stem, each in empty.items()]
         return " ".join([*notes, *(f"{folder}: needs review." for folder in self.unread)])
 
     def enter(self, stem: str, standing: Standing) -> None:
         """Enter a lesson. Two sections may each have a folder for it, with one roster for both."""
-        old = self.lessons.get(stem)
-        if old and old.state != "missing" and old.grade and standing.state in ("final", "pending"):
-            if standing.grade:
-                raise UserError(
-                    f"{self.student.id} has {stem} in {old.folder} and again in {standing.folder}. "
-                    "Name only the folder that counts, or grade all of that lesson's work into one."
-                )
-        elif not old or standing.state in ("final", "pending"):
+        old, has_work = self.lessons.get(stem), standing.state in ("final", "pending")
+        is_taken = old and old.grade and old.state != "missing"
+        if old and is_taken and has_work and standing.grade:
+            raise UserError(
+                f"{self.student.id} has {stem} in {old.folder} and again in {standing.folder}. "
+                "Name only the folder that counts, or grade all of that lesson's work into one."
+            )
+        if not old or (has_work and not is_taken):
             self.lessons[stem] = standing
 
 
@@ -125,9 +124,8 @@ class Term:
         return sorted(dict.fromkeys(self._by_key.values()), key=lambda transcript: transcript.student.id)
 
     def _transcript(self, member: Person) -> Transcript:
-        transcript = next(filter(None, map(self._by_key.get, member.keys)), None) or Transcript(
-            member.student
-        )
+        known = [self._by_key[key] for key in member.keys if key in self._by_key]
+        transcript = known[0] if known else Transcript(member.student)
         for key in member.keys:
             self._by_key.setdefault(key, transcript)
         return transcript

@@ -68,9 +68,8 @@ class Changes:
         self.scores: list[ScoreChange] = []
         # The students and lessons whose scores moved or became final.
         self.to_upload: set[tuple[str, str]] = set()
-        self.has_new_delays = not earlier or any(
-            one.days_late for one in earlier if one.student not in listed
-        )
+        gone = [one for one in earlier if one.student not in listed]
+        self.has_new_delays = not earlier or any(one.days_late for one in gone)
         for new in later:
             ids = [new.student, *(id for id in new.aliases if id not in listed)]
             old = next(filter(None, (known.get((id, new.lesson)) for id in ids)), None)
@@ -88,9 +87,8 @@ def _change(old: ReportedRow, new: ReportedRow) -> ScoreChange | None:
     is_final = has_final[0] and (has_final[1] or old.score == new.score)
     before, after = (old.final_score, new.final_score) if is_final else (old.score, new.score)
     what = FINAL if is_final else "score so far" if new.by_hand else "automatic score"
-    return (
-        ScoreChange(new.student, new.lesson, before, after, _why(old, new), what) if before != after else None
-    )
+    change = ScoreChange(new.student, new.lesson, before, after, _why(old, new), what)
+    return change if before != after else None
 
 
 def _why(old: ReportedRow, new: ReportedRow) -> str:

@@ -3,14 +3,12 @@
 import os
 import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from treebook_grader.reports.changes import ScoreChange
-from treebook_grader.reports.summary import ClassSummary, so_far
+from treebook_grader.reports.summary import so_far
 from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
 from treebook_grader.wording import counted, number, title_of
 
@@ -91,20 +89,4 @@ def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False
         statements=sheet.statements if sheet else {},
         waiting=[each for each in result.manual if grade.is_open(each)],
         made_up=made_up,
-    )
-
-
-def report_page(
-    grades: Sequence[Grade],
-    sheets: Mapping[str, LessonSheet],
-    links: Mapping[tuple[str, str], str],
-    notes: Sequence[str] = (),
-    changes: Sequence[ScoreChange] = (),
-    pairs: int = 0,
-    made_up: bool = False,
-) -> str:
-    """Render the class report. `links` lead to the feedback, by student and lesson."""
-    report = ClassSummary(grades, sheets)
-    return render(
-        "report.html", report=report, links=links, notes=notes, changes=changes, pairs=pairs, made_up=made_up
     )

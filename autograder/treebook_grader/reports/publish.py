@@ -14,7 +14,8 @@ from treebook_grader.people.file_names import safe_names
 from treebook_grader.policy.classlist import Row
 from treebook_grader.policy.grades import UnmarkedGrades
 from treebook_grader.reports.changes import Changes, ReportedRow
-from treebook_grader.reports.pages import feedback_page, report_page
+from treebook_grader.reports.pages import feedback_page, render
+from treebook_grader.reports.summary import ClassSummary
 from treebook_grader.reports.tables import exercise_table, grade_table
 from treebook_grader.results import Grade
 from treebook_grader.store.folder import Store
@@ -115,10 +116,9 @@ class Reports:
         from treebook_grader.gradebooks.upload import write_upload
 
         (drafts := self._store.scratch / "upload").mkdir(exist_ok=True)
-        roster, columns = self.class_list.roster, self._record.setup.settings.get("columns", {})
-        notes = (
-            write_upload(self.class_list.people, roster, self.grades, drafts, columns).notes if roster else []
-        )
+        people, roster = self.class_list.people, self.class_list.roster
+        columns = self._record.setup.settings.get("columns", {})
+        notes = write_upload(people, roster, self.grades, drafts, columns).notes if roster else []
         paged = [grade for grade in self.grades if grade.key in self._pages]
         write_feedback_zip(paged, lambda grade: self._store.folder / self._pages[grade.key], drafts)
         for draft in sorted(drafts.iterdir(), key=lambda path: (path.suffix == ".zip", path)):
@@ -126,10 +126,16 @@ class Reports:
         return notes
 
     def _write_report(self) -> None:
-        links = {key: quote(name) for key, name in self._pages.items()}
-        notes = [*chain(*self.notes.values()), *self.upload_notes]
-        shown = (links, notes, self.changes.scores, self.similar_pairs, self._made_up)
-        self.outputs.write("report.html", report_page(self.grades, self._record.sheets, *shown))
+        page = render(
+            "report.html",
+            report=ClassSummary(self.grades, self._record.sheets),
+            links={key: quote(name) for key, name in self._pages.items()},
+            notes=[*chain(*self.notes.values()), *self.upload_notes],
+            changes=self.changes.scores,
+            pairs=self.similar_pairs,
+            made_up=self._made_up,
+        )
+        self.outputs.write("report.html", page)
 
 
 def publish(store: Store, record: Record, on_settings: Sequence[str] = ()) -> Reports:
@@ -153,8 +159,5 @@ def _page_digest(grade: Grade) -> str:
 
 
 def _without_texts(grade: Grade) -> Grade:
-    exercises = grade.result.exercises
-    short = tuple(
-        replace(each, code="", checks=(), working="", text="", attachments={}) for each in exercises
-    )
-    return replace(grade, result=replace(grade.result, exercises=short))
+    shorten = partial(replace, code="", checks=(), working="", text="", attachments={})
+    return replace(grade, result=replace(grade.result, exercises=tuple(map(shorten, grade.result.exercises))))

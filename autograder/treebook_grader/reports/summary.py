@@ -106,12 +106,9 @@ class ClassSummary:
                 self.attention[concern] += [] if why is None else [(grade, why)]
         urgent = (rows for concern, rows in self.attention.items() if concern != SEVERAL)
         self.needing_attention = len({grade.student.id for rows in urgent for grade, _ in rows})
-        self.lessons = {
-            stem: LessonSummary(sheets[stem].title, by_lesson[stem]) for stem in by_lesson.keys() & sheets
-        }
-        self.unmarked = sum(
-            _unmarked(grade, sheets[stem]) for stem in self.lessons for grade in by_lesson[stem]
-        )
+        stems = by_lesson.keys() & sheets
+        self.lessons = {stem: LessonSummary(sheets[stem].title, by_lesson[stem]) for stem in stems}
+        self.unmarked = sum(_unmarked(grade, sheets[stem]) for stem in stems for grade in by_lesson[stem])
 
     def student(self, id: str) -> Student:
         return next(iter(self.students[id].values())).student
