@@ -69,7 +69,7 @@ class Reports:
         }
         shown = list(map(partial(ReportedRow.of, self._record), self.class_list.rows, self.grades))
         self.changes = Changes(self._store.recall("shown", list[ReportedRow]) or [], shown)
-        outputs.step("report", (facts, self.notes, self.changes.scores), self._write_report)
+        outputs.step("report", (facts, self.notes), self._write_report)
         outputs.finish()
         self._store.remember("shown", shown)
         is_felt_later = self.class_list.policy.late.slip_days and self.changes.has_new_delays
