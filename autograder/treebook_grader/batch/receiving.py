@@ -13,7 +13,7 @@ from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import Student
-from treebook_grader.store.record import Decision, HandIn, digest_of
+from treebook_grader.store.record import Decision, HandIn, Record, digest_of
 from treebook_grader.wording import some
 
 OWN_NAMES = (
@@ -36,47 +36,42 @@ class Receiver:
         # The output folder is not a submission, unless the submissions themselves are kept in it.
         holds_them = any(path.resolve().is_relative_to(self._out) for path in paths)
         ours = [self._out / name for name in OWN_NAMES] if holds_them else [self._out]
-        self.submissions, self.notes = collect(
-            paths, signatures(course), course.settings.limits, before.store.scratch, ours, self._people
-        )
-        self._sources = {each.source for each in self.submissions if each.source}
-        self.incoming: list[HandIn] = []
+        limits, scratch = course.settings.limits, before.store.scratch
+        self.incoming, self.notes = collect(paths, signatures(course), limits, scratch, ours, self._people)
+        self._sources = {each.source for each in self.incoming if each.source}
 
-    def add(self, student: str, is_trusted: bool, roster: Path | None) -> ClassList:
-        """Add the hand-ins, which are then in `incoming`, and return whose they are. `student` is from --student."""
+    def add(self, student: str, is_trusted: bool, roster: Path | None) -> Record:
+        """Return the record with the `incoming` hand-ins, which get their ids here. `student` is from --student."""
         named, record = self._named(student) if student else None, self._before.record
-        found = (self._hand_in(each, is_trusted) for each in self.submissions)
-        incoming, readings = [each.identified(named.id if named else "") for each in found], defaultdict(set)
+        found = (replace(self._named_as_before(each), is_trusted=is_trusted) for each in self.incoming)
+        self.incoming = incoming = [each.identified(named.id if named else "") for each in found]
+        readings = defaultdict(set)
         for each in incoming:
             readings[each.source].add(each.id)
         # An unreadable file says nothing of itself, but it is the same if its whole download has come again.
         downloads = filter({each.id for each in incoming}.issuperset, record.readings.values())
         repeated = {id for ids in downloads if len(ids) > 1 for id in ids}
-        assigned = dict(self._assigned(incoming, named))
+        assigned = dict(self._assigned(named))
         record = record.adding(
             hand_ins={each.id: each for each in incoming},
             readings={digest_of(sorted(own)): tuple(sorted(own)) for own in readings.values()},
-            owners=dict(self._renamed(incoming, assigned)) | assigned,
+            owners=dict(self._renamed(assigned)) | assigned,
         )
-        now = ClassList(self._before.store, record, roster)
+        owner = ClassList(self._before.store, record, roster).owner
         has_folder = any(Path(each.absolute).is_dir() for each in self._sources)
-        is_alone = len(set(map(now.owner, incoming))) == 1 and not has_folder
-        self.incoming = [
-            self._dated(each, now.owner(each), bool(named) or is_alone, each.id in repeated)
-            for each in incoming
-        ]
-        now.record = record.adding(hand_ins={each.id: each for each in self.incoming})
+        is_alone = bool(named) or (len(set(map(owner, incoming))) == 1 and not has_folder)
         if named:
             known = {each.work_key for each in self._before.hand_ins.get(named.id, ())}
             chosen = [each.id for each in incoming if each.work_key in known]
-            now.record = now.record.deciding(*(Decision(id, "chosen", self._command) for id in chosen))
+            record = record.deciding(*(Decision(id, "chosen", self._command) for id in chosen))
         elif is_alone and self._held:
-            self._say_whose(incoming[0], now.owner(incoming[0]))
-        return now
+            self._say_whose(incoming[0], owner(incoming[0]))
+        dated = {each.id: self._dated(each, owner(each), is_alone, each.id in repeated) for each in incoming}
+        return record.adding(hand_ins=dated)
 
     def keep_work(self) -> None:
         store = self._before.store
-        for each in self.submissions:
+        for each in self.incoming:
             if not each.problem and not store.has_work(each.full_digest):
                 store.keep_work(each.full_digest, waiting_work(each, store.scratch))
 
@@ -109,13 +104,12 @@ class Receiver:
                 f"does not have. If the whole class was asked for it, add {options}."
             )
 
-    def _hand_in(self, found: HandIn, is_trusted: bool) -> HandIn:
-        hand_in = replace(found, is_trusted=is_trusted)
-        # Namesakes in two paths of one command get longer ids. A file keeps the id that it first had.
-        new = found.receipt.student
+    def _named_as_before(self, hand_in: HandIn) -> HandIn:
+        """Give a file the id that it first had. Namesakes in two paths of one command get longer ones."""
+        new = hand_in.receipt.student
         for old in (each.receipt.student for each in self._same_file(hand_in)):
             if not new.lms and (old.id in new.aliases or new.id in old.aliases):
-                return replace(hand_in, receipt=replace(found.receipt, student=old))
+                return replace(hand_in, receipt=replace(hand_in.receipt, student=old))
         return hand_in
 
     def _same_file(self, hand_in: HandIn) -> list[HandIn]:
@@ -123,7 +117,7 @@ class Receiver:
         return [old for path in hand_in.paths(self._out) for old in self._in_file[path]] if self._held else []
 
     def _named(self, name: str) -> Student:
-        pairs = {(each.receipt.student.id, each.lesson) for each in self.submissions}
+        pairs = {(each.receipt.student.id, each.lesson) for each in self.incoming}
         if len(pairs) > len({lesson for _, lesson in pairs}):
             students = some(sorted(dict(pairs)))
             raise UserError(f"--student is for one student's work, and this is that of {students}.")
@@ -132,10 +126,10 @@ class Receiver:
             self.notes.append(f"{name} is new to this folder. To put a wrong id right, give the file again.")
         return person.student if person else Student(name)
 
-    def _assigned(self, incoming: Sequence[HandIn], named: Student | None) -> Iterator[tuple[str, Student]]:
+    def _assigned(self, named: Student | None) -> Iterator[tuple[str, Student]]:
         """Yield hand-ins' ids with their owners. The same work in the same file has one: the last that was named."""
         said = self._before.record.owners
-        for each in incoming if named or said else ():
+        for each in self.incoming if named or said else ():
             same = [old for old in self._same_file(each) if old.work_digest == each.work_digest]
             same = [old for old in same if named or old.id in said]
             if named or same:
@@ -143,10 +137,10 @@ class Receiver:
                 yield from (self._transfer(old, owner) for old in same)
                 yield each.id, owner
 
-    def _renamed(self, incoming: list[HandIn], assigned: dict[str, Student]) -> Iterator[tuple[str, Student]]:
+    def _renamed(self, assigned: dict[str, Student]) -> Iterator[tuple[str, Student]]:
         """Yield the new owners of plainly named work that has left its file, and is back under another name."""
-        before, ids = self._before, {each.id for each in incoming}
-        fresh = [each for each in incoming if each.id not in self._held and each.answered]
+        before, ids = self._before, {each.id for each in self.incoming}
+        fresh = [each for each in self.incoming if each.id not in self._held and each.answered]
         new = {each.work_key: assigned.get(each.id, each.receipt.student) for each in fresh}
         settled = before.withdrawn | assigned.keys()
         for old in self._held.values():

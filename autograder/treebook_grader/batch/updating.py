@@ -63,7 +63,8 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
 
         before = ClassList(store, record, request.roster)
         receiver = Receiver(before, command, request.paths, course)
-        now, incoming = receiver.add(request.student, is_trusted, request.roster), receiver.incoming
+        now = ClassList(store, receiver.add(request.student, is_trusted, request.roster), request.roster)
+        incoming = receiver.incoming
         if not request.nbgrader_course:
             _require_same_assignment(old, named, before.handed_in(), now, incoming)
         for stem in {each.lesson for each in incoming if each.result_key not in record.gradings}:
