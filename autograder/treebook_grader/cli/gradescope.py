@@ -19,14 +19,9 @@ def command(folder: Path, settings_file: Path | None) -> None:
     course = load_course(settings_file)
     keys = chosen_lessons(course, ())
     for key, path in zip(keys, write_zips(folder, course, keys), strict=True):
-        worth = ", ".join(f"{one.points:g}" for one in key.lesson.manual.values())
-        questions = (
-            "a manually graded question" if len(key.lesson.manual) == 1 else "manually graded questions"
-        )
-        click.echo(
-            f"{path}: {key.lesson.max_score:g} autograder points{worth and f', and {questions} worth {worth}'}"
-        )
-    click.echo(
-        f"Gradescope's timeout must be at least {timeout_seconds(course.settings.limits) / 60:g} minutes."
-    )
+        worth = ", ".join(f"{each.points:g}" for each in key.lesson.manual.values())
+        by_hand = f", and {worth} for manual grading" if worth else ""
+        click.echo(f"{path}: {key.lesson.max_score:g} autograder points{by_hand}")
+    minutes = timeout_seconds(course.settings.limits) / 60
+    click.echo(f"Gradescope's timeout must be at least {minutes:g} minutes.")
     click.echo("Each zip holds its lesson's answers. Do not give them to students.")

@@ -49,9 +49,7 @@ def command(
     if merge and not returned:
         raise UserError("--merge needs the files that the markers sent back.")
     if split is not None and returned:
-        raise UserError(
-            "Give --split its names with commas and no spaces, and --merge in a separate command."
-        )
+        raise UserError("Give --split its names with commas and no spaces, and merge files separately.")
     if record.setup.course and (split is not None or returned):
         raise UserError(f"{out} is from an nbgrader course, whose marks are given in its formgrader.")
 
@@ -90,7 +88,7 @@ def _run_until_stopped(serve: Callable[[], None], address: str, browser: bool) -
         signal.signal(signal.Signals[name], signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         click.echo(f"Mark at {address}")
-        click.echo("Each mark is saved as you give it. Press Ctrl-C here when you have finished.")
+        click.echo("A typed mark is saved when you leave its box. Press Ctrl-C here when you have finished.")
         if browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         serve()

@@ -51,13 +51,14 @@ class KnownText:
         self._runs = {run for whole in self.wholes for run in _runs(whole)}
         self._between = {run[:2] + run[3:]: run[2] for run in sorted(self._runs)}
 
+    # Students who use the same editor have the same reformatted cells.
+    @lru_cache(maxsize=1024)  # noqa: B019
     def known_lines(self, text: str) -> list[bool]:
         """Say of each line whether all its words are known. A line without words goes with its paragraph."""
         lines = [spelled(line) for line in text.split("\n")]
-        stream = self._respelled([word for line in lines for word in line])
-        covered = {
-            at + step for at, run in enumerate(_runs(stream)) if run in self._runs for step in range(WORD_RUN)
-        }
+        stream = self._respelled(list(chain.from_iterable(lines)))
+        starts = [at for at, run in enumerate(_runs(stream)) if run in self._runs]
+        covered = set().union(*(range(at, at + WORD_RUN) for at in starts))
         # A few words can agree by chance, so a short line must be as typed unless known text is around it.
         is_loose = bool(covered) or tuple(stream) in self.blocks
         known: list[bool] = []
@@ -91,7 +92,7 @@ class KnownText:
     def _respelled(self, stream: list[str]) -> list[str]:
         """Undo the work of a spelling checker: a word that is nearly the known one between its neighbours."""
         for at, run in enumerate(list(_runs(stream))):
-            known = self._between.get(run[:2] + run[3:], run[2])
+            known = run[2] if run in self._runs else self._between.get(run[:2] + run[3:], run[2])
             if known != run[2] and known.isalpha() and SequenceMatcher(None, known, run[2]).ratio() > 0.7:
                 stream[at + 2] = known
         return stream

@@ -73,6 +73,7 @@ def is_python(text: str) -> bool:
         return False
 
 
+@lru_cache(maxsize=512)
 def _words_and_code(source: str) -> tuple[list[str], list[str]]:
     """Return what each line says in words, and its code with the strings emptied."""
     said = [""] * (source.count("\n") + 1)

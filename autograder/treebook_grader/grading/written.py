@@ -82,10 +82,8 @@ def answers_for_marker(
             passage = _with_output(passage, (shown or {}).get(passage.where, CellOutput()))
             texts.setdefault(_with_pictures(passage, work.files, pictures), passage.label)
         text = "\n\n".join(f"*[{label}]*\n\n{text}" if label else text for text, label in texts.items())
-        points = key.lesson.points[name]
-        results.append(
-            ExerciseResult(name, 0, points, bool(text), manual=True, text=text, attachments=pictures)
-        )
+        result = ExerciseResult(name, 0, key.lesson.points[name], bool(text), manual=True)
+        results.append(replace(result, text=text, attachments=pictures))
     return results
 
 
@@ -282,10 +280,8 @@ def _in_its_place(cell: Cell, given: HandedOut) -> str:
         stretch = "\n".join(line for line, _ in run)
         said = " ".join(spelled(stretch))
         # A heading or a whole cell is no quotation: an editor has joined it on.
-        if not (
-            is_known
-            and (given.heading_in(stretch) or any(" ".join(one) in said for one in given.prose.wholes))
-        ):
+        has_cell = is_known and any(" ".join(whole) in said for whole in given.prose.wholes)
+        if not (has_cell or (is_known and given.heading_in(stretch))):
             kept.append(stretch)
     text = "\n".join(kept).strip(" \n")
     if (given.question if seen.is_answer_cell else given.text).holds(text):

@@ -94,13 +94,9 @@ class Marks:
         """List what can be marked. Unread work that has every score keeps the exercises of that time."""
         sheet = self.sheets.get(result.lesson)
         if sheet and not result.exercises:
-            scored = {
-                mark.question: mark.out_of
-                for mark in latest(self.ledger.marks(owner.ids, owner.lesson))
-                if mark.question not in (WHOLE, *sheet.rubrics)
-                and mark.answer.startswith(UNREAD)
-                and mark.has_score
-            }
+            marks = latest(self.ledger.marks(owner.ids, owner.lesson))
+            unread = [mark for mark in marks if mark.answer.startswith(UNREAD) and mark.has_score]
+            scored = {m.question: m.out_of for m in unread if m.question not in (WHOLE, *sheet.rubrics)}
             has_other_exercises = scored.keys() != sheet.points.keys() - sheet.rubrics.keys()
             if has_other_exercises and cents(sum(scored.values())) == sheet.max_score:
                 sheet = replace(sheet, points=scored | {name: sheet.points[name] for name in sheet.rubrics})

@@ -23,6 +23,7 @@ from treebook_grader.results import LessonSheet
 
 _ASSETS = Path(__file__).with_name("page")
 _SCRIPTS = ("outcomes", "cards", "saving", "editing", "answer", "rubric", "moving", "students", "main")
+_MODEL = "**Model answer.** "
 # A class shares most of its advice.
 _as_html = cache(with_code)
 
@@ -57,43 +58,36 @@ def work_of(
 
     Unless written answers are `drawn` as HTML now, the page asks its server for each.
     """
-    records: dict[str, Record] = {each.id: each for each in marks.records if isinstance(each, Item)}
-    copies = Counter((each.lesson, work) for each in marks.owners for work in (each.work, *each.other_works))
+    given = {mark for owner, _, _ in submissions for mark in marks.ledger.marks(owner.ids, owner.lesson)}
+    answers = [answer for each in submissions for answer in each.answers]
+    workings = {content_id(one.exercise.working) for one in answers if one.exercise and one.exercise.working}
+    items = [each for each in marks.records if isinstance(each, Item)]
+    work = news_of([*items, *given], texts, workings.union(each.digest for each in answers))
+    if drawn:
+        written = {each.digest: each.name for each in answers if each.is_written}
+        earlier = (mark.answer for mark in given if mark.question in written.values())
+        for digest in workings.union(written, earlier) & texts.keys():
+            work["answers"][digest]["html"] = markup.to_html(*texts[digest])
     # Many students share a whole answer, so each is sent once and referred to by its number.
     parts: dict[tuple[Any, ...], int] = {}
-    papers, prose = [], set()
-    for owner, grade, answers in submissions:
-        given, written = (
-            marks.ledger.marks(owner.ids, owner.lesson),
-            [each for each in answers if each.is_written],
-        )
-        records |= {mark.id: mark for mark in given}
-        prose |= {mark.answer for mark in given if any(mark.question == each.name for each in written)}
-        prose |= {each.digest for each in written}
-        students = grade.receipt.student, *grade.partners
-        papers.append(
-            {
-                "lesson": owner.lesson,
-                "team": owner.ids,
-                "names": [student.name for student in students],
-                "aliases": [alias for student in students for alias in student.aliases],
-                "review": grade.result.status == "needs_review",
-                "reason": grade.result.reason,
-                "file": grade.receipt.file,
-                "notes": grade.receipt.notes,
-                "problems": grade.result.problems,
-                "parts": [parts.setdefault(_part(answer), len(parts)) for answer in answers],
-                # A mark cannot follow work that a classmate handed in too.
-                "work": owner.work if copies[owner.lesson, owner.work] == 1 else "",
-            }
-        )
-    workings = {
-        content_id(one.working) for each in submissions for one in each.grade.result.exercises if one.working
-    }
-    digests = {answer.digest for each in submissions for answer in each.answers} | workings
-    work = news_of(list(records.values()), texts, digests)
-    for digest in (prose | workings) & texts.keys() if drawn else ():
-        work["answers"][digest]["html"] = markup.to_html(*texts[digest])
+    copies = Counter((each.lesson, work) for each in marks.owners for work in (each.work, *each.other_works))
+    papers = [
+        {
+            "lesson": owner.lesson,
+            "team": owner.ids,
+            "names": [student.name for student in (grade.receipt.student, *grade.partners)],
+            "aliases": [alias for each in (grade.receipt.student, *grade.partners) for alias in each.aliases],
+            "review": grade.result.status == "needs_review",
+            "reason": grade.result.reason,
+            "file": grade.receipt.file,
+            "notes": grade.receipt.notes,
+            "problems": grade.result.problems,
+            "parts": [parts.setdefault(_part(answer), len(parts)) for answer in own],
+            # A mark cannot follow work that a classmate handed in too.
+            "work": owner.work if copies[owner.lesson, owner.work] == 1 else "",
+        }
+        for owner, grade, own in submissions
+    ]
     stems = sorted({each.owner.lesson for each in submissions} & marks.sheets.keys())
     return work | {
         "lessons": {stem: _lesson(marks.sheets[stem]) for stem in stems},
@@ -121,13 +115,11 @@ def _item_markup(records: Iterable[Record]) -> list[tuple[str, str]]:
 
 
 def _lesson(sheet: LessonSheet) -> Json:
-    models = {
-        name: read_rubric(sheet, name).prose.removeprefix("**Model answer.** ") for name in sheet.rubrics
-    }
+    models = {name: read_rubric(sheet, name).prose for name in sheet.rubrics}
     return {
         "title": sheet.title,
         "statements": {name: markup.to_html(text) for name, text in sheet.statements.items()},
-        "models": {name: markup.to_html(text) for name, text in models.items()},
+        "models": {name: markup.to_html(text.removeprefix(_MODEL)) for name, text in models.items()},
         "rubrics": {name: markup.to_html(text) for name, text in sheet.rubrics.items()},
     }
 

@@ -84,9 +84,8 @@ class MarkingServer(ThreadingHTTPServer):
             return page(self._start(), work.folder, self._marker, self.token)
         for owner, grade, _ in work.submissions:
             if owner.lesson == query["lesson"] and query["student"] in owner.ids:
-                return self._feedback_page(
-                    work.marks_now().apply(grade, owner), work.marks.sheets.get(owner.lesson)
-                )
+                marks = work.marks_now()
+                return self._feedback_page(marks.apply(grade, owner), marks.sheets.get(owner.lesson))
         raise UserError(f"{query['student']} has no such work here any more.")
 
     def post(self, path: str, request: Json) -> object:
@@ -97,13 +96,10 @@ class MarkingServer(ThreadingHTTPServer):
                 return self._start()
             case "/drawn":
                 texts = self._work.texts
-                return {
-                    digest: markup.to_html(*texts[digest]) for digest in texts.keys() & request["digests"]
-                }
+                return {key: markup.to_html(*texts[key]) for key in texts.keys() & request["digests"]}
             case "/merge":
-                return sharing.merge(
-                    self._current(), [(name, text.encode()) for name, text in request["files"]]
-                )
+                returned = [(name, text.encode()) for name, text in request["files"]]
+                return sharing.merge(self._current(), returned)
             case "/reports":
                 return self._write_reports()
         raise UserError("There is nothing at this address.")
@@ -151,11 +147,7 @@ class _Handler(BaseHTTPRequestHandler):
         except (UserError, OSError) as error:
             status, kind, text = HTTPStatus.CONFLICT, "text/plain", str(error)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            status, kind, text = (
-                HTTPStatus.BAD_REQUEST,
-                "text/plain",
-                f"The request was not understood: {error!r}.",
-            )
+            status, kind, text = HTTPStatus.BAD_REQUEST, "text/plain", f"Not understood: {error!r}."
         body = text.encode(errors="replace")
         headers = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body)), **_HEADERS}
         # The tab may have been closed.

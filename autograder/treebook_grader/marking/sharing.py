@@ -66,9 +66,8 @@ def merge(work: SubmissionsToMark, returned: Sequence[tuple[str, bytes]]) -> lis
     for name, records in [(name, _read_returned(name, content, work.marks)) for name, content in returned]:
         new = work.folder.add(records)
         answers = {(id, m.lesson, m.question) for m in new if isinstance(m, Mark) for id in m.students}
-        notes.append(
-            f"{name}: marks for {counted(len(answers), 'answer')}." if new else f"{name}: nothing new."
-        )
+        gain = f"marks for {counted(len(answers), 'answer')}" if new else "nothing new"
+        notes.append(f"{name}: {gain}.")
         # New points for an item rescore the other markers' answers too.
         items = {each.id: each for each in work.folder.records() if isinstance(each, Item)}
         notes += [
@@ -102,9 +101,8 @@ def read_sent(content: bytes, source: str) -> list[Record]:
     for mark in (record for record in records if isinstance(record, Mark)):
         score = mark.typed if mark.typed is not None or mark.items else mark.points
         if not 0 <= cents(score or 0) <= cents(mark.out_of):
-            raise UserError(
-                f"{source}: {score:g} for {some(mark.students)} is not between 0 and {mark.out_of:g}."
-            )
+            students = some(mark.students)
+            raise UserError(f"{source}: {score:g} for {students} is not between 0 and {mark.out_of:g}.")
     return records
 
 
@@ -120,9 +118,7 @@ def _read_returned(name: str, content: bytes, here: Marks) -> list[Record]:
     if not (records := read_sent(content, name)):
         raise UserError(f"{name} holds no marks.")
     if other := min({record.lesson for record in records} - {"", *here.sheets}, default=""):
-        raise UserError(
-            f"{name} has marks for {other}, which this folder does not hold. Is it another week's?"
-        )
+        raise UserError(f"{name} has marks for {other}, which is not here. Is it another week's?")
     marks = [record for record in map(here.follow, records) if isinstance(record, Mark)]
     if marks and not any(here.find_owner(mark.lesson, id) for mark in marks for id in mark.students):
         raise UserError(f"{name} has marks for no student in this folder. Is it another class's?")

@@ -1,7 +1,7 @@
 """What the grader says of an exercise, as plain text for the pages of nbgrader and Gradescope."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from treebook.panels import as_text
 from treebook.verdict import Line
@@ -16,26 +16,18 @@ def explanation(exercise: ExerciseResult) -> list[str]:
     """Return the lines that say what went wrong, how each test went, and the working of own numbers."""
     is_wrong = exercise.attempted and exercise.score < exercise.max_score
     said = advice_lines(exercise.observation, exercise.advice, is_wrong, exercise.line)
-    return [
-        *([*said, "", *ticked(exercise.checks)] if said or exercise.checks else ["Right."]),
-        "",
-        exercise.working,
-    ]
+    lines = [*said, "", *ticked(exercise.checks)] if said or exercise.checks else ["Right."]
+    return [*lines, "", exercise.working]
 
 
 def advice_lines(observation: str, advice: str, is_wrong: bool, line: str = "") -> list[str]:
-    leads = "What went wrong: " if is_wrong else "", "Look at this line: ", "What to try: "
-    return [
-        lead + text
-        for lead, text in zip(leads, (as_text(observation), line, as_text(advice)), strict=True)
-        if text
-    ]
+    said = {"What went wrong: " if is_wrong else "": as_text(observation), "Look at this line: ": line}
+    return [lead + text for lead, text in (said | {"What to try: ": as_text(advice)}).items() if text]
 
 
-def ticked(checks: Iterable[Line | CheckResult]) -> list[str]:
-    return [
-        f"{'✓' if one.passed else '✗'} {one.label}{' (hidden test)' if one.hidden else ''}" for one in checks
-    ]
+def ticked(checks: Iterable[Line | CheckResult]) -> Iterator[str]:
+    for each in checks:
+        yield f"{'✓' if each.passed else '✗'} {each.label}{' (hidden test)' if each.hidden else ''}"
 
 
 def joined(lines: Iterable[str]) -> str:

@@ -30,6 +30,10 @@ def our_assignment(coursedir: Any, name: str) -> LessonAssignment | None:
     return None
 
 
+def submitted_folder(coursedir: Any, name: str, student: str) -> Path:
+    return Path(coursedir.format_path(coursedir.submitted_directory, student, name))
+
+
 def source_folder(coursedir: Any, name: str) -> Path:
     return Path(coursedir.format_path(coursedir.source_directory, ".", name))
 

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import BaseConverter, NbGraderException
@@ -14,23 +14,30 @@ from treebook_grader.lessons.loading import Course, load_course
 from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment, our_assignment, settings_path
 
 
+class Conversion(NamedTuple):
+    """One notebook of a lesson, on its way from one of nbgrader's folders to the next."""
+
+    assignment: str
+    student: str
+    lesson: str
+    source: Path
+    target: Path
+    resources: Any
+
+
 class LessonConverter(BaseConverter):
     """A converter that handles lessons itself, and leaves other assignments to nbgrader."""
 
     def prepare(self) -> None:
         """Do what may be refused, before --force removes anything."""
 
-    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
+    def convert_lesson(self, job: Conversion) -> None:
         raise NotImplementedError
 
     def convert_notebooks(self) -> None:
-        named = (
-            self.init_single_notebook_resources(first)["nbgrader"] for first, *_ in self.assignments.values()
-        )
-        found = (our_assignment(self.coursedir, name) for name in {each["assignment"] for each in named})
-        self.ours = {each.name: each for each in found if each}
-        # These come at the end, where they are seen.
-        self.warnings: list[str] = []
+        resources = (self.init_single_notebook_resources(first) for first, *_ in self.assignments.values())
+        names = {each["nbgrader"]["assignment"] for each in resources}
+        self.ours = {name: ours for name in names if (ours := our_assignment(self.coursedir, name))}
         try:
             with ExitStack() as self.closing:
                 if self.ours:
@@ -39,17 +46,14 @@ class LessonConverter(BaseConverter):
         except UserError as error:
             self.log.error("%s", error)
             raise NbGraderException(str(error)) from None
-        finally:
-            for line in self.warnings:
-                self.log.warning("%s", line)
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         resources = self.init_single_notebook_resources(notebook_filename)
-        if assignment := self.ours.get(resources["nbgrader"]["assignment"]):
-            self.log.info("Converting %s with treebook", notebook_filename)
-            self.convert_lesson(
-                assignment, resources["nbgrader"]["student"], Path(notebook_filename), resources
-            )
+        name, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
+        if name in self.ours:
+            self.log.info("Converting %s with treebook", source := Path(notebook_filename))
+            target = Path(self._format_dest(name, student), source.name)
+            self.convert_lesson(Conversion(name, student, self.ours[name].lesson, source, target, resources))
         else:
             super().convert_single_notebook(notebook_filename)
 
@@ -57,9 +61,7 @@ class LessonConverter(BaseConverter):
     def course(self) -> Course:
         path = settings_path(Path(self.coursedir.root))
         if not path.is_file():
-            raise UserError(
-                f"{path} is missing. Put it back, or run `treebook nbgrader` on this course again."
-            )
+            raise UserError(f"{path} is missing. Put it back, or run `treebook nbgrader` here again.")
         course = load_course(path)
         for each in self.ours.values():
             if each.lesson not in course.stems:
@@ -77,10 +79,7 @@ class LessonConverter(BaseConverter):
             notebook = self.gradebook.find_notebook(assignment.notebook, assignment.name)
         except MissingEntry:
             return None, key
-        released = {cell.name for cell in notebook.grade_cells} - key.questions.keys()
-        same = (
-            one
-            for one in key.editions.values()
-            if one.edition.points.keys() - key.questions.keys() == released
-        )
+        # Questions that a person marks can be switched on and off within an edition.
+        released = {cell.name for cell in notebook.grade_cells}.union(key.questions)
+        same = (one for one in key.editions.values() if {*one.edition.points, *key.questions} == released)
         return notebook, next(same, key)

@@ -46,9 +46,7 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     own_settings = assignments.settings_path(folder)
     settings = read_settings(own_settings if own_settings.exists() else settings_file)
     if settings_file and read_settings(settings_file) != settings:
-        raise UserError(
-            f"This course's settings are in {own_settings}. Change them there, and leave out --settings."
-        )
+        raise UserError(f"The settings are in {own_settings}. Change them there, without --settings.")
     theirs, there = load_course(settings_file), copied_course(folder.resolve(), settings)
     to_copy = {stem: path for stem, path in theirs.own.items() if _needs_copy(theirs, stem, folder)}
     course = replace(there, own=there.own | to_copy)
@@ -56,16 +54,10 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     coursedir = CourseDirectory(config=config, root=str(folder.resolve()))
     sources = source_folder(coursedir, "*").parent
     is_new = not any(place.exists() for place in (folder / CONFIG, folder / GRADEBOOK, sources))
-    present = {
-        ours.lesson: ours.name
-        for place in sources.glob("*")
-        if (ours := our_assignment(coursedir, place.name))
-    }
-    wanted = {
-        source_folder(coursedir, key.stem): key
-        for key in chosen_lessons(course, ())
-        if key.stem not in present
-    }
+    found = filter(None, (our_assignment(coursedir, place.name) for place in sources.glob("*")))
+    present = {each.lesson: each.name for each in found}
+    keys = [key for key in chosen_lessons(course, ()) if key.stem not in present]
+    wanted = {source_folder(coursedir, key.stem): key for key in keys}
     if taken := next((place for place in wanted if any(place.glob("*"))), None):
         raise UserError(f"{taken} is an assignment of your own. Rename it, or leave that lesson out.")
 
@@ -97,9 +89,7 @@ def _needs_copy(theirs: Course, stem: str, folder: Path) -> bool:
     if copy.files and theirs[stem].folder.digest in (copy.digest, as_copied):
         return False
     if copy.files and copy.digest != as_copied:
-        raise UserError(
-            f"{theirs.own[stem]} and {place} have each been changed. Make them the same, or remove one."
-        )
+        raise UserError(f"{theirs.own[stem]} and {place} have each been changed. Keep one of them.")
     return True
 
 

@@ -7,8 +7,6 @@ import html
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -17,36 +15,31 @@ from nbgrader.converters import GenerateFeedback
 
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.marking.marks import NOT_READ
-from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment
-from treebook_grader.outside.nbgrader_route.converter import LessonConverter
+from treebook_grader.outside.nbgrader_route.assignments import submitted_folder
+from treebook_grader.outside.nbgrader_route.converter import Conversion, LessonConverter
 from treebook_grader.outside.nbgrader_route.gradebook import why_not_final
 from treebook_grader.outside.plain_text import explanation, joined
 from treebook_grader.results import ExerciseResult, LessonResult
 
 _STAFF_ONLY = "treebook-staff-only"
 # nbgrader's pages would cut a long line of advice off at the margin.
-_STYLE = (
-    "<style>pre { white-space: pre-wrap; word-break: normal } .anchor-link, .prompt { display: none }</style>"
-)
+_STYLE = "pre { white-space: pre-wrap; word-break: normal } .anchor-link, .prompt { display: none }"
 
 
 class TreebookFeedback(LessonConverter, GenerateFeedback):
     """Writes nbgrader's own page, without what only the marker may see."""
 
-    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
-        sheet = for_student(nbformat.read(path, as_version=4))
-        if why := why_not_final(
-            self.gradebook, self.gradebook.find_submission_notebook(path.stem, assignment.name, student)
-        ):
-            self.log.warning("The feedback for %s says that its score is not final: %s.", student, why)
+    def convert_lesson(self, job: Conversion) -> None:
+        sheet = for_student(nbformat.read(job.source, as_version=4))
+        submitted = self.gradebook.find_submission_notebook(job.source.stem, job.assignment, job.student)
+        if why := why_not_final(self.gradebook, submitted):
+            self.log.warning("The feedback for %s says that its score is not final: %s.", job.student, why)
             sheet.cells.insert(0, new_markdown_cell(f"**The score above is not your grade yet:** {why}."))
-        self.write_single_notebook(*self.exporter.from_notebook_node(sheet, resources=resources))
+        self.write_single_notebook(*self.exporter.from_notebook_node(sheet, resources=job.resources))
         # fetch_feedback asks for pages by the names of the notebooks that the student sent.
-        submitted = Path(
-            self.coursedir.format_path(self.coursedir.submitted_directory, student, assignment.name)
-        )
-        page = Path(self._format_dest(assignment.name, student), f"{path.stem}.html")
-        for renamed in () if (submitted / path.name).exists() else submitted.glob("*.ipynb"):
+        sent = submitted_folder(self.coursedir, job.assignment, job.student)
+        page = job.target.with_suffix(".html")
+        for renamed in () if (sent / job.source.name).exists() else sent.glob("*.ipynb"):
             shutil.copyfile(page, page.with_stem(renamed.stem))
 
 
@@ -54,35 +47,28 @@ def marking_sheet(
     key: AnswerKey, result: LessonResult, notes: Sequence[str], to_confirm: Sequence[str]
 ) -> NotebookNode:
     graded, asked = {each.name: each for each in result.exercises}, key.sheet
-    cells = [new_markdown_cell(f"# {asked.title}\n\n{_STYLE}"), *_remarks(result, notes, to_confirm)]
+    title = new_markdown_cell(f"# {asked.title}\n\n<style>{_STYLE}</style>")
+    cells = [title, *_remarks(result, notes, to_confirm)]
     for name, rubric in asked.rubrics.items():
         each = graded.get(name, ExerciseResult(name, 0, 0, text=NOT_READ))
         pictures = "".join(f'<img src="{html.escape(url)}">' for url in each.attachments.values())
-        answer = _as_text(each.text or "Not attempted.") + pictures
-        cells.append(new_markdown_cell(asked.statements[name]))
-        cells += [
-            new_markdown_cell(answer, metadata=_nbgrader(name, True, asked.points[name])),
-            _for_staff(rubric),
-        ]
+        answer = new_markdown_cell(_as_text(each.text or "Not attempted.") + pictures)
+        cells += [new_markdown_cell(asked.statements[name]), _graded(answer, name, True, asked.points[name])]
+        cells.append(_for_staff(rubric))
     if key.lesson.automatic:
         cells.append(new_markdown_cell("### The exercises"))
     for name in key.lesson.automatic:
         each = graded.get(name, ExerciseResult(name, 0, 0))
         lines = [f"Automatic score: {each.score:g} of {each.max_score:g}.", *explanation(each)]
         said = new_output("stream", text=joined(lines) if name in graded else "Not graded automatically.")
-        cells.append(new_code_cell(each.code, metadata=_nbgrader(f"{name}_answer", True)))
-        cells.append(
-            new_code_cell(
-                f'check("{name}")', metadata=_nbgrader(name, False, asked.points[name]), outputs=[said]
-            )
-        )
+        code, check = new_code_cell(each.code), new_code_cell(f'check("{name}")', outputs=[said])
+        cells += [_graded(code, f"{name}_answer", True), _graded(check, name, False, asked.points[name])]
         if each.doubt:
             cells.append(_for_staff(_as_text(f"In doubt: {each.doubt}")))
     # nbgrader's own generate_feedback would show the rubric. It stops at this cell, which it does not know.
-    cells.append(new_raw_cell(metadata={"tags": [_STAFF_ONLY], **_nbgrader("treebook_is_not_loaded", True)}))
-    return new_notebook(
-        cells=cells, metadata={"language_info": {"name": "python", "pygments_lexer": "python"}}
-    )
+    cells.append(_graded(new_raw_cell(metadata={"tags": [_STAFF_ONLY]}), "treebook_is_not_loaded", True))
+    language = {"name": "python", "pygments_lexer": "python"}
+    return new_notebook(cells=cells, metadata={"language_info": language})
 
 
 def for_student(sheet: NotebookNode) -> NotebookNode:
@@ -109,9 +95,8 @@ def _remarks(result: LessonResult, notes: Sequence[str], to_confirm: Sequence[st
     if notes:
         yield new_markdown_cell(_as_text(*notes))
     if result.problems:
-        yield new_markdown_cell(
-            f"**Some lines did not run.** Everything else was graded.\n\n{_as_text(*result.problems)}"
-        )
+        problems = _as_text(*result.problems)
+        yield new_markdown_cell(f"**Some lines did not run.** Everything else was graded.\n\n{problems}")
 
 
 def _as_text(*lines: str) -> str:
@@ -126,7 +111,9 @@ def _for_staff(text: str) -> NotebookNode:
     return new_markdown_cell(box, metadata={"tags": [_STAFF_ONLY]})
 
 
-def _nbgrader(name: str, solution: bool, points: float | None = None) -> dict[str, Any]:
+def _graded(cell: NotebookNode, name: str, is_answer: bool, points: float | None = None) -> NotebookNode:
+    """Give a cell the metadata by which nbgrader adds a box for a comment on an answer, and one for `points`."""
     worth = {"grade": False} if points is None else {"grade": True, "points": points}
-    fixed = {"locked": not solution, "task": False, "schema_version": 3}
-    return {"nbgrader": {"grade_id": name, "solution": solution, **worth, **fixed}}
+    fixed = {"locked": not is_answer, "task": False, "schema_version": 3}
+    cell.metadata.nbgrader = {"grade_id": name, "solution": is_answer, **worth, **fixed}
+    return cell

@@ -1,8 +1,12 @@
-"""Writing results into nbgrader's gradebook, around the marks that are already there."""
+"""nbgrader's gradebook: writing results into it around the marks that are there, and exporting what is final."""
 
+import csv
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from nbgrader import api
+from nbgrader.plugins import CsvExportPlugin, ExportPlugin
 from sqlalchemy import String, Text, inspect
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
@@ -10,6 +14,12 @@ from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.marking.marks import on_earlier_answer
 from treebook_grader.marking.marks_folder import TABLE, TABLE_FORMAT, check_format
 from treebook_grader.marking.outcomes import UNREAD, answers_to_mark
+from treebook_grader.outside.nbgrader_route.assignments import (
+    LessonAssignment,
+    our_assignment,
+    submitted_folder,
+)
+from treebook_grader.reports.tables import as_text
 from treebook_grader.results import LessonResult
 
 
@@ -99,14 +109,14 @@ def why_not_final(gradebook: Any, submitted: Any) -> str:
         return "it has not been autograded"
     if any(answers[grade.id].out_of != grade.cell.max_score for grade in grades):
         return "the points changed after it was autograded"
-    if not has_automatic_part(submitted):
+    if not _has_automatic_part(submitted):
         return "it could not be graded automatically, and needs review"
     if any(answers[grade.id].changed and grade.needs_manual_grade for grade in grades):
         return "an answer or its automatic score changed after it was marked"
     return "" if all(map(_is_scored, grades)) else "the written answer awaits its mark"
 
 
-def has_automatic_part(submitted: Any) -> bool:
+def _has_automatic_part(submitted: Any) -> bool:
     return all(_is_scored(grade) for grade in submitted.grades if grade.cell.cell_type == "code")
 
 
@@ -137,3 +147,57 @@ def _override_hides(grade: Any, out_of: float, automatic: float | None, points: 
     if automatic is None or grade.manual_score is None or not (out_of and points):
         return False
     return automatic / points > max(grade.manual_score, grade.auto_score or 0) / out_of + 0.005
+
+
+class LessonExport(ExportPlugin):
+    """Runs the app's exporter, leaving a lesson's score empty until it is final. Any other exporter gets a warning."""
+
+    def export(self, gradebook: Any) -> None:
+        plugin, coursedir = self.parent.plugin_class(parent=self.parent), self.parent.coursedir
+        is_default = type(plugin) is CsvExportPlugin
+        names, ids = set(map(str, plugin.assignment)), set(map(str, plugin.student))
+        rows, others, held = [], [], defaultdict(list)
+        for assignment in (each for each in gradebook.assignments if not names or each.name in names):
+            if not (ours := our_assignment(coursedir, assignment.name)):
+                others.append(assignment.name)
+                continue
+            for student in (each for each in gradebook.students if not ids or each.id in ids):
+                submission, why = _standing(gradebook, coursedir, ours, student.id)
+                who = student.id, student.last_name, student.first_name, student.email
+                when = assignment.duedate, submission and submission.timestamp
+                scores = *_scores(submission, why), assignment.max_score
+                rows.append([ours.name, *when, *(as_text(text or "") for text in who), *scores])
+                if why:
+                    held[ours.name, why].append(student.id)
+        fate = "No score is exported" if is_default else "Your exporter is given scores that are not final"
+        for (name, why), students in held.items():
+            self.log.warning("%s in %s where %s: %s", fate, name, why, ", ".join(students))
+        if not is_default:
+            plugin.export(gradebook)
+            return
+        # An empty list would mean all of them.
+        plugin.assignment = others or ["(treebook's lessons)"]
+        plugin.export(gradebook)
+        with Path(plugin.to or "grades.csv").open("a", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def _standing(gradebook: Any, coursedir: Any, ours: LessonAssignment, student: str) -> tuple[Any, str]:
+    """Return the student's submission, if any, and why its score is not final."""
+    folder = submitted_folder(coursedir, ours.name, student)
+    try:
+        submitted = gradebook.find_submission_notebook(ours.notebook, ours.name, student)
+    except api.MissingEntry:
+        return None, "it has not been autograded" if folder.exists() else "nothing was handed in"
+    graded, latest = submitted.assignment.timestamp, coursedir.get_existing_timestamp(folder)
+    if graded and latest and latest > graded:
+        return submitted.assignment, "a newer submission has not been autograded"
+    return submitted.assignment, why_not_final(gradebook, submitted)
+
+
+def _scores(submission: Any, why: str) -> tuple[float | None, ...]:
+    """Return raw_score, which holds the points so far, late_submission_penalty and score."""
+    if submission is None or not all(map(_has_automatic_part, submission.notebooks)):
+        return None, None, None
+    raw, penalty = round(submission.score, 2), submission.late_submission_penalty
+    return raw, penalty, None if why else round(max(0.0, raw - penalty), 2)

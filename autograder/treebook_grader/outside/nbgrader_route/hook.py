@@ -13,8 +13,8 @@ from nbgrader.apps import (
 from nbgrader.dbutil import ALEMBIC_DIR
 
 from treebook_grader.outside.nbgrader_route.autograding import TreebookAutograde
-from treebook_grader.outside.nbgrader_route.exporting import LessonExport
 from treebook_grader.outside.nbgrader_route.feedback import TreebookFeedback
+from treebook_grader.outside.nbgrader_route.gradebook import LessonExport
 from treebook_grader.outside.nbgrader_route.releasing import TreebookAssignment, TreebookSolution
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -18,7 +17,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment, source_folder
-from treebook_grader.outside.nbgrader_route.converter import LessonConverter
+from treebook_grader.outside.nbgrader_route.converter import Conversion, LessonConverter
 from treebook_grader.work import Cell
 
 # nbgrader autogrades with the kernel that its database names. Should it ever run without our hook,
@@ -30,43 +29,35 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
     def prepare(self) -> None:
         self._releases = {name: self._release(each) for name, each in self.ours.items()}
 
-    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
-        notebook, key = self._releases[assignment.name]
+    def convert_lesson(self, job: Conversion) -> None:
+        notebook, key = self._releases[job.assignment]
         for step in (LockCells, ComputeChecksums):
-            step(parent=self).preprocess(notebook, resources)
+            step(parent=self).preprocess(notebook, job.resources)
         if not self.no_database:
-            SaveCells(parent=self).preprocess(notebook, resources)
+            SaveCells(parent=self).preprocess(notebook, job.resources)
             # SaveCells has written the notebook's own kernel, through another connection.
             self.gradebook.db.expire_all()
-            self.gradebook.update_or_create_notebook(
-                assignment.notebook, assignment.name, kernelspec=_NO_KERNEL
-            )
+            self.gradebook.update_or_create_notebook(job.source.stem, job.assignment, kernelspec=_NO_KERNEL)
         record(self.course, key)
         validating = Path(__file__).with_name("validating.py").read_bytes()
-        files = (
-            kit_files([key], imports_in(validating)) | data_files() | {"treebook/validating.py": validating}
-        )
+        files = kit_files([key], imports_in(validating)) | data_files()
+        files |= {"treebook/validating.py": validating, job.target.name: as_text(notebook).encode()}
         files["treebook/__init__.py"] += b"\nfrom treebook.validating import check\n"
-        write_all(
-            Path(self._format_dest(assignment.name, ".")), files | {path.name: as_text(notebook).encode()}
-        )
+        write_all(job.target.parent, files)
 
     def _release(self, assignment: LessonAssignment) -> tuple[NotebookNode, AnswerKey]:
         """Return the lesson's notebook, with the instructor's own changes to its source, and its key."""
-        [today], folder = (
-            chosen_lessons(self.course, [assignment.lesson]),
-            source_folder(self.coursedir, assignment.name),
-        )
+        [today] = chosen_lessons(self.course, [assignment.lesson])
+        folder = source_folder(self.coursedir, assignment.name)
         if len(list(folder.glob("*.ipynb"))) > 1:
             raise UserError(f"{folder} must hold one notebook, the lesson. Give others their own assignment.")
         notebook = nbformat.read(folder / f"{assignment.notebook}.ipynb", as_version=4)
         began_as = today.for_notebook(list(map(_as_cell, notebook.cells)))
-        key = self._key_to_release(assignment, today, began_as)
+        key = self._key_to_release(assignment, began_as)
         fresh, typed = student_notebook(key).cells, {_grade_id(cell): cell for cell in notebook.cells}
         notebook.cells = _merged(notebook.cells, began_as.edition.cells, fresh)
-        if sorted(filter(None, map(_grade_id, notebook.cells))) != sorted(
-            filter(None, map(_grade_id, fresh))
-        ):
+        graded = [sorted(filter(None, map(_grade_id, cells))) for cells in (notebook.cells, fresh)]
+        if graded[0] != graded[1]:
             raise UserError(
                 f"The answer and test cells in {folder} are not those of {key.stem}. "
                 "Move that folder away, and run `treebook nbgrader` again."
@@ -81,10 +72,9 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
         notebook.metadata.treebook.format = key.edition.format
         return notebook, key
 
-    def _key_to_release(
-        self, assignment: LessonAssignment, today: AnswerKey, began_as: AnswerKey
-    ) -> AnswerKey:
+    def _key_to_release(self, assignment: LessonAssignment, began_as: AnswerKey) -> AnswerKey:
         """Choose today's, unless work has come in on other exercises, or only an upgrade has changed the lesson."""
+        today = self.course[assignment.lesson]
         notebook, released = (None, today) if self.no_database else self.as_released(assignment)
         if notebook and notebook.submissions and released is not today:
             return released
@@ -96,13 +86,13 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
 class TreebookSolution(LessonConverter, GenerateSolution):
     """Writes the worked notebook, where nbgrader would copy the source with its stubs."""
 
-    def convert_lesson(self, assignment: LessonAssignment, student: str, path: Path, resources: Any) -> None:
+    def convert_lesson(self, job: Conversion) -> None:
         # Only now, since it loads pyplot.
         from treebook_grader.building.trial_runs import run_worked
 
-        key = self.course[assignment.lesson]
-        files = kit_files([key]) | data_files() | {path.name: as_text(run_worked(key)).encode()}
-        write_all(Path(self._format_dest(assignment.name, ".")), files)
+        key = self.course[job.lesson]
+        worked = {job.target.name: as_text(run_worked(key)).encode()}
+        write_all(job.target.parent, kit_files([key]) | data_files() | worked)
 
 
 def _as_cell(node: NotebookNode) -> Cell:
@@ -132,9 +122,8 @@ def _merged(
     for node in source:
         cell = _as_cell(node)
         id = _grade_id(node) or (cell.id if cell.id in original else by_text.pop(cell.digest, ""))
-        if id not in original or not (
-            _grade_id(node) or id.endswith("_question") or cell.digest == original[id]
-        ):
+        is_replaced = _grade_id(node) or id.endswith("_question") or cell.digest == original.get(id)
+        if not (id in original and is_replaced):
             cells.append(node)
         elif id in today:
             cells.append(today[id])

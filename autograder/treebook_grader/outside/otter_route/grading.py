@@ -61,9 +61,8 @@ def grade_upload(source: Path, submission: Path, results: Path, on_gradescope: b
         for server in psutil.Process().children():
             with suppress(OSError):
                 Path(f"/proc/{server.pid}/oom_score_adj").write_text("1000")
-        for report in reports(
-            assignment, copied_course(source / COURSE, assignment.settings), submission, runner
-        ):
+        course = copied_course(source / COURSE, assignment.settings)
+        for report in reports(assignment, course, submission, runner):
             files.write(results, json.dumps(report, indent=1, allow_nan=False))
 
 
@@ -74,9 +73,8 @@ def fitted(limits: Limits) -> Limits:
         with suppress(OSError, ValueError):
             stated.append(int(file.read_text()) >> 20)
     container = next((each for each in stated if each <= _MOST_BELIEVABLE_MB), DEFAULT_MB)
-    return limits.model_copy(
-        update={"memory_mb": min(limits.memory_mb, max(_LEAST_MB, container - _RESERVED_MB))}
-    )
+    room = max(_LEAST_MB, container - _RESERVED_MB)
+    return limits.model_copy(update={"memory_mb": min(limits.memory_mb, room)})
 
 
 def reports(assignment: Assignment, course: Course, submission: Path, runner: Runner) -> Iterator[Json]:

@@ -38,11 +38,7 @@ def _grade(submission: Path) -> dict[str, Any]:
     for name in ["__init__.py", *(path.name for path in (source / "files").iterdir())]:
         (submission / name).unlink()
     paths = [str(source / "staff"), str(source / "kit"), *filter(None, [os.getenv("PYTHONPATH")])]
-    env = os.environ | {
-        "PYTHONPATH": os.pathsep.join(paths),
-        "OPENBLAS_NUM_THREADS": "1",
-        "MPLBACKEND": "Agg",
-    }
+    env = dict(os.environ, PYTHONPATH=os.pathsep.join(paths), OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
     command = [sys.executable, "-P", "-m", "treebook_grader.outside.otter_route"]
     command += map(str, (source, submission, results, "sandbox"))
     done = subprocess.run(command, cwd=source, env=env, capture_output=True, text=True, errors="replace")

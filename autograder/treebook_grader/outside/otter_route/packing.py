@@ -64,10 +64,8 @@ class _RunsTheHook:
     """See hook.py. Only builtins are named, so that no file of the student's can stand in for a module."""
 
     def __reduce__(self) -> tuple:
-        return exec, (
-            f"with open('../source/{_HOOK}', 'rb') as hook: exec(hook.read())",
-            {"__name__": "__main__"},
-        )
+        code = f"with open('../source/{_HOOK}', 'rb') as hook: exec(hook.read())"
+        return exec, (code, {"__name__": "__main__"})
 
 
 def _common_files() -> Files:
@@ -107,8 +105,9 @@ def _lesson_files(course: Course, key: AnswerKey) -> Files:
     # We give up before Gradescope does, whose own timeout would discard the results.
     deadline = timeout_seconds(key.settings.limits) - _SPARE_SECONDS
     run = Template((_HERE / "templates/run_autograder").read_text("utf-8"), keep_trailing_newline=True)
+    kit = kit_files([], imports | _imported_by(solutions | key.checking_files))
     return {
-        **_under("kit", kit_files([key], imports | _imported_by(solutions))),
+        **_under("kit", kit | key.checking_files),
         **_under("staff/treebook_solutions", solutions),
         **_under(COURSE, own_files(course, [key.stem])),
         f"staff/all-right/{key.stem}.ipynb": json.dumps(completed(key)).encode(),

@@ -40,9 +40,7 @@ class Report:
         tests = [*self._visible(result), *_withheld(result)]
         if reason := self._reason_to_show(result):
             heading = f"{NOT_GRADED}. {reason}"
-            advice = (
-                "This is not a score of 0. If you can fix this, submit again. If not, tell your instructor."
-            )
+            advice = "This is not a score of 0. Submit again if you can fix it, or tell your instructor."
             tests.insert(0, _test(NOT_GRADED, "visible", [reason, advice]))
         about = {"format": FORMAT, "lesson": result.lesson, "status": result.status}
         return {
