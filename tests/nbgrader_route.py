@@ -70,7 +70,7 @@ class Course:
 
     def create(self):
         settings = self.folder / "chosen.toml"
-        settings.write_text(f'lessons = ["{self.stem}"]\n')
+        settings.write_text(f'lessons = ["{self.stem}"]\nseed = 0\n')
         arguments = ["nbgrader", str(self.root), "--settings", str(settings)]
         result = CliRunner().invoke(main, arguments, env={"JUPYTER_CONFIG_DIR": str(self.folder / "jupyter")})
         assert result.exit_code == 0, result.output

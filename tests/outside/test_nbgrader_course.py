@@ -1,5 +1,6 @@
 """treebook nbgrader: what it writes, and what it refuses to touch."""
 
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -12,6 +13,7 @@ from nbgrader_route import Course
 from own_lessons import STEM as OWN
 from own_lessons import own_course, worked
 from treebook_grader.cli import main
+from treebook_grader.lessons.loading import load_course
 
 STEM = "01_entropy"
 
@@ -37,6 +39,25 @@ def test_a_second_run_changes_nothing_even_after_a_rename(write, tmp_path):
     assert "Kept the assignment hw1" in write().output
     assert "Change them there" in write("seed = 3").output
     assert files(tmp_path / "course") == before
+
+
+def test_a_new_course_gets_a_private_seed_or_that_of_the_handout_and_keeps_it(write, tmp_path):
+    def seed_of_source():
+        course = load_course(tmp_path / "course/treebook.toml")
+        source = nbformat.read(tmp_path / "course" / "source" / STEM / f"{STEM}.ipynb", 4)
+        assert [cell.source for cell in source.cells] == [cell.source for cell in course[STEM].edition.cells]
+        return course.settings.seed
+
+    write()
+    drawn = seed_of_source()
+    shutil.rmtree(tmp_path / "course/source")
+    write()
+    assert seed_of_source() == drawn > 0
+    shutil.rmtree(tmp_path / "course")
+    (tmp_path / "handed-out").mkdir()
+    (tmp_path / "handed-out/seed.txt").write_text("1234567890")
+    write()
+    assert seed_of_source() == 1234567890
 
 
 def test_an_assignment_of_the_same_name_is_not_overwritten(write, tmp_path):
@@ -96,7 +117,7 @@ def test_a_course_of_format_1_releases_grades_and_exports_its_own_exercises(tmp_
 
 
 def test_an_instructors_lesson_follows_their_edits_and_doubtful_work_is_held(tmp_path, monkeypatch):
-    teaching = own_course(tmp_path / "teaching")
+    teaching = own_course(tmp_path / "teaching", "seed = 0\n")
     course, earlier = Course(tmp_path, OWN), worked(teaching)
     monkeypatch.chdir(teaching.root)
 

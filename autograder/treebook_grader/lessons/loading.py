@@ -129,9 +129,7 @@ def load_course(settings_file: Path | None = None, coming: str = "") -> Course:
     """
     path = find_settings(settings_file)
     root = (path.parent if path else Path()).resolve()
-    course = Course(read_settings(path), root, _own_folders(root / OWN_LESSONS))
-    if "seed" not in course.settings.model_fields_set and (root / SEED_FILE).exists():
-        course = course.with_settings(seed=_read_seed(root / SEED_FILE))
+    course = with_stored_seed(Course(read_settings(path), root, _own_folders(root / OWN_LESSONS)))
     if problem := next(_unknown_names(course, coming), ""):
         raise UserError(f"{path}: {problem}")
     return course
@@ -172,9 +170,13 @@ def stem_problem(stem: str, others: list[str]) -> str:
     return ""
 
 
-def _read_seed(path: Path) -> int:
+def with_stored_seed(course: Course) -> Course:
+    """Give the course the seed that was drawn for it, unless its settings name one."""
+    path = (course.root or Path()) / SEED_FILE
+    if "seed" in course.settings.model_fields_set or not path.exists():
+        return course
     try:
-        return abs(int(path.read_text(encoding="utf-8-sig")))
+        return course.with_settings(seed=abs(int(path.read_text(encoding="utf-8-sig"))))
     except ValueError:
         raise UserError(f"{path} is damaged. It held the course's seed: restore it, or set `seed`.") from None
 

@@ -1,6 +1,7 @@
 """Writing an nbgrader course directory, or adding the lessons to one. Nothing of the instructor's is lost."""
 
 import re
+import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,9 @@ from treebook_grader.building.handout import chosen_lessons, record
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write, write_all
+from treebook_grader.lessons import loading
 from treebook_grader.lessons.folders import LessonFolder
-from treebook_grader.lessons.loading import OWN_LESSONS, Course, copied_course, load_course, own_files
+from treebook_grader.lessons.loading import OWN_LESSONS, SEED_FILE, Course, load_course
 from treebook_grader.marking.marks_folder import GRADEBOOK
 from treebook_grader.outside.nbgrader_route import assignments
 from treebook_grader.outside.nbgrader_route.assignments import CONFIG, our_assignment, source_folder
@@ -47,9 +49,13 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     settings = read_settings(own_settings if own_settings.exists() else settings_file)
     if settings_file and read_settings(settings_file) != settings:
         raise UserError(f"The settings are in {own_settings}. Change them there, without --settings.")
-    theirs, there = load_course(settings_file), copied_course(folder.resolve(), settings)
+    theirs, there = load_course(settings_file), loading.copied_course(folder.resolve(), settings)
     to_copy = {stem: path for stem, path in theirs.own.items() if _needs_copy(theirs, stem, folder)}
-    course = replace(there, own=there.own | to_copy)
+    course = loading.with_stored_seed(replace(there, own=there.own | to_copy))
+    # A course that has begun keeps its seed, even the public 0. A new one takes that of the handout, or its own.
+    has_begun = own_settings.exists() or (folder / SEED_FILE).parent.exists()
+    if is_seeded := not (has_begun or "seed" in settings.model_fields_set):
+        course = course.with_settings(seed=theirs.settings.seed or secrets.randbelow(10**15) + 1)
     config = _config(folder)
     coursedir = CourseDirectory(config=config, root=str(folder.resolve()))
     sources = source_folder(coursedir, "*").parent
@@ -61,11 +67,13 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     if taken := next((place for place in wanted if any(place.glob("*"))), None):
         raise UserError(f"{taken} is an assignment of your own. Rename it, or leave that lesson out.")
 
+    if is_seeded:
+        write(folder / SEED_FILE, f"{course.settings.seed}\n")
     for stem in to_copy:
         place, lesson = folder / OWN_LESSONS / stem, theirs[stem].folder
         for name in LessonFolder(stem, place).files.keys() - lesson.files.keys():
             (place / name).unlink()
-        write_all(folder, own_files(theirs, [stem]))
+        write_all(folder, loading.own_files(theirs, [stem]))
         write(place / _AS_COPIED, lesson.digest)
         yield f"Copied the lesson {stem} to {place}."
     yield from (f"Kept the assignment {name} as it is." for name in present.values())
