@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from jinja2 import Template
 
 from classroom import rows, treebook
 from folders import (
@@ -28,7 +29,6 @@ from marking_samples import mark
 from treebook_grader import files
 from treebook_grader.lessons.loading import supplied_folders
 from treebook_grader.marking.marks_folder import MarksFolder
-from treebook_grader.reports import pages
 from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -334,11 +334,17 @@ def test_a_resubmission_writes_no_other_students_page():
     assert {student for student, file in files_of_pages().items() if file != before[student]} == {"bo"}
 
 
-def test_a_rerun_renders_only_what_changed_or_was_lost(canvas, monkeypatch):
-    rendered, render = [], pages.render
+@pytest.fixture
+def rendered(monkeypatch):
+    """Lists the template of each page that is rendered from now on."""
+    names, render = [], Template.render
     monkeypatch.setattr(
-        pages, "render", lambda name, **values: rendered.append(name) or render(name, **values)
+        Template, "render", lambda page, values: names.append(page.name) or render(page, values)
     )
+    return names
+
+
+def test_a_rerun_renders_only_what_changed_or_was_lost(canvas, rendered):
     before = contents("graded")
     run("grade")
     assert not rendered and contents("graded") == before
@@ -349,14 +355,10 @@ def test_a_rerun_renders_only_what_changed_or_was_lost(canvas, monkeypatch):
     assert rendered == ["feedback.html"]
     assert all(path.read_bytes() == old for path, old in before.items() if "results" not in path.parts)
     run(f"grade {put('ann.ipynb')}")
-    assert rendered[1:] == ["feedback.html", "report.html"]
+    assert rendered[1:] == ["feedback.html", "similar.html", "report.html"]
 
 
-def test_feedback_that_is_rendered_during_grading_is_what_a_later_run_would_write(monkeypatch):
-    rendered, render = [], pages.render
-    monkeypatch.setattr(
-        pages, "render", lambda name, **values: rendered.append(name) or render(name, **values)
-    )
+def test_feedback_that_is_rendered_during_grading_is_what_a_later_run_would_write(rendered):
     put("treebook.toml", f'[partners]\n{ONE} = [["s1", "partner"]]')
     plain_class("class", **{f"s{number}": number / 16 for number in range(12)})
     run("grade class")
