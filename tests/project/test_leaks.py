@@ -1,6 +1,7 @@
 """What a handout must not hold, and what it must: no answers, every picture, and a seed of the course's own."""
 
 import base64
+import inspect
 import json
 import pkgutil
 from importlib import import_module
@@ -11,7 +12,7 @@ import pytest
 import treebook
 from course_cases import COURSE
 from folders import put, run
-from treebook_grader.building.leaks import exercises_solved, functions_of, given_helpers
+from treebook_grader.building.leaks import exercises_solved, given_helpers
 from treebook_grader.lessons.loading import load_course, own_files
 
 PROSE = Path("lessons/mine/lesson.md")
@@ -46,7 +47,10 @@ def sources(path):
 def test_nothing_that_students_get_answers_an_exercise():
     names = [each.name for each in pkgutil.walk_packages(treebook.__path__, "treebook.")]
     modules = [import_module(name) for name in names if not name.startswith("treebook.lessons")]
-    helpers = [each for module in modules for each in functions_of(module)]
+    members = [
+        (module, each) for module in modules for each in vars(module).values() if inspect.isfunction(each)
+    ]
+    helpers = [each for module, each in members if each.__module__ == module.__name__]
     helpers += [each for key in COURSE for each in given_helpers(key)]
     planted = COURSE["01_entropy"].reference.label_entropy
     assert exercises_solved([*helpers, planted], COURSE) == [(planted, "01_entropy.label_entropy")]

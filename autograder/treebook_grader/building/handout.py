@@ -44,9 +44,7 @@ def write_handout(
     files = {f"{key.stem}.ipynb": text_of(key) for key in new}
     if not standalone:
         if any(path.name not in course.imported for path in folder.glob("*")) and not _is_handout(folder):
-            raise UserError(
-                f"{folder} is not empty, and is not a handout. Name a new folder, or an earlier handout."
-            )
+            raise UserError(f"{folder} is not a handout, and not empty. Name a new or an earlier one.")
         # The kit is replaced, so it must go on serving the notebooks that are there.
         served = {key.stem: key for key in [*keys, *_lessons_in(folder, course), *new]}
         files = kit_files(served.values()) | data_files() | _instructions(served.values()) | files
@@ -146,11 +144,8 @@ def _licence() -> dict[str, bytes]:
 
 def _standalone(key: AnswerKey) -> bytes:
     """Write a notebook whose first cell holds the kit, and those of the shared data that the lesson's code names."""
-    files, code, packed = (
-        kit_files([key]) | _licence(),
-        b"".join(code_of(key)).decode().replace("'", '"'),
-        io.BytesIO(),
-    )
+    files, packed = kit_files([key]) | _licence(), io.BytesIO()
+    code = b"".join(code_of(key)).decode().replace("'", '"')
     for name, content in data_files().items():
         path = Path(name)
         if path.suffix in (".py", ".md") or f'"{path.stem}"' in code or f'"{path.name}"' in code:

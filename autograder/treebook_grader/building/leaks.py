@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import inspect
 import re
 import sys
@@ -49,30 +50,32 @@ def require_no_leaks(course: Course, key: AnswerKey) -> None:
         if marker := _MARKER.search(text):
             raise key.folder.error(file, first + text.count("\n", 0, marker.start()), _HIDES_NOTHING)
     for giver in course:
-        for helper, solved in exercises_solved(
-            given_helpers(giver), course if giver.stem == key.stem else [key]
-        ):
+        setters = course if giver.stem == key.stem else [key]
+        for helper, solved in exercises_solved(given_helpers(giver), setters):
             words = "lambda" if helper.__name__ == "<lambda>" else f"def {helper.__name__}("
             raise giver.folder.error_about(words, "", _SOLVES.format(helper.__name__, solved))
 
 
 def given_helpers(key: AnswerKey) -> list[Helper]:
-    """List the functions that a lesson's cells and its students' modules define."""
-    names, helpers = _GivenNames(key), []
-    for name, node in list(names.statements.items()):
-        # What cannot be defined without running the lesson is passed over.
-        with suppress(Exception):
-            helpers += [] if isinstance(node, ast.Import | ast.ImportFrom) else [names[name]]
-    modules = [key.folder.module(name[:-3]) for name in key.folder.student_files if name.endswith(".py")]
-    return [*filter(inspect.isfunction, helpers), *(each for one in modules for each in functions_of(one))]
+    """List the functions that a lesson's cells and its students' modules define, with every exercise left empty."""
 
+    def from_answers(name: str) -> Any:
+        if name in key.names:
+            raise KeyError(name)
+        return vars(key.reference)[name]
 
-def functions_of(module: Any) -> list[Helper]:
-    return [
-        each
-        for _, each in inspect.getmembers(module, inspect.isfunction)
-        if each.__module__ == module.__name__
-    ]
+    cells = [part.text for part in key.parts if part.role == "code" and not part.worked_only]
+    given = [node for name, node in key.definitions.items() if name in key.placed and name not in key.names]
+    helpers = _LazyNames(
+        [*(node for cell in cells for node in parsed(cell)), *given], from_answers
+    ).functions()
+    for file in (file for file in key.folder.student_files if file.endswith(".py")):
+
+        def from_module(name: str, file: str = file) -> Any:
+            return vars(key.folder.module(file.removesuffix(".py")))[name]
+
+        helpers += _LazyNames(parsed(key.folder.text(file)), from_module).functions()
+    return helpers
 
 
 def exercises_solved(helpers: list[Helper], keys: Iterable[AnswerKey]) -> list[tuple[Helper, str]]:
@@ -84,25 +87,37 @@ def exercises_solved(helpers: list[Helper], keys: Iterable[AnswerKey]) -> list[t
         return [(helper, f"{key.stem}.{name}") for helper, key, name in pairs if _solves(helper, key, name)]
 
 
-class _GivenNames(dict[str, Any]):
-    """A notebook's names with every exercise left empty. Each is made when it is read, since imports are slow."""
+class _LazyNames(dict[str, Any]):
+    """The globals of some statements. Each is made when it is read, since a lesson's imports can take seconds.
 
-    def __init__(self, key: AnswerKey) -> None:
-        self._key, self.statements = key, dict[str, ast.stmt]()
-        for part in (part for part in key.parts if not part.worked_only):
-            given = [key.definitions.get(part.text)] if part.role == "given" else []
-            for node in parsed(part.text) if part.role == "code" else given:
-                is_quick = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant | ast.Lambda)
-                if node and (is_quick or isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)):
-                    self.statements |= dict.fromkeys(names_in(node, "").binds, node)
+    What only running the lesson would make comes from `otherwise`.
+    """
+
+    def __init__(self, statements: list[ast.stmt], otherwise: Callable[[str], Any]) -> None:
+        self._otherwise, self._code, self._functions = otherwise, dict[str, str](), list[str]()
+        for node in statements:
+            match node:
+                case ast.FunctionDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+                    self._functions.append(name)
+                    node = copy.copy(node)
+                    vars(node)["decorator_list"] = []
+                    self._code[name] = ast.unparse(node)
+                case ast.Import() | ast.ImportFrom(level=0) | ast.Assign(value=ast.Constant()):
+                    self._code |= dict.fromkeys(names_in(node, "").binds, ast.unparse(node))
 
     def __missing__(self, name: str) -> Any:
-        if node := self.statements.pop(name, None):
-            exec(f"from __future__ import annotations\n{ast.unparse(node)}", self)
-            return self[name]
-        if name in self._key.names or name in vars(builtins):
-            raise KeyError(name)
-        return vars(self._key.reference)[name]
+        if name not in self._code:
+            return vars(builtins)[name] if name in vars(builtins) else self._otherwise(name)
+        exec(f"from __future__ import annotations\n{self._code.pop(name)}", self)
+        return self[name]
+
+    def functions(self) -> list[Helper]:
+        """List the functions, without decorators. One whose defaults cannot be made yet is passed over."""
+        found = []
+        for name in self._functions:
+            with suppress(Exception):
+                found.append(self[name])
+        return list(filter(inspect.isfunction, found))
 
 
 def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
@@ -129,9 +144,8 @@ def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
                 plt.close("all")
 
     function = local(limited, exercise.kind)
-    return all(run_check(exercise, each, function).passed for each in exercise.checks) and key.passes(
-        exercise, function
-    )
+    passes_checks = all(run_check(exercise, check, function).passed for check in exercise.checks)
+    return passes_checks and key.passes(exercise, function)
 
 
 def _texts_for_students(key: AnswerKey) -> Iterator[tuple[str, int, str]]:
@@ -139,11 +153,7 @@ def _texts_for_students(key: AnswerKey) -> Iterator[tuple[str, int, str]]:
     for part in key.parts:
         if part.role == "answer" or (part.role not in ("exercise", "given") and not part.worked_only):
             yield PROSE, part.line, key.stubs[part.name] if part.role == "answer" else part.text
-    for name in key.placed.keys() & key.definitions.keys():
-        node = key.definitions[name]
-        yield (
-            ANSWERS,
-            node.lineno,
-            key.stubs.get(name) or "\n".join(key.module_text.split("\n")[node.lineno - 1 : node.end_lineno]),
-        )
+    for name, node in (each for each in key.definitions.items() if each[0] in key.placed):
+        written = key.module_text.split("\n")[node.lineno - 1 : node.end_lineno]
+        yield ANSWERS, node.lineno, key.stubs[name] if name in key.names else "\n".join(written)
     yield from ((name, 1, key.folder.text(name)) for name in key.folder.student_files if name.endswith(".py"))

@@ -7,7 +7,7 @@ import random
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from symtable import Symbol, symtable
+from symtable import symtable
 from traceback import walk_tb
 from types import FrameType
 from typing import Any
@@ -39,6 +39,7 @@ from treebook_grader.lessons.opening import imports_of, is_opening
 from treebook_grader.lessons.pictures import local_pictures
 from treebook_grader.lessons.prose import read_parts
 from treebook_grader.lessons.sealing import calls_of
+from treebook_grader.lessons.skeletons import nodes_in
 from treebook_grader.marking.rubric import read_rubric
 from treebook_grader.settings import unknown
 from treebook_grader.work import Cell
@@ -86,8 +87,9 @@ def prove(key: AnswerKey) -> None:
             _require_other_runs_to_pass(key, exercise)
             _require_doing_nothing_to_fail(key, exercise)
             _require_unseen_inputs(key, exercise)
-    for mistake in key.mistakes.all:
-        _require_the_mistake_to_cost(key, mistake)
+    for exercise in key.lesson.exercises.values():
+        for mistake in key.mistakes.of(exercise.name):
+            _require_the_mistake_to_cost(key, exercise, mistake)
     _require_defined_names(key)
     _require_rubrics_to_fit(key)
 
@@ -95,10 +97,8 @@ def prove(key: AnswerKey) -> None:
 def error_in_cell(key: AnswerKey, source: str, problem: str) -> AuthorError:
     """Make an error that points at the part of lesson.md from which a notebook's cell was made."""
     text = imports_of(Cell("code", source))
-    texts = {
-        part.line: (part.text, key.sources.get(part.text), key.stubs.get(part.text)) for part in key.parts
-    }
-    return key.folder.error(PROSE, next((line for line in texts if text in texts[line]), None), problem)
+    made = (part for part in key.parts if text in (part.text, key.sources.get(part.text)))
+    return key.folder.error(PROSE, next((part.line for part in made), None), problem)
 
 
 def _require_known_names(key: AnswerKey) -> None:
@@ -129,9 +129,7 @@ def _require_pictures(key: AnswerKey) -> None:
     """A picture that is in the folder is in the text by now, so any other address is of a missing one."""
     for part in (part for part in read_parts(key.folder) if part.role not in ("code", "answer")):
         for src in local_pictures(part.text, key.folder.text(PROSE)):
-            problem = (
-                f"The lesson's folder has no picture {src}. Put it there, or fix the name and its capitals."
-            )
+            problem = f"The folder has no picture {src}. Put it there, or fix the name and its capitals."
             raise key.folder.error(PROSE, part.line + part.text.count("\n", 0, part.text.find(src)), problem)
 
 
@@ -158,16 +156,12 @@ def _require_the_answer_to_pass(key: AnswerKey, exercise: Exercise) -> None:
             try:
                 test(_answer_for_proof(key, exercise, test), *rng)
             except Crash as crash:
-                problem = (
-                    f"{name} raises {crash.error} ({crash.message}) in this test: {label(test)} Fix either."
-                )
+                problem = f"{name} raises {crash.error} ({crash.message}) in this test: {label(test)}"
                 raise key.folder.error_about(crash.line or f"def {name}", "answers", problem) from None
             except Failure as failure:
                 if _is_generated(test):
                     raise key.error_at(name, _INCOMPARABLE.format(name)) from None
-                problem = (
-                    f"The answer to {name} fails this test. {failure.problem} Fix the test or the answer."
-                )
+                problem = f"The answer to {name} fails this test. {failure.problem} Fix either."
                 raise key.folder.blame(failure, ANSWERS, problem) from None
 
 
@@ -201,14 +195,11 @@ def _answer_for_proof(key: AnswerKey, exercise: Exercise, test: Function) -> Fun
 def _ends_as_meant(experiment: Experiment, crash: Crash) -> bool:
     """Say whether the answer raised on purpose, with no `yield` of the experiment still to come."""
     places = walk_tb(crash.__context__.__traceback__ if crash.__context__ else None)
+    ends = [line for frame, line in places if frame.f_globals.get("__name__") == "experiment"][:1]
+    yields = [node for node in nodes_in(experiment.code) if isinstance(node, ast.Yield | ast.YieldFrom)]
     # It is compiled below two lines of imports.
-    end = next(
-        (line - 2 for frame, line in places if frame.f_globals.get("__name__") == "experiment"), np.inf
-    )
-    yields = [
-        node for node in ast.walk(ast.parse(experiment.code)) if isinstance(node, ast.Yield | ast.YieldFrom)
-    ]
-    return crash.line.startswith(("raise", "assert")) and all(node.lineno <= end for node in yields)
+    skips_one = any(node.lineno + 2 > end for node in yields for end in ends)
+    return crash.line.startswith(("raise", "assert")) and not skips_one
 
 
 def _is_generated(test: Function) -> bool:
@@ -266,9 +257,8 @@ def _require_doing_nothing_to_fail(key: AnswerKey, exercise: Exercise) -> None:
     if key.passes(exercise, local(lambda *_: None)):
         problem = f"{name} returns nothing, so there is no result to test. Add a `return`, or use @tests.use."
         raise key.error_at(name, problem)
-    if key.passes(
-        exercise, local(lambda *given: next((each for each in given if is_pandas(plain(each))), None))
-    ):
+    idle = local(lambda *given: next((each for each in given if is_pandas(plain(each))), None))
+    if key.passes(exercise, idle):
         raise key.error_at(name, _ONLY_SORTS.format(name))
 
 
@@ -296,20 +286,20 @@ def _require_unseen_inputs(key: AnswerKey, exercise: Exercise) -> None:
         raise key.folder.error_in(test, problem)
 
 
-def _require_the_mistake_to_cost(key: AnswerKey, mistake: Mistake) -> None:
+def _require_the_mistake_to_cost(key: AnswerKey, exercise: Exercise, mistake: Mistake) -> None:
     def refusal(problem: str) -> AuthorError:
         return key.folder.error_about(f'"{mistake.id}"', "mistakes", problem)
 
-    name, right = mistake.exercise, key.references[mistake.exercise].value
+    name, right = exercise.name, key.references[exercise.name].value
     if not mistake.ways:
         raise refusal(f"{mistake.id} has advice but no wrong answer. Add one after the advice.")
-    is_table = isinstance(right, dict) and name not in key.tests
+    is_table = isinstance(right, dict) and not exercise.is_code
     if is_table and not all(isinstance(way, Mapping) and way.keys() <= right.keys() for way in mistake.ways):
         raise refusal(f"{name} is a table, so give {mistake.id} as a dict of wrong entries among {[*right]}.")
-    for way in mistake.ways if (exercise := key.lesson.exercises.get(name)) else ():
+    for way in mistake.ways:
         with key.folder.blaming_the_author("mistakes.py"):
             wrong = key.define(name, key.wrong_source(name, way))
-        if exercise and _earns_full_marks(key, exercise, wrong):
+        if _earns_full_marks(key, exercise, wrong):
             remedy = "Add inputs that show it to tests.py." if exercise.is_code else "Choose other numbers."
             raise refusal(f"The mistake {mistake.id} in {name} is not caught when grading. {remedy}")
 
@@ -329,29 +319,27 @@ def _require_defined_names(key: AnswerKey) -> None:
     if any(sign in source for source in written for sign in _UNFORESEEABLE):
         return
     try:
-        symbols = {cell.source: _globals_in(cell.source) for cell in cells}
+        names = {cell.source: _globals_in(cell.source) for cell in cells}
     except SyntaxError:  # Such as a magic, which may define anything.
         return
-    binds = {
-        text: {one.get_name() for one in symbols[text] if one.is_assigned() or one.is_imported()}
-        for text in symbols
-    }
     models = {each.source for each in key.questions.values()}
-    defined = _IN_EVERY_KERNEL.union(*binds.values())
-    certain = _IN_EVERY_KERNEL.union(*(binds[source] for source in binds.keys() - models))
+    defined = _IN_EVERY_KERNEL.union(*(bound for bound, _ in names.values()))
+    certain = _IN_EVERY_KERNEL.union(*(names[source][0] for source in names.keys() - models))
     for source in written:
-        for name in (each.get_name() for each in symbols[source] if each.is_referenced()):
-            if name not in (defined if source in models else certain) and not name.startswith("_"):
-                why = f"no cell defines. {NOT_IN_THE_NOTEBOOK}"
-                why = "a student's answer need not define. Make it an exercise." if name in defined else why
-                raise error_in_cell(key, source, f"This cell uses {name}, which {why}")
+        for name in sorted(names[source][1] - (defined if source in models else certain)):
+            why = f"no cell defines. {NOT_IN_THE_NOTEBOOK}"
+            why = "a student's answer need not define. Make it an exercise." if name in defined else why
+            raise error_in_cell(key, source, f"This cell uses {name}, which {why}")
 
 
-def _globals_in(source: str) -> list[Symbol]:
+def _globals_in(source: str) -> tuple[set[str], set[str]]:
+    """Give the global names that a cell binds and those that it uses, without IPython's `_` and its like."""
     scopes = [symtable(source, "cell", "exec")]
     for scope in scopes:
         scopes += scope.get_children()
-    return [symbol for scope in scopes for symbol in scope.get_symbols() if symbol.is_global()]
+    symbols = [each for scope in scopes for each in scope.get_symbols() if each.is_global()]
+    bound = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+    return bound, {each.get_name() for each in symbols if each.is_referenced() and each.get_name()[0] != "_"}
 
 
 def _require_rubrics_to_fit(key: AnswerKey) -> None:

@@ -38,9 +38,8 @@ def command(name: str, source: Path | None, settings_file: Path | None) -> None:
         files = assignment_files(source, name, course)
     else:
         title = topic_of(name).replace("_", " ").capitalize().encode()
-        files = {
-            path: text.replace(b"TITLE", title) for path, text in LessonFolder(name, _TEMPLATE).files.items()
-        }
+        template = LessonFolder(name, _TEMPLATE).files
+        files = {path: text.replace(b"TITLE", title) for path, text in template.items()}
     folder = course.add_folder(name, files)
     click.echo(f"Wrote {folder}: {first_few(sorted(path.name for path in folder.iterdir()), 12)}.")
     if (path := find_settings(settings_file)) and name not in (course.settings.lessons or [name]):

@@ -99,9 +99,7 @@ class AnswerKey(AuthoredLesson):
         given, today = self.edition, self.today.edition
         is_changed = name in given.answers and today.answers.get(name) not in (None, given.answers[name])
         if is_changed and given.statement(name) != today.statement(name):
-            return (
-                f"`{name}` has been restated since this notebook was handed out, and was tested as it is now."
-            )
+            return f"`{name}` has been restated since it was handed out, and was tested as it is now."
         if not self.handed_out and given.is_left_out(name, cells):
             return f"The notebook has no trace of `{name}`, and handed-out/ does not say whether it was set."
         return ""

@@ -79,15 +79,12 @@ class AuthoredLesson(LessonSource):
         """The text of each answer and of each other definition, as a cell."""
         for name, part in self.placed.items():
             if name in self.definitions and name in self.drawn_names:
-                raise self.error_at(
-                    name, f"{name} is drawn in {PROBLEMS}, which has its answers. Remove this one."
-                )
+                raise self.error_at(name, f"{name} is drawn in {PROBLEMS}. Remove this answer.")
             if name not in self.definitions and name not in self.drawn_names:
                 raise self.folder.error(PROSE, part.line, f"{ANSWERS} does not define {name}. Add it there.")
         texts = {name: joined(self.lines_of(name, name in self._computed)) for name in self.definitions}
-        return texts | {
-            name: drawn.answer_source(name, vars(self.reference)[name]) for name in self.drawn_names
-        }
+        values = vars(self.reference)
+        return texts | {name: drawn.answer_source(name, values[name]) for name in self.drawn_names}
 
     @cached_property
     def references(self) -> dict[str, Reference]:
@@ -150,17 +147,13 @@ class AuthoredLesson(LessonSource):
         """The cell that a student gets for each exercise: a skeleton, or else its kind's stub."""
         stubs = {name: each.kind.stub(each, self.references[name]) for name, each in self.unsealed.items()}
         code = {name: (ANSWERS, self.lines_of(name, name in self._computed)) for name in self.generators}
-        code |= {
-            part.name: (PROSE, self.lines_of_block(part)) for part in self.parts if part.role == "answer"
-        }
+        code |= {name: (PROSE, lines) for name, lines in self.model_code.items()}
         for name, (file, lines) in code.items():
             try:
                 stubs[name] = skeleton_of(lines, name) or stubs[name]
             except ValueError as problem:
                 mark = next(line.hidden_by for line in lines if line.hidden_by)
-                raise self.folder.error(
-                    file, mark, f"The skeleton of {name} cannot be made. {problem}"
-                ) from None
+                raise self.folder.error(file, mark, f"{name} cannot have this skeleton. {problem}") from None
         return stubs
 
     def answer(self, name: str) -> Any:
@@ -203,9 +196,8 @@ class AuthoredLesson(LessonSource):
             if isinstance(self.definitions.get(name), ast.Assign | ast.AnnAssign):
                 steps, by_hand = self.steps_to(name), self.declared.by_name[name].by_hand
                 has_code = len(steps) > 1 or steps[0].has_call or steps[0].has_code
-                is_computed = (
-                    any(each.reads & data for each in steps) or name in self.written_tests.experiments
-                )
+                is_computed = any(each.reads & data for each in steps)
+                is_computed |= name in self.written_tests.experiments
                 is_computed |= has_code and not _numbers_of(getattr(self.reference, name))
                 if is_computed if by_hand is None else not by_hand:
                     computed.append(name)

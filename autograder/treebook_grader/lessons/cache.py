@@ -48,12 +48,11 @@ def cached(folder: LessonFolder, name: str, compute: Callable[[], Any], *inputs:
 
 def _files_in_use() -> list[str]:
     """List the shared data and the loaded modules. An installed library's first file stands for all of it."""
-    modules = {
-        name: getattr(module, "__dict__", {}).get("__file__") for name, module in [*sys.modules.items()]
-    }
-    return [str(path) for path in treebook_data.FOLDER.glob("*.*")] + [
-        file
-        for name, file in modules.items()
-        if file and Path(file).is_file() and not name.startswith(PACKAGE_PREFIX)
-        if name.startswith("treebook") or "." not in name or "-packages" not in file
-    ]
+    files = [str(path) for path in treebook_data.FOLDER.glob("*.*")]
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__") or ""
+        is_within_a_library = "." in name and "-packages" in file and not name.startswith("treebook")
+        # The lesson's own modules are in its digest.
+        if not (is_within_a_library or name.startswith(PACKAGE_PREFIX)) and Path(file).is_file():
+            files.append(file)
+    return files

@@ -20,6 +20,10 @@ BATCH_SIZE = 500
 _MOST_TRIES = 3000
 # A number that is given to two decimals is accepted, so a slip must not round to the same two.
 _HUNDREDTH = 0.011
+_NO_USABLE_PROBLEM = (
+    "{} gave no usable problem in {} draws. Each `require` must be able to hold, and a part's answer and the "
+    "values of its slips must be able to lie well apart."
+)
 # What differs between the questions of one form: numbers, and the letters that name things.
 _FILLING = re.compile(r"([-+]?\d+(?:[.,] ?\d+)* *|\b[A-Z]\b)")
 
@@ -75,11 +79,7 @@ class Batch:
         with self.folder.blaming_the_author(PROBLEMS):
             if problem := _first_good(form, f"{self.name}/{exercise}/{number}"):
                 return problem
-        advice = (
-            f"{form.__name__} gave no usable problem in {_MOST_TRIES} draws. Each `require` must be able to "
-            "hold, and a part's answer and the values of its slips must be able to lie well apart."
-        )
-        raise self.folder.error_about(f"def {form.__name__}(", "problems", advice)
+        raise self.folder.error_in(form, _NO_USABLE_PROBLEM.format(form.__name__, _MOST_TRIES))
 
     def draw(self, exercise: str) -> str:
         """What a notebook records of its problems: the batch's name, and a digest of all their answers."""
@@ -101,9 +101,8 @@ class Batch:
         packed, parts = [], list(self.problem_for(exercise, WORKED_ID).answers)
         for problem in self.all_of(exercise):
             if list(problem.answers) != parts:
-                form = problem.form.__name__
-                advice = f"Every problem of {exercise} must have the same parts, but {form} has others."
-                raise self.folder.error_about(f"def {form}(", "problems", f"{advice} Fix it.")
+                advice = f"Every problem of {exercise} must have the same parts, but this form has others."
+                raise self.folder.error_in(problem.form, advice)
             pieces = _FILLING.split(problem.question.replace(GAP, " "))
             pattern = patterns.setdefault(GAP.join(pieces[::2]), len(patterns))
             packed.append(GAP.join([str(pattern), *pieces[1::2]]))
@@ -134,13 +133,11 @@ def _first_good(form: Form, seed: str) -> Drawn | None:
 
 
 def _tells_slips_apart(part: Part) -> bool:
-    # The odd factor keeps round numbers off the boundary, where the last bit of a logarithm would decide.
-    def gap(value: float) -> float:
-        return 1.0007 * max(2.2 * allowance(value, part.tolerance), _HUNDREDTH * (abs(value) > 0.09))
-
     values = [(None, part.value), *part.slips]
-    return abs(part.value) < 1e12 and all(
-        abs(first - second) > gap(max(first, second, key=abs))
-        for (one, first), (other, second) in combinations(values, 2)
-        if one != other
-    )
+    for (one, first), (other, second) in combinations(values, 2):
+        larger = max(first, second, key=abs)
+        gap = max(2.2 * allowance(larger, part.tolerance), _HUNDREDTH if abs(larger) > 0.09 else 0)
+        # The odd factor keeps round numbers off the boundary, where the last bit of a logarithm would decide.
+        if one != other and not abs(first - second) > 1.0007 * gap:
+            return False
+    return abs(part.value) < 1e12

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-from treebook.checking.names import names_in
+from treebook.notebook.history import statements_in
 from treebook.own_numbers import ID
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.opening import CLOSING_ID, imports_of, is_opening
@@ -17,9 +17,8 @@ from treebook_grader.lessons.upgrades import upgraded_edition
 from treebook_grader.work import NOTEBOOK_FORMAT, Cell
 
 _ASSIGNED = re.compile(r"^(?:def +)?(\w+) *[=(]", re.MULTILINE)
-_BINDING = (
-    ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign | ast.AugAssign
-)
+_ASSIGNING = ast.Assign | ast.AnnAssign | ast.AugAssign
+_DEFINING = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | _ASSIGNING
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +48,8 @@ class Edition:
         """The given cells that bind names: imports, data and helpers."""
         given = [cell for cell in self._given_code if _binds_names(cell.source) and cell.id != CLOSING_ID]
         # The grader has its own set-up cell, and needs only the lesson's imports from this one.
-        return [
-            Cell("code", text) for cell in given if is_opening(cell) and (text := imports_of(cell))
-        ] + given
+        imports = [imports_of(cell) for cell in given if is_opening(cell)]
+        return [Cell("code", text) for text in imports if text] + given
 
     @cached_property
     def display(self) -> set[str]:
@@ -62,10 +60,7 @@ class Edition:
     def left_by_displays(self) -> set[str]:
         """The names that only those cells bind."""
         displays = [cell for cell in self._given_code if cell.digest in self.display]
-        shown, given = (
-            {name for cell in cells for name in _bound_by(cell.source)} for cells in (displays, self.setup)
-        )
-        return shown - given - self.points.keys()
+        return _bound_by(displays) - _bound_by(self.setup) - self.points.keys()
 
     @cached_property
     def cell_digests(self) -> frozenset[str]:
@@ -82,10 +77,7 @@ class Edition:
         """What the nearest prose above an exercise says of it: all from its last heading on."""
         ids = [cell.id for cell in self.cells]
         earlier = self.cells[: ids.index(f"{name}_answer")] if f"{name}_answer" in ids else ()
-        above = next((cell for cell in reversed(earlier) if cell.kind == "markdown"), None)
-        if above is None:
-            return ""
-        lines = above.source.split("\n")
+        lines = next((cell.source for cell in reversed(earlier) if cell.kind == "markdown"), "").split("\n")
         start = max((at for at, line in enumerate(lines) if line.startswith("#")), default=0)
         return "\n".join(lines[start:])
 
@@ -101,11 +93,8 @@ class Edition:
         """Whether these cells hold most of the edition, but neither an exercise's check nor its statement."""
         kept, statement = _paragraphs(cells), _paragraphs([Cell("markdown", self.prose_above(name))])
         is_checked = any(re.search(rf"""["']{name}["']""", cell.source) for cell in cells)
-        return (
-            not is_checked
-            and not statement <= kept
-            and 2 * len(kept & self.paragraphs) > len(self.paragraphs)
-        )
+        has_most = 2 * len(kept & self.paragraphs) > len(self.paragraphs)
+        return has_most and not is_checked and not statement <= kept
 
     def as_json(self) -> str:
         cells = [[cell.kind, cell.source, cell.id] for cell in self.cells]
@@ -159,22 +148,17 @@ def _read(path: Path) -> Edition:
             raise UserError(f"{path} was written by a newer treebook. Upgrade treebook to read it.")
         return Edition(**{**stored, "cells": tuple(Cell(*cell) for cell in stored["cells"])})
     except (ValueError, TypeError, KeyError):
-        raise UserError(
-            f"{path} is damaged. It records a notebook that was handed out: restore it."
-        ) from None
+        raise UserError(f"{path} is damaged. It records what was handed out: restore it.") from None
 
 
-def _bound_by(source: str) -> set[str]:
-    try:
-        return {name for statement in ast.parse(source).body for name in names_in(statement, "").binds}
-    except SyntaxError:
-        return set()
+def _bound_by(cells: Sequence[Cell]) -> set[str]:
+    return {name for cell in cells for each in statements_in(cell.source) for name in each.binds}
 
 
 def _binds_names(source: str) -> bool:
     """Names bound under `if ready(...)` or in a loop belong to that display alone."""
     try:
-        return any(isinstance(statement, _BINDING) for statement in ast.parse(source).body)
+        return any(isinstance(statement, _DEFINING) for statement in ast.parse(source).body)
     except SyntaxError:
         # It has one of IPython's magics.
         return True

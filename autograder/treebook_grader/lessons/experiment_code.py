@@ -34,9 +34,8 @@ def generator_of(
     try:
         has_data = _gather(used.function, pieces)
     except ValueError as error:
-        raise folder.error_in(
-            used.function, f"An experiment runs beside the student's answer. {error}."
-        ) from None
+        problem = f"An experiment runs beside the student's answer. {error}."
+        raise folder.error_in(used.function, problem) from None
     code, takes_rng = "\n\n\n".join(pieces.values()), len(inspect.signature(used.function).parameters) > 1
     subject = kind.subject
 
@@ -50,9 +49,7 @@ def generator_of(
                 yield Experiment(code, seed, subject)
             elif seed is not None and not has_data:
                 # What another seed leaves the same is scored, and so may not be shown.
-                one, other = (
-                    _transcript(Experiment(code, at, subject), name, answer) for at in (seed, seed + 1)
-                )
+                one, other = (_transcript(Experiment(code, seed + n, subject), name, answer) for n in (0, 1))
                 if lines := _fresh(one, other):
                     body = textwrap.indent("\n".join(lines), "    ")
                     head = "from treebook.authoring import raised\n" if "yield raised(" in body else ""
@@ -79,18 +76,17 @@ def default_generator(name: str, source: str, names: Mapping[str, Any]) -> Gener
         return Generated(its_value, (0,), None)
     rows = eval(ast.unparse(fits[-1]), dict(names))
     rows = rows if hasattr(rows, "iloc") else np.asarray(rows)
-    mixing = (
-        "rows.apply(lambda column: column.array[rng.permutation(len(column))])"
-        if hasattr(rows, "columns")
-        else "rng.permuted(rows, axis=0)"
-    )
-    lines = [f"rows = {as_code(rows[:: len(rows) // _MOST_ROWS + 1])}", f"rows = {mixing}"]
+    lines = [f"rows = {as_code(rows[:: len(rows) // _MOST_ROWS + 1])}"]
     results = [f"{name}.{each}(rows)" for each in methods]
     if hasattr(rows, "columns"):
+        lines.append("rows = rows.apply(lambda column: column.array[rng.permutation(len(column))])")
         lines.append(f"rows = rows[list(getattr({name}, 'feature_names_in_', rows))]")
         # A scaler gives its columns in the order in which it was fitted on them.
-        if "transform" in methods and _keeps_columns(names[name], list(rows)):
-            results[-1] = f"pd.DataFrame(np.asarray({results[-1]}), columns=rows.columns)"
+        with suppress(AttributeError, ValueError):
+            if "transform" in methods and list(names[name].get_feature_names_out()) == list(rows):
+                results[-1] = f"pd.DataFrame(np.asarray({results[-1]}), columns=rows.columns)"
+    else:
+        lines.append("rows = rng.permuted(rows, axis=0)")
     lines += [f"yield {each}" for each in results]
     code = f"def example({name}, rng):\n" + textwrap.indent("\n".join(lines), "    ")
 
@@ -99,13 +95,6 @@ def default_generator(name: str, source: str, names: Mapping[str, Any]) -> Gener
         yield from (Experiment(code, seed, "value") for seed in rng.integers(2**32, size=_RUNS).tolist())
 
     return Generated(new_rows, (0,), None)
-
-
-def _keeps_columns(model: Any, columns: list[Any]) -> bool:
-    try:
-        return list(model.get_feature_names_out()) == columns
-    except (AttributeError, ValueError):
-        return False
 
 
 def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:
@@ -151,7 +140,7 @@ def _packages(module: str) -> list[str]:
 
 
 class _Spy:
-    """Stands for the right answer or for an object that came from it, and writes down each call of it."""
+    """Stands for the right answer or for an object that came from it, and has a script write down each call."""
 
     def __init__(self, value: Any, code: str, script: "_Script") -> None:
         self._value, self._code, self._script = value, code, script
@@ -162,16 +151,13 @@ class _Spy:
         return self._script.named(getattr(self._value, name), f"{self._code}.{name}")
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        script = self._script
-        written = [
-            *map(script.written, arguments),
-            *(f"{k}={script.written(v)}" for k, v in keywords.items()),
-        ]
-        step = f"step_{len(script.lines) + 1}"
-        script.unfinished = [self._code, *written]
+        script, step = self._script, f"step_{len(self._script.lines) + 1}"
+        written = [script.code_of(each) for each in arguments]
+        written += [f"{key}={script.code_of(each)}" for key, each in keywords.items()]
+        script.raising = f"raised({', '.join([self._code, *written])})"
         result = self._value(*map(_bare, arguments), **{key: _bare(one) for key, one in keywords.items()})
         script.lines.append(f"{step} = {self._code}({', '.join(written)})")
-        script.unfinished = []
+        script.raising = ""
         return script.named(result, step)
 
 
@@ -181,8 +167,8 @@ class _Script:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.results: list[tuple[Any, str]] = []
-        # The function and the arguments of the last call, if it raised.
-        self.unfinished: list[str] = []
+        # The code that observes the last call, if it raised.
+        self.raising = ""
 
     def named(self, value: Any, code: str) -> Any:
         is_object = callable(value) or any(isinstance(leaf, Opaque) for leaf in leaves(plain(value)))
@@ -190,7 +176,7 @@ class _Script:
         self.results.append((value, code))
         return value
 
-    def written(self, value: Any) -> str:
+    def code_of(self, value: Any) -> str:
         codes = [code for result, code in self.results if result is value and type(value) not in SCALARS]
         if not (codes or is_writable(value)):
             raise NotImplementedError
@@ -213,15 +199,13 @@ def _transcript(experiment: Experiment, name: str, answer: Any) -> list[str]:
             older = [each for each in script.results[:used] if not isinstance(each[0], int | str | None)]
             code, used = _made_of(value, older + script.results[used:]), len(script.results)
             if isinstance(value, Exception):
-                if not script.unfinished:
+                if not script.raising:
                     break
-                code, script.unfinished = f"raised({', '.join(script.unfinished)})", []
+                code, script.raising = script.raising, ""
             if code:
                 script.lines.append(f"yield {code}")
                 end = len(script.lines)
-    if script.unfinished:
-        return [*script.lines, f"yield raised({', '.join(script.unfinished)})"]
-    return script.lines[:end]
+    return [*script.lines, f"yield {script.raising}"] if script.raising else script.lines[:end]
 
 
 def _made_of(value: Any, results: list[tuple[Any, str]]) -> str:
@@ -235,9 +219,7 @@ def _made_of(value: Any, results: list[tuple[Any, str]]) -> str:
 
 def _fresh(lines: list[str], others: list[str]) -> list[str]:
     """Drop the observations that come before the first line in which two transcripts differ."""
-    same = next((at for at, pair in enumerate(zip(lines, others, strict=False)) if pair[0] != pair[1]), None)
-    return (
-        []
-        if same is None
-        else [*(each for each in lines[:same] if not each.startswith("yield ")), *lines[same:]]
-    )
+    for at, (line, other) in enumerate(zip(lines, others, strict=False)):
+        if line != other:
+            return [each for each in lines[:at] if not each.startswith("yield ")] + lines[at:]
+    return []

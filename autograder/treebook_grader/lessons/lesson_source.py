@@ -45,12 +45,19 @@ class LessonSource:
     def questions(self) -> dict[str, Reference]:
         """The exercises that a person marks. Each has its words as `value`, and any model code as `source`."""
         rubrics = {part.name: part.text for part in self.parts if part.role == "rubric"}
-        code = {part.name: joined(self.lines_of_block(part)) for part in self.parts if part.role == "answer"}
+        code = {name: joined(lines) for name, lines in self.model_code.items()}
         words = {part.name: part.text for part in self.parts if part.role == "question"}
         return {
             name: Reference(text, code.get(name, ""), None, {}, (), {}, False, rubrics.get(name, ""))
             for name, text in words.items()
         }
+
+    @cached_property
+    def model_code(self) -> dict[str, list[SourceLine]]:
+        """The model answer to each question that is answered in code."""
+        error = partial(self.folder.error, PROSE)
+        blocks = [part for part in self.parts if part.role == "answer"]
+        return {part.name: [*read_lines(part.text, error, part.line).values()] for part in blocks}
 
     @cached_property
     def module_text(self) -> str:
@@ -84,9 +91,7 @@ class LessonSource:
     def shared_names(self) -> set[str]:
         """The names that the student's notebook defines too."""
         cells = [part.text for part in self.parts if part.role == "code" and not part.worked_only]
-        return {name for cell in cells for each in statements_in(cell) for name in each.binds} | {
-            *self.placed
-        }
+        return set(self.placed).union(*(each.binds for cell in cells for each in statements_in(cell)))
 
     @cached_property
     def companions(self) -> dict[str, list[str]]:
@@ -116,14 +121,9 @@ class LessonSource:
         if is_computed:
             steps = [each.node for each in self.steps_to(name)]
             starts = [1, *((each.end_lineno or 0) + 1 for each in self.statements)]
-            spans = [
-                (start, each) for start, each in zip(starts, self.statements, strict=False) if each in steps
-            ]
+            spans = [span for span in zip(starts, self.statements, strict=False) if span[1] in steps]
         numbers = (number for start, each in spans for number in range(start, (each.end_lineno or 0) + 1))
         return [self._lines[number] for number in numbers if number in self._lines]
-
-    def lines_of_block(self, part: LessonPart) -> list[SourceLine]:
-        return list(read_lines(part.text, partial(self.folder.error, PROSE), part.line).values())
 
     def error_at(self, name: str, problem: str) -> AuthorError:
         """Make an error that points at a definition in answers.py."""

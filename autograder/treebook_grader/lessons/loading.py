@@ -96,9 +96,7 @@ class Course:
         if stem not in self.folders:
             raise UserError(f"This course has an {unknown('lesson', stem, self.folders)}")
         if stem in self.imported:
-            raise UserError(
-                f"{stem} is an nbgrader or Otter assignment. It works with build, handout and grade."
-            )
+            raise UserError(f"{stem} is an nbgrader or Otter assignment: use build, handout or grade.")
         if stem not in self._keys:
             places = [supplied_folders().get(stem), self.own.get(stem)]
             archives = [place / "editions" for place in places if place]

@@ -24,9 +24,8 @@ def local_pictures(text: str, lesson: str) -> dict[str, str]:
     if "![" in text or "<img" in text.lower():
         references: dict[str, Any] = {}
         _PARSER.parse(f"{text}\n\n{lesson}", references)
-        for token in (
-            each for block in _PARSER.parse(text, references) for each in block.children or [block]
-        ):
+        blocks = _PARSER.parse(text, references)
+        for token in (each for block in blocks for each in block.children or [block]):
             if token.type == "image":
                 found[str(token.attrs["src"])] = token.meta.get("label", "")
             elif token.type.startswith("html"):

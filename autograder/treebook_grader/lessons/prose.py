@@ -62,10 +62,8 @@ def read_parts(folder: LessonFolder, chosen: Collection[str] | None = None) -> l
         elif part.role in ("answer", "rubric"):
             what = f"The {part.role} of {question}"
             if not question or part.name not in ("", question):
-                region = f'<!-- #region question="{part.name or "name"}" -->'
-                raise folder.error(
-                    PROSE, part.line, f"This {part.role} needs its question above it: {region}."
-                )
+                problem = f'Put its question above it: <!-- #region question="{part.name or "name"}" -->.'
+                raise folder.error(PROSE, part.line, problem)
         if what in parts:
             remedy = 'Remove one, or give each question a name of its own: <!-- #region question="why" -->.'
             raise folder.error(PROSE, part.line, f"{what} is placed twice. {remedy}")
@@ -93,10 +91,9 @@ def _parts(folder: LessonFolder) -> Iterator[LessonPart]:
         written = [number for number in range(start, end) if lines[number].strip()]
         if suspects := [number for number in written if _SUSPECT.search(lines[number])]:
             raise folder.error(PROSE, suspects[0] + 1, _UNKNOWN)
-        role, text = region if region in ("question", "rubric") else "prose", "\n".join(lines[start:end])
-        return LessonPart(
-            role, text.strip(), region in ("solution", "rubric"), min(written, default=0) + 1, name
-        )
+        role = region if region in ("question", "rubric") else "prose"
+        text, first = "\n".join(lines[start:end]).strip(), min(written, default=0) + 1
+        return LessonPart(role, text, region in ("solution", "rubric"), first, name)
 
     for token in _blocks_in(folder.text(PROSE)):
         if token.level or not token.map:

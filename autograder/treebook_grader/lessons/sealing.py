@@ -51,12 +51,8 @@ def facts(key: AuthoredLesson, lesson: Lesson) -> bytes:
         }
         for name, exercise in lesson.exercises.items()
     }
-    data = {
-        "stem": lesson.stem,
-        "title": lesson.title,
-        "made_from": key.folder.digest,
-        "exercises": exercises,
-    }
+    about = {"stem": lesson.stem, "title": lesson.title, "made_from": key.folder.digest}
+    data = {**about, "exercises": exercises}
     return (json.dumps(data, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
@@ -73,14 +69,14 @@ def seals_in_kit(key: AuthoredLesson) -> dict[str, Any] | None:
 def seals(key: AuthoredLesson) -> dict[str, Any]:
     """Work out each exercise's seals. Running every known mistake takes seconds, so they are kept."""
 
-    def seal(one: Exercise) -> dict[str, Any]:
+    def seal_all() -> dict[str, Any]:
         with key.folder.blaming_the_author("mistakes.py"):
-            return _code_seal(key, one) if one.is_code else one.kind.seal(one, key.references[one.name])
+            return {
+                name: _code_seal(key, one) if one.is_code else one.kind.seal(one, key.references[name])
+                for name, one in key.unsealed.items()
+            }
 
-    exercises = key.unsealed
-    return cached(
-        key.folder, "seals", lambda: {name: seal(exercises[name]) for name in exercises}, [*exercises]
-    )
+    return cached(key.folder, "seals", seal_all, list(key.unsealed))
 
 
 def calls_of(
@@ -192,11 +188,9 @@ def _has_one_digest(comparison: Comparison) -> bool:
 
 def _wanted_results(key: AuthoredLesson, exercise: Exercise) -> Iterator[tuple[str, str]]:
     """Seal the answer's result for each visible call that is not random, as `probes.with_wanted` reads them."""
-    checks = [each for each in exercise.checks if not getattr(each, "withholds_result", False)]
-    calls = [
-        each for check in checks if exercise.kind.returns_value for each in calls_of(key, exercise, check)[1]
-    ]
-    for arguments in calls:
+    checks = exercise.checks if exercise.kind.returns_value else []
+    checks = [each for each in checks if not getattr(each, "withholds_result", False)]
+    for arguments in (each for check in checks for each in calls_of(key, exercise, check)[1]):
         call = describe_call(exercise, arguments)
         if arguments and call and not (experiment_in(arguments) or Probe(arguments, "", False).is_random):
             with suppress(Crash):

@@ -77,11 +77,7 @@ def _gap(statements: list[ast.stmt], hidden: dict[int, str], name: str) -> list[
         raise ValueError("In a class, put the marks inside each method that the student writes.")
     # These lines run as soon as the cell does, and an empty notebook must run to its end.
     bound = {each for node in inside for each in names_in(node, "").binds}
-    later = {
-        each for node in statements if node.lineno > end for each in names_in(node, ast.unparse(node)).reads
-    }
-    if lacking := bound & later:
-        raise ValueError(
-            f"Given lines use {min(lacking)}, which is hidden. Hide them too, or they cannot run."
-        )
+    later = [names_in(node, ast.unparse(node)) for node in statements if node.lineno > end]
+    if lacking := bound & {name for each in later for name in each.reads}:
+        raise ValueError(f"Given lines use {min(lacking)}, which is hidden. Hide them too.")
     return [prompt, f"{indent}{name} = ..." if name in bound else f"{indent}pass"]

@@ -51,18 +51,16 @@ def _without_exercise(key: AuthoredLesson, parts: Parts, name: str) -> Parts:
     has_heading = _SETS_A_TASK.match(parts[start].text)
     # Two exercises under one statement are the steps of one calculation.
     leads_on = all(part.worked_only for part in own) and bool(after) and after[0].role == "exercise"
-    # What students get, or must write.
-    later = [
-        each for each in [*filter(_defines, own), *after] if not each.worked_only or each.role == "answer"
-    ]
+    later = [*filter(_defines, own), *after]
+    # Students get the parts that are not only worked, and must write what a model answer does.
+    later = [part for part in later if not part.worked_only or part.role == "answer"]
     if leads_on or any(_uses(key, part, name) for part in later):
         if has_heading and not leads_on:
             title = f"{has_heading[1]} {has_heading[2].upper() or 'Given'}"
             before[start] = replace(parts[start], text=title + parts[start].text[has_heading.end() :])
         # A by-hand answer's source may call other answers, so its value is given.
-        answer = (
-            key.sources[name] if name in key.tests else key.wrong_source(name, key.references[name].value)
-        )
+        right = key.references[name]
+        answer = right.source if name in key.tests else key.wrong_source(name, right.value)
         given = [LessonPart("prose", _DONE), LessonPart("code", answer)]
         return [*before, *given, *(_not_waiting(part, name) for part in [*own, *after])]
     kept = [*before[:start], *filter(_defines, before[start:])] if has_heading else _without_lead_in(before)
@@ -87,13 +85,9 @@ def _defines(part: LessonPart) -> bool:
 def _uses(key: AuthoredLesson, part: LessonPart, name: str) -> bool:
     """Say whether code has the name, also within a text: a docstring, `ready("name")` or a magic's argument."""
     is_defined = part.role == "given" or (part.role == "exercise" and part.text in key.tests)
-    nodes = nodes_in(
-        key.sources[part.text] if is_defined else part.text if part.role in ("code", "answer") else ""
-    )
-    words = [
-        word for node in nodes if isinstance(node, ast.Constant) for word in re.split(r"\W", str(node.value))
-    ]
-    return name in words or any(isinstance(node, ast.Name) and node.id == name for node in nodes)
+    code = key.sources[part.text] if is_defined else part.text if part.role in ("code", "answer") else ""
+    texts = " ".join(str(node.value) for node in nodes_in(code) if isinstance(node, ast.Constant))
+    return name in re.split(r"\W", texts) or name in (getattr(node, "id", "") for node in nodes_in(code))
 
 
 def _not_waiting(part: LessonPart, name: str) -> LessonPart:
