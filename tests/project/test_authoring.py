@@ -15,7 +15,6 @@ from treebook_grader.building.notebooks import as_text
 from treebook_grader.building.sample import completed
 from treebook_grader.cli import main
 from treebook_grader.lessons.loading import Course, load_course, own_files
-from treebook_grader.lessons.prose import resolve
 from treebook_grader.settings import Settings
 
 OWN_COURSE = Path(__file__).parents[1] / "own_course"
@@ -156,6 +155,14 @@ def test_a_name_that_is_defined_too_late_stops_the_build_when_it_runs(folder):
     assert "NameError: name 'Planet'" in run("build", ok=False)
 
 
+def test_a_cell_that_needs_an_answer_must_wait_for_it(folder):
+    path = Path("lessons/orbits/lesson.md")
+    text = path.read_text(encoding="utf-8") + "\n```python\n"
+    path.write_text(text + 'print(predict(Planet("Earth", 1)))\n```\n', encoding="utf-8")
+    line = text.count("\n") + 1
+    assert f"lesson.md, line {line}: NotImplementedError" in run("build", ok=False)
+
+
 def test_a_week_is_added_to_a_handout_that_keeps_its_work_and_holds_no_other_lesson(folder):
     run("handout", "out", "--lesson", "01_entropy")
     change("out/01_entropy.ipynb", "raise NotImplementedError", "return 'mine'")
@@ -225,15 +232,11 @@ def test_a_skipped_exercise_is_left_out_or_given(folder):
 
 @each_lesson
 def test_whatever_is_skipped_no_cell_waits_for_it_or_uses_it_undefined(lesson):
-    from treebook_grader.lessons.skipping import without_skipped
-
     for name in lesson.automatic:
-        key = Course(Settings(skip=[name]))[lesson.stem]
-        parts = [part for part in without_skipped(key, key.parts) if not part.worked_only]
-        assert [part.text for part in parts if part.role == "exercise"] == [
-            n for n in lesson.automatic if n != name
-        ]
-        code = [part.text for part in parts if part.role == "code"]
+        cells = Course(Settings(skip=[name]))[lesson.stem].edition.cells
+        checked = [cell.id for cell in cells if cell.id in lesson.automatic]
+        assert checked == [each for each in lesson.automatic if each != name]
+        code = [cell.source for cell in cells if cell.kind == "code" and not cell.id.endswith("_answer")]
         trees = [compile(text, name, "exec") for text in code]
         is_given = any(text.startswith((f"def {name}(", f"class {name}(", f"{name} = ")) for text in code)
         assert is_given or not any(name in tree.co_names for tree in trees), name
@@ -258,7 +261,12 @@ def test_alone_a_lesson_points_at_no_other(lesson):
     assert not [words for words in pointers if words in " ".join(text.split())]
 
 
-def test_a_pointer_that_goes_leaves_no_gap():
-    text = "One. [[a: Two.]] Three[[a: ! || .]]\n[[a: | row |]]\n| last |"
-    assert resolve(text, ["b"]) == "One. Three.\n| last |"
-    assert resolve(text, None) == "One. Two. Three!\n| row |\n| last |"
+@pytest.mark.parametrize(
+    ("others", "text"), [("", "One. Three.\n| last |"), ('"00_start"', "One. Two. Three!\n| row |\n| last |")]
+)
+def test_a_pointer_that_goes_leaves_no_gap(folder, others, text):
+    pointers = "One. [[00_start: Two.]] Three[[00_start: ! || .]]\n[[00_start: | row |]]\n| last |"
+    change("lessons/orbits/lesson.md", "\n", f"\n\n{pointers}\n")
+    change("treebook.toml", "", f'lessons = ["orbits", {others}]')
+    run("handout", "out", "--lesson", "orbits")
+    assert f"\n\n{text}\n" in sources("out/orbits.ipynb")[0]

@@ -137,3 +137,21 @@ def test_a_course_that_has_handed_out_under_0_keeps_it(tmp_path, monkeypatch, ev
     put(evidence, COURSE["00_start"].edition.as_json())
     run("handout out --lesson 01_entropy --standalone")
     assert load_course().settings.seed == 0
+
+
+def test_a_hidden_line_stays_hidden_when_its_marks_stand_at_lines_of_no_exercise(lesson):
+    lesson('```python\nrows = np.arange(9)\n```\n\n```python exercise="spread"\n```')
+    answers = PROSE.with_name("answers.py")
+    hidden = "### BEGIN SOLUTION\n{}\n### END SOLUTION\n".format
+    text = "rows = np.arange(9)\n" + hidden("before = 1\ntop = rows.max()\nafter = 2")
+    put(answers, answers.read_text() + text + "low = rows.min()\n" + hidden("spread = top - low"))
+    run("handout out --lesson mine")
+    assert "rows.min()" in sources("out/mine.ipynb") and "rows.max()" not in sources("out/mine.ipynb")
+
+
+def test_a_function_in_a_students_module_may_not_answer_an_exercise(lesson):
+    put(
+        PROSE.with_name("plots.py"),
+        "import numpy as np\n\nTWO = [2]\nnorm = lambda v: np.linalg.norm(v, *TWO)\n",
+    )
+    assert "plots.py, line 4:" in run("build --no-run", ok=False)

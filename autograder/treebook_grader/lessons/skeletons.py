@@ -50,15 +50,16 @@ def skeleton_of(lines: Sequence[SourceLine], name: str) -> str | None:
         return None
     nodes = nodes_in("\n".join(line.text for line in lines))
     statements = [node for node in nodes if isinstance(node, ast.stmt)]
+    given = [node for node in statements if not lines[node.lineno - 1].hidden_by]
     written: list[str] = []
     for is_hidden, run in groupby(enumerate(lines, 1), key=lambda numbered: numbered[1].hidden_by):
         texts = {number: line.text for number, line in run}
-        written += _gap(statements, texts, name) if is_hidden else texts.values()
+        written += _gap(statements, given, texts, name) if is_hidden else texts.values()
     text = "\n".join(written).strip()
     return text.replace(GAP, f"{GAP} {gap_digest(parsed(text)[:1])}") if GAP in text else text
 
 
-def _gap(statements: list[ast.stmt], hidden: dict[int, str], name: str) -> list[str]:
+def _gap(statements: list[ast.stmt], given: list[ast.stmt], hidden: dict[int, str], name: str) -> list[str]:
     """Write what stands in place of the `hidden` lines."""
     code = [number for number, text in hidden.items() if text.strip()[:1] not in ("", "#")]
     if not code:
@@ -70,14 +71,14 @@ def _gap(statements: list[ast.stmt], hidden: dict[int, str], name: str) -> list[
         raise ValueError("A hidden part must be whole statements of one block. Move its marks.")
     indent = hidden[first.lineno][: first.col_offset]
     prompt = f"{indent}# Replace the next line with your code."
-    around = {type(node) for node in statements if node.lineno < first.lineno <= (node.end_lineno or 0)}
+    around = {type(node) for node in given if node.lineno < first.lineno <= (node.end_lineno or 0)}
     if ast.FunctionDef in around:
         return [prompt, f'{indent}raise NotImplementedError("{GAP}")']
     if ast.ClassDef in around:
         raise ValueError("In a class, put the marks inside each method that the student writes.")
     # These lines run as soon as the cell does, and an empty notebook must run to its end.
     bound = {each for node in inside for each in names_in(node, "").binds}
-    later = [names_in(node, ast.unparse(node)) for node in statements if node.lineno > end]
+    later = [names_in(node, ast.unparse(node)) for node in given if node.lineno > end]
     if lacking := bound & {name for each in later for name in each.reads}:
         raise ValueError(f"Given lines use {min(lacking)}, which is hidden. Hide them too.")
     return [prompt, f"{indent}{name} = ..." if name in bound else f"{indent}pass"]
