@@ -361,7 +361,7 @@ def test_an_author_can_write_one(tmp_path):
     [
         (
             ("ADDED: sum(distances)", "ADDED: sum(distances) / 2"),
-            "line 12: two_neighbours gave no usable problem",
+            "line 11: two_neighbours gave no usable problem",
         ),
         (("hypot(x, y)", "hypo(x, y)"), "line 17: NameError"),
     ],
