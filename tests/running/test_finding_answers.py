@@ -224,3 +224,25 @@ def test_scikit_learn_works_and_is_named(run):
     assert session.problems == []
     assert session.call("f") == [1, 1]
     assert "sklearn.ensemble.RandomForestClassifier" in session.answers["f"].libraries
+
+
+@pytest.mark.parametrize(
+    ("own", "value"),
+    [
+        ("h = {'a': 1}", {"a": 1}),
+        ("h = {'a': total}", {"a": 3}),
+        ("h = {'a': eval('total')}", {"a": 3}),
+        ("h = {'a': total 'b': 1}", {"a": 3, "b": 1}),
+        ("del total\nh = {'a': 1}", {"a": 1}),
+    ],
+)
+def test_the_given_data_is_there_for_whatever_may_use_it(sandbox, own, value):
+    cells = [("given", "data = list(range(3))\ntotal = sum(data)", "given"), ("own", own)]
+    with sandbox.open(cells, {"h": "table"}) as session:
+        assert session.answers["h"].value == value
+        assert not [each for each in session.problems if "NameError" in each.cause]
+
+
+def test_a_statement_too_deep_to_analyse_loses_only_itself(run):
+    session = run(f"{RIGHT}\nh = " + "+".join(["f(1)"] * 4000), f="function", h="number")
+    assert session.call("f", 4) == 8

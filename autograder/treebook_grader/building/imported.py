@@ -20,6 +20,8 @@ from treebook_grader.lessons.loading import Course
 from treebook_grader.running.cell_records import OverBudget
 from treebook_grader.work import Work
 
+_TEXTS = (".ipynb", ".py", ".yml", ".yaml")
+
 
 def assignment_files(source: Path, stem: str, course: Course) -> dict[str, bytes]:
     """Give a lesson's files, from a notebook or an assignment's folder, once they are known to load."""
@@ -58,17 +60,13 @@ def _named_files(notebooks: dict[str, bytes], folder: Path) -> dict[str, bytes]:
     files, texts = dict[str, bytes](), ["\n".join(cell_texts(content)) for content in notebooks.values()]
     for text in texts:
         outside = re.findall(r"(?m)^\s*(?:config_file:|-) *[\"']?(\.\./[\w./-]*\w)", text)
-        named = [path for path in folder.glob("[!.]*") if _is_named(path, text)] + [
-            folder / each for each in outside
-        ]
-        found = {path.name: path.read_bytes() for path in named if path.is_file()}
-        found |= {
-            f"{path.name}/{name}": content for path in named for name, content in files_below(path).items()
-        }
-        for name in found.keys() - files.keys():
-            files[name] = found[name]
-            if name.endswith((".ipynb", ".py", ".yml", ".yaml")) and not is_master(name, found[name]):
-                texts.append("\n".join(cell_texts(found[name])))
+        inside = [path for path in folder.glob("[!.]*") if _is_named(path, text)]
+        for path in [*inside, *map(folder.joinpath, outside)]:
+            below = {f"{path.name}/{name}": content for name, content in files_below(path).items()}
+            for name, content in ({path.name: path.read_bytes()} if path.is_file() else below).items():
+                if name not in files and not is_master(name, content):
+                    files[name] = content
+                    texts += ["\n".join(cell_texts(content))] if name.endswith(_TEXTS) else []
     return files
 
 
@@ -101,11 +99,14 @@ def prove(course: Course, lesson: ImportedLesson) -> list[str]:
     summary += f" ({', '.join(free)})." if free else "."
     if sheet.rubrics:
         summary += f" Points to mark by hand: {sum(sheet.points[name] for name in sheet.rubrics):g}."
-    if idle := [
-        name for name, (_, each) in lesson.all_questions.items() if not (each.points or name in sheet.points)
-    ]:
+    idle = [
+        name
+        for name, (_, each) in lesson.all_questions.items()
+        if each.rubric is not None and not each.points
+    ]
+    if names := ", ".join(name for name in idle if name not in sheet.points):
         notes.append(
-            f"Left out, for want of points: {', '.join(idle)}. Give them some under [points] in treebook.toml."
+            f"Not marked, for want of points: {names}. Give them some under [points] in treebook.toml."
         )
     return [summary, *notes]
 
@@ -121,9 +122,7 @@ def _check_solution(lesson: ImportedLesson, run: NotebookRun) -> list[str]:
         first_line = run.steps[at].source.partition("\n")[0][:50]
         cell = f"In the solution, {run.where(at)} (`{first_line}`)"
         if ran.command:
-            troubles.append(
-                (at, f"{cell} has `{ran.command}`. Shell commands are not run, so use Python if it matters.")
-            )
+            troubles.append((at, f"{cell} has the shell command `{ran.command}`, which is not run."))
         if ran.error:
             remedy = " If it needs longer, set cell_cpu_seconds under [limits]." if ran.timed_out else ""
             troubles.append((at, f"{cell} ends in {ran.error}: {ran.message.rstrip('.')}.{remedy}"))

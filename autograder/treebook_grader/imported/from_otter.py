@@ -40,17 +40,11 @@ def read(path: Path, notebook: NotebookNode) -> Master:
     _name_the_questions(notebook.cells)
     tests = AssignmentTestsManager(assignment)
     transformed = NotebookTransformer(assignment, tests).transform_notebook(notebook)
-    if not tests._questions and any(
-        re.search(r"```\s*BEGIN QUESTION", cell.source) for cell in notebook.cells
-    ):
-        raise ValueError(
-            "it is in Otter's format v0. Convert it with `python -m otter.assign.v0.convert` of Otter 4"
-        )
+    if not tests._questions and any(re.search(r"```\s*BEGIN Q", cell.source) for cell in notebook.cells):
+        raise ValueError("it is in Otter's format v0. Convert it with Otter 4's `otter.assign.v0.convert`")
     grading = assignment.generate or Assignment().generate
     if grading.score_threshold is not None or assignment.plugins or grading.plugins:
-        raise ValueError(
-            "treebook has no `score_threshold` and runs no `plugins`. Take them out of the config"
-        )
+        raise ValueError("treebook has no `score_threshold` or `plugins`. Take them out of the config")
     solved = transformed.transformed_nb.cells
     for cell, following in pairwise(solved):
         # Otter puts a cell to answer in before a written solution.

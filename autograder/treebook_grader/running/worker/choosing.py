@@ -18,7 +18,7 @@ _UNPACKERS = {"sys", "base64", "tempfile", "zipfile"}
 _HEADING_MARK = re.compile(r"\A#{1,6} (?=(?:def|class|import|from) \w|\w+ *=)")
 _BEGIN = re.compile(r"(\w+\.)?begin\(")
 # Without those that can reach a variable which the code does not name.
-_BUILTINS = {*vars(builtins), "display"} - {"eval", "globals", "locals", "vars"}
+_BUILTINS = {*vars(builtins), "display"} - {"eval", "get_ipython", "globals", "locals", "vars"}
 
 
 def statements_of(position: int, cell: CellToRun) -> list[Statement]:
@@ -98,11 +98,14 @@ def unused_setup(statements: Sequence[Statement], wanted: Mapping[str, Kind]) ->
     """
     setup = {one for one in statements if one.cell.role == "given" and _only_computes(one)}
     data = {name for one in setup for name in one.names.binds}
-    others = [one.names for one in statements if one not in setup]
+    others = [one for one in statements if one not in setup]
     # A name that is bound nowhere may be a misspelt one of the data's.
-    known = _BUILTINS.union(*(names.binds for names in others)) - data
-    is_unused = all(names.reads <= known and not names.has_star for names in others)
-    return setup if is_unused and not any(kind.is_variable for kind in wanted.values()) else set()
+    known = _BUILTINS.union(*(one.names.binds for one in others)) - data
+    for one in others:
+        is_unclear = one.error or one.names.has_star or isinstance(one.names.node, ast.Delete)
+        if is_unclear or not one.names.reads <= known:
+            return set()
+    return set() if any(kind.is_variable for kind in wanted.values()) else setup
 
 
 def _only_computes(statement: Statement) -> bool:

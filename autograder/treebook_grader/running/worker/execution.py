@@ -11,7 +11,6 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 import treebook
-from treebook.checking.names import Names
 from treebook.exercises import Kind
 from treebook.judging.answers import RunProblem
 from treebook_grader.running.cell_records import CellToRun
@@ -61,7 +60,7 @@ class Execution:
 
     def run(self, cells: Sequence[CellToRun]) -> None:
         self.cells = cells
-        read = [one for position, cell in enumerate(cells) for one in self._read(position, cell)]
+        read = [one for position, cell in enumerate(cells) for one in choosing.statements_of(position, cell)]
         for statement in choosing.without_text(read, self.wanted):
             self.statements.append(statement)
             if self._last_step and statement.key == self._last_step:
@@ -80,17 +79,6 @@ class Execution:
         self.announce("end")
         definitions = [one for one in self.statements if one.names.has_code]
         self.restored = self.bindings.put_back_answers() | self.bindings.put_back_called(definitions)
-
-    def _read(self, position: int, cell: CellToRun) -> list[Statement]:
-        if str(position) not in self.stopped:
-            if cell.role != "given":
-                self.announce(str(position))
-            try:
-                return choosing.statements_of(position, cell)
-            except RecursionError:
-                pass
-        error = SyntaxError("this code is too long, or nested too deeply, to be read")
-        return [Statement("", Names(), error=error, cell=cell, order=(position, 0))]
 
     def _supply_usual_imports(self) -> None:
         read = {name for one in self.statements for name in one.names.reads}

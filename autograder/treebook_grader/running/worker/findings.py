@@ -97,11 +97,8 @@ def _answer(run: Execution, name: str) -> Answer:
         return table if table.value else broken
     if binding and binding.rank is Rank.STUB:
         return Answer("not_attempted")
-    if (
-        not binding
-        or kind.is_variable
-        or (binding.statement.names.has_star and binding.rank is Rank.INCIDENTAL)
-    ):
+    is_imported = binding and binding.statement.names.has_star and binding.rank is Rank.INCIDENTAL
+    if not binding or is_imported or kind.is_variable:
         return Answer("absent")
     statement, value = binding.statement, binding.value
     if not kind.is_code:
@@ -151,19 +148,17 @@ def _variable(run: Execution, name: str, statement: Statement) -> Answer:
     reached = [run.bindings.reach(one) for one in run.attempted if any(one.names is it.names for it in steps)]
     code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.names.definitions)
     source = "\n\n\n".join(["\n".join(step.text for step in steps), *code])
-    uses = [
-        run.bindings.reach(statement)[0],
-        spoilers(name, tried, run.wanted),
-        *(names for names, _ in reached),
-    ]
-    return Answer("found", None, source, frozenset(tangle).union(*uses), entangled=tangle)
+    uses = run.bindings.reach(statement)[0].union(tangle, *(names for names, _ in reached))
+    return Answer(
+        "found", None, source, frozenset(uses | spoilers(name, tried, run.wanted)), entangled=tangle
+    )
 
 
 def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
     """Add the step at which the student saw the answer checked, if anything since could have changed it."""
     unspelt = {one.statement for one in run.bindings.history[name] if one.rank > Rank.STUB}
     spelt = [one for one in run.statements if name in one.names.binds or name in one.names.changes]
-    attempts = unspelt.union(one for one in spelt if one in unspelt or not is_stub_statement(one.names.node))
+    attempts = unspelt.union(one for one in spelt if not is_stub_statement(one.names.node))
     if not attempts:
         return answer
     # The lesson's own check counts. Without one below the answer, the student's, or else the end of its cell.
@@ -223,8 +218,8 @@ def _failure_to_bind(run: Execution, name: str) -> FailedStatement | None:
         if not kind:
             return name in names.binds
         # `h = round(h, 2)` fails on an untouched stub without being an attempt.
-        is_assigned = name in names.binds - names.reads - names.loop_variables
-        return is_assigned or name in (
+        assigned = names.binds - names.reads - names.loop_variables
+        return name in assigned.union(
             names.definitions if kind.is_code and not kind.is_variable else names.changes
         )
 

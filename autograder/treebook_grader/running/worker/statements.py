@@ -34,6 +34,7 @@ _MEANT_TO_DEFINE = re.compile(r"^[ \t]*(?:async +)?(?:def|class) +(\w+)", re.MUL
 _MEANT_TO_ASSIGN = re.compile(r"\s*(\w+(?: *, *\w+)*) *(\[.*\])? *(?::[^=\n]+)?=(?!=)")
 _MEANT_TO_IMPORT = re.compile(r"\s*(?:from +\S+ +)?import +(.*)")
 _LONGEST_JOIN = 300
+_UNREADABLE = "Python cannot read this code"
 _ipython = TransformerManager()
 
 Parsed = tuple[str, ast.Module | SyntaxError]
@@ -85,14 +86,19 @@ def _compiled(node: ast.stmt, guard: object, lines: list[str], filename: str) ->
     text = (textwrap.dedent(text) if node.col_offset else text).strip()
     # Its lines may hold another statement too, or a string that keeps them from being dedented.
     is_alone = not node.col_offset and (";" not in text or hasattr(node, "body"))
-    statement = Statement(text, names_in(node, text if is_alone else ast.unparse(node)), guard=guard)
+    statement = Statement(text, Names(), guard=guard)
+    tree, mode = (
+        (ast.Expression(node.value), "eval")
+        if isinstance(node, ast.Expr)
+        else (ast.Module([node], []), "exec")
+    )
     try:
-        if isinstance(node, ast.Expr):
-            statement.code = compile(ast.Expression(node.value), filename, "eval", _FLAGS, dont_inherit=True)
-        else:
-            statement.code = compile(ast.Module([node], []), filename, "exec", _FLAGS, dont_inherit=True)
+        statement.names = names_in(node, text if is_alone else ast.unparse(node))
+        statement.code = compile(tree, filename, mode, _FLAGS, dont_inherit=True)
     except SyntaxError as error:
         statement.error = error
+    except RecursionError:
+        return Statement(text, _intended(text), error=SyntaxError(_UNREADABLE))
     match node:
         case ast.Expr(ast.Call(ast.Name("check") | ast.Attribute(attr="check"), [subject])):
             statement.checks = str(getattr(subject, "id", "") or getattr(subject, "value", ""))
@@ -139,7 +145,7 @@ def _parse(text: str) -> ast.Module | SyntaxError:
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError, MemoryError):
-        return SyntaxError("Python cannot read this code")
+        return SyntaxError(_UNREADABLE)
 
 
 def _parse_ipython(text: str) -> Parsed:
