@@ -94,7 +94,7 @@ def test_a_misshapen_answer_is_refused(change):
     answer |= {"lacks": [], "checked_at": "", "changed_in": "", "redone": False, "entangled": []}
 
     def read(claimed):
-        return replies.findings(wire.encode({"answers": {"h": claimed}, "problems": []}), {"h": "number"})
+        return replies.report(wire.encode([{"h": claimed}, [], {}]), ["h"])
 
     assert read(answer)[0]["h"].value == 1
     with pytest.raises(wire.Garbled):

@@ -19,7 +19,7 @@ from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
 from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
 from treebook_grader.lessons.loading import Course, copied_course, own_files
-from treebook_grader.running.scratch import require_room
+from treebook_grader.running.launching import require_room
 
 WAIT_SECONDS = 20
 # Enough to keep a few hundred cores busy, and few enough to hold in memory.

@@ -8,10 +8,12 @@ from pathlib import Path
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.loading import Course, staff_paths
 from treebook_grader.results import LessonResult
-from treebook_grader.running.launching import CannotStart, MachineFault
+from treebook_grader.running.launching import CannotStart, MachineFault, require_room, worth_preloading
 from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox
-from treebook_grader.running.scratch import require_room
 from treebook_grader.work import Work
+
+# A longer cell might not fit in one message to the fork server.
+_LONGEST_PARSED = 5000
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Grader:
         self.conditions, self._trunk = conditions, trunk
         self._confinement = "none" if conditions.trusted and not can_sandbox() else conditions.confinement
         self._runner: Runner | None = None
-        self._is_proven = False
+        self._is_proven, self._prepared = False, set[str]()
 
     def start(self) -> Runner:
         """Start the runner, without waiting. Called early, it lets the workers' libraries load while ours do."""
@@ -65,16 +67,27 @@ class Grader:
         """Has a started runner load the libraries of a lesson's answers, while this process loads the lesson."""
         course = self.conditions.course
         if self._runner and stem in course.stems:
-            self._runner.prepare_for([course[stem].module_text])
+            self._runner.prepare("preload", worth_preloading([course[stem].module_text]))
 
     def prepare_for(self, work: Work) -> None:
-        """Start loading, in the background, the slow libraries that the work needs."""
-        if imported := self.conditions.course.imported.get(work.lesson):
-            self.start().launcher().preload(imported.libraries)
+        """Have the slow libraries that the work needs load in the background, and its handed-out cells parsed."""
+        runner, course = self.start(), self.conditions.course
+        if imported := course.imported.get(work.lesson):
+            runner.prepare("preload", imported.libraries)
             return
-        skipped = self.conditions.course[work.lesson].edition.display
-        code = [cell for cell in work.cells if cell.kind == "code" and cell.digest not in skipped]
-        self.start().prepare_for([cell.source for cell in code])
+        from treebook_grader.grading.sources import handed_out_code
+
+        key = course[work.lesson]
+        code = [
+            cell.source
+            for cell in work.cells
+            if cell.kind == "code" and cell.digest not in key.edition.display
+        ]
+        runner.prepare("preload", worth_preloading(code))
+        for source in handed_out_code(key):
+            if len(source) < _LONGEST_PARSED:
+                runner.prepare("parse", source)
+        self._prepared.add(work.lesson)
 
     def proven_runner(self) -> Runner:
         """Return the runner once it has passed its self-check. Raises CannotConfine or NoRoom."""
@@ -118,12 +131,13 @@ class Grader:
 
     def close(self) -> None:
         runner, self._runner, self._is_proven = self._runner, None, False
+        self._prepared.clear()
         if runner is not None:
             runner.close()
 
     def _judge(self, job: Job) -> LessonResult:
         work = job.work
-        if not self._is_proven:
+        if work.lesson not in self._prepared:
             self.prepare_for(work)
         from treebook_grader.copying.traces import with_traces
         from treebook_grader.grading.classmates import with_lines_from

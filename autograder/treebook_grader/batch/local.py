@@ -38,7 +38,7 @@ def do_locally(jobs: Iterable[Job], grader: Grader, workers: int) -> Generator[D
     if _can_fork(conditions):
         # Done once here, before the forks.
         first = list(islice(waiting, 2 * workers))
-        grader.start().prepare_for_many()
+        grader.start().prepare("rehearse")
         for job in first:
             grader.prepare_for(job.work)
         import_module("treebook_grader.grading.notebook")

@@ -84,7 +84,7 @@ def command(
         if paths and not scheduler:
             runner = grader.start()
             if len(paths) > 1 or paths[0].suffix != ".ipynb":
-                runner.prepare_for_many()
+                runner.prepare("rehearse")
         from treebook_grader.batch.grading import Batch
         from treebook_grader.batch.updating import Request, update
         from treebook_grader.cli._printing import print_results

@@ -97,6 +97,12 @@ def sources_of(work: Work, key: AnswerKey, with_displays: bool = False) -> list[
     return sources
 
 
+def handed_out_code(key: AnswerKey) -> list[str]:
+    """Give the cells that are run in most notebooks of a lesson, and that any student may read."""
+    code = [cell for cell in key.edition.cells if cell.kind == "code" and not is_opening(cell)]
+    return [opening(key).text, *(cell.source for cell in code if cell.digest not in key.edition.display)]
+
+
 def opening(key: AnswerKey) -> CellToRun:
     """Make our own set-up cell, which binds the names that the handed-out one does, with our kit."""
     return CellToRun(

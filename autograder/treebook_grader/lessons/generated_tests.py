@@ -34,7 +34,7 @@ Case = tuple[tuple[Any, ...], Any]
 
 def stream(seed: int, exercise: str, test: Callable[..., Any], draw: int = 0) -> np.random.Generator:
     """A test's own stream of inputs. Draw 0 is the one that is scored; the others may be shown."""
-    return np.random.default_rng(_seed_of(seed, exercise, test, draw))
+    return np.random.default_rng(list(_seed_of(seed, exercise, test, draw)))
 
 
 def seeded(exercise: Exercise, test: HiddenTest, seed: int) -> Test:

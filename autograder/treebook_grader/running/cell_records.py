@@ -1,12 +1,14 @@
-"""What a worker is given to run, and the ways in which running it can end early."""
+"""What a worker is given to run, what it reports, and the ways in which it can end early."""
 
 from typing import Literal, NamedTuple
 
 from treebook.checking.calls import Crash
-from treebook.judging.answers import Lack
+from treebook.judging.answers import Answer, Lack, RunProblem
 
 # Of one cell, for its marker.
 LONGEST_OUTPUT, MOST_FIGURES = 10_000, 12
+# Of one answer, and of one notebook.
+LONGEST_SOURCE, MOST_PROBLEMS = 20_000, 20
 
 
 class CellToRun(NamedTuple):
@@ -28,6 +30,15 @@ class CellOutput(NamedTuple):
 
     text: str = ""
     pictures: tuple[str, ...] = ()
+
+
+class RunReport(NamedTuple):
+    """What running a notebook has given."""
+
+    answers: dict[str, Answer]
+    problems: list[RunProblem]
+    # What each cell that `shows` printed and drew, by where it is.
+    shown: dict[str, CellOutput]
 
 
 class MissingDependency(Crash):

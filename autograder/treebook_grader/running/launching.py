@@ -14,10 +14,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import psutil
 
+from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
 from treebook_grader.running import scratch
 from treebook_grader.running.package_folders import KIT_PACKAGES, STAFF_PACKAGES, folders_of
@@ -41,6 +42,8 @@ _FIXED = {
     **dict.fromkeys(["PIP_NO_INDEX", "PIP_DRY_RUN", "UV_OFFLINE"], "1"),
 }
 _PATIENCE_SECONDS = 600
+# Importing some modules, parsing a handed-out cell, or doing what libraries put off until their first use.
+Preparation = Literal["preload", "parse", "rehearse"]
 # Slow imports that a launcher does beforehand, once a notebook has a word that calls for them.
 _PRELOADED_FOR = {
     "scipy": "scipy.special",
@@ -62,6 +65,24 @@ class CannotStart(MachineFault):
     """No worker can be had."""
 
 
+class NoRoom(UserError):
+    def __str__(self) -> str:
+        return (
+            f"The disk that holds {self.args[0]} is full, so grading has stopped. No grade is affected. "
+            "Make room, or set TMPDIR to a folder on another disk, and do the same again."
+        )
+
+
+def require_room() -> None:
+    try:
+        folder = Path(tempfile.gettempdir())
+    except FileNotFoundError:
+        # No folder took so much as a few bytes.
+        raise NoRoom("temporary files") from None
+    if not scratch.has_room(folder):
+        raise NoRoom(str(folder))
+
+
 @dataclass(frozen=True)
 class Process:
     pid: int
@@ -73,7 +94,7 @@ class Process:
 
 class Launcher:
     def __init__(self, limits: Limits) -> None:
-        scratch.require_room()
+        require_room()
         self.limits = limits
         self.disk_filled = False
         self.folder = Path(tempfile.mkdtemp(prefix="treebook-")).resolve()
@@ -81,11 +102,8 @@ class Launcher:
     def start(self, modules: Sequence[str]) -> Process:
         raise NotImplementedError
 
-    def preload(self, modules: Sequence[str]) -> None:
-        """Begin importing these for later workers, if that can be done, and return at once."""
-
-    def rehearse(self) -> None:
-        """Begin doing what libraries put off until their first use, which pays off over a class."""
+    def prepare(self, task: Preparation, *details: Any) -> None:
+        """Begin something for all later workers, if that can be done, and return at once."""
 
     def close(self) -> None:
         scratch.remove(self.folder)
@@ -170,11 +188,8 @@ class ForkServer(Launcher):
         self._has_served = True
         return Process(pid, ours, Path(folder), partial(self._end, self._control, pid))
 
-    def preload(self, modules: Sequence[str]) -> None:
-        self._tell(["preload", modules])
-
-    def rehearse(self) -> None:
-        self._tell(["rehearse"])
+    def prepare(self, task: Preparation, *details: Any) -> None:
+        self._tell([task, *details])
 
     def _tell(self, request: list[Any], descriptors: Sequence[int] = ()) -> None:
         """No reply comes, so any number of processes can use the one line."""

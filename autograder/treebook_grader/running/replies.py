@@ -3,7 +3,7 @@
 import re
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,47 +12,43 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from treebook.checking.calls import Crash
-from treebook.judging.answers import Answer, Lack, RunProblem, State
+from treebook.judging.answers import Answer, Lack, RunProblem
 from treebook.tutor.edits import KINDS
 from treebook.tutor.examination import Findings
 from treebook.tutor.repairs import MOST_PLACES
 from treebook.tutor.search import Place
 from treebook.tutor.stepping import MOST_ROWS
 from treebook_grader.running import wire
-from treebook_grader.running.cell_records import LONGEST_OUTPUT, MOST_FIGURES, CellOutput, MissingDependency
+from treebook_grader.running.cell_records import (
+    LONGEST_OUTPUT,
+    LONGEST_SOURCE,
+    MOST_FIGURES,
+    MOST_PROBLEMS,
+    CellOutput,
+    MissingDependency,
+    RunReport,
+)
 from treebook_grader.running.package_folders import KIT_PACKAGES, STAFF_PACKAGES, folders_of
 
-_FINDINGS = TypeAdapter(Findings)
-_MOST_PROBLEMS = 20
+_REPORT, _FINDINGS = TypeAdapter(RunReport), TypeAdapter(Findings)
 _MOST_NAMES = 1000
 _LONGEST_TEXT = 500
-_LONGEST_SOURCE = 20_000
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+|0x[0-9a-fA-F]{9,}")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 _SCRATCH = re.compile(r"treebook-\w+[\\/]+(worker-\d+|tmp\w+)$")
 
 
-def findings(payload: bytes, wanted: Mapping[str, str]) -> tuple[dict[str, Answer], list[RunProblem]]:
-    match wire.decode(payload):
-        case {"answers": dict(answers), "problems": list(problems)} if answers.keys() == wanted.keys():
-            return {name: _answer(answers[name]) for name in wanted}, [
-                *map(_problem, problems[:_MOST_PROBLEMS])
-            ]
-    raise wire.Garbled
-
-
-def shown(payload: bytes) -> dict[str, CellOutput]:
-    """Read, from the same reply as `findings`, what each marked cell showed."""
-    found = {}
-    claims = wire.decode(payload).get("shown")
-    for claim in claims if isinstance(claims, list) else ():
-        match claim:
-            case [str(where), str(text), list(figures)] if all(map(_BASE64.fullmatch, map(str, figures))):
-                pictures = tuple(f"data:image/png;base64,{each}" for each in figures[:MOST_FIGURES])
-                found[where] = CellOutput(_neutral(text, LONGEST_OUTPUT).strip("\n"), pictures)
-            case _:
-                raise wire.Garbled
-    return found
+def report(payload: bytes, wanted: Collection[str]) -> RunReport:
+    """Read what a worker says of the notebook that it has run."""
+    try:
+        claimed = _REPORT.validate_python(wire.decode(payload))
+    except ValidationError:
+        raise wire.Garbled from None
+    if claimed.answers.keys() != {*wanted}:
+        raise wire.Garbled
+    answers = {name: _answer(claimed.answers[name]) for name in wanted}
+    shown = {where: _output(output) for where, output in claimed.shown.items()}
+    return RunReport(answers, [*map(_problem, claimed.problems[:MOST_PROBLEMS])], shown)
 
 
 def result(payload: bytes, sort: type, records: Mapping[str, type]) -> Any:
@@ -94,48 +90,37 @@ def search_findings(claimed: Any, source: str) -> Findings:
     return replace(found, fault=fault, steps=rows)
 
 
-def _answer(claimed: Any) -> Answer:
-    match claimed:
-        case {
-            "state": str(state),
-            "value": value,
-            "source": str(source),
-            "uses": list(uses),
-            "libraries": list(libraries),
-            "problem": problem,
-            "lacks": list(lacks),
-            "checked_at": str(checked_at),
-            "changed_in": str(changed_in),
-            "redone": bool(redone),
-            "entangled": list(entangled),
-        } if state in get_args(State):
-            return Answer(
-                claimed["state"],
-                value,
-                source[:_LONGEST_SOURCE],
-                frozenset(_names(uses)),
-                _names(libraries),
-                _problem(problem) if state == "broken" else None,
-                tuple(map(_problem, lacks[:_MOST_PROBLEMS])),
-                checked_at[:100],
-                changed_in[:100],
-                redone,
-                _names(entangled),
-            )
-    raise wire.Garbled
-
-
-def _names(claimed: list[Any]) -> tuple[str, ...]:
-    if not all(type(name) is str for name in claimed):
+def _answer(claimed: Answer) -> Answer:
+    if (claimed.state == "broken") != (claimed.problem is not None):
         raise wire.Garbled
+    return replace(
+        claimed,
+        source=claimed.source[:LONGEST_SOURCE],
+        uses=frozenset(_names(sorted(claimed.uses))),
+        libraries=_names(claimed.libraries),
+        entangled=_names(claimed.entangled),
+        problem=claimed.problem and _problem(claimed.problem),
+        lacks=tuple(map(_problem, claimed.lacks[:MOST_PROBLEMS])),
+        checked_at=claimed.checked_at[:100],
+        changed_in=claimed.changed_in[:100],
+    )
+
+
+def _names(claimed: Sequence[str]) -> tuple[str, ...]:
     return tuple(name[:_LONGEST_TEXT] for name in claimed[:_MOST_NAMES])
 
 
-def _problem(claimed: Any) -> RunProblem:
-    match claimed:
-        case [str(where), str(cause), str(line), lack] if lack in get_args(Lack):
-            return RunProblem(where[:100], _neutral(cause), line[:_LONGEST_TEXT], lack)
-    raise wire.Garbled
+def _problem(claimed: RunProblem) -> RunProblem:
+    return RunProblem(
+        claimed.where[:100], _neutral(claimed.cause), claimed.line[:_LONGEST_TEXT], claimed.lack
+    )
+
+
+def _output(claimed: CellOutput) -> CellOutput:
+    if not all(map(_BASE64.fullmatch, claimed.pictures)):
+        raise wire.Garbled
+    pictures = tuple(f"data:image/png;base64,{each}" for each in claimed.pictures[:MOST_FIGURES])
+    return CellOutput(_neutral(claimed.text, LONGEST_OUTPUT).strip("\n"), pictures)
 
 
 def _neutral(text: str, longest: int = _LONGEST_TEXT) -> str:

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
-from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, worth_preloading
+from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, Preparation
 
 if TYPE_CHECKING:
     from treebook_grader.running.cell_records import CellToRun
@@ -77,14 +77,10 @@ class Runner:
         filled, launcher.disk_filled = launcher.disk_filled, False
         return filled
 
-    def prepare_for(self, sources: Sequence[str]) -> None:
-        """Have the slow libraries that these cells mention load in the background."""
+    def prepare(self, task: Preparation, *details: Any) -> None:
+        """Have something done in the background, once for all later workers."""
         if self._launcher:
-            self._launcher.preload(worth_preloading(sources))
-
-    def prepare_for_many(self) -> None:
-        if self._launcher:
-            self._launcher.rehearse()
+            self._launcher.prepare(task, *details)
 
     def self_check(self) -> None:
         """Prove the confinement against canaries, or raise CannotConfine."""

@@ -6,19 +6,9 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from treebook_grader.errors import UserError
-
 # What a file or a folder costs at the least, so that a great many empty ones count too.
 _BLOCK = 4096
 _PROBE = bytes(1 << 20)
-
-
-class NoRoom(UserError):
-    def __str__(self) -> str:
-        return (
-            f"The disk that holds {self.args[0]} is full, so grading has stopped. No grade is affected. "
-            "Make room, or set TMPDIR to a folder on another disk, and do the same again."
-        )
 
 
 def has_room(folder: Path) -> bool:
@@ -31,16 +21,6 @@ def has_room(folder: Path) -> bool:
     except OSError:
         return False
     return True
-
-
-def require_room() -> None:
-    try:
-        folder = Path(tempfile.gettempdir())
-    except FileNotFoundError:
-        # No folder took so much as a few bytes.
-        raise NoRoom("temporary files") from None
-    if not has_room(folder):
-        raise NoRoom(str(folder))
 
 
 def exceeds(folder: Path, limit: float) -> bool:

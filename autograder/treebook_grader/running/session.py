@@ -13,12 +13,11 @@ from typing import Any, NamedTuple, Self, TypeVar
 from treebook.checking.calls import Crash, Stopped
 from treebook.checking.experiments import experiment_in
 from treebook.checking.sizes import size
-from treebook.judging.answers import Answer, RunProblem
 from treebook.kinds import kinds
 from treebook.tutor.examination import SearchRequest
 from treebook_grader.limits import Limits
 from treebook_grader.running import replies, wire
-from treebook_grader.running.cell_records import CellOutput, CellToRun, OverBudget
+from treebook_grader.running.cell_records import CellToRun, OverBudget, RunReport
 from treebook_grader.running.launching import CannotStart, Launcher, MachineFault, worth_preloading
 from treebook_grader.running.watching import (
     Allowance,
@@ -79,6 +78,8 @@ def start_worker(launcher: Launcher, modules: Sequence[str], limits: Limits) -> 
 
 
 class Session:
+    """A notebook that has been run. A worker that ends is replaced by one that has run it again."""
+
     def __init__(
         self,
         launcher: Launcher,
@@ -111,11 +112,8 @@ class Session:
         self._lender: Session | None = None
         # The borrowed functions whose results the present worker has seen.
         self._seen: set[str] = set()
-        self.answers: dict[str, Answer]
-        self.problems: list[RunProblem]
-        # What each cell that `shows` printed and drew, by where it is.
-        self.shown: dict[str, CellOutput] = {}
-        self.answers, self.problems = self._open(self._budget)
+        # A later worker may have been started because of a hidden input, so only the first one's report is kept.
+        self.answers, self.problems, self.shown = self._open(self._budget)
 
     def until(self, step: str) -> Session:
         """The same notebook as it stood after `step`, in a worker of its own and on the same budget."""
@@ -317,7 +315,7 @@ class Session:
         assert self._worker
         return self._worker
 
-    def _open(self, budget: Budget) -> tuple[dict[str, Answer], list[RunProblem]]:
+    def _open(self, budget: Budget) -> RunReport:
         """Run the notebook, again and again if need be, each time without what ended the last worker."""
         stepwise = False
         died_at: set[str] = set()
@@ -341,11 +339,10 @@ class Session:
                     self._stopped[steps[-1]] = f"{error.error}: {error.message}"
         raise OverBudget(f"more than {_MOST_STOPPED_STATEMENTS} of its statements had to be stopped")
 
-    def _run_notebook(
-        self, budget: Budget, steps: list[str], stepwise: bool
-    ) -> tuple[dict[str, Answer], list[RunProblem]]:
+    def _run_notebook(self, budget: Budget, steps: list[str], stepwise: bool) -> RunReport:
         steps.clear()
-        worker = self._start_worker()
+        modules = worth_preloading([cell[1] for cell in self._cells])
+        worker = self._worker = start_worker(self._launcher, modules, self.limits)
         worker.send(("place", self._files))
         worker.send(
             ("open", self._cells, self._wanted, self._stopped, self._last_step, stepwise, self._calls + 1)
@@ -356,21 +353,13 @@ class Session:
             if stepwise or tag is Tag.ANSWERS:
                 worker.look(allowance)
             if tag is Tag.ANSWERS:
-                found = self._read(replies.findings, payload, self._wanted)
-                # A later worker may have been started because of a hidden input.
-                self.shown = self.shown if self._calls else self._read(replies.shown, payload)
-                return found
+                return self._read(replies.report, payload, self._wanted)
             if tag is not Tag.STEP:
                 self._crash(tag, payload)
                 raise garbled()
             steps[:] = [payload[:200].decode(errors="replace")]
             if stepwise:
                 worker.send(None)
-
-    def _start_worker(self) -> WatchedWorker:
-        modules = worth_preloading([cell[1] for cell in self._cells])
-        self._worker = start_worker(self._launcher, modules, self.limits)
-        return self._worker
 
     def _crash(self, tag: Tag, payload: bytes) -> Crash:
         if tag is not Tag.CRASH:

@@ -142,7 +142,7 @@ class Test:
 
     def __call__(self, function: Callable[..., Any]) -> Outcome:
         if self.seed:
-            return run_check(self.exercise, self.check, function, np.random.default_rng(self.seed))
+            return run_check(self.exercise, self.check, function, np.random.default_rng(list(self.seed)))
         return run_check(self.exercise, self.check, function, prepare=replayable)
 
 

@@ -1,4 +1,4 @@
-"""The fork server. It loads the libraries once, and never sees a notebook, a test or an answer."""
+"""The fork server. It loads the libraries once, and never sees a student's work, a test or an answer."""
 
 import contextlib
 import gc
@@ -19,7 +19,7 @@ from treebook_grader.running import scratch, wire  # noqa: E402
 from treebook_grader.running.sandbox import syscalls  # noqa: E402
 from treebook_grader.running.sandbox.confinement import Sandbox  # noqa: E402
 from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
-from treebook_grader.running.worker import kernel, pools, resource_limits, serving  # noqa: E402
+from treebook_grader.running.worker import kernel, pools, resource_limits, serving, statements  # noqa: E402
 
 _PR_SET_CHILD_SUBREAPER = 36
 # A rehearsal pays off over a class, but would only delay a lone notebook.
@@ -64,6 +64,8 @@ class Server:
                     self._reply(self._start(descriptors[0], modules))
                 case "preload", modules:
                     kernel.preload(modules)
+                case "parse", source:
+                    statements.parse_cell(source)
                 case ["rehearse"]:
                     rehearse()
                 case "branch", folder:

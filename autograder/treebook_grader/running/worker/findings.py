@@ -5,7 +5,7 @@ import builtins
 import contextlib
 import inspect
 from collections.abc import Callable
-from dataclasses import astuple, replace
+from dataclasses import replace
 from numbers import Number
 from types import ModuleType
 from typing import Any
@@ -16,47 +16,44 @@ from treebook.checking.stubs import is_stub_statement
 from treebook.checking.variables import RunStatement, entangled, spoilers, steps_behind
 from treebook.judging.answers import Answer, RunProblem
 from treebook_grader.running import wire
+from treebook_grader.running.cell_records import LONGEST_SOURCE, MOST_PROBLEMS
 from treebook_grader.running.worker import kernel
 from treebook_grader.running.worker.bindings import Rank, is_students
 from treebook_grader.running.worker.execution import Execution, FailedStatement, describe
 from treebook_grader.running.worker.statements import Statement
 from treebook_grader.running.worker.tables import read_entries
 
-_MOST_PROBLEMS, _LONGEST_SOURCE, _LARGEST_VALUE = 20, 20_000, 100_000
+_LARGEST_VALUE = 100_000
 _NOT_CODE = (
     "Jupyter does not run this kind of cell, but it holds code that is needed, so it was graded as code"
 )
 
 
-def findings(run: Execution) -> dict[str, Any]:
-    """Report each wanted answer, what failed to run and what marked cells showed, as plain values for the wire."""
+def findings(run: Execution) -> list[Any]:
+    """Give a `RunReport` as plain values: each wanted answer, what failed to run and what marked cells showed."""
     revived = [one.cell for one in run.statements if one.cell.role == "text"]
     problems = [RunProblem(cell.where, _NOT_CODE, "") for cell in revived]
     for cause in (_first_cause(run, failure) for failure in run.failures.values()):
         # An experiment on an exercise that was not attempted is no second mistake.
         met_a_stub = any(run.bindings.history[name] for name in run.wanted.keys() & cause.lacked)
         problems += [] if cause.excused or met_a_stub else [cause.problem]
-    answers, shown = {}, []
+    answers, shown = {}, {}
     for name in run.wanted:
         answer = _with_history(run, name, _answer(run, name))
         answers[name] = vars(answer) | {
-            "source": answer.source[:_LONGEST_SOURCE],
-            "uses": sorted(answer.uses),
-            "libraries": list(answer.libraries),
-            "entangled": list(answer.entangled),
+            "source": answer.source[:LONGEST_SOURCE],
             "problem": answer.problem and _listed([answer.problem])[0],
             "lacks": _listed(_lacks(run, name, answer)),
         }
     for cell in (cell for cell in run.cells if cell.shows):
         text, figures = kernel.SCREEN.take(cell.where)
         failed = [str(one.problem) for one in run.failures.values() if one.statement.cell == cell]
-        shown.append([cell.where, "\n".join([*failed, text]), figures])
-    return {"answers": answers, "problems": _listed(problems), "shown": shown}
+        shown[cell.where] = ["\n".join([*failed, text]), figures]
+    return [answers, _listed(problems), shown]
 
 
-def _listed(problems: list[RunProblem]) -> list[list[str]]:
-    first = list(dict.fromkeys(problems))[:_MOST_PROBLEMS]
-    return [list(astuple(replace(one, line=one.line[:300]))) for one in first]
+def _listed(problems: list[RunProblem]) -> list[dict[str, str]]:
+    return [vars(one) | {"line": one.line[:300]} for one in list(dict.fromkeys(problems))[:MOST_PROBLEMS]]
 
 
 def why_undefined(run: Execution, name: str) -> RunProblem | None:
