@@ -442,3 +442,25 @@ def test_each_locked_cell_is_run_once_as_its_author_wrote_it(home, data):
     assert locked == [
         (at, each.cell.source) for at, each in enumerate(template.slots) if each.role == "locked"
     ]
+
+
+def test_a_nan_counts_only_where_it_reaches_the_test(tmp_path):
+    start = "import numpy as np\nclass Coin:\n    def fit(self, p):\n        self.bits = "
+    right, checks = "-np.nansum(p * np.log2(p))", "coin = Coin()\ncoin.fit(np.array([1.0, 0.0]))\n"
+    source = [
+        new_markdown_cell("Work out the entropy of a coin, which may well be two-headed."),
+        cell("coin", start + right, "answer"),
+        cell("loose", checks + "assert not coin.bits > 0", "test", 1),
+        cell("either", checks + "assert coin.bits == 0 or np.isnan(coin.bits)", "test", 1),
+    ]
+    for path in ("lessons/hw", "class/right"):
+        save(tmp_path / path / "hw.ipynb", source)
+    wrong = cell("coin", start + right.replace("nansum", "sum"), "answer")
+    save(tmp_path / "class/wrong/hw.ipynb", [source[0], wrong, *source[2:]])
+    (tmp_path / "treebook.toml").touch()
+    grades = grade_trusted([tmp_path / "class"], load_course(tmp_path / "treebook.toml"))
+    found = {
+        each.receipt.student.id: [(one.score, bool(one.doubt)) for one in each.result.exercises]
+        for each in grades
+    }
+    assert found == {"right": [(1, False), (1, False)], "wrong": [(0, False), (0, True)]}

@@ -29,7 +29,7 @@ def reseed(seed: int) -> None:
 def state() -> tuple[Any, ...]:
     """Give a value that changes with every unseeded draw."""
     _, words, *position = np.random.get_state()
-    return _seeds.getstate(), random.getstate(), bytes(words), position
+    return _seeds.getstate(), random.getstate(), np.asarray(words).tobytes(), position
 
 
 def _seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
