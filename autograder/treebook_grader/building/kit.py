@@ -21,7 +21,8 @@ _ALWAYS = (
 
 def kit_files(keys: Iterable[AnswerKey], also: Iterable[str] = ()) -> dict[str, bytes]:
     """Give the kit's files by path from the notebooks' folder, without the shared data. `also` names more modules."""
-    files, modules = {}, [*_ALWAYS, *also]
+    files: dict[str, bytes] = {}
+    modules = [*_ALWAYS, *also]
     for key in keys:
         files |= key.kit_files
         modules += [module for source in code_of(key) for module in imports_in(source)]

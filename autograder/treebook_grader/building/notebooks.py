@@ -32,7 +32,7 @@ def _notebook(key: AnswerKey, cells: Sequence[Cell]) -> NotebookNode:
         "language_info": {"name": "python"},
         "treebook": {"format": NOTEBOOK_FORMAT, "lesson": key.stem},
     }
-    nodes = [
+    nodes: list[dict[str, Any]] = [
         {"cell_type": cell.kind, "id": cell.id, "source": cell.source, "metadata": _metadata(key, cell.id)}
         | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})
         for cell in cells

@@ -150,8 +150,10 @@ def _require_a_fitting_declaration(key: AnswerKey, exercise: Exercise) -> None:
 
 def _require_the_answer_to_pass(key: AnswerKey, exercise: Exercise) -> None:
     name, seeds = exercise.name, (key.settings.seed, *_OTHER_SEEDS)
-    hidden = [(test, [stream(seed, name, test)]) for seed in seeds for test in key.tests[name]]
-    for test, rng in [*hidden, *((check, []) for check in exercise.checks)]:
+    runs: list[tuple[Function, list[Any]]] = [
+        (test, [stream(seed, name, test)]) for seed in seeds for test in key.tests[name]
+    ]
+    for test, rng in runs + [(check, []) for check in exercise.checks]:
         with key.folder.blaming_the_author("tests.py"), rule_of(exercise):
             try:
                 test(_answer_for_proof(key, exercise, test), *rng)
@@ -250,7 +252,8 @@ def _require_doing_nothing_to_fail(key: AnswerKey, exercise: Exercise) -> None:
     name = exercise.name
     blank = local(key.define(name, exercise.kind.stub(exercise, key.references[name])), exercise.kind)
     outcomes = [*run_visible(exercise, blank), *key.run_hidden(exercise, blank, key.settings.seed)]
-    for test, outcome in zip([*exercise.checks, *key.tests[name]], outcomes, strict=True):
+    tests: list[Function] = [*exercise.checks, *key.tests[name]]
+    for test, outcome in zip(tests, outcomes, strict=True):
         if outcome.passed:
             problem = f"An empty {name} passes this test. Call the function that the test is given."
             raise key.folder.error_in(test, problem)
