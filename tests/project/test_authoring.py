@@ -270,3 +270,10 @@ def test_a_pointer_that_goes_leaves_no_gap(folder, others, text):
     change("treebook.toml", "", f'lessons = ["orbits", {others}]')
     run("handout", "out", "--lesson", "orbits")
     assert f"\n\n{text}\n" in sources("out/orbits.ipynb")[0]
+
+
+@pytest.mark.parametrize("end", [b"\r\n", b"\r"])
+def test_other_line_ends_give_the_same_lesson(folder, end):
+    before, prose = load_course()["orbits"].edition.digest, Path("lessons/orbits/lesson.md")
+    prose.write_bytes(b"\xef\xbb\xbf" + prose.read_bytes().replace(b"\n", end))
+    assert load_course()["orbits"].edition.digest == before

@@ -74,7 +74,7 @@ class LessonFolder:
         if name not in self.files:
             raise self.error(name, None, f"This file is missing. Every lesson has {PROSE} and {ANSWERS}.")
         try:
-            return self.files[name].decode("utf-8-sig").replace("\r\n", "\n")
+            return self.files[name].decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         except UnicodeDecodeError as error:
             line = error.object[: error.start].count(b"\n") + 1
             raise self.error(name, line, "This is not UTF-8 text. Save the file as UTF-8.") from None
