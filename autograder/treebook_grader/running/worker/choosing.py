@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from treebook.checking.stubs import is_stub_statement
 from treebook.exercises import Kind
 from treebook_grader.running.cell_records import CellToRun
 from treebook_grader.running.worker.statements import Statement, parse_cell
@@ -64,7 +63,7 @@ def without_text(statements: Sequence[Statement], wanted: Mapping[str, Kind]) ->
 
 
 def _attempted(statements: Iterable[Statement]) -> set[str]:
-    return {name for one in statements if not is_stub_statement(one.names.node) for name in one.names.binds}
+    return {name for one in statements if not one.is_stub for name in one.names.binds}
 
 
 def needed(statements: Sequence[Statement], wanted: Mapping[str, Kind]) -> set[Statement]:

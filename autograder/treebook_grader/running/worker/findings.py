@@ -12,7 +12,6 @@ from typing import Any
 
 from treebook.checking.libraries import imported_name, libraries_in
 from treebook.checking.names import Names
-from treebook.checking.stubs import is_stub_statement
 from treebook.checking.variables import RunStatement, entangled, spoilers, steps_behind
 from treebook.judging.answers import Answer, RunProblem
 from treebook_grader.running import wire
@@ -155,7 +154,7 @@ def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
     """Add the step at which the student saw the answer checked, if anything since could have changed it."""
     unspelt = {one.statement for one in run.bindings.history[name] if one.rank > Rank.STUB}
     spelt = [one for one in run.statements if name in one.names.binds or name in one.names.changes]
-    attempts = unspelt.union(one for one in spelt if not is_stub_statement(one.names.node))
+    attempts = unspelt.union(one for one in spelt if not one.is_stub)
     if not attempts:
         return answer
     # The lesson's own check counts. Without one below the answer, the student's, or else the end of its cell.

@@ -18,6 +18,7 @@ from typing import Any
 from IPython.core.inputtransformer2 import TransformerManager
 
 from treebook.checking.names import Names, names_in
+from treebook.checking.stubs import is_stub_statement
 from treebook_grader.running.cell_records import CellToRun
 
 # Annotations are never evaluated, so one that names a deleted import costs nothing.
@@ -60,6 +61,15 @@ class Statement:
     @property
     def key(self) -> str:
         return "{}.{}".format(*self.order)
+
+    @property
+    def is_stub(self) -> bool:
+        node = self.names.node
+        return (
+            self.names.definitions[node.name]
+            if isinstance(node, ast.FunctionDef)
+            else is_stub_statement(node)
+        )
 
     @property
     def first_line(self) -> str:
