@@ -43,8 +43,8 @@ def _environment() -> Any:
         number=number,
         counted=counted,
         title_of=title_of,
-        with_code=lambda text: Markup(with_code(text)),
-        # A class gets the same questions and many of the same comments.
+        # A class gets the same questions and checks, and many of the same comments.
+        with_code=lru_cache(maxsize=1024)(lambda text: Markup(with_code(text))),
         prose=lru_cache(maxsize=1024)(markup.to_html),
         inline_prose=markup.to_inline_html,
         answer=lambda written: markup.to_html(written.text, written.attachments, breaks=True),
