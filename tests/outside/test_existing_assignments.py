@@ -408,6 +408,8 @@ def test_a_source_with_an_odd_cell_or_points_is_refused_at_that_place(tmp_path, 
     [
         (('"raw"', '"markdown"'), "# BEGIN QUESTION"),
         ((" TESTS", " CHECKS"), "TEST CONFIG"),
+        (("hidden: true", "Hidden: true"), "Hidden"),
+        (("# SOLUTION", "# Solution"), "# Solution"),
         (("name: q2", "name: q1"), "q1"),
         (("name: q2", "name: ../q2"), "../q2"),
         (("points: 3", "points: -3"), "q3"),

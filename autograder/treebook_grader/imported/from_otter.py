@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
@@ -24,8 +25,11 @@ _SECONDS = 60
 # In a cell's metadata while it goes through Otter: the question that it stands in.
 _QUESTION = "treebook_question"
 # What marks a solution or a test: in a cell's first line, or in any line of code.
-_MARK = r"#\s*(?:(?:BEGIN|END)\s+(?:QUESTION|SOLUTION|TESTS|TEST CONFIG)|HIDDEN|SOLUTION)\s*$"
-_IN_TEXT, _IN_CODE = re.compile(rf"(?m)\A\s*(?=#\s*(?:BEGIN|END)){_MARK}"), re.compile(rf"(?m)^.*{_MARK}")
+_BLOCK_MARK = r"#\s*(?i:(?:BEGIN|END)\s+(?:QUESTION|SOLUTION|TESTS|TEST CONFIG))\s*$"
+_IN_TEXT = re.compile(rf"(?m)\A\s*{_BLOCK_MARK}")
+# On a line of its own, "# Solution" only says where a student should write.
+_IN_CODE = re.compile(rf"(?m)^.*(?:{_BLOCK_MARK}|#\s*(?:HIDDEN|SOLUTION)\s*$|\S *#\s*(?i:solution)\s*$)")
+_TEST_CONFIG = re.compile(r"(?is)\A[^\n]*BEGIN\s*TEST\s*CONFIG(.*?)END\s*TEST\s*CONFIG")
 
 
 class _Assignment(Assignment):
@@ -121,6 +125,11 @@ def _name_the_questions(cells: Sequence[NotebookNode]) -> None:
             seen.append(name)
         elif blocks.is_block_boundary_cell(cell, blocks.BlockType.QUESTION, end=True):
             name = None
+        elif test_config := _TEST_CONFIG.match(cell.source):
+            # Otter passes over a key that it does not know, so a misspelt `hidden` would hide nothing.
+            keys = {*re.findall(r"(?m)^(\w+) *:", test_config[1])} - {"hidden"}
+            for key in get_close_matches("hidden", keys, cutoff=0.7) or {"HIDDEN"} & keys:
+                raise ValueError(f"a test of {name} has `{key}`, which Otter ignores. Write `hidden`")
         cell.metadata[_QUESTION] = name
 
 
