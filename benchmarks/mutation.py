@@ -30,8 +30,7 @@ def measure(budget: float, stem: str, name: str) -> MutationResults:
 def row(title: str, findings: list[MutationResults]) -> str:
     each = [(one.caught, len(one.same), len(one.survivors)) for one in findings]
     counts = [sum(column) for column in zip(*each, strict=True)]
-    untried = sum(one.untried for one in findings)
-    return f"| {title} | {sum(counts)} | {' | '.join(map(str, counts))} | {untried} |"
+    return f"| {title} | {sum(counts)} | {' | '.join(map(str, counts))} |"
 
 
 def main(stems: list[str], shows_all: bool, budget: float) -> None:
@@ -47,11 +46,11 @@ def main(stems: list[str], shows_all: bool, budget: float) -> None:
         for (stem, name), found in zip(exercises, results, strict=True):
             by_lesson[stem].append(found)
             for survivor in found.survivors:
-                print(f"{name}: {survivor.edited}\n    {survivor.evidence}", flush=True)
+                print(f"{name}: {survivor.edited[:100]}\n    {survivor.evidence}", flush=True)
             for edited in found.same if shows_all else ():
                 print(f"{name}, no difference found: {edited}", flush=True)
-    print("\n| Lesson | Edits tried | Lose points | No difference found | Differ, and pass | Not tried |")
-    print("|---|---|---|---|---|---|")
+    print("\n| Lesson | Edits tried | Lose points | No difference found | Differ, and pass |")
+    print("|---|---|---|---|---|")
     for stem, findings in by_lesson.items():
         print(row(stem, findings))
     print(row("all", [one for findings in by_lesson.values() for one in findings]))

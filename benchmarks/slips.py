@@ -32,7 +32,11 @@ from treebook_grader.running.runner import Runner
 from treebook_grader.work import Cell, Work
 
 COURSE = Course()
-IMPORTS = "import math, numpy as np, pandas as pd, scipy.stats"
+# What these answers use of the imports in the notebooks' first cells.
+IMPORTS = """import math, numpy as np, pandas as pd, scipy.stats
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline"""
 ENDINGS = ("Right line", "Wrong line", "No line", "Passes")
 
 
