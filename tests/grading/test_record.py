@@ -303,6 +303,16 @@ def test_a_download_under_another_name_does_not_undo_an_emailed_file(name, id):
     assert column("final_score")[id] == "18"
 
 
+@pytest.mark.parametrize(("name", "id"), [(on_canvas, "41"), (on_blackboard, "ann")])
+def test_an_unreadable_upload_is_the_same_when_its_problem_is_told_in_other_words(name, id):
+    graded({name("ann", 1): CUT_OFF, name("bo", 1): notebook()})
+    run(f"grade {put('hw.ipynb')} --student {id}")
+    graded({name("ann", 1): "%PDF-1.7", name("bo", 1): notebook()})
+    assert column("final_score")[id] == "18" and len(ids_of(id)) == 2
+    graded({name("ann", 2): "%PDF-1.7", name("bo", 1): notebook()})
+    assert column("status")[id] == "needs_review"
+
+
 def test_an_upload_that_replaces_an_emailed_file_is_reported():
     run(f"grade {put('mail/ann.ipynb')} --roster {put('roster.csv', CANVAS)}")
     printed = graded({on_canvas("ann", 1): notebook(0.5)})

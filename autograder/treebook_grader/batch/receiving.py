@@ -43,7 +43,7 @@ class Receiver:
     def add(self, student: str, is_trusted: bool, roster: Path | None) -> Record:
         """Return the record with the `incoming` hand-ins, which get their ids here. `student` is from --student."""
         named, record = self._named(student) if student else None, self._before.record
-        found = (replace(self._named_as_before(each), is_trusted=is_trusted) for each in self.incoming)
+        found = (replace(self._as_before(each), is_trusted=is_trusted) for each in self.incoming)
         self.incoming = incoming = [each.identified(named.id if named else "") for each in found]
         readings = defaultdict(set)
         for each in incoming:
@@ -104,9 +104,15 @@ class Receiver:
                 f"does not have. If the whole class was asked for it, add {options}."
             )
 
-    def _named_as_before(self, hand_in: HandIn) -> HandIn:
-        """Give a file the id that it first had. Namesakes in two paths of one command get longer ones."""
+    def _as_before(self, hand_in: HandIn) -> HandIn:
+        """Give a file that comes again what it was first known by."""
         new = hand_in.receipt.student
+        if hand_in.problem and hand_in.has_evidence:
+            # Its digest is that of its problem, which a later release may word differently.
+            for old in self._before.hand_ins.get(self._people.of(new).id, ()):
+                if old.problem and _upload(old) == _upload(hand_in):
+                    return replace(hand_in, lesson=old.lesson, work_digest=old.work_digest)
+        # Namesakes in two paths of one command get longer ids.
         for old in (each.receipt.student for each in self._same_file(hand_in)):
             if not new.lms and (old.id in new.aliases or new.id in old.aliases):
                 return replace(hand_in, receipt=replace(hand_in.receipt, student=old))
@@ -190,6 +196,10 @@ class Receiver:
             self.notes.append(
                 f"Listed as new: {owner}. If that is a resubmission, give the file again with --student ID{example}."
             )
+
+
+def _upload(hand_in: HandIn) -> tuple[object, ...]:
+    return Path(hand_in.receipt.file).name, hand_in.upload, hand_in.receipt.submitted_at
 
 
 def _is_repeated(old: HandIn, new: HandIn, is_known: bool) -> bool:
