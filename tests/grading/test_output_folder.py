@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -62,7 +63,7 @@ def test_a_stray_notebook_of_next_weeks_lesson_does_not_let_that_week_in():
     plain_class("late", THREE, cy=0)
     run("grade late")
     plain_class("class", THREE, ann=1, bo=1)
-    assert "Nothing was changed" in run("grade class", ok=False)
+    assert f"--out {THREE}" in run("grade class", ok=False)
 
 
 def test_the_way_out_of_the_refusal_makes_one_assignment_of_two_lessons(canvas):
@@ -81,7 +82,7 @@ def test_the_sample_makes_way_for_a_real_class_but_not_the_reverse(monkeypatch):
     run("grade class")
     assert list(column("score")) == ["ann"] == [path.name for path in Path("graded/feedback").iterdir()]
     assert "made up" not in Path("graded/report.html").read_text()
-    assert "holds a real class" in run("grade --sample", ok=False)
+    assert "--out sample" in run("grade --sample", ok=False)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_a_resubmitted_file_updates_that_student_alone(canvas, name, options):
     assert (uploaded()["41"], uploaded()["42"]) == ("18.00", "18.00")
     assert Path(f"graded/feedback/42/{ONE}.html").exists()
     # The first download once more does not bring the old work back.
-    assert "Passed over what came for 41" in run("grade submissions.zip")
+    assert re.search(r"\b41\b.*`treebook history`", run("grade submissions.zip"))
     assert uploaded()["41"] == "18.00"
 
 
@@ -246,7 +247,7 @@ def test_a_second_run_waits_for_the_first(tmp_path):
 
 def test_a_damaged_record_is_not_taken_for_an_empty_folder(canvas):
     put(*Path("graded/results/record").iterdir(), "")
-    assert "is damaged" in run(f"grade {put('ann.ipynb')}", ok=False)
+    assert "results/record/000001-" in run(f"grade {put('ann.ipynb')}", ok=False)
 
 
 def test_an_authors_edits_regrade_and_a_stock_install_is_refused(judged, monkeypatch):  # noqa: F811
@@ -259,7 +260,7 @@ def test_an_authors_edits_regrade_and_a_stock_install_is_refused(judged, monkeyp
     assert len(judged) == 2
     monkeypatch.chdir(shutil.copytree("graded", "../assistant/graded").rpartition("/")[0])
     before = contents("graded")
-    assert "an instructor's own" in run("grade", ok=False)
+    assert "--change-course" in run("grade", ok=False)
     assert contents("graded") == before
     run("term graded")
     run("grade --change-course")
@@ -310,7 +311,7 @@ def test_scores_that_moved_are_what_partners_get_with_an_override():
 def test_work_that_is_given_to_its_student_is_not_said_to_be_removed(canvas):
     run(f"grade {put('mystery.ipynb', notebook(0.25))}")
     printed = run("grade mystery.ipynb --student ann")
-    assert "listed as mystery is now that of 41" in printed and "withdraw" not in printed
+    assert re.search(r"\bmystery .* 41\b", printed) and "withdraw" not in printed
 
 
 def test_the_tables_of_format_1_are_kept_and_not_called_edited():

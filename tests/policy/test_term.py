@@ -169,7 +169,7 @@ def test_the_total_leaves_out_the_excused_and_dropped_and_counts_missing_work_as
     assert table["bo"]["percent"] == "50" and table["cy"]["max_total"] == table["ann"]["max_total"]
     assert table["ann"]["name"] == "'=Ann" and table["cy"]["notes"] == f"{THREE}: missing."
     assert "excused" in Path("term/students/bo.html").read_text()
-    assert "holds an assignment" in run("term week1 --out week2", ok=False)
+    assert "--out term" in run("term week1 --out week2", ok=False)
 
 
 def test_moodles_students_are_followed_though_their_numbers_change():
@@ -226,7 +226,7 @@ def test_a_stray_notebook_is_no_lesson_of_the_term():
     plain_class("a", ann=1, bo=1)
     plain_class("a", THREE, cy=1)
     run("grade a")
-    assert "left out" in run("term graded")
+    assert f"--lesson {THREE}" in run("term graded")
     assert column("percent", "term", "term.csv") == {"ann": "100", "bo": "100", "cy": ""}
 
 
