@@ -105,6 +105,7 @@ def test_brightspace_names_that_hold_an_id(from_zip, who):
     ("text", "expected"),
     [
         ("4 août 2030 21 h 15", "2030-08-04T21:15:00"),
+        ("Montag, 4. Ma\u0308rz 2030, 21:15", "2030-03-04T21:15:00"),
         ("lunes, 4 de marzo de 2030, 9:15 p. m.", "2030-03-04T21:15:00"),
         ("poniedziałek, 4 marca 2030, 21:15", "2030-03-04T21:15:00"),
         ("2030年3月4日 星期一 下午9:15", "2030-03-04T21:15:00"),

@@ -46,6 +46,7 @@ def test_what_editors_change_does_not_count():
         (notebook().replace(' "cells"', "<<<<<<< HEAD\n").encode() + b"\n>>>>>>> main\n", "merge conflict"),
         (saved([("code", "<<<<<<< local\na\n=======\nb\n>>>>>>> remote")]).encode(), "merge conflict"),
         (notebook().replace('"cells":', '"cells"').encode(), "not valid JSON at line 2"),
+        (b"```json\n" + notebook().encode(), "not valid JSON at line 1"),
         (b'{"nbformat": 3, "worksheets": [{"cells": []}]}', "format 3"),
         (b"%PDF-1.7", "a PDF"),
         (b"<!DOCTYPE html><html>", "web page"),

@@ -88,6 +88,8 @@ def test_a_stray_script_is_named_and_gets_no_row(handed_in, notes, strays, known
         ("hw_bo_final.py", "print(1)", "hw_bo_final?"),
         ("cy.py", "def entropy(probabilities):\n    return 1", "cy"),
         ("cy_01_entropy.py", "print(1)", "cy_01_entropy?"),
+        ("cy.py", "def entropy(y):\n    return 1\n" + "print(1)\n" * 9, "cy?"),
+        ("cy.json", '{"cells": []}', "cy?"),
         ("cy.pdf", "%PDF-1.7", "cy?"),
         ("cy.ipynb", "print(1)", "cy?"),
         ("cy_43_880_tools.py", "print(1)", "43?"),

@@ -1,6 +1,7 @@
 """From the paths that an instructor gives to every hand-in: one for each student, attempt and lesson."""
 
 import pickle
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -47,7 +48,7 @@ def collect(
     ignored, found, strays = frozenset(map(Path.resolve, (*ignore, scratch))), [], []
     for origin, sources in _by_student(paths, layout, ignored, scratch.parent):
         files = [each for upload in sources for each in student_files(upload, signatures, limits)]
-        if _is_nobodys(files, layout):
+        if _is_nobodys(files, signatures, layout):
             strays.append(files[0].upload.entry.where)
             continue
         for attempt in attempts(files):
@@ -115,7 +116,7 @@ def _by_student(
         yield from ((origin, sources) for (_, origin), sources in students.items())
 
 
-def _is_nobodys(files: Sequence[StudentFile], layout: Layout) -> bool:
+def _is_nobodys(files: Sequence[StudentFile], signatures: Sequence[Signature], layout: Layout) -> bool:
     """Whether these are the instructor's own scripts or handout, under a name that is no known student's."""
     kinds, upload = {each.kind for each in files}, files[0].upload
     sent = [each for each in files if each.may_be_work]
@@ -123,7 +124,9 @@ def _is_nobodys(files: Sequence[StudentFile], layout: Layout) -> bool:
         return False
     if FileKind.LESSON in kinds:
         return may_be_the_handout(upload.entry) and not layout.listed.find(upload.student.id)
-    return all(each.is_script for each in sent) and not layout.may_be_known(upload.entry)
+    defined = {name for each in sent for name in re.findall(r"def (\w+)", each.text)}
+    may_be_answers = any(defined & each.functions for each in signatures)
+    return all(each.is_script for each in sent) and not (may_be_answers or layout.may_be_known(upload.entry))
 
 
 def _hand_in(lesson: str, choice: Choice, serial: int, source: MovablePath) -> HandIn:

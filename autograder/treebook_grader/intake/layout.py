@@ -165,14 +165,19 @@ class Layout:
         )
         subfolders = {folder: sum(each.is_folder for each in found) for folder, found in unclear.items()}
         crowded = [folder for folder, students in unclear.items() if len(students) > 1]
-        large = {
-            each for each in crowded if len(unclear[each]) >= FEWEST_IN_A_SECTION or subfolders[each] > 1
-        }
-        if not has_students and (sections or large or len(crowded) > 1):
+        is_plain = (
+            len(unclear[each]) >= FEWEST_IN_A_SECTION or all(part.is_folder for part in parts[each])
+            for each in crowded
+        )
+        if not has_students and (sections or len(crowded) > 1 or any(is_plain)):
             return sections | dict.fromkeys(unclear, True)
         for folder, students in unclear.items():
             is_odd = len(students) > 2 or (len(parts) > 1 and (subfolders[folder] or crowded))
-            if folder in large or (is_odd and not has_students):
+            if (
+                len(students) >= FEWEST_IN_A_SECTION
+                or subfolders[folder] > 1
+                or (is_odd and not has_students)
+            ):
                 sections[folder] = False
         return sections
 

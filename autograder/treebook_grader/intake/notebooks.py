@@ -26,6 +26,8 @@ LONGEST_PANEL, MOST_PANELS = 100_000, 50
 # Inside a JSON string these quotes would be escaped, so this is always a key.
 OUTPUTS_START, LONGEST_START = re.compile(rb'"(?:outputs|widgets)"\s{0,20}:\s{0,20}(?=[\[{])'), 64
 UP_TO_A_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"[^"]*+")*+')
+# Also a notebook with a line or two above it, which is damaged and no script.
+JSON_START = re.compile(r'\s*[{\[]|(?:.*\n){1,3}\{\s*"cells"')
 CONFLICT_START, CONFLICT_END = (re.compile(f"^{sign}{{7}}(?: |$)", re.MULTILINE) for sign in "<>")
 
 
@@ -112,7 +114,7 @@ def parse(data: bytes) -> Notebook:
         raise Unreadable("The file is empty.")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     _refuse_conflicts(text)
-    if not text.lstrip().startswith(("{", "[")):
+    if not JSON_START.match(text):
         # This loads the kit and jupytext, which a class of notebooks never needs.
         from treebook_grader.intake.scripts import script_cells
 

@@ -60,7 +60,8 @@ class StudentFile(Finding):
         if self.kind is FileKind.OTHER:
             head = self.entry.head
             return bool(head) and b"\0" not in head and not other_format(head) and not self.lesson
-        return self.kind is FileKind.FOREIGN and self.entry.suffix != ".ipynb" and not self.lesson
+        is_notebook = self.entry.suffix == ".ipynb" or (self.notebook and not self.notebook.is_script)
+        return self.kind is FileKind.FOREIGN and not is_notebook and not self.lesson
 
     @property
     def text(self) -> str:

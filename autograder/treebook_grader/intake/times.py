@@ -1,6 +1,7 @@
 """Read a time as a download or a worksheet writes it, in the site's language. Nothing is guessed."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from datetime import datetime
 from functools import cache
@@ -19,7 +20,7 @@ ENGLISH = parser.parserinfo()
 @cache
 def iso_time(text: str) -> str:
     """Return ISO 8601, with any zone. Empty for what is no time, and for 04/03/2030, which is two."""
-    text = re.sub(r"(?i)\b([ap])\. ?m\.?", r"\1m", " ".join(text.split()))
+    text = re.sub(r"(?i)\b([ap])\. ?m\.?", r"\1m", " ".join(unicodedata.normalize("NFKC", text).split()))
     text = re.sub(r"(?<=\d) ?h ?(?=\d\d)", ":", text)
     # Chinese, Japanese and Korean count the month, and may put a weekday or a half of the day before the clock.
     text = re.sub(r"(\d{4}) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3 ", text)
