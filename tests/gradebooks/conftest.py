@@ -1,3 +1,6 @@
+import shutil
+from types import SimpleNamespace
+
 import pytest
 
 from treebook_grader.gradebooks.roster import read_roster
@@ -19,6 +22,8 @@ def upload_for(tmp_path, roster_of):
     def write(content, grades, columns=None):
         roster = roster_of(content)
         people = People([[grade.receipt.student for grade in grades]], roster)
-        return write_upload(people, roster, grades, tmp_path / "out", columns or {})
+        shutil.rmtree(out := tmp_path / "out", ignore_errors=True)
+        notes = write_upload(people, roster, grades, out, columns or {})
+        return SimpleNamespace(notes=notes, path=next(out.glob("*"), None))
 
     return write

@@ -21,16 +21,11 @@ def write_feedback_zip(grades: Sequence[Grade], page: Callable[[Grade], Path], f
     written = []
     for lms in ("canvas", "moodle"):
         uploads: dict[str, dict[str, Path]] = defaultdict(dict)
-        for grade in grades:
-            receipt, result = grade.receipt, grade.result
-            if (
-                receipt.student.lms == lms
-                and receipt.return_name
-                and result.status in ("graded", "needs_review")
-            ):
-                # Moodle skips what starts with a dot or a tilde.
-                name = sanitize_filename(receipt.return_name, "-").lstrip(".~")
-                uploads[name][f"feedback-{result.lesson or 'other'}.html"] = page(grade)
+        for grade in (each for each in grades if each.student.lms == lms and each.receipt.return_name):
+            # Moodle skips what starts with a dot or a tilde.
+            name = sanitize_filename(grade.receipt.return_name, "-").lstrip(".~")
+            if grade.result.status in ("graded", "needs_review"):
+                uploads[name][f"feedback-{grade.result.lesson or 'other'}.html"] = page(grade)
         members = (each for name, pages in uploads.items() for each in _members(lms, name, pages))
         if first := next(members, None):
             written.append(folder / f"feedback-{lms}.zip")

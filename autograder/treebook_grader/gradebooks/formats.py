@@ -162,11 +162,7 @@ class Header:
 
     def _name_columns(self, ids: Sequence[int]) -> list[int]:
         """Return the column of full names, or two neighbouring columns with their halves."""
-        found = []
-        for at, values in enumerate(map(self._values, range(len(self.keys)))):
-            if at not in ids and 2 * len(set(filter(NAME.fullmatch, values))) > len(self.below):
-                found.append(at)
-        is_halved = (
-            found and found[0] + 1 in found and not all(" " in each for each in self._values(found[0]))
-        )
+        names = {at: set(filter(NAME.fullmatch, self._values(at))) for at in range(len(self.keys))}
+        found = [at for at in names if at not in ids and 2 * len(names[at]) > len(self.below)]
+        is_halved = found and found[0] + 1 in found and any(" " not in each for each in names[found[0]])
         return found[: 2 if is_halved else 1]

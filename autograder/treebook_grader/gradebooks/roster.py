@@ -35,25 +35,25 @@ class Roster(Enrolled):
 
 def read_roster(path: Path) -> Roster:
     """Read a CSV file or a workbook. Raises UserError for one that cannot be read with certainty."""
-    tables = [
-        (table, {number: row for number, row in enumerate(table.rows, start=1) if "".join(row).strip()})
-        for table in readings(path)
-    ]
-    found = [(*each, table) for table, rows in tables for each in _titled(rows)]
-    found = found or [(*each, table) for table, rows in tables if rows and (each := _untitled(rows))]
+    tables = readings(path)
+    found = [(*each, table) for table in tables for each in _titled(_filled(table))]
+    found = found or [(*each, table) for table in tables if (each := _untitled(_filled(table)))]
     if not found:
         raise UserError(
             f"{path} is not a gradebook exported by Canvas, Moodle, Blackboard or Brightspace, nor a roster: "
             "no column holds ids, email addresses or names. Head such a column id or name."
         )
-    format, header, rows, table = max(
-        found, key=lambda each: (bool(each[0].lms), len(each[0].ids + each[0].names))
-    )
+    found.sort(key=lambda each: (not each[0].lms, -len(each[0].ids + each[0].names)))
+    format, header, rows, table = found[0]
     if table.damage:
         raise UserError(f"{path} is damaged: {table.damage}.")
     if not (people := _people(format, header, rows, path)):
         raise UserError(f"{path} lists no students.")
     return Roster(format.lms, people, path, table, format, header, rows)
+
+
+def _filled(table: Table) -> Rows:
+    return {number: row for number, row in enumerate(table.rows, start=1) if "".join(row).strip()}
 
 
 def _titled(rows: Rows) -> Iterator[Reading]:
@@ -69,6 +69,8 @@ def _titled(rows: Rows) -> Iterator[Reading]:
 
 def _untitled(rows: Rows) -> Reading | None:
     """Read the table as a roster with no title that we know, or with no header at all."""
+    if not rows:
+        return None
     widths = {number: sum(bool(cell.strip()) for cell in row) for number, row in rows.items()}
     usual, end = max(multimode(widths.values())), max(map(len, rows.values()))
     top = next(number for number, width in widths.items() if width >= usual)
@@ -117,9 +119,8 @@ def _person(format: Format, row: Row, number: int) -> Enrolment | None:
     ids = [_id(row[at]) for at in format.ids]
     name = printable(" ".join(" ".join(row[at] for at in format.names).split()))
     is_summary = squash(next(filter(str.strip, row), "")) in ("total", "average", "mean")
-    if (is_summary and sum(map(bool, ids)) < 2 and name in ("", row[0])) or (
-        format.lms == "canvas" and squash(name) in ("studenttest", "teststudent")
-    ):
+    is_test = format.lms == "canvas" and squash(name) in ("studenttest", "teststudent")
+    if is_test or (is_summary and sum(map(bool, ids)) < 2 and name in ("", row[0])):
         return None
     person = Enrolment(next(filter(None, ids), "" if format.lms else name), name, tuple(ids), (number,))
     return participant(person, row, format.worksheet) if format.worksheet else person if person.id else None

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Final
@@ -19,7 +18,7 @@ from treebook_grader.people.enrolment import Enrolment
 from treebook_grader.people.ids import WORD, squash
 from treebook_grader.people.index import People, Person
 from treebook_grader.results import Grade
-from treebook_grader.wording import called, first_few
+from treebook_grader.wording import first_few
 
 # For each person, by lesson.
 Grades = Mapping[Person, Mapping[str, Grade]]
@@ -46,40 +45,32 @@ MOODLE_ORDER = (
 )
 
 
-@dataclass
-class GradebookUpload:
-    """`notes` say who was left out and why, and what to confirm. `path` is the file for the LMS, if any."""
-
-    notes: list[str]
-    path: Path | None = None
-
-
 def write_upload(
     people: People, roster: Roster, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
-) -> GradebookUpload:
-    """Write the file for the roster's importer. An unclear gradebook gives a note, and holds up nothing else."""
-    everyone: dict[Person, dict[str, Grade]] = {people.of(each.receipt.student): {} for each in grades}
+) -> list[str]:
+    """Write the file for the roster's importer, and return notes on who was left out and what to confirm.
+
+    An unclear gradebook gives a note and no file, and holds up nothing else.
+    """
+    everyone: dict[Person, dict[str, Grade]] = {people.of(each.student): {} for each in grades}
     for grade in grades:
         if grade.result.status != "missing":
-            everyone[people.of(grade.receipt.student)][grade.result.lesson] = grade
+            everyone[people.of(grade.student)][grade.result.lesson] = grade
     listed = {person: own for person, own in everyone.items() if own and person.is_listed}
-    by_name = [each for each in listed if each.is_by_name]
-    notes = [f"Matched {each.id} to {each.enrolments[0]} by name alone." for each in by_name]
-    notes += [f"Left out {_called(each)}. {each.problem}" for each in everyone if not each.is_listed]
     if not listed:
-        return GradebookUpload(
-            [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
-        )
+        return [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
+    notes = [f"Matched {one.id} to {one.enrolments[0]} by name alone." for one in listed if one.is_by_name]
+    notes += [f"Left out {one}. {one.problem}" for one in everyone if not one.is_listed]
     if not roster.lms:
-        return GradebookUpload(notes)
+        return notes
     try:
         sheet = FilledGradebook(roster, listed, columns)
-        path = sheet.write(folder)
+        sheet.write(folder)
     except UserError as error:
-        return GradebookUpload([f"No upload file was written. {error}", *notes])
-    if absent := [_called(person) for person, own in everyone.items() if not own]:
+        return [f"No upload file was written. {error}", *notes]
+    if absent := [str(person) for person, own in everyone.items() if not own]:
         sheet.notes.append(f"Left out {first_few(absent, 12, '; ')}. Nothing was handed in.")
-    return GradebookUpload(notes + sheet.notes, path)
+    return notes + sheet.notes
 
 
 class FilledGradebook:
@@ -95,10 +86,8 @@ class FilledGradebook:
             lessons = sorted(lesson for lesson, each in self.columns.items() if each == column)
             # A zipped course folder brings earlier lessons again, whose marks may since have been adjusted.
             self._fill(column, lessons, grades, may_replace=lessons[0] in chosen or len(handed_in) == 1)
-        for lesson in sorted(handed_in - self.columns.keys()):
-            self.notes.append(
-                f"Left out {lesson}: no column is known to be for it. Name one under [columns]."
-            )
+        if unplaced := ", ".join(sorted(handed_in - self.columns.keys())):
+            self.notes.append(f"Left out {unplaced}: no column is known for it. Name one under [columns].")
 
     def _fill(self, column: Column, lessons: Sequence[str], grades: Grades, may_replace: bool) -> None:
         maximum, left_out = self._maximum(column), defaultdict(list)
@@ -107,10 +96,8 @@ class FilledGradebook:
             if not why and owner.is_unconfirmed:
                 why = "Only the name matches. To confirm, name the file or folder by that id and grade again."
             parts = [own[lesson] for lesson in lessons if lesson in own]
-            score, out_of = (
-                sum(each.final_score or 0 for each in parts),
-                sum(each.final_max_score for each in parts),
-            )
+            score = sum(each.final_score or 0 for each in parts)
+            out_of = sum(each.final_max_score for each in parts)
             score = round(score * (maximum / out_of) if maximum and out_of else score, 2)
             for person in owner.enrolments:
                 if cause := why or self._why_protected(person, column):
@@ -157,7 +144,7 @@ class FilledGradebook:
             self.notes.append(f"Replaced {old} with {score:g} for {who}.")
         self.scores |= {(row, column.index): score for row in person.rows}
 
-    def write(self, folder: Path) -> Path:
+    def write(self, folder: Path) -> None:
         """Write only the cells that are needed. An importer writes each over what was entered since the export."""
         roster, lms, format = self.roster, self.roster.lms, self.roster.format
         delimiter = roster.table.delimiter if roster.table.delimiter == OWN_DELIMITERS.get(lms) else ","
@@ -171,15 +158,14 @@ class FilledGradebook:
         for row, at in product(body, {*format.names, *(format.ids[1:] if self.is_moodle else ())}):
             row[at] = re.sub(r"^(?=\s*[=+@-].)", "'", row[at])
         titles = self._titles()
-        path = folder / f"upload-{lms}.{'xls' if delimiter == chr(9) else 'csv'}"
-        encoding = (
-            "utf-16" if delimiter == "\t" else "utf-8-sig" if roster.table.has_byte_order_mark else "utf-8"
-        )
+        suffix, encoding = ".csv", "utf-8-sig" if roster.table.has_byte_order_mark else "utf-8"
+        if delimiter == "\t":
+            suffix, encoding = ".xls", "utf-16"
+        path = folder / f"upload-{lms}{suffix}"
         quoting: Final = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
         with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
             writer = csv.writer(stream, delimiter=delimiter, quoting=quoting)
             writer.writerows([titles.values(), *([row[at] for at in titles] for row in body)])
-        return path
 
     def _titles(self) -> dict[int, str]:
         """Return the upload's titles in their order, by the export's column."""
@@ -199,12 +185,11 @@ class FilledGradebook:
         cells += [column.maximum for column in roster.format.columns]
         if not any(re.fullmatch(r"\s*\d+,\d+\s*", cell) for cell in cells):
             return "."
-        if delimiter == roster.table.delimiter or (
-            self.is_moodle and "grade" not in map(squash, roster.header)
-        ):
+        is_translated = self.is_moodle and "grade" not in map(squash, roster.header)
+        if is_translated or delimiter == roster.table.delimiter:
             return ","
         self.notes.append(
-            "The gradebook has decimal commas, perhaps a spreadsheet's. Check the import's preview."
+            "The gradebook's decimal commas may be a spreadsheet's. Check the import's preview."
         )
         return "."
 
@@ -213,9 +198,7 @@ def _columns_of(handed_in: set[str], roster: Roster, chosen: Mapping[str, str]) 
     """Return a column for each lesson that has one. A doubt is never settled by a guess."""
     columns = roster.format.columns
     if not columns:
-        raise UserError(
-            f"{roster.path} has no column that takes points. Export it with the assignment's column."
-        )
+        raise UserError(f"{roster.path} has no column that takes points. Export it with the assignment's.")
     # The settings cover the whole course, and this export need not.
     due = {chosen[lesson] for lesson in handed_in if lesson in chosen}
     placed = {lesson: _titled(title, roster) for lesson, title in chosen.items() if title in due}
@@ -239,14 +222,12 @@ def _subject(title: str) -> str:
 
 
 def _titled(title: str, roster: Roster) -> Column:
-    columns = roster.format.columns
+    titles = {each: (each.title, roster.header[each.index]) for each in roster.format.columns}
     for spell in (str.strip, squash):
-        found = [
-            each for each in columns if spell(title) in (spell(each.title), spell(roster.header[each.index]))
-        ]
+        found = [each for each in titles if spell(title) in map(spell, titles[each])]
         # A worksheet is for one assignment, and does not give its title.
         if len(found) == 1 or roster.lms == "moodle":
-            return (found or columns)[0]
+            return next(iter(found or titles))
     problem = "several columns" if found else "no column for points"
     raise UserError(f"{roster.path} has {problem} called {title!r}, as [columns] asks. {_offer(roster)}")
 
@@ -254,10 +235,6 @@ def _titled(title: str, roster: Roster) -> Column:
 def _offer(roster: Roster) -> str:
     titles = [repr(roster.header[column.index]) for column in roster.format.columns]
     return f"Its columns for points are {first_few(titles, 12)}."
-
-
-def _called(person: Person) -> str:
-    return called(person.student.name, person.id)
 
 
 def _why_not_final(grade: Grade | None, has_unknown: bool) -> str:

@@ -17,6 +17,7 @@ from treebook_grader.work import Work, typed_ids
 MOST_NOTES = 12
 OTTER_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT[\d_]{15})(?:-\d+)?\.zip")
 UNTOUCHED = "It is untouched."
+NO_ANSWERS = "Every notebook in the folder is as it was handed out, with no answers."
 
 
 @dataclass
@@ -75,12 +76,12 @@ def choose(
         choice.problem = choice.chosen.upload.doubt or choice.problem
         if choice.chosen.part and not choice.problem:
             _join_parts(choice, next(each for each in signatures if each.lesson == lesson), attempt, files)
-        if (notebook := choice.chosen.notebook) and not choice.problem:
+        if not choice.problem:
             own = own_files(choice.chosen, [each for each in files if not each.part], limits)
             used = {file.entry for file, _ in own.values() if file.kind is not FileKind.LESSON}
             choice.passed_over = [(file, why) for file, why in choice.passed_over if file.entry not in used]
             contents = {str(path): content for path, (_, content) in own.items()}
-            choice.work = Work(lesson, notebook.cells, contents, notebook.python)
+            choice.work = Work(lesson, choice.chosen.notebook.cells, contents, choice.chosen.notebook.python)
     return choices
 
 
@@ -110,10 +111,8 @@ def _best(files: list[StudentFile]) -> Choice:
     losers = [(each, _why_not(each, best[each.part])) for each in ranked if each is not best[each.part]]
     choice = Choice(ranked[0], "", losers, list(best.values()))
     # A plain folder whose notebooks have different students' ids may be a small section.
-    plain = [
-        each.notebook for each in files if each.notebook and each.answered and not each.upload.student.lms
-    ]
-    if len(ids := {id for each in plain if files[1:] for id in typed_ids(each.cells)[:1]}) > 1:
+    plain = [each.notebook for each in files if each.answered and not each.upload.student.lms]
+    if plain[1:] and len(ids := {id for each in plain for id in typed_ids(each.cells)[:1]}) > 1:
         choice.problem = (
             f"Its notebooks have different ids: {some(sorted(ids))}. If they are several students', give this "
             "folder as a PATH of its own. If they are one student's, give the file that counts, with --student."
@@ -131,7 +130,7 @@ def _merits(file: StudentFile) -> dict[str, object]:
         "It is mainly another lesson's notebook.": file.is_main,
         "It is an earlier export.": max(OTTER_TIME.findall(where), default=""),
         "It answers fewer exercises.": file.answered,
-        "A notebook goes before a script.": bool(file.notebook and not file.notebook.is_script),
+        "A notebook goes before a script.": file.notebook.is_json,
         "It was uploaded earlier.": file.upload.serial,
         f"{tied} is a sync tool's conflict copy.": not CONFLICT_COPY.search(where),
         f"{tied} the other file has the name that was handed out.": PurePosixPath(where).stem == file.lesson,
@@ -155,9 +154,7 @@ def _leave_out_untouched(choices: dict[str, Choice], beside: set[FileKind]) -> N
     if untouched and signs_of_a_handout >= (1 if has_work else 2):
         first, *_ = [choices.pop(lesson).chosen for lesson in untouched]
         if not has_work:
-            choices[""] = Choice(
-                first, "Every notebook in the folder is as it was handed out, with no answers."
-            )
+            choices[""] = Choice(first, NO_ANSWERS)
 
 
 def _lesson_held_up(unusable: StudentFile, choices: dict[str, Choice]) -> str | None:
@@ -183,18 +180,15 @@ def _join_parts(
     earlier = [each for each in own if each.part and each.upload.order < first.upload.order]
     parts = {each.part: each for each in earlier + choice.parts}
     missing = [each.name for each in lesson.templates if each.name not in parts]
-    unread = [
-        each for each in attempt if each.kind in (FileKind.BROKEN, FileKind.FOREIGN) and not each.is_script
-    ]
-    if missing and unread:
-        choice.chosen = unread[0]
-        choice.problem = f"{missing[0]} was not found, and this file may be meant for it. {unread[0].cause}"
-    elif first.notebook:
-        notebooks = {name: parts[name].notebook for name in sorted(parts)}
-        cells = (
-            replace(cell, notebook=name) for name, each in notebooks.items() if each for cell in each.cells
-        )
-        answered = sum(each.answered for each in parts.values())
+    unread = (each for each in attempt if each.kind in (FileKind.BROKEN, FileKind.FOREIGN))
+    if missing and (file := next((each for each in unread if not each.is_script), None)):
+        choice.chosen = file
+        choice.problem = f"{missing[0]} was not found, and this file may be meant for it. {file.cause}"
+    else:
+        cells = [
+            replace(cell, notebook=name) for name in sorted(parts) for cell in parts[name].notebook.cells
+        ]
+        joined = replace(first.notebook, cells=tuple(cells))
         choice.chosen = replace(
-            first, notebook=replace(first.notebook, cells=tuple(cells)), answered=answered
+            first, notebook=joined, answered=sum(each.answered for each in parts.values())
         )

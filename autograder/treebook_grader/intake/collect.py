@@ -1,7 +1,6 @@
 """From the paths that an instructor gives to every hand-in: one for each student, attempt and lesson."""
 
 import pickle
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,10 +14,10 @@ from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.intake.choice import Choice, attempts, choose
 from treebook_grader.intake.entries import Entry, Unreadable, printable
-from treebook_grader.intake.layout import Layout, may_be_the_handout
+from treebook_grader.intake.layout import Layout
 from treebook_grader.intake.lms_downloads import Upload
 from treebook_grader.intake.recognise import Signature, signatures
-from treebook_grader.intake.student_files import FileKind, StudentFile, student_files
+from treebook_grader.intake.student_files import student_files
 from treebook_grader.limits import Limits
 from treebook_grader.people.ids import normal_id
 from treebook_grader.people.index import People
@@ -46,15 +45,15 @@ def collect(
     """
     layout = Layout(signatures, limits, people or People())
     ignored, found, strays = frozenset(map(Path.resolve, (*ignore, scratch))), [], []
-    for origin, sources in _by_student(paths, layout, ignored, scratch.parent):
-        files = [each for upload in sources for each in student_files(upload, signatures, limits)]
-        if _is_nobodys(files, signatures, layout):
-            strays.append(files[0].upload.entry.where)
+    for origin, uploads in _by_student(paths, layout, ignored, scratch.parent):
+        files = [each for upload in uploads for each in student_files(upload, signatures, limits)]
+        if layout.is_nobodys(files):
+            strays.append(uploads[0].entry.where or uploads[0].entry.name)
             continue
         for attempt in attempts(files):
             serial = max(each.upload.serial for each in attempt)
             for lesson, choice in choose(attempt, files, signatures, limits).items():
-                hand_in = _hand_in(lesson, choice, serial, sources[choice.chosen.upload])
+                hand_in = _hand_in(lesson, choice, serial)
                 found.append((origin, hand_in))
                 if choice.work:
                     write(scratch / hand_in.result_key, pickle.dumps(choice.work))
@@ -87,49 +86,39 @@ def find_work(folder: Path, stem: str, course: "Course", lessons: Sequence[Signa
 
 def _by_student(
     paths: Sequence[Path], layout: Layout, ignored: frozenset[Path], out: Path
-) -> Iterator[tuple[str, dict[Upload, MovablePath]]]:
-    """Yield each student's files in each download, with their PATHs, and where their id means one person."""
+) -> Iterator[tuple[str, list[Upload]]]:
+    """Yield each student's uploads in each download, after the origin within which their id means one person."""
     given = {path.resolve(): path for path in paths}
     given = {place: path for place, path in given.items() if not (place.exists() and place.parent in given)}
-    downloads: dict[tuple[Path, str], list[tuple[Upload, MovablePath, str]]] = defaultdict(list)
-    for label, (place, path) in zip(_labels(list(given)), given.items(), strict=True):
+    # What tells each path from the others.
+    names = {place: (place if place.is_dir() else place.with_suffix("")).parts for place in given}
+    shared = len(commonprefix(list(names.values())))  # noqa: RUF071 (it is given components)
+    downloads = defaultdict(list)
+    for place, path in given.items():
         try:
             uploads = layout.uploads(Entry.on_disk(place, "", ignored))
         except FileNotFoundError as error:
             raise UserError(f"There is no file or folder at {path}.") from error
         except (OSError, Unreadable) as error:
             raise UserError(f"Cannot read {path}. {error}") from error
-        source = MovablePath.of(place, out)
+        label, source = printable("/".join(names[place][shared:]) or place.name), MovablePath.of(place, out)
         for upload in uploads:
             where = "/".join(filter(None, [label if len(given) > 1 else "", upload.section])) or label
             # A shell's pattern gives the files of one download one by one.
             folder = place.parent if upload.entry.path == place and upload.student.lms else place
-            downloads[folder, upload.section].append((upload, source, _origin(upload.student, where)))
+            downloads[folder, upload.section].append((where, replace(upload, source=source)))
     for download in downloads.values():
         # Several plainly named files may hold one id of the roster's.
-        plain = {upload.student for upload, _, _ in download if not upload.student.lms}
+        plain = {upload.student for _, upload in download if not upload.student.lms}
         claims = layout.people.roster.claims(plain) if layout.people.roster else {}
         owners = {student: claim.people for student, claim in claims.items() if claim.is_certain}
-        students: dict[tuple[object, str], dict[Upload, MovablePath]] = defaultdict(dict)
-        for upload, source, origin in download:
-            students[owners.get(upload.student, upload.student.id), origin][upload] = source
-        yield from ((origin, sources) for (_, origin), sources in students.items())
+        students = defaultdict(list)
+        for where, each in download:
+            students[owners.get(each.student, each.student.id), _origin(each.student, where)].append(each)
+        yield from ((origin, uploads) for (_, origin), uploads in students.items())
 
 
-def _is_nobodys(files: Sequence[StudentFile], signatures: Sequence[Signature], layout: Layout) -> bool:
-    """Whether these are the instructor's own scripts or handout, under a name that is no known student's."""
-    kinds, upload = {each.kind for each in files}, files[0].upload
-    sent = [each for each in files if each.may_be_work]
-    if upload.student.lms or not sent or FileKind.BROKEN in kinds or any(each.answered for each in files):
-        return False
-    if FileKind.LESSON in kinds:
-        return may_be_the_handout(upload.entry) and not layout.listed.find(upload.student.id)
-    defined = {name for each in sent for name in re.findall(r"def (\w+)", each.text)}
-    may_be_answers = any(defined & each.functions for each in signatures)
-    return all(each.is_script for each in sent) and not (may_be_answers or layout.may_be_known(upload.entry))
-
-
-def _hand_in(lesson: str, choice: Choice, serial: int, source: MovablePath) -> HandIn:
+def _hand_in(lesson: str, choice: Choice, serial: int) -> HandIn:
     chosen, sent = choice.chosen, choice.chosen.upload
     return HandIn(
         Receipt(sent.student, choice.file, sent.time, sent.late, choice.notes, sent.return_name, sent.group),
@@ -141,7 +130,7 @@ def _hand_in(lesson: str, choice: Choice, serial: int, source: MovablePath) -> H
         answered=chosen.answered if choice.work else 0,
         is_main=chosen.is_main,
         upload=serial,
-        source=source,
+        source=sent.source,
     )
 
 
@@ -160,15 +149,6 @@ def _digest(choice: Choice, with_outputs: bool) -> str:
             digest.update(f"file {name!r} {len(content)}\n".encode() + content)
         digest.update(choice.work.python.encode())
     return digest.hexdigest()
-
-
-def _labels(paths: Sequence[Path]) -> list[str]:
-    """Return what tells each path from the others."""
-    places = [(path if path.is_dir() else path.with_suffix("")).parts for path in paths]
-    shared = len(commonprefix(places))  # noqa: RUF071 (it is given components)
-    return [
-        printable("/".join(parts[shared:]) or path.name) for parts, path in zip(places, paths, strict=True)
-    ]
 
 
 def _origin(student: Student, label: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from treebook_grader.intake.entries import Entry, Unreadable
 from treebook_grader.intake.lms_downloads import Upload, named_by_system, nbgrader_submitted, nbgrader_uploads
 from treebook_grader.intake.recognise import Signature
-from treebook_grader.intake.student_files import is_paperwork
+from treebook_grader.intake.student_files import FileKind, StudentFile, is_paperwork
 from treebook_grader.limits import Limits
 from treebook_grader.people.ids import VERSION_WORD, WORD, spans
 from treebook_grader.people.index import People
@@ -37,7 +37,7 @@ class Layout:
     """Finds the students in a path, through wrappers, sections and downloads."""
 
     def __init__(self, signatures: Sequence[Signature], limits: Limits, people: People) -> None:
-        self.limits = limits
+        self._limits, self._functions = limits, {name for each in signatures for name in each.functions}
         # Those on the roster, and with them those who handed in earlier.
         self.listed, self.people = People(roster=people.roster), people
         self._lessons = [each.lesson for each in signatures]
@@ -50,40 +50,45 @@ class Layout:
             return named
         if not (given.is_folder or given.is_zip or given.suffix == ".zip"):
             return [] if is_paperwork(given) else [Upload(self._owner(given), given)]
-        # Files are named by their path below it.
-        folder = replace(given, where="").as_folder(self.limits)
+        given.where = ""  # Files are named by their path below it.
+        folder = given.as_folder(self._limits)
         # The handout's own folder has the same name for every student.
         is_wrapped_handout = len(folder.contents) == 1 and _holds_kit(folder.contents[0])
         if given.is_zip and (is_wrapped_handout or self._is_one_students(folder)):
-            return [Upload(self._owner(given), folder)]
+            return [Upload(self._owner(given), given)]
         if given.is_folder and self._is_somebodys(folder):
             return [self._plain(folder)]
         return self._in_folder(folder, depth=0)
 
-    def may_be_known(self, entry: Entry) -> bool:
-        """Whether its name holds the id or the name of anyone on the roster, or who handed in earlier."""
-        return any(self.people.find(span.text) for span in spans(_stem(entry)))
+    def is_nobodys(self, files: Sequence[StudentFile]) -> bool:
+        """Whether one name's files are the instructor's own handout or scripts, and no student's."""
+        student, entry = files[0].upload.student, files[0].upload.entry
+        sent = [each for each in files if each.may_be_work]
+        if student.lms or not sent or any(each.answered or each.kind is FileKind.BROKEN for each in sent):
+            return False
+        if any(each.kind is FileKind.LESSON for each in sent):
+            return _may_be_the_handout(entry) and not self.listed.find(student.id)
+        defined = {name for each in sent for name in re.findall(r"def (\w+)", each.text)}
+        is_known = any(self.people.find(span.text) for span in spans(student.id))
+        return all(each.is_script for each in sent) and not is_known and self._functions.isdisjoint(defined)
 
     def _in_folder(self, folder: Entry, depth: int) -> list[Upload]:
-        entries = [each for each in folder.contents if not each.is_kit]
         if submitted := nbgrader_submitted(folder):
             return self._in_folder(submitted, depth + 1)
-        found = named_by_system(entries, self.listed.find)
-        taken = {upload.entry for upload in found}
-        rest = [
-            each for each in entries if not (each in taken or is_paperwork(each) or _is_course_material(each))
-        ]
+        found = named_by_system(folder.contents, self.listed.find)
+        taken = {upload.entry for upload in found} | set(filter(is_paperwork, folder.contents))
+        rest = [each for each in folder.contents if each not in taken and not _is_course_material(each)]
         is_alone, may_go_deeper = len(rest) == 1 and not found, depth < DEEPEST_WRAPPER
         wrappers = {each for each in rest if may_go_deeper and self._wraps_a_class(each, folder, is_alone)}
-        is_section = self._sections([each for each in rest if each not in wrappers])
+        sections, doubtful = self._sections([each for each in rest if each not in wrappers])
         for entry in rest:
             if entry not in wrappers and (collected := nbgrader_uploads(entry)):
                 found += collected
-            elif entry in wrappers or (may_go_deeper and is_section.get(entry)):
-                inner = self._in_folder(entry.as_folder(self.limits), depth + 1)
+            elif entry in wrappers or (entry in sections and may_go_deeper):
+                inner = self._in_folder(entry.as_folder(self._limits), depth + 1)
                 found += [replace(each, section=each.section or entry.where) for each in inner]
             else:
-                doubt = UNKNOWN_OWNER.format(entry.where) if entry in is_section else ""
+                doubt = UNKNOWN_OWNER.format(entry.where) if entry in doubtful or entry in sections else ""
                 found.append(replace(self._plain(entry), doubt=doubt))
         return found
 
@@ -94,7 +99,7 @@ class Layout:
         if PurePosixPath(entry.name).stem.lower() in ("submissions", "submitted"):
             return True
         try:
-            folder = entry.as_folder(self.limits)
+            folder = entry.as_folder(self._limits)
         except Unreadable:
             return False
         students = _students_in_download(folder)
@@ -143,43 +148,35 @@ class Layout:
         named = list(filter(self._label, _parts(folder)))
         return len(named) < 2 and not (named_by_system(named) or any(map(self._holds_an_id, named)))
 
-    def _sections(self, neighbours: Sequence[Entry]) -> dict[Entry, bool]:
-        """Return True for each folder that holds several students, and False for each that only may."""
+    def _sections(self, neighbours: Sequence[Entry]) -> tuple[set[Entry], set[Entry]]:
+        """Return the folders that hold several students, and those that may. The rest are one student's."""
         parts = {each: _parts(each) for each in neighbours if each.is_folder}
         # Students' names differ, while the names that they give their work recur.
         uses = Counter(name for found in parts.values() for name in set(map(_folded, found)))
-        sections, unclear = {}, {}
+        sections, unclear = set(), {}
         for folder, found in parts.items():
             if self.listed.find(folder.name) or _holds_kit(folder):
                 continue
             is_nameless = not (self._label(folder) or folder.name.isdigit())
             holds_listed = any(self.listed.find(self._label(each) or _stem(each)) for each in found)
             if holds_listed or (is_nameless and any(map(self._label, found))):
-                sections[folder] = True
+                sections.add(folder)
             elif students := self._possible_students(folder, found, uses):
                 unclear[folder] = students
         # The unclear ones are like their neighbours, where those agree.
-        others = (each for each in neighbours if each not in sections and each not in unclear)
-        has_students = any(
-            _holds_work(each) and (self._label(each) or _stem(each).isdigit()) for each in others
-        )
+        others = filter(_holds_work, set(neighbours) - sections - unclear.keys())
+        has_students = any(self._label(each) or _stem(each).isdigit() for each in others)
         subfolders = {folder: sum(each.is_folder for each in found) for folder, found in unclear.items()}
-        crowded = [folder for folder, students in unclear.items() if len(students) > 1]
-        is_plain = (
-            len(unclear[each]) >= FEWEST_IN_A_SECTION or all(part.is_folder for part in parts[each])
-            for each in crowded
-        )
-        if not has_students and (sections or len(crowded) > 1 or any(is_plain)):
-            return sections | dict.fromkeys(unclear, True)
-        for folder, students in unclear.items():
-            is_odd = len(students) > 2 or (len(parts) > 1 and (subfolders[folder] or crowded))
-            if (
-                len(students) >= FEWEST_IN_A_SECTION
-                or subfolders[folder] > 1
-                or (is_odd and not has_students)
-            ):
-                sections[folder] = False
-        return sections
+        crowded = {folder for folder, students in unclear.items() if len(students) > 1}
+        large = {folder for folder, students in unclear.items() if len(students) >= FEWEST_IN_A_SECTION}
+        doubtful = large | {folder for folder in unclear if subfolders[folder] > 1}
+        if has_students:
+            return sections, doubtful
+        has_only_folders = any(all(part.is_folder for part in parts[each]) for each in crowded)
+        if sections or large or has_only_folders or len(crowded) > 1:
+            return sections | unclear.keys(), set()
+        odd = {each for each in unclear if len(parts) > 1 and (subfolders[each] or crowded)}
+        return sections, doubtful | odd | {each for each in crowded if len(unclear[each]) > 2}
 
     def _possible_students(self, folder: Entry, parts: Sequence[Entry], uses: Counter[str]) -> list[Entry]:
         """Return the parts that are not named after a version, a day, their folder or one another."""
@@ -197,22 +194,20 @@ class Layout:
         return [] if has_own_notebook and len(students) < FEWEST_IN_A_SECTION else students
 
 
-def may_be_the_handout(entry: Entry) -> bool:
+def _may_be_the_handout(entry: Entry) -> bool:
     """Whether an untouched folder or file is the instructor's. Only its name or its place can say so."""
     if entry.path is None:
         return False
-    folder = entry.path.parent
-    is_home = folder == Path.cwd() or any(
-        (folder / name).exists() for name in ("treebook.toml", "handed-out")
-    )
+    has_settings = any(entry.path.with_name(name).exists() for name in ("treebook.toml", "handed-out"))
+    is_home = has_settings or entry.path.parent == Path.cwd()
     return "handout" in entry.name.lower() or (is_home and _holds_kit(entry))
 
 
 def _is_course_material(entry: Entry) -> bool:
-    """Whether it is an instructor's lessons, the record of what was handed out, or what `treebook build` writes."""
+    """Whether it is the kit, an instructor's lessons, the record of handouts, or what `treebook build` writes."""
     paths = [entry.name, *(f"{entry.name}/{name}" for name in entry.names)]
     paths += [f"{entry.name}/{each.name}/{name}" for each in entry.contents for name in each.names]
-    return entry.is_folder and any(map(COURSE_MATERIAL.fullmatch, paths))
+    return entry.is_kit or any(map(COURSE_MATERIAL.fullmatch, paths))
 
 
 def _students_in_download(folder: Entry) -> int:

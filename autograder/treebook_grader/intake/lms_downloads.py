@@ -13,6 +13,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.intake.entries import Entry, Unreadable, decode, printable
 from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
+from treebook_grader.store.record import MovablePath
 
 # Whether the roster has this id or name.
 IsListed = Callable[[str], object]
@@ -53,7 +54,8 @@ class Upload:
     own_name: str | None = None
     # The same for all who handed it in together.
     group: str = ""
-    # The folder of students that it lies in, below the path that was given.
+    # The PATH that it came from, and the folder of students that it lies in below that.
+    source: MovablePath | None = None
     section: str = ""
     # Why it is not known whose it is.
     doubt: str = ""
@@ -119,11 +121,10 @@ def _canvas_reading(name: str, is_listed: IsListed) -> re.Match[str] | None:
 def _moodle(entries: Sequence[Entry]) -> Iterator[Upload]:
     """Ada Quill_7301_assignsubmission_file/hw1.ipynb, or the same with `_` for the slash."""
     for entry, match in _matching(MOODLE_NAME, entries).items():
-        name, id = match["name"], match["id"]  # Only the default group has no number.
+        name, id = match["name"], match["id"]
+        student = Student(id or name, name, "moodle")  # Only the default group has no number.
         return_name = f"{name.replace('_', ' ')}_{id}" if id else ""
-        yield Upload(
-            Student(id or name, name, "moodle"), entry, return_name=return_name, own_name=match["file"]
-        )
+        yield Upload(student, entry, return_name=return_name, own_name=match["file"])
 
 
 def _blackboard(entries: Sequence[Entry]) -> Iterator[Upload]:
@@ -176,10 +177,8 @@ def _gradescope(entries: Sequence[Entry]) -> Iterator[Upload]:
         return
     for folder, time, people in _gradescope_submissions(metadata):
         for number, person in enumerate(people, start=1):
-            id, *aliases = [person[key] for key in ("sid", "email") if key in person] or [
-                f"{folder}-{number}"
-            ]
-            student = Student(id, person.get("name", ""), "gradescope", tuple(aliases))
+            ids = [person[key] for key in ("sid", "email") if key in person] or [f"{folder}-{number}"]
+            student = Student(ids[0], person.get("name", ""), "gradescope", tuple(ids[1:]))
             # A submission whose folder is absent is left to be reported as one without a notebook.
             yield Upload(student, by_name.get(folder, metadata), time, group=folder if people[1:] else "")
 
@@ -200,13 +199,13 @@ def _gradescope_submissions(metadata: Entry) -> list[tuple[str, str, list[dict[s
         if isinstance(event, yaml.ScalarEvent):
             value: Any = "" if event.value in ("~", "null") else printable(event.value.strip())
         else:
-            value = list(
-                map(load, takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), events))
-            )
+            inner = takewhile(lambda each: not isinstance(each, yaml.CollectionEndEvent), events)
+            value = list(map(load, inner))
         if isinstance(event, yaml.MappingStartEvent):
             pairs = zip((str(key).lstrip(":") for key in value[::2]), value[1::2], strict=True)
             value = {key: each for key, each in pairs if each and (is_top or key in wanted)}
-        anchors[event.anchor] = value = value.get("utc", value) if isinstance(value, dict) else value
+            value = value.get("utc", value)  # Rails may write a time as an object.
+        anchors[event.anchor] = value
         return value
 
     try:

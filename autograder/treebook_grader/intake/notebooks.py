@@ -36,7 +36,7 @@ class Notebook:
     cells: tuple[Cell, ...]
     # The lesson that the metadata names, which may be stale.
     stamp: str = ""
-    is_script: bool = False
+    is_json: bool = False
     python: str = ""
 
 
@@ -118,14 +118,14 @@ def parse(data: bytes) -> Notebook:
         # This loads the kit and jupytext, which a class of notebooks never needs.
         from treebook_grader.intake.scripts import script_cells
 
-        return Notebook(script_cells(text), is_script=True)
+        return Notebook(script_cells(text))
     document = _load_json(text)
     ours, language = (_field(document.get("metadata"), key, {}) for key in ("treebook", "language_info"))
     if (format := _field(ours, "format", 0)) > NOTEBOOK_FORMAT:
         raise Unreadable(f"The notebook is in format {format}, of a newer treebook. Upgrade to grade it.")
     python = re.match(r"[23]\.[0-9]{1,3}(?:\.[0-9]{1,3})?", _field(language, "version", ""))
     cells = tuple(map(_cell, document["cells"]))
-    return Notebook(cells, _field(ours, "lesson", ""), python=python[0] if python else "")
+    return Notebook(cells, _field(ours, "lesson", ""), is_json=True, python=python[0] if python else "")
 
 
 def unrun_notebook(cells: Sequence[Cell]) -> bytes:
@@ -145,9 +145,8 @@ def _load_json(text: str) -> Any:
         document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w\\.+-]*\s*", text[error.pos :]):
-            raise Unreadable(
-                "The notebook is cut off (truncated): it was not saved or sent whole."
-            ) from error
+            cause = "The notebook is cut off (truncated): it was not saved or uploaded completely."
+            raise Unreadable(cause) from error
         raise Unreadable(f"The notebook is damaged: it is not valid JSON at line {error.lineno}.") from error
     except (ValueError, RecursionError) as error:
         raise Unreadable("The notebook is damaged: its JSON cannot be read.") from error

@@ -22,6 +22,8 @@ LONGEST_PARSED = 100_000
 LEAST_LIKENESS = 0.7
 KIT_CALL = re.compile(r"""\n[ \t]*+(?:treebook\.)?(check|begin)\(\s*+["']([\w-]+)["']""")
 DEFINITION = re.compile(r"^(?:(?:def|class) (\w++) *[(:]|(\w++) *+(?::[^=\n]*+)?=(?!=))", re.MULTILINE)
+# nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
+WRAPPED = re.compile(r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""")
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ class NoLessonFound(Unreadable):
 class Statement:
     defines: tuple[str, ...]
     lines: int
-    header: str = ""
     is_stub: bool = False
+    header: str = ""
 
 
 def signatures(course: "Course") -> list[Signature]:
@@ -76,9 +78,7 @@ def signatures(course: "Course") -> list[Signature]:
         headers = frozenset(f"{name}({', '.join(each)})" for name, each in key.parameters.items())
         found.append(Signature(key.stem, key.title, frozenset(key.names), frozenset(key.parameters), headers))
     for stem, each in course.imported.items():
-        files = frozenset(
-            name.rpartition("/")[2] for name in each.student_files if name not in each.templates
-        )
+        files = frozenset(name.rpartition("/")[2] for name in each.student_files.keys() - each.templates)
         templates, is_chosen = tuple(each.templates.values()), stem in course.chosen
         found.append(Signature(stem, stem, templates=templates, files=files, is_chosen=is_chosen))
     return found
@@ -134,12 +134,9 @@ def _imported(notebook: Notebook, signatures: Sequence[Signature], path: str) ->
     best = [pair for pair, value in likeness.items() if value == most and value[0] >= LEAST_LIKENESS]
     if len(best) > 1:
         names = " or ".join(f"{template.name} of {lesson}" for lesson, template in best)
-        raise NoLessonFound(
-            f"The file could be {names}. Leave all but one out of `lessons` in treebook.toml."
-        )
-    return [
-        Finding(lesson, template.answered(notebook.cells), part=template.name) for lesson, template in best
-    ]
+        advice = "Leave all but one out of `lessons` in treebook.toml."
+        raise NoLessonFound(f"The file could be {names}. {advice}")
+    return [Finding(lesson, each.answered(notebook.cells), part=each.name) for lesson, each in best]
 
 
 class Outline:
@@ -197,14 +194,8 @@ class Outline:
         is_done = has_header and self.completes(lesson)
         answered = 0 if is_done else len(lesson.names & self.answered)
         # Metadata alone may be left over from another notebook.
-        return (
-            labels and labels + is_stamped,
-            checks,
-            has_header,
-            has_header and is_stamped,
-            is_done,
-            answered,
-        )
+        labels += bool(labels and is_stamped)
+        return labels, checks, has_header, has_header and is_stamped, is_done, answered
 
 
 def _why_none(notebook: Notebook, outline: Outline, signatures: Sequence[Signature]) -> NoLessonFound:
@@ -233,10 +224,7 @@ def _title_key(title: str) -> str:
 def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
     """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
     source = source if is_code else re.sub(r"\A#+ (?=def \w+\(|\w+ = )", "", source)
-    # nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
-    if wrapped := re.fullmatch(
-        r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""", source
-    ):
+    if wrapped := WRAPPED.fullmatch(source):
         source = wrapped[1].replace("\\n", "\n").replace("\\'", "'")
     names = tuple(function or value for function, value in DEFINITION.findall(source))
     if not (is_code or names):
@@ -251,13 +239,10 @@ def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement,
 
 
 def _statement(node: ast.stmt) -> Statement:
-    parts = ast.walk(node) if isinstance(node, ast.Assign | ast.AnnAssign) else ()
-    names = tuple(each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
-    header = ""
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        names = (node.name,)
+    lines, is_stub = (node.end_lineno or node.lineno) - node.lineno + 1, is_stub_statement(node)
     if isinstance(node, ast.FunctionDef):
         header = f"{node.name}({', '.join(each.arg for each in node.args.args)})"
-    return Statement(
-        names, (node.end_lineno or node.lineno) - node.lineno + 1, header, is_stub_statement(node)
-    )
+        return Statement((node.name,), lines, is_stub, header)
+    parts = ast.walk(node) if isinstance(node, ast.Assign | ast.AnnAssign) else ()
+    names = tuple(each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
+    return Statement((node.name,) if isinstance(node, ast.ClassDef) else names, lines, is_stub)

@@ -79,13 +79,9 @@ def _rejoined(cells: list[Cell]) -> list[Cell]:
     last_code = None
     for cell in cells:
         if cell.kind == "code" and last_code is not None:
-            code, *comments = joined[last_code:]
-            if CONTINUATION.match(cell.source) or LEFT_OPEN.fullmatch(
-                code.source.rpartition("\n")[2].rstrip()
-            ):
-                joined[last_code:] = [
-                    Cell("code", "\n\n".join([code.source, *map(_as_code, comments), cell.source]))
-                ]
+            last_line = joined[last_code].source.rpartition("\n")[2].rstrip()
+            if CONTINUATION.match(cell.source) or LEFT_OPEN.fullmatch(last_line):
+                joined[last_code:] = [Cell("code", "\n\n".join(map(_as_code, [*joined[last_code:], cell])))]
                 continue
         last_code = len(joined) if cell.kind == "code" else last_code
         joined.append(cell)

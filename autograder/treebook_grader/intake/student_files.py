@@ -27,6 +27,7 @@ OWN_FILE_SUFFIXES = {".py", ".csv", ".tsv", ".json", ".npy", ".npz", ".data", ".
 WORK_NAME = re.compile(r"(?i)\.(?:ipynb|py)(?:\.txt|\.json)?$")
 NOTEBOOK_START = re.compile(rb'[^{\w]{0,100}\{.*"(?:cells|nbformat|worksheets|kernelspec)"', re.DOTALL)
 SCRIPT_LINE = re.compile(rb"(?m)^(?:def \w+\(|from treebook |# %%|# In\[)")
+UNREAD = Notebook(())
 
 
 class FileKind(Enum):
@@ -48,7 +49,7 @@ class StudentFile(Finding):
     entry: Entry
     kind: FileKind
     cause: str = "No notebook was handed in."
-    notebook: Notebook | None = None
+    notebook: Notebook = UNREAD
 
     @property
     def may_be_work(self) -> bool:
@@ -60,12 +61,12 @@ class StudentFile(Finding):
         if self.kind is FileKind.OTHER:
             head = self.entry.head
             return bool(head) and b"\0" not in head and not other_format(head) and not self.lesson
-        is_notebook = self.entry.suffix == ".ipynb" or (self.notebook and not self.notebook.is_script)
+        is_notebook = self.entry.suffix == ".ipynb" or self.notebook.is_json
         return self.kind is FileKind.FOREIGN and not is_notebook and not self.lesson
 
     @property
     def text(self) -> str:
-        return "\n".join(cell.source for cell in self.notebook.cells) if self.notebook else ""
+        return "\n".join(cell.source for cell in self.notebook.cells)
 
     @property
     def place(self) -> PurePosixPath:
@@ -96,7 +97,7 @@ def student_files(upload: Upload, signatures: Sequence[Signature], limits: Limit
     handed_out = {name for each in signatures for name in each.files if not name.endswith((".ipynb", ".zip"))}
 
     def walk(entry: Entry, allowance: Allowance | None, zips: int) -> Iterator[StudentFile]:
-        file, data, notebook = partial(StudentFile, upload=upload, entry=entry), b"", None
+        file, data, notebook = partial(StudentFile, upload=upload, entry=entry), b"", UNREAD
         try:
             if entry.is_kit or is_paperwork(entry) or (entry.name in handed_out and not entry.is_folder):
                 yield file(kind=FileKind.KIT if entry.is_kit else FileKind.PAPERWORK)
@@ -113,7 +114,8 @@ def student_files(upload: Upload, signatures: Sequence[Signature], limits: Limit
                 for each in recognise(notebook, signatures, entry.where):
                     yield file(kind=FileKind.LESSON, cause="", notebook=notebook, **vars(each))
             else:
-                raise Unreadable(other_format(entry.read(100)) or "The file is not a notebook.")
+                cause = other_format(entry.read(100)) or "The file is not a notebook."
+                raise Unreadable(cause if entry.size else "The file is empty.")
         except Unreadable as error:
             lesson = guess_lesson(entry.name, data.decode(errors="ignore"), signatures)
             if isinstance(error, NoLessonFound):
@@ -173,7 +175,7 @@ def _paths(file: StudentFile, chosen: StudentFile) -> list[PurePosixPath]:
 
 
 def _content(file: StudentFile, room: float) -> bytes | None:
-    if file.notebook and not file.notebook.is_script:
+    if file.notebook.is_json:
         content = unrun_notebook(file.notebook.cells)
         return content if len(content) <= room else None
     return file.entry.read() if file.entry.size <= room else None

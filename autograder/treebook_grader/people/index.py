@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from treebook_grader.people.enrolment import Claim, Enrolled, Enrolment, label_of
 from treebook_grader.people.ids import id_forms, name_forms, name_spellings, normal_id, spans, squash
 from treebook_grader.results import Student
+from treebook_grader.wording import called
 
 DRAFT = (
     "Moodle has this as a draft, which was not submitted. To count it, submit it for the student "
@@ -33,6 +34,9 @@ class Person:
     file_ids: tuple[str, ...] = ()
     # What nobody else here is known by, most certain first. It links them to another assignment's people.
     keys: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return called(self.student.name, self.id)
 
     @property
     def id(self) -> str:
@@ -180,10 +184,8 @@ class People:
 
     def _add_absent(self, roster: Enrolled, claimed: set[Enrolment]) -> None:
         """Add the rest of the roster, by the kind of id that the hand-ins go by."""
-        present = [
-            (each.id, listed) for each in set(self._by_exact_id.values()) for listed in each.enrolments
-        ]
-        uses = Counter(listed.ids.index(id) for id, listed in present if id in listed.ids and not roster.lms)
+        present = {(one.id, each.ids) for one in self._by_exact_id.values() for each in one.enrolments}
+        uses = Counter(ids.index(id) for id, ids in present if id in ids and not roster.lms)
         column = max(sorted(uses), key=uses.__getitem__, default=0)
         for listed in (each for each in roster.people if each not in claimed):
             id = (listed.ids[column] if listed.ids else "") or listed.id
@@ -211,9 +213,8 @@ def _listed(students: list[Student], claims: dict[Student, Claim], taken: set[st
     first, claim = students[0], claims[students[0]]
     person = Person(first, claim.people, claim.is_by_name, is_unconfirmed=_is_unconfirmed(first, claim))
     if claim.is_group:
-        return replace(
-            person, teammates=tuple(_from_roster(each, each.id, first.lms) for each in claim.people)
-        )
+        members = tuple(_from_roster(each, each.id, first.lms) for each in claim.people)
+        return replace(person, teammates=members)
     # A file's long name gives way to the id that stands in it.
     id = claim.held_id if claim.held_id and not first.lms and claim.held_id not in taken else first.id
     ids = [one for each in students for one in (each.id, *each.aliases)]

@@ -118,7 +118,7 @@ class Reports:
         (drafts := self._store.scratch / "upload").mkdir(exist_ok=True)
         people, roster = self.class_list.people, self.class_list.roster
         columns = self._record.setup.settings.get("columns", {})
-        notes = write_upload(people, roster, self.grades, drafts, columns).notes if roster else []
+        notes = write_upload(people, roster, self.grades, drafts, columns) if roster else []
         paged = [grade for grade in self.grades if grade.key in self._pages]
         write_feedback_zip(paged, lambda grade: self._store.folder / self._pages[grade.key], drafts)
         for draft in sorted(drafts.iterdir(), key=lambda path: (path.suffix == ".zip", path)):
