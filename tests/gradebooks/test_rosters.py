@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE, STUDENTS, grade
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.roster import read_roster
-from treebook_grader.gradebooks.tables import number
+from treebook_grader.gradebooks.roster import number, read_roster
 from treebook_grader.people.index import People
 from treebook_grader.results import Student
 
@@ -189,6 +188,7 @@ def test_full_width_signs_and_moved_columns_give_the_upload_of_a_clean_export(up
             [("1041", "Ada Quill"), ("1042", "Bo Fenn")],
         ),
         ("Name,Roll No\nAda Quill,17\nBo Fenn,9\n", [("17", "Ada Quill"), ("9", "Bo Fenn")]),
+        ("id,Quiz (a),Quiz (b)\ns1,-,-\ns2,7,8\n", [("s1", ""), ("s2", "")]),
         ("UNI\naq1\nbf2\n", [("aq1", ""), ("bf2", "")]),
         ("aq1,Ada Quill\nbf2,Bo Fenn\n", [("aq1", "Ada Quill"), ("bf2", "Bo Fenn")]),
         ("id,name\n1,Michał Wójcik\n".encode("cp1250"), [("1", "Michał Wójcik")]),

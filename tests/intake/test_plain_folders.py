@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from intake.intake_samples import ENTROPY, ID3, handout, notebook, summary, under, write, zipped
 from treebook_grader.errors import UserError
-from treebook_grader.people.file_names import safe_names
+from treebook_grader.people.ids import safe_names
 
 
 def test_the_student_is_the_subfolder_or_else_the_stem(handed_in, work_of):

@@ -10,10 +10,8 @@ from typing import Final
 
 from treebook_grader.errors import UserError
 from treebook_grader.files import replacing
-from treebook_grader.gradebooks.formats import Column
-from treebook_grader.gradebooks.roster import Roster
-from treebook_grader.gradebooks.tables import number
-from treebook_grader.gradebooks.worksheet import NUMBER
+from treebook_grader.gradebooks.formats import NUMBER, Column
+from treebook_grader.gradebooks.roster import Roster, number
 from treebook_grader.people.enrolment import Enrolment
 from treebook_grader.people.ids import WORD, squash
 from treebook_grader.people.index import People, Person

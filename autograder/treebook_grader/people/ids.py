@@ -1,11 +1,15 @@
-"""When two spellings are one id or one name, and where an id may stand in a file's name."""
+"""Ids and names: when two spellings are one, where an id stands in a file's name, and file names made of ids."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import sha256
 from itertools import combinations_with_replacement
+
+from pathvalidate import is_valid_filename
 
 WORD = re.compile(r"[^\W_]+")
 # What may stand beside an id without making it somebody else's, as "marie" does with "ann".
@@ -14,6 +18,9 @@ VERSION_WORD = re.compile(
     r"|again|resub\w*|redo|attempt|version)\d*|\d{1,2}"
 )
 MOST_WORDS, MOST_WORDS_IN_AN_ID = 24, 7
+LONGEST_NAME_BYTES = 120
+# Legal, but hidden, or read as an option or a home folder.
+AWKWARD = re.compile(r"~|^[.\s-]|[.\s]$")
 
 
 @lru_cache(maxsize=65536)
@@ -79,3 +86,23 @@ def spans(name: str) -> Iterator[Span]:
         if last - first < MOST_WORDS_IN_AN_ID and (first < last or first in telling):
             rest = tuple(word for at, word in telling.items() if not first <= at <= last)
             yield Span(name[words[first].start() : words[last].end()], first, len(words) - last - 1, rest)
+
+
+def safe_names(student_ids: Iterable[str]) -> dict[str, str]:
+    """Return a path component for each id: itself if harmless, or else its harmless part and a hash of the whole."""
+    names = {id: id if _is_harmless(id) else _hashed(id) for id in student_ids}
+    # `Ada` and `ada` must differ on disks that ignore case too.
+    counts = Counter(name.casefold() for name in names.values())
+    return {id: name if counts[name.casefold()] == 1 else _hashed(id) for id, name in names.items()}
+
+
+def _is_harmless(student_id: str) -> bool:
+    if not student_id.isprintable() or AWKWARD.search(student_id):
+        return False
+    return is_valid_filename(student_id, "universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")
+
+
+def _hashed(student_id: str) -> str:
+    # No harmless id holds a tilde, so this is never another student's own name.
+    readable = re.sub(r"\W+", "_", student_id)[:24]
+    return f"{readable or '_'}~{sha256(student_id.encode(errors='surrogatepass')).hexdigest()[:12]}"

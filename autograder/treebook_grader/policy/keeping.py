@@ -10,7 +10,7 @@ from babel.localtime import get_localzone
 from pydantic_core import to_jsonable_python
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.tables import readings
+from treebook_grader.gradebooks.roster import readings
 from treebook_grader.intake.times import iso_time
 from treebook_grader.people.ids import normal_id, squash
 from treebook_grader.settings import Policy, read_settings

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
-from treebook_grader.people.file_names import safe_names
+from treebook_grader.people.ids import safe_names
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.policy.term import Term, Transcript
 from treebook_grader.reports.pages import render
