@@ -168,7 +168,8 @@ def _with_lesson(record: Record, stem: str, course: Course, store: Store) -> Rec
         origin = replace(origin, homes=tuple(dict.fromkeys(then.homes + origin.homes)))
     # Loading a lesson takes longer than all the rest of a run that has nothing to grade.
     places = [course.folders[stem], supplied_folders().get(stem), course.root and course.root / HANDED_OUT]
-    paths = sorted(path for place in places if place for path in place.rglob("*") if path.suffix != ".pyc")
+    found = (path for place in places if place for path in place.rglob("*"))
+    paths = sorted(path for path in found if path.parent.name != "__pycache__")
     settings = course.settings.scoring, course.chosen
     sources = digest_of(installation(), origin.digest, settings, files.stats(paths))
     known = store.recall(f"lesson-{stem}", tuple[str, LessonSheet, str])

@@ -1,5 +1,6 @@
 """treebook history"""
 
+from collections import defaultdict
 from pathlib import Path
 
 import click
@@ -29,8 +30,12 @@ def command(students: tuple[str, ...], out: Path) -> None:
     wanted = {name: (class_list.people.find(name) or Student(name)).id for name in students}
     if unknown := [name for name, id in wanted.items() if id not in class_list.hand_ins]:
         raise UserError(f"{out} has no student {unknown[0]}.")
+    by_student = defaultdict(list)
+    for row in class_list.rows:
+        if row.choice:
+            by_student[row.person.id].append(row)
     for id in wanted.values() or sorted(id for id, own in class_list.hand_ins.items() if own):
-        rows = [row for row in class_list.rows if row.person.id == id and row.choice]
+        rows = by_student[id]
         listed = {each.id for row in rows if row.choice for each in row.choice.ordered}
         lines = [line for row in rows for line in history(row, class_list)]
         others = [each for each in class_list.hand_ins[id] if each.id not in listed]
