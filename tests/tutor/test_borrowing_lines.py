@@ -12,8 +12,10 @@ from course_cases import COURSE, completed
 from treebook.notebook.commands import visible_verdict
 from treebook.tutor.borrowing import hunks, listing_of, patched
 from treebook_grader.building import sample
+from treebook_grader.grading.classmates import right_answers_in
 from treebook_grader.grading.notebook import grade_work
 from treebook_grader.lessons.loading import load_course
+from treebook_grader.results import ExerciseResult, LessonResult
 from treebook_grader.work import Cell, Work
 from typed_cells import answered
 
@@ -216,3 +218,12 @@ def test_the_hunks_of_two_listings_turn_one_into_the_other(seed):
     for _ in range(100):
         old, new = (tuple(rng.choices(lines, k=rng.randrange(9))) for _ in range(2))
         assert patched(old, *hunks(old, new)) == new
+
+
+def test_a_large_class_lends_from_a_pool_that_its_order_and_one_more_answer_hardly_change():
+    def pool(numbers):
+        answers = [ExerciseResult("f", 1, 1, code=f"def f(): return {n}") for n in numbers]
+        return right_answers_in(LessonResult("x", "graded", exercises=(each,)) for each in answers)["f"]
+
+    assert len(pool(range(1000))) == 300 and pool(range(1000)) == pool(reversed(range(1000)))
+    assert len({*pool(range(1001))} - {*pool(range(1000))}) <= 1
