@@ -8,7 +8,6 @@ from hashlib import sha256
 from operator import attrgetter
 from os.path import commonprefix
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
@@ -18,6 +17,7 @@ from treebook_grader.intake.layout import Layout
 from treebook_grader.intake.lms_downloads import Upload
 from treebook_grader.intake.recognise import Signature, signatures
 from treebook_grader.intake.student_files import student_files
+from treebook_grader.lessons.loading import Course
 from treebook_grader.limits import Limits
 from treebook_grader.people.ids import normal_id
 from treebook_grader.people.index import People
@@ -25,9 +25,6 @@ from treebook_grader.results import Receipt, Student
 from treebook_grader.store.record import HandIn, MovablePath
 from treebook_grader.wording import first_few
 from treebook_grader.work import Work
-
-if TYPE_CHECKING:
-    from treebook_grader.lessons.loading import Course
 
 
 def collect(
@@ -71,7 +68,7 @@ def waiting_work(hand_in: HandIn, scratch: Path) -> Work:
     return pickle.loads((scratch / hand_in.result_key).read_bytes())
 
 
-def find_work(folder: Path, stem: str, course: "Course", lessons: Sequence[Signature] = ()) -> Choice:
+def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signature] = ()) -> Choice:
     """Return one lesson's work in one student's folder, chosen as `treebook grade` would choose it.
 
     `lessons` are those to tell apart, where the course does not hold them all.

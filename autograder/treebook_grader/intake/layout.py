@@ -10,10 +10,12 @@ from treebook_grader.intake.entries import Entry, Unreadable
 from treebook_grader.intake.lms_downloads import Upload, named_by_system, nbgrader_submitted, nbgrader_uploads
 from treebook_grader.intake.recognise import Signature
 from treebook_grader.intake.student_files import FileKind, StudentFile, is_paperwork
+from treebook_grader.lessons.loading import HANDED_OUT
 from treebook_grader.limits import Limits
 from treebook_grader.people.ids import VERSION_WORD, WORD, spans
 from treebook_grader.people.index import People
 from treebook_grader.results import Student
+from treebook_grader.settings import DEFAULT_FILE
 
 DEEPEST_WRAPPER = 4
 # Fewer names than this in a folder may well be one student's versions.
@@ -198,7 +200,7 @@ def _may_be_the_handout(entry: Entry) -> bool:
     """Whether an untouched folder or file is the instructor's. Only its name or its place can say so."""
     if entry.path is None:
         return False
-    has_settings = any(entry.path.with_name(name).exists() for name in ("treebook.toml", "handed-out"))
+    has_settings = any(entry.path.with_name(name).exists() for name in (DEFAULT_FILE.name, HANDED_OUT))
     is_home = has_settings or entry.path.parent == Path.cwd()
     return "handout" in entry.name.lower() or (is_home and _holds_kit(entry))
 

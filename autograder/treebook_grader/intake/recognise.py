@@ -5,17 +5,16 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from textwrap import dedent
-from typing import TYPE_CHECKING
 
 from treebook.checking.stubs import is_stub_statement
 from treebook_grader.imported.matching import Template
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
-
-if TYPE_CHECKING:
-    from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.cache import cached
+from treebook_grader.lessons.folders import LessonFolder
+from treebook_grader.lessons.loading import Course
 
 LONGEST_PARSED = 100_000
 # An imported notebook's name and its cells' ids together are not enough.
@@ -72,11 +71,17 @@ class Statement:
     header: str = ""
 
 
-def signatures(course: "Course") -> list[Signature]:
+def signatures(course: Course) -> list[Signature]:
+    def marks(stem: str) -> tuple[object, ...]:
+        return course[stem].title, list(course[stem].names), course[stem].parameters
+
     found = []
-    for key in (course[stem] for stem in course.folders if stem not in course.imported):
-        headers = frozenset(f"{name}({', '.join(each)})" for name, each in key.parameters.items())
-        found.append(Signature(key.stem, key.title, frozenset(key.names), frozenset(key.parameters), headers))
+    for stem in (each for each in course.folders if each not in course.imported):
+        # Loading the lessons takes longer than all the rest of a run that has nothing new to grade.
+        folder = LessonFolder(stem, course.folders[stem])
+        title, names, parameters = cached(folder, "signature", partial(marks, stem))
+        headers = frozenset(f"{name}({', '.join(each)})" for name, each in parameters.items())
+        found.append(Signature(stem, title, frozenset(names), frozenset(parameters), headers))
     for stem, each in course.imported.items():
         files = frozenset(name.rpartition("/")[2] for name in each.student_files.keys() - each.templates)
         templates, is_chosen = tuple(each.templates.values()), stem in course.chosen
