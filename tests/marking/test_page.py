@@ -117,6 +117,20 @@ def test_two_keys_mark_an_answer_and_a_changed_item_rescores_all_who_got_it(out,
     assert "Shares it is." in feedback(out, "cy")
 
 
+def test_the_end_of_a_question_stays_on_its_last_answer_and_enter_opens_the_next(out, server, visit):
+    grade(out, {"ada": result("Ada's."), "di": result("Di's.", 0, doubt="No such library.")})
+    page = visit(server.address)
+    press(page, "f", "Enter")
+    last = page.inner_text(".sheet div")
+    press(page, "f", "Enter")
+    assert page.inner_text(".sheet div") == last
+    press(page, "Enter")
+    expect(page.locator("#view")).to_have_value(f"{STEM}/entropy")
+    press(page, "a")
+    saved(page)
+    assert [row["final_score"] for row in published(out).values()] == ["8", "4"]
+
+
 def test_a_typed_mark_is_understood_or_refused_and_can_be_undone(out, server, visit):
     page = visit(server.address)
     find(page, "bo")

@@ -3,6 +3,8 @@
 // What would change the open card waits here, so that no key lands on something that its marker has not seen.
 const waiting = { records: [], work: null, version: "" };
 let cardBeforeFind = null;
+// The view that Enter opens next, once nothing is left in this one.
+let viewToOpen = "";
 
 function tell(text, ...more) {
   fill($("news"), text && notice("", text, " ", more));
@@ -83,6 +85,7 @@ function openCard(card) {
 // `choose` picks the next card once all that was waiting has been taken in.
 function move(choose) {
   tell("");
+  viewToOpen = "";
   takeWaiting();
   openCard(choose());
 }
@@ -121,6 +124,7 @@ function step(by) {
 function next() {
   const { card } = state;
   if (!card) return;
+  if (viewToOpen && !needsMarker(card)) return showView(viewToOpen);
   const twin = markOfTwin(card);
   if (isConfirmable(card.found)) change({});
   else if (twin) change({ ...draftOf(card.part, twin), comment: "", extra: 0 });
@@ -134,16 +138,19 @@ function next() {
     if (left.length) return left.find((each) => !state.taken.has(placeOf(each))) ?? left[0];
     const isDone = !now || !needsMarker(now);
     if (isDone && (card.part.needsScore || state.view === HELD)) tellDone();
+    // To move on would put a marked answer under the marker's next key.
+    if (viewToOpen) return now ?? others[0];
     return isDone ? (others[0] ?? now) : now;
   });
 }
 
 function tellDone() {
   const more = views().find((view) => view.waiting);
+  if (more && !state.find) viewToOpen = more.key;
   if (more)
     tell(
       "Nothing more needs you here.",
-      link(`Go on to: ${labelOf(more)}`, () => showView(more.key)),
+      link(`${viewToOpen ? "Press Enter to go" : "Go"} on to: ${labelOf(more)}`, () => showView(more.key)),
     );
   else
     tell(
