@@ -29,7 +29,7 @@ class _Record(BaseModel):
     comment: str = ""
     id: str = Field(min_length=1)
     replaces: tuple[str, ...] = ()
-    format: int = Field(MARKS_FORMAT, le=MARKS_FORMAT)
+    format: int = Field(default=MARKS_FORMAT, le=MARKS_FORMAT)
 
     def scaled(self, points: float, out_of: float) -> float:
         return points * out_of / self.out_of if self.out_of else points
