@@ -9,8 +9,6 @@ import pytest
 
 from marking_samples import WRITTEN, feedback, published, save, stored
 from treebook_grader.errors import UserError
-from treebook_grader.marking.marks import read_marks
-from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -65,10 +63,9 @@ def test_a_mark_for_a_question_that_was_switched_off_keeps_its_share(out):
 
 
 def test_marks_that_cannot_be_read_are_refused_and_not_dropped(out):
-    store = Store(out)
     enter(out, WRITTEN, "treebook_answer", "format = 99")
     with pytest.raises(UserError, match="newer treebook"):
-        read_marks(store, [], {})
+        published(out)
     (out / "marking/gradebook.db").write_text("This is not a database. " * 9)
-    with pytest.raises(UserError, match="Cannot read the marks"):
-        read_marks(store, [], {})
+    with pytest.raises(UserError, match=r"gradebook\.db"):
+        published(out)

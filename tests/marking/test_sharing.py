@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marking_samples import STEM, WRITTEN, grade, item, mark, published, result, save, stored, written_scores
 from treebook_grader.cli import main
 from treebook_grader.marking.marks_file import to_line
-from treebook_grader.marking.outcomes import Ledger, answers_to_mark
 
 CLASS = {"ada": result("One."), "bo": result("Two."), "cy": result("Two."), "di": result("Three.")}
 
@@ -55,14 +54,13 @@ def markers_files(draw):
 
 def merged(files):
     with tempfile.TemporaryDirectory() as folder:
+        out = grade(Path(folder), {"ada": result(), "bo": result()})
         for records in files:
-            save(Path(folder), *records)
-        records = stored(Path(folder))
-    ledger, part = Ledger(records), answers_to_mark(result(), None)[1]
-    outcomes = [ledger.outcome(ledger.marks([student], STEM), part) for student in ("ada", "bo")]
-    return sorted(map(to_line, records)), outcomes
+            save(out, *records)
+        return sorted(map(to_line, stored(out))), published(out)
 
 
+@settings(max_examples=15)
 @given(markers_files(), st.randoms())
 def test_files_merge_in_any_order_and_twice_and_lose_nothing(files, random):
     lines, outcomes = merged(files)

@@ -88,7 +88,7 @@ def command(
         from treebook_grader.batch.grading import Batch
         from treebook_grader.batch.updating import Request, update
         from treebook_grader.cli._printing import print_results
-        from treebook_grader.marking.submissions import remember_marked_answers
+        from treebook_grader.marking.marks import remember_marked_answers
         from treebook_grader.reports.publish import Reports, publish, remember_shown
 
         made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)

@@ -14,8 +14,8 @@ import click
 from treebook_grader.cli._options import PATH
 from treebook_grader.errors import UserError
 from treebook_grader.marking import sharing
+from treebook_grader.marking.marks import SubmissionsToMark
 from treebook_grader.marking.server import MarkingServer
-from treebook_grader.marking.submissions import SubmissionsToMark
 from treebook_grader.policy.keeping import with_current_policy
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.store.folder import Store

@@ -1,12 +1,13 @@
-"""Applying the hand marks of an output folder to its grades. A mark follows the work, and then the person."""
+"""An output folder's submissions with their hand marks. A mark follows the work, and then the person."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from treebook_grader.marking.marks_file import WHOLE, Mark, Record
+from treebook_grader.marking.marks_file import WHOLE, Mark, Record, content_id
 from treebook_grader.marking.marks_folder import GRADEBOOK, MarksFolder, marks_in
 from treebook_grader.marking.outcomes import (
     UNREAD,
@@ -18,6 +19,8 @@ from treebook_grader.marking.outcomes import (
     latest,
 )
 from treebook_grader.marking.rubric import first_items
+from treebook_grader.policy.classlist import ClassList, Row
+from treebook_grader.policy.grades import UnmarkedGrades
 from treebook_grader.results import ExerciseResult, Grade, HandMarks, LessonResult, LessonSheet, RubricItem
 from treebook_grader.store.folder import Store
 from treebook_grader.wording import counted, some
@@ -38,6 +41,22 @@ class Owner:
     other_works: tuple[str, ...] = ()
     # The other ids under which any of those was once filed.
     former_ids: tuple[str, ...] = ()
+
+
+def owner_of(row: Row, class_list: ClassList) -> Owner:
+    """Return whose marks a row with work has. Partners' rows give the same."""
+    assert row.choice
+    hand_ins, first = row.choice.ordered, row.handed_in_by or row.person.id
+    ids = {row.person.id, *(each.id for each in row.partners)}
+    students = [one for each in hand_ins for one in (each.receipt.student, class_list.record.owner_of(each))]
+    work = row.choice.hand_in.work_digest
+    return Owner(
+        row.lesson,
+        (first, *sorted(ids - {first})),
+        work,
+        tuple(sorted({each.work_digest for each in hand_ins} - {work})),
+        tuple(sorted({each.id for each in students} - ids)),
+    )
 
 
 @dataclass
@@ -65,6 +84,10 @@ class Marks:
         holders, named, renamed = (self._by.get((lesson, *key), set()) for key in keys)
         choices = holders & named, holders & renamed, holders, named, renamed
         return next((next(iter(each)) for each in choices if len(each) == 1), None)
+
+    def unique_work(self, owner: Owner) -> str:
+        """Return the digest for a mark to follow, or "" if a classmate handed in the very same work."""
+        return owner.work if self._by.get((owner.lesson, "work", owner.work)) == {owner} else ""
 
     def follow(self, record: Record) -> Record:
         """Return a mark under the ids that its owners have today. What is stored does not change."""
@@ -179,6 +202,43 @@ def read_marks(
         over_all = {"replaces": tuple(record.id for record in records)}
         records += [mark.model_copy(update=over_all) for mark in marks_in(Path(course) / GRADEBOOK)]
     return Marks(records, list(owners), sheets, folder.readings())
+
+
+class SubmissionToMark(NamedTuple):
+    """One submission, which partners share. Its grade has no hand marks yet."""
+
+    owner: Owner
+    grade: Grade
+    answers: list[AnswerToMark]
+
+
+class SubmissionsToMark:
+    """The work that counts in a folder. Reading it also keeps a copy of each answer as markers will see it."""
+
+    def __init__(self, store: Store) -> None:
+        self.version, self.folder, record = store.stamp(), MarksFolder(store), store.load()
+        unmarked = UnmarkedGrades(store, record)
+        rows = (row for row in unmarked.class_list.rows if row.choice and not row.handed_in_by)
+        grades = {owner_of(row, unmarked.class_list): unmarked.of(row) for row in rows}
+        self.marks = read_marks(store, grades, record.sheets, record.setup.course)
+        self.submissions = [
+            SubmissionToMark(owner, grade, self.marks.answers(grade.result, owner))
+            for owner, grade in grades.items()
+        ]
+        # All that a page may show, by digest: the answers, and the problems that were drawn for single students.
+        self.texts = self.folder.remember(answer for each in self.submissions for answer in each.answers)
+        workings = {each.working for grade in grades.values() for each in grade.result.exercises}
+        self.texts |= {content_id(text): (text, {}) for text in workings if text}
+
+    def marks_now(self) -> Marks:
+        """Return the marks with those that were given since the folder was read."""
+        return replace(self.marks, records=self.folder.records())
+
+
+def remember_marked_answers(store: Store) -> None:
+    """Note what each work's answers were read as, which a folder of an older format has not yet done."""
+    if MarksFolder(store).records():
+        SubmissionsToMark(store)
 
 
 def on_earlier_answer(comment: str) -> str:

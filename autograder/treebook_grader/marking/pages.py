@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -13,12 +12,11 @@ from jinja2 import Template
 
 from treebook.panels import with_code
 from treebook_grader import markup
-from treebook_grader.marking.marks import Marks
+from treebook_grader.marking.marks import Marks, SubmissionToMark
 from treebook_grader.marking.marks_file import MARKS_FORMAT, Item, Mark, Record, content_id
 from treebook_grader.marking.marks_folder import MarksFolder, SeenAnswer
 from treebook_grader.marking.outcomes import AnswerToMark
 from treebook_grader.marking.rubric import read_rubric
-from treebook_grader.marking.submissions import SubmissionToMark
 from treebook_grader.results import LessonSheet
 
 _ASSETS = Path(__file__).with_name("page")
@@ -70,7 +68,6 @@ def work_of(
             work["answers"][digest]["html"] = markup.to_html(*texts[digest])
     # Many students share a whole answer, so each is sent once and referred to by its number.
     parts: dict[tuple[Any, ...], int] = {}
-    copies = Counter((each.lesson, work) for each in marks.owners for work in (each.work, *each.other_works))
     papers = [
         {
             "lesson": owner.lesson,
@@ -83,8 +80,7 @@ def work_of(
             "notes": grade.receipt.notes,
             "problems": grade.result.problems,
             "parts": [parts.setdefault(_part(answer), len(parts)) for answer in own],
-            # A mark cannot follow work that a classmate handed in too.
-            "work": owner.work if copies[owner.lesson, owner.work] == 1 else "",
+            "work": marks.unique_work(owner),
         }
         for owner, grade, own in submissions
     ]

@@ -16,9 +16,9 @@ from urllib.parse import parse_qsl, urlsplit
 from treebook_grader import files, markup
 from treebook_grader.errors import UserError
 from treebook_grader.marking import sharing
+from treebook_grader.marking.marks import SubmissionsToMark
 from treebook_grader.marking.marks_file import Record
 from treebook_grader.marking.pages import Json, news_of, page, work_of
-from treebook_grader.marking.submissions import SubmissionsToMark
 from treebook_grader.results import Grade, LessonSheet
 from treebook_grader.store.folder import Store
 

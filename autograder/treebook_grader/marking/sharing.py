@@ -8,13 +8,12 @@ from textwrap import shorten
 
 from treebook_grader import files
 from treebook_grader.errors import UserError
-from treebook_grader.marking.marks import Marks
+from treebook_grader.marking.marks import Marks, SubmissionsToMark, SubmissionToMark
 from treebook_grader.marking.marks_file import Item, Mark, Record, from_lines
 from treebook_grader.marking.marks_folder import FORMGRADER, file_name
 from treebook_grader.marking.outcomes import cents
 from treebook_grader.marking.pages import page, students_on, work_of
 from treebook_grader.marking.rubric import RUBRIC
-from treebook_grader.marking.submissions import SubmissionsToMark, SubmissionToMark
 from treebook_grader.wording import counted, some
 
 LARGEST_FILE_MB = 50

@@ -8,8 +8,7 @@ from itertools import chain
 from urllib.parse import quote
 
 from treebook_grader.batch.fingerprints import installation
-from treebook_grader.marking.marks import read_marks
-from treebook_grader.marking.submissions import owner_of
+from treebook_grader.marking.marks import owner_of, read_marks
 from treebook_grader.people.ids import safe_names
 from treebook_grader.policy.classlist import Row
 from treebook_grader.policy.grades import UnmarkedGrades
