@@ -92,7 +92,7 @@ def judged(tmp_path, monkeypatch):
     done = []
 
     def do(grader, job):
-        course = grader.conditions.course
+        course = grader.course
         lesson = course[job.work.lesson].lesson
         stated = re.search(r"SCORE = (\S+)", "\n".join(cell.source for cell in job.work.cells))
         share = (float(stated[1]) if stated else 1) / (1 + course.settings.seed % 2)
@@ -104,7 +104,7 @@ def judged(tmp_path, monkeypatch):
             for name, each in lesson.manual.items()
         )
         result = LessonResult(lesson.stem, "graded", lesson.max_score, "", exercises)
-        done.append(grader.conditions.confinement)
+        done.append(grader.confinement)
         return jobs.Done(job.fingerprint, result)
 
     monkeypatch.setattr(jobs.Grader, "do", do)

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
@@ -12,7 +12,7 @@ from classroom import short_of_full_marks, with_cells
 from course_cases import COURSE
 from own_lessons import SQUARED, STEM, own_course, worked
 from treebook_grader.batch import cluster, fingerprints
-from treebook_grader.batch.jobs import Conditions, Grader, Job
+from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.building.handout import record
 from treebook_grader.errors import UserError
 from treebook_grader.results import ExerciseResult, LessonResult
@@ -37,7 +37,7 @@ def do(monkeypatch):
             return outcome(runner) if callable(outcome) else outcome
 
         monkeypatch.setattr("treebook_grader.grading.notebook.grade_work", judge)
-        with closing(Grader(Conditions(COURSE, "none"))) as grader:
+        with Grader(COURSE, "none") as grader:
             return grader.do(JOB)
 
     return do
@@ -58,7 +58,7 @@ def test_a_fault_is_tried_again_and_then_left_for_the_next_run(do):
 
 def test_a_disk_that_fills_under_a_worker_gives_no_grade(do, monkeypatch):
     def on_a_full_disk(runner):
-        process = runner._launcher.start([])
+        process = runner.launcher.start([])
         with monkeypatch.context() as patch:
             patch.setattr(scratch, "has_room", lambda _: False)
             process.end(True)
@@ -107,7 +107,7 @@ def test_the_sandbox_hides_an_instructors_lessons_even_among_the_libraries(tmp_p
         course.root / "syllabus.txt",
     ]
     notebook = with_cells(worked(course), *(f"open({str(path)!r})" for path in paths))
-    with closing(Grader(Conditions(course))) as grader:
+    with Grader(course) as grader:
         result = grader.do(job_of("", notebook)).result
         assert {course.root / "lessons", course.root / "handed-out"} <= set(grader.start()._private)
     assert not short_of_full_marks(result)
@@ -138,7 +138,7 @@ def test_a_cluster_is_sent_the_lessons_and_says_when_its_last_worker_has_left(tm
     with LocalCluster(
         n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **options
     ) as workers:
-        finishing = cluster.do_on_cluster(jobs(), Conditions(course), workers.scheduler_address)
+        finishing = cluster.do_on_cluster(jobs(), Grader(course), workers.scheduler_address)
         assert [short_of_full_marks(next(finishing).result) for _ in range(2)] == [set(), {"predict"}]
         with pytest.raises(UserError, match=r"no workers left.*resumes"):
             next(finishing)
@@ -146,7 +146,7 @@ def test_a_cluster_is_sent_the_lessons_and_says_when_its_last_worker_has_left(tm
 
 
 def test_a_cluster_worker_with_other_versions_is_refused(monkeypatch):
-    batch = cluster._Batch(Conditions(COURSE))
+    batch = cluster._Batch(Grader(COURSE))
     monkeypatch.setattr(cluster, "versions", lambda: "Python 3.13, numpy 2.1.3")
     with ExitStack() as cleanup, pytest.raises(UserError, match=r"numpy 2\.1\.3"):
         batch.grader(cleanup)

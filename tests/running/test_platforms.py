@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -11,7 +10,7 @@ import pytest
 
 from classroom import hand_in
 from course_cases import COURSE
-from treebook_grader.batch.jobs import Conditions, Grader
+from treebook_grader.batch.jobs import Grader
 from treebook_grader.batch.local import do_locally
 from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.limits import Limits
@@ -60,7 +59,7 @@ def test_where_the_sandbox_does_not_hold_only_ones_own_work_is_graded(sandbox, t
     monkeypatch.setattr(canaries, "first_breach", lambda *_, **__: "it cannot read the course's kit")
     [grade] = grade_trusted([hand_in(tmp_path / "mine.ipynb")], COURSE)
     assert grade.score == grade.result.max_score
-    with closing(Grader(Conditions(COURSE))) as grader, pytest.raises(CannotConfine, match="course's kit"):
+    with Grader(COURSE) as grader, pytest.raises(CannotConfine, match="course's kit"):
         grader.proven_runner()
 
 
@@ -68,7 +67,7 @@ def test_windows_gets_the_refusal_before_any_process_starts(monkeypatch):
     monkeypatch.setattr(multiprocessing, "get_context", None)
     monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(CannotConfine, match=r"needs Linux.*--unconfined"):
-        next(do_locally([], Grader(Conditions(COURSE)), workers=2))
+        next(do_locally([], Grader(COURSE), workers=2))
 
 
 def test_windows_does_not_fork_for_the_sample_class(monkeypatch):
@@ -77,6 +76,6 @@ def test_windows_does_not_fork_for_the_sample_class(monkeypatch):
     monkeypatch.setattr(
         multiprocessing, "get_context", lambda name: methods.append(name) or get_context(name)
     )
-    with closing(Grader(Conditions(COURSE, trusted=True))) as grader:
+    with Grader(COURSE, trusted=True) as grader:
         assert list(do_locally([], grader, workers=2)) == []
     assert methods == ["spawn"]

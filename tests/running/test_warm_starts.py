@@ -15,9 +15,9 @@ def test_a_forked_server_confines_its_workers_and_leaves_its_trunk_serving(sandb
         branch.self_check()
         with branch.open([("cell", "import os\ndef f(): return os.getppid()")], {"f": "function"}) as session:
             server = session.call("f")
-        assert branch._launcher._server is None
+        assert branch.launcher._server is None
     assert server != before.call("f")
-    assert not branch._launcher.folder.exists()
+    assert not branch.launcher.folder.exists()
 
 
 @pytest.mark.parametrize("style", [{}, {"axes.prop_cycle": cycler(linestyle=["None"], marker=["o"])}])

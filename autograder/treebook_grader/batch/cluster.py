@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 from collections.abc import Generator, Iterable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Any
 
 from treebook.evidence import versions
 from treebook_grader.batch.fingerprints import code_fingerprint
-from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
+from treebook_grader.batch.jobs import Done, Grader, Job
 from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
 from treebook_grader.lessons.loading import Course, copied_course, own_files
@@ -30,12 +30,10 @@ _RESUMES = "The same command resumes the batch."
 class _Batch:
     """What a worker needs once, with no path of this machine in it."""
 
-    def __init__(self, conditions: Conditions) -> None:
-        course = conditions.course
-        self.id = uuid.uuid4().hex
-        self.conditions = replace(conditions, course=Course(course.settings), private=())
-        self.versions = versions()
-        self.files = own_files(course, course.folders)
+    def __init__(self, grader: Grader) -> None:
+        self.id, self.versions = uuid.uuid4().hex, versions()
+        self.model = replace(grader, course=Course(grader.course.settings), private=())
+        self.files = own_files(grader.course, grader.course.folders)
 
     def grader(self, cleanup: ExitStack) -> Grader:
         if versions() != self.versions:
@@ -46,11 +44,11 @@ class _Batch:
         require_room()
         root = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="treebook-course-")))
         write_all(root, self.files)
-        course = copied_course(root, self.conditions.course.settings)
-        return cleanup.enter_context(closing(Grader(replace(self.conditions, course=course))))
+        course = copied_course(root, self.model.course.settings)
+        return cleanup.enter_context(replace(self.model, course=course))
 
 
-def do_on_cluster(jobs: Iterable[Job], conditions: Conditions, address: str) -> Generator[Done, None, None]:
+def do_on_cluster(jobs: Iterable[Job], grader: Grader, address: str) -> Generator[Done, None, None]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -61,13 +59,13 @@ def do_on_cluster(jobs: Iterable[Job], conditions: Conditions, address: str) -> 
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {str(error).splitlines()[0]}") from None
-    batch, waiting = _Batch(conditions), iter(jobs)
+    batch, waiting = _Batch(grader), iter(jobs)
     running: dict[Any, Job] = {}
     finished: SimpleQueue[Any] = SimpleQueue()
 
     def submit(count: int) -> None:
         for job in islice(waiting, count):
-            code = code_fingerprint(conditions.course.key(job.work.lesson))
+            code = code_fingerprint(grader.course.key(job.work.lesson))
             future = client.submit(_do, sent, code, job, pure=False)
             running[future.key] = job
             future.add_done_callback(finished.put)
@@ -89,7 +87,7 @@ def do_on_cluster(jobs: Iterable[Job], conditions: Conditions, address: str) -> 
                 try:
                     yield future.result()
                 except KilledWorker:
-                    yield failed(job, conditions.course, "every cluster worker that took it died")
+                    yield grader.failed(job, "every cluster worker that took it died")
                 submit(1)
         finally:
             if not running:
@@ -135,7 +133,7 @@ def _do(batch: _Batch, expected_code: str, job: Job) -> Done:
         cleanup = ExitStack()
         graders[batch.id, thread] = batch.grader(cleanup), cleanup
     grader, _ = graders[batch.id, thread]
-    if code_fingerprint(grader.conditions.course.key(job.work.lesson)) != expected_code:
+    if code_fingerprint(grader.course.key(job.work.lesson)) != expected_code:
         raise UserError(
             "A cluster worker has other tests than this machine. Install the same treebook and restart it."
         )

@@ -18,13 +18,13 @@ from treebook_grader.wording import some
 class Batch:
     """The work of a class list that has to be graded. It fills in the gradings of that list's record.
 
-    `grader` does the work itself if one worker is enough, and otherwise only lends its conditions.
+    `grader` does the work itself if one worker is enough, and otherwise is the model for the others.
     """
 
     def __init__(self, class_list: ClassList, grader: Grader, workers: int | None, scheduler: str | None):
         self._store, self._record = class_list.store, class_list.record
         self._grader, self._workers, self._scheduler = grader, workers, scheduler
-        self._course, self._confinement = grader.conditions.course, grader.conditions.confinement
+        self._course, self._confinement = grader.course, grader.confinement
         # These two are by fingerprint, so that identical notebooks are graded once.
         self.to_do, self._stored = dict[str, HandIn](), dict[str, HandIn]()
         self._earlier, hand_ins, self.notes = dict(self._record.gradings), class_list.to_grade(), []
@@ -103,7 +103,7 @@ class Batch:
         works = ((fingerprint, self._store.work_of(each)) for fingerprint, each in to_do.items())
         jobs = (Job(fingerprint, work, *details.get(fingerprint, ())) for fingerprint, work in works if work)
         if self._scheduler:
-            finishing = do_on_cluster(jobs, self._grader.conditions, self._scheduler)
+            finishing = do_on_cluster(jobs, self._grader, self._scheduler)
         elif (workers := min(self._workers or cores(), len(to_do))) > 1:
             finishing = do_locally(jobs, self._grader, workers)
         else:

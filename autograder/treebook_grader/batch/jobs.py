@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.loading import Course, staff_paths
@@ -14,17 +15,6 @@ from treebook_grader.work import Work
 
 # A longer cell might not fit in one message to the fork server.
 _LONGEST_PARSED = 5000
-
-
-@dataclass(frozen=True)
-class Conditions:
-    """What is the same for every job of a batch."""
-
-    course: Course
-    confinement: Confinement = "sandbox"
-    private: tuple[Path, ...] = ()
-    # The user's own work, or ours. It runs unconfined where the sandbox is missing or does not hold.
-    trusted: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,49 +34,64 @@ class Done:
     lasting: bool = True
 
 
+@dataclass
 class Grader:
-    """A runner whose confinement is proven before it meets a student's code. For one thread."""
+    """Grades a course's work, with a runner whose confinement is proven before it meets a student's code.
 
-    def __init__(self, conditions: Conditions, trunk: Runner | None = None) -> None:
-        self.conditions, self._trunk = conditions, trunk
-        self._confinement = "none" if conditions.trusted and not can_sandbox() else conditions.confinement
+    It is for one thread. `replace(grader)` gives another, with no runner yet, which can be sent to another process.
+    """
+
+    course: Course
+    confinement: Confinement = "sandbox"
+    private: tuple[Path, ...] = ()
+    # The user's own work, or ours. It runs unconfined where the sandbox is missing or does not hold.
+    trusted: bool = False
+    # The runner of the process that this one was forked from.
+    trunk: Runner | None = None
+
+    def __post_init__(self) -> None:
+        self._in_force = "none" if self.trusted and not can_sandbox() else self.confinement
         self._runner: Runner | None = None
         self._is_proven, self._prepared = False, set[str]()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def start(self) -> Runner:
         """Start the runner, without waiting. Called early, it lets the workers' libraries load while ours do."""
         if self._runner is None:
-            course = self.conditions.course
-            private = (*staff_paths(course), *self.conditions.private)
-            self._runner = Runner(course.settings.limits, self._confinement, private, self._trunk)
+            private = (*staff_paths(self.course), *self.private)
+            self._runner = Runner(self.course.settings.limits, self._in_force, private, self.trunk)
             # If this runner fails, the next shares nothing with it.
-            self._trunk = None
+            self.trunk = None
         return self._runner
 
     def expect(self, stem: str) -> None:
-        """Has a started runner load the libraries of a lesson's answers, while this process loads the lesson."""
-        course = self.conditions.course
-        if self._runner and stem in course.stems:
-            self._runner.prepare("preload", worth_preloading([course[stem].module_text]))
+        """Have a started runner load the libraries of a lesson's answers, while this process loads the lesson."""
+        if self._runner and stem in self.course.stems:
+            self._runner.launcher.prepare("preload", worth_preloading([self.course[stem].module_text]))
 
     def prepare_for(self, work: Work) -> None:
         """Have the slow libraries that the work needs load in the background, and its handed-out cells parsed."""
-        runner, course = self.start(), self.conditions.course
-        if imported := course.imported.get(work.lesson):
-            runner.prepare("preload", imported.libraries)
+        launcher = self.start().launcher
+        if imported := self.course.imported.get(work.lesson):
+            launcher.prepare("preload", imported.libraries)
             return
         from treebook_grader.grading.sources import handed_out_code
 
-        key = course[work.lesson]
+        key = self.course[work.lesson]
         code = [
             cell.source
             for cell in work.cells
             if cell.kind == "code" and cell.digest not in key.edition.display
         ]
-        runner.prepare("preload", worth_preloading(code))
+        launcher.prepare("preload", worth_preloading(code))
         for source in handed_out_code(key):
             if len(source) < _LONGEST_PARSED:
-                runner.prepare("parse", source)
+                launcher.prepare("parse", source)
         self._prepared.add(work.lesson)
 
     def proven_runner(self) -> Runner:
@@ -97,8 +102,8 @@ class Grader:
             except (CannotConfine, OSError):
                 # Once more, since the check's own worker may have been killed.
                 self.close()
-                if self.conditions.trusted:
-                    self._confinement = "none"
+                if self.trusted:
+                    self._in_force = "none"
                 self.start().self_check()
             self._is_proven = True
         return self.start()
@@ -108,7 +113,7 @@ class Grader:
         for is_last_try in (False, True):
             try:
                 result = self._judge(job)
-                if not self.start().disk_filled():
+                if not self.start().launcher.disk_filled:
                     return Done(job.fingerprint, result, not any(each.doubt for each in result.exercises))
                 cause = "the temporary disk filled up while it ran"
             except UserError:
@@ -127,7 +132,12 @@ class Grader:
                     )
             self.close()
             require_room()
-        return failed(job, self.conditions.course, cause)
+        return self.failed(job, cause)
+
+    def failed(self, job: Job, cause: str) -> Done:
+        stem, reason = job.work.lesson, f"Not graded, because {cause}. The same command will try it again."
+        result = LessonResult(stem, "needs_review", self.course.key(stem).sheet.max_score, reason)
+        return Done(job.fingerprint, result, lasting=False)
 
     def close(self) -> None:
         runner, self._runner, self._is_proven = self._runner, None, False
@@ -136,7 +146,7 @@ class Grader:
             runner.close()
 
     def _judge(self, job: Job) -> LessonResult:
-        work = job.work
+        work, course = job.work, self.course
         if work.lesson not in self._prepared:
             self.prepare_for(work)
         from treebook_grader.copying.traces import with_traces
@@ -144,17 +154,8 @@ class Grader:
         from treebook_grader.grading.imported.scoring import grade_imported
         from treebook_grader.grading.notebook import grade_work
 
-        course = self.conditions.course
         if imported := course.imported.get(work.lesson):
             return grade_imported(work, self.proven_runner(), imported)
         if job.result:
             return with_lines_from(job.classmates, job.result, work, self.proven_runner(), course)
         return with_traces(grade_work(work, self.proven_runner(), course), work.cells, course[work.lesson])
-
-
-def failed(job: Job, course: Course, cause: str) -> Done:
-    stem = job.work.lesson
-    reason = f"Not graded, because {cause}. The same command will try it again."
-    return Done(
-        job.fingerprint, LessonResult(stem, "needs_review", course.key(stem).sheet.max_score, reason), False
-    )

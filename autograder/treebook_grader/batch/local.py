@@ -9,14 +9,15 @@ import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from importlib import import_module
 from itertools import chain, islice
 from multiprocessing.util import Finalize
 
 import psutil
 
-from treebook_grader.batch.jobs import Conditions, Done, Grader, Job, failed
-from treebook_grader.running.runner import Runner, require_support
+from treebook_grader.batch.jobs import Done, Grader, Job
+from treebook_grader.running.runner import require_support
 
 # ProcessPoolExecutor refuses more there.
 _MOST_ON_WINDOWS = 61
@@ -29,16 +30,15 @@ def cores() -> int:
 
 def do_locally(jobs: Iterable[Job], grader: Grader, workers: int) -> Generator[Done, None, None]:
     """Grade the jobs in `workers` processes on this machine, each set up like `grader`."""
-    conditions = grader.conditions
-    if not conditions.trusted:
-        require_support(conditions.confinement)
+    if not grader.trusted:
+        require_support(grader.confinement)
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     waiting = iter(jobs)
-    if _can_fork(conditions):
+    if _can_fork(grader):
         # Done once here, before the forks.
         first = list(islice(waiting, 2 * workers))
-        grader.start().prepare("rehearse")
+        grader.start().launcher.prepare("rehearse")
         for job in first:
             grader.prepare_for(job.work)
         import_module("treebook_grader.grading.notebook")
@@ -47,22 +47,22 @@ def do_locally(jobs: Iterable[Job], grader: Grader, workers: int) -> Generator[D
         # Any of the jobs under way may have been the cause, so each gets one more try alone.
         for job in suspects:
             if (yield from _until_a_process_dies(iter([job]), grader, 1)):
-                yield failed(job, conditions.course, "the process that was grading it was killed, twice")
+                yield grader.failed(job, "the process that was grading it was killed, twice")
 
 
-def _can_fork(conditions: Conditions) -> bool:
+def _can_fork(grader: Grader) -> bool:
     """A fork saves importing pandas again, but is safe only on Linux and while there is one thread."""
-    return sys.platform == "linux" and conditions.confinement != "none" and threading.active_count() == 1
+    return sys.platform == "linux" and grader.confinement != "none" and threading.active_count() == 1
 
 
 def _until_a_process_dies(
     jobs: Iterator[Job], grader: Grader, workers: int
 ) -> Generator[Done, None, list[Job]]:
     """Returns the jobs that were under way at the death, or none when all are done."""
-    trunk = grader.start() if _can_fork(grader.conditions) else None
+    trunk = grader.start() if _can_fork(grader) else None
     context = multiprocessing.get_context("fork" if trunk else "spawn")
     running: dict[Future[Done], Job] = {}
-    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(grader.conditions, trunk))
+    pool = ProcessPoolExecutor(workers, context, initializer=_start, initargs=(replace(grader, trunk=trunk),))
     unsent: list[Job] = []
     try:
         while True:
@@ -88,11 +88,11 @@ def _until_a_process_dies(
 _grader: Grader
 
 
-def _start(conditions: Conditions, trunk: Runner | None) -> None:
+def _start(grader: Grader) -> None:
     global _grader
     # The collector would otherwise write to every inherited object, and so copy every page.
     gc.freeze()
-    _grader = Grader(conditions, trunk)
+    _grader = grader
     Finalize(_grader, _grader.close, exitpriority=1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()

@@ -2,10 +2,9 @@
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 
-from treebook_grader.batch.jobs import Conditions, Grader, Job
+from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course
@@ -14,10 +13,7 @@ from treebook_grader.results import Grade, LessonResult
 
 def grade_trusted(paths: Sequence[Path], course: Course) -> list[Grade]:
     """Grade each submission in the paths, and store nothing."""
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        closing(Grader(Conditions(course, trusted=True))) as grader,
-    ):
+    with tempfile.TemporaryDirectory() as scratch, Grader(course, trusted=True) as grader:
         submissions, _ = collect(paths, signatures(course), course.settings.limits, Path(scratch))
         return [
             Grade(

@@ -45,8 +45,8 @@ class Request:
 
 def update(store: Store, earlier: Record, request: Request, grader: Grader) -> tuple[ClassList, list[str]]:
     """Carry out a request. Returns the class list of the new record, which is not yet saved, and notes."""
-    out, course, old = store.folder, grader.conditions.course, earlier.setup
-    is_trusted, command = grader.conditions.confinement == "none", earlier.last_command + 1
+    out, course, old = store.folder, grader.course, earlier.setup
+    is_trusted, command = grader.confinement == "none", earlier.last_command + 1
     _require_same_course(earlier, course, out, request.change_course)
     named = tuple(course.key(stem).stem for stem in request.lessons) or old.named_lessons
     record = earlier.with_settings_file(request.settings_file, out).with_setup(

@@ -4,11 +4,10 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from treebook_grader.batch.jobs import Conditions, Grader
+from treebook_grader.batch.jobs import Grader
 from treebook_grader.errors import AuthorError, UserError
 from treebook_grader.files import write_all
 from treebook_grader.grading.imported.run import NotebookRun, run_notebooks
@@ -80,7 +79,7 @@ def _is_named(path: Path, text: str) -> bool:
 
 def prove(course: Course, lesson: ImportedLesson) -> list[str]:
     """Raise AuthorError unless the solution earns all its points. Returns what the author should know."""
-    with closing(Grader(Conditions(course, trusted=True))) as grader:
+    with Grader(course, trusted=True) as grader:
 
         def run(files: dict[str, bytes], own: dict[str, bytes]) -> Iterator[NotebookRun]:
             names = [each.name for each in lesson.masters]

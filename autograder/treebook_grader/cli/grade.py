@@ -59,7 +59,7 @@ def command(
     """
     # The tests use tiny arrays, and numpy's threads would rule out forking the grading processes.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="Agg")
-    from treebook_grader.batch.jobs import Conditions, Grader
+    from treebook_grader.batch.jobs import Grader
     from treebook_grader.lessons.loading import load_course
     from treebook_grader.settings import find_settings
     from treebook_grader.store.folder import INDEX, Store
@@ -79,12 +79,11 @@ def command(
     click.echo(f"Settings: {settings_file or 'the defaults, as there is no treebook.toml here'}")
     paths = (out / SAMPLE,) if sample else paths
     private = tuple(path.resolve() for path in (*paths, course, out, asked["roster"], settings_file) if path)
-    conditions = Conditions(taught, "none" if unconfined else "sandbox", private, trusted=sample)
-    with closing(Grader(conditions)) as grader:
+    with Grader(taught, "none" if unconfined else "sandbox", private, trusted=sample) as grader:
         if paths and not scheduler:
             runner = grader.start()
             if len(paths) > 1 or paths[0].suffix != ".ipynb":
-                runner.prepare("rehearse")
+                runner.launcher.prepare("rehearse")
         from treebook_grader.batch.grading import Batch
         from treebook_grader.batch.updating import Request, update
         from treebook_grader.cli._printing import print_results

@@ -96,6 +96,7 @@ class Launcher:
     def __init__(self, limits: Limits) -> None:
         require_room()
         self.limits = limits
+        # Whether any worker has ended on a full disk.
         self.disk_filled = False
         self.folder = Path(tempfile.mkdtemp(prefix="treebook-")).resolve()
 

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from treebook_grader.errors import UserError
 from treebook_grader.limits import Limits
-from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, Preparation
+from treebook_grader.running.launching import ForkServer, FreshProcesses, Launcher, Process
 
 if TYPE_CHECKING:
     from treebook_grader.running.cell_records import CellToRun
@@ -39,6 +39,17 @@ class CannotConfine(UserError):
         return self.offering("--unconfined")
 
 
+class _NoWorkers(Launcher):
+    """Refuses only when a worker is asked for, since a run may have nothing to grade."""
+
+    def __init__(self, limits: Limits, confinement: Confinement) -> None:
+        super().__init__(limits)
+        self._refusal = CannotConfine(_what_is_missing(confinement), confinement)
+
+    def start(self, modules: Sequence[str]) -> Process:
+        raise self._refusal
+
+
 class Runner:
     """Opens submissions in workers.
 
@@ -56,31 +67,22 @@ class Runner:
         trunk: Runner | None = None,
     ) -> None:
         self._confinement, self._private = confinement, [Path(path).resolve() for path in private]
-        self._launcher: Launcher | None = None
         # Sessions that serve every submission, by whatever their user knows them by.
         self.shared: dict[object, Session] = {}
+        self.launcher: Launcher
         if confinement == "none":
-            self._launcher = FreshProcesses(limits)
+            self.launcher = FreshProcesses(limits)
         elif sys.platform == "linux" and (confinement == "sandbox" or os.geteuid() == 0):
-            server = trunk._launcher if trunk and isinstance(trunk._launcher, ForkServer) else None
-            self._launcher = ForkServer(limits, confinement == "user", self._private, server)
+            server = trunk.launcher if trunk and isinstance(trunk.launcher, ForkServer) else None
+            self.launcher = ForkServer(limits, confinement == "user", self._private, server)
+        else:
+            self.launcher = _NoWorkers(limits, confinement)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def disk_filled(self) -> bool:
-        """Whether any worker has ended on a full disk, since this was last asked."""
-        launcher = self.launcher()
-        filled, launcher.disk_filled = launcher.disk_filled, False
-        return filled
-
-    def prepare(self, task: Preparation, *details: Any) -> None:
-        """Have something done in the background, once for all later workers."""
-        if self._launcher:
-            self._launcher.prepare(task, *details)
 
     def self_check(self) -> None:
         """Prove the confinement against canaries, or raise CannotConfine."""
@@ -89,8 +91,7 @@ class Runner:
         require_support(self._confinement)
         from treebook_grader.running.canaries import first_breach
 
-        launcher = self.launcher()
-        if breach := first_breach(launcher, self._private, sandboxed=self._confinement == "sandbox"):
+        if breach := first_breach(self.launcher, self._private, sandboxed=self._confinement == "sandbox"):
             raise CannotConfine(breach, self._confinement)
 
     def open(
@@ -106,7 +107,7 @@ class Runner:
         """
         from treebook_grader.running.session import Session
 
-        return Session(self.launcher(), cells, wanted, records, files)
+        return Session(self.launcher, cells, wanted, records, files)
 
     @cached_property
     def transcripts(self) -> Transcripts:
@@ -117,32 +118,24 @@ class Runner:
     def close(self) -> None:
         for session in self.shared.values():
             session.close()
-        if self._launcher:
-            self._launcher.close()
-
-    def launcher(self) -> Launcher:
-        if self._launcher is None:
-            require_support(self._confinement)
-        assert self._launcher
-        return self._launcher
+        self.launcher.close()
 
 
 def require_support(confinement: Confinement) -> None:
     """Raise CannotConfine if this machine lacks what is needed. Only a self-check proves that it holds."""
-    if confinement == "user" and sys.platform == "linux":
-        if os.geteuid() != 0:
-            raise CannotConfine("only root can switch users", confinement)
-    elif confinement != "none" and (missing := _what_is_missing()):
+    if confinement != "none" and (missing := _what_is_missing(confinement)):
         raise CannotConfine(missing, confinement)
 
 
 def can_sandbox() -> bool:
-    return not _what_is_missing()
+    return not _what_is_missing("sandbox")
 
 
-def _what_is_missing() -> str:
+def _what_is_missing(confinement: Confinement) -> str:
     if sys.platform != "linux":
         return "the sandbox needs Linux"
+    if confinement == "user":
+        return "only root can switch users" if os.geteuid() else ""
     from treebook_grader.running.sandbox.confinement import what_is_missing
 
     return what_is_missing()

@@ -25,7 +25,7 @@ def run_notebooks(work: Work, runner: Runner, lesson: ImportedLesson) -> Iterato
     for master in (each for each in masters if cells[each.name]):
         seconds = limits.cell_cpu_seconds if "cell_cpu_seconds" in limits.model_fields_set else master.seconds
         budget = Budget(max(limits.submission_cpu_seconds, 5 * seconds))
-        worker = CellRunner(runner.launcher(), master, lesson.libraries, files, seconds, budget, is_tainted)
+        worker = CellRunner(runner.launcher, master, lesson.libraries, files, seconds, budget, is_tainted)
         open_files = own | lesson.files_at(master.shared) if is_tainted else files
         with closing(worker):
             run = NotebookRun(lesson, cells[master.name], worker, open_files)

@@ -3,7 +3,6 @@
 import glob
 import json
 import re
-from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Bool
 
-from treebook_grader.batch.jobs import Conditions, Grader, Job
+from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.intake.collect import find_work
@@ -52,8 +51,8 @@ class TreebookAutograde(LessonConverter, Autograde):
         exchange = Exchange(coursedir=self.coursedir, parent=self)
         places = self.coursedir.root, self.coursedir.db_url.removeprefix("sqlite:///")
         private = filter(Path.exists, map(Path, [*places, exchange.root, exchange.cache]))
-        conditions = Conditions(self.course, "none" if self.unconfined else "sandbox", tuple(private))
-        self._grader = self.closing.enter_context(closing(Grader(conditions)))
+        self._grader = Grader(self.course, "none" if self.unconfined else "sandbox", tuple(private))
+        self.closing.enter_context(self._grader)
         try:
             self._grader.proven_runner()
         except CannotConfine as error:

@@ -98,7 +98,7 @@ def reports(assignment: Assignment, course: Course, submission: Path, runner: Ru
         yield report.held(UNFINISHED)
         result = grade_work(work, runner, course)
         cause = "" if result.exercises else result.reason
-        cause = "the autograder's disk is full" if runner.disk_filled() else cause
+        cause = "the autograder's disk is full" if runner.launcher.disk_filled else cause
     except OverBudget as error:
         cause = str(error)
     except MachineFault as error:
