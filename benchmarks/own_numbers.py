@@ -10,11 +10,11 @@ import random
 import sys
 from collections import Counter
 
+from treebook.own_numbers import id_source
 from treebook.verdict import Verdict
 from treebook_grader.grading.error_carried_forward import OpenKey, follow
 from treebook_grader.grading.own_numbers import ShownProblems
 from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.lessons.drawn import id_source
 from treebook_grader.lessons.loading import Course
 from treebook_grader.work import Cell
 

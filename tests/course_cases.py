@@ -36,7 +36,11 @@ def loses_points(exercise, function, seed):
 
 def each_exercise(*kinds):
     """Without the drawn ones, which the kit cannot judge."""
-    chosen = [each for each in EXERCISES if (not kinds or each.kind.name in kinds) and not each.is_drawn]
+    chosen = [
+        each
+        for each in EXERCISES
+        if (not kinds or each.kind.name in kinds) and each.kind.name != "own_numbers"
+    ]
     return pytest.mark.parametrize("exercise", chosen, ids=lambda each: f"{each.lesson}-{each.name}")
 
 

@@ -36,7 +36,7 @@ def secrets(lesson):
         answer = getattr(staff.reference, name)
         if exercise.is_code:
             found.append(("answer code", longest_statement(staff.sources[name])))
-        elif exercise.is_drawn:
+        elif exercise.kind.name == "own_numbers":
             forms = staff.problems.forms[name]
             found += [("answer code", longest_statement(inspect.getsource(form))) for form in forms]
         elif exercise.kind.name != "choice":

@@ -37,7 +37,6 @@ class Reference:
     mistakes: Sequence[Any]
     # What honest rounding makes of a tiny entry.
     roundings: Mapping[str, float]
-    is_drawn: bool
     # Markdown: the model answer and its rubric. None unless it is a question that a person marks.
     rubric: str | None = None
     # Other texts that are right too.
@@ -47,6 +46,9 @@ class Reference:
     is_computed: bool = False
     # The other names that a variable's statement unpacks, such as `y_train` beside `X_train`.
     companions: Sequence[str] = ()
+    # For own numbers: what names the class's problems, which is slow, and the worked notebook's steps.
+    draw: Callable[[], str] | None = None
+    steps: Sequence[str] = ()
 
 
 class Kind(ABC):
@@ -65,8 +67,6 @@ class Kind(ABC):
     is_variable = False
     # Whether it has entries that earn points one by one.
     has_parts = False
-    # Whether its numbers differ from student to student.
-    is_drawn = False
     # Whether a person marks it, from the notebook's text.
     is_manual = False
     # Whether the kit holds nothing with which to tell a right answer from a wrong one.
@@ -96,6 +96,10 @@ class Kind(ABC):
     def entries(self, reference: Reference) -> tuple[str, ...]:
         """Name a table's entries, or a choice's letters."""
         return ()
+
+    def cells_above(self, name: str, reference: Reference, student: str) -> dict[str, str]:
+        """Write the code cells that precede the stub, by id. One that several exercises give is laid once."""
+        return {}
 
     def seal(self, exercise: "Exercise", reference: Reference) -> dict[str, Any]:
         """Give the data with which the kit judges an answer, without holding the right one."""
@@ -170,10 +174,6 @@ class Exercise:
     @property
     def is_code(self) -> bool:
         return self.kind.is_code
-
-    @property
-    def is_drawn(self) -> bool:
-        return self.kind.is_drawn
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,11 @@ NEW_ID = (
 )
 
 
+def id_source(id: str) -> str:
+    """The text of the cell in which the id is typed."""
+    return f'{ID} = "{id}"  # Your id in this course, between the quotes. A new id means a new problem.'
+
+
 def clean_id(typed: Any) -> str:
     """Drop spaces, capitals and invisible characters. Anything but text or a whole number is no id."""
     text = unicodedata.normalize("NFKC", str(typed)) if type(typed) in (str, int) else ""

@@ -47,7 +47,7 @@ def judged(cells, values, key=KEY):
     results = tuple(
         stored_result(
             each,
-            verdict := shown_problems.judge(each, values) if each.is_drawn else Verdict(1),
+            verdict := shown_problems.judge(each, values) if each.kind.name == "own_numbers" else Verdict(1),
             verdict.doubt,
         )
         for each in key.lesson.automatic.values()

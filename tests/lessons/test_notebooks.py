@@ -32,7 +32,7 @@ def test_the_worked_notebook_has_not_drifted_and_shows_every_result(lesson):
     assert not [output for output in outputs if output.get("name") == "stderr" or "traceback" in output]
     pages = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
     # The kit cannot judge own numbers, so their check waits.
-    drawn = sum(exercise.is_drawn for exercise in lesson.automatic.values())
+    drawn = sum(exercise.kind.name == "own_numbers" for exercise in lesson.automatic.values())
     assert pages.count("treebook-right") >= len(lesson.automatic) - drawn
     # The opening notebook shows a failed check on purpose.
     assert lesson.stem == "00_start" or (

@@ -106,7 +106,11 @@ def test_each_slip_is_named_and_costs_one_part(staff, name):
 
 @each_lesson
 def test_fixed_answers_carry_a_tenth_at_most_and_every_lesson_has_practice(lesson):
-    fixed = [each.points for each in lesson.automatic.values() if not (each.is_code or each.is_drawn)]
+    fixed = [
+        each.points
+        for each in lesson.automatic.values()
+        if not (each.is_code or each.kind.name == "own_numbers")
+    ]
     assert sum(fixed) <= lesson.max_score / 10 + 1e-9
     assert ".check(" in repr(practice(lesson.topic, 1))
     staff = key(lesson.stem)

@@ -9,13 +9,13 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from treebook.kinds.written import ANSWER_HEADING
-from treebook.own_numbers import ID
+from treebook.own_numbers import ID, id_source
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.grading.error_carried_forward import follow
 from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.lessons.drawn import WORKED_ID, Drawn, answer_source, id_source
+from treebook_grader.lessons.drawn import WORKED_ID, Drawn, answer_source
 from treebook_grader.lessons.loading import Course
 
 SAMPLE_LESSONS = 5

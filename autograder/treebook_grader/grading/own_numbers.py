@@ -67,7 +67,7 @@ class ShownProblems:
             return OwnNumbersRecord("", handed_out, tuple(gained))
         # A seed that was set vouches for its batch, but says nothing against a notebook without one.
         handed_out += (batch_in(today.edition.cells),) if key.settings.seed else ()
-        drawn = tuple(name for name, each in key.lesson.exercises.items() if each.is_drawn)
+        drawn = tuple(name for name in key.lesson.exercises if name in key.drawn_names)
         return OwnNumbersRecord(batch, handed_out, drawn, self.id)
 
     def judge(self, exercise: Exercise, value: Any) -> Verdict:

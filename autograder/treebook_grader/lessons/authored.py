@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 from numbers import Real
 from types import ModuleType
@@ -64,8 +64,7 @@ class AuthoredLesson(LessonSource):
         """A copy of answers.py's module, with the answers to the worked notebook's own numbers."""
         module = self.folder.module("answers") or ModuleType("answers")
         reference = ModuleType(module.__name__)
-        own = {name: self.batch.problem_for(name, drawn.WORKED_ID).answers for name in self.drawn_names}
-        vars(reference).update(vars(module), **own)
+        vars(reference).update(vars(module), **{name: each.answers for name, each in self._worked.items()})
         return reference
 
     @cached_property
@@ -98,11 +97,12 @@ class AuthoredLesson(LessonSource):
                 self.mistakes.explanations.get(name, {}),
                 self.mistakes.of(name),
                 self.problems.rounded.get(name, {}),
-                name in self.drawn_names,
                 accepted=self.mistakes.accepted.get(name, ()),
                 is_quiz=self.declared.by_name[name].quiz,
                 is_computed=name in self._computed,
                 companions=self.companions.get(name, ()),
+                draw=partial(self.batch.cached_draw, name) if name in self._worked else None,
+                steps=self._worked[name].steps if name in self._worked else (),
             )
             for name in self.names
         } | self.questions
@@ -186,6 +186,10 @@ class AuthoredLesson(LessonSource):
         """Say whether `function` passes every hidden test under the course's seed. It stops at the first failure."""
         tests, seed = self.tests[exercise.name], self.settings.seed
         return all(generated_tests.run_hidden_test(exercise, test, seed, function).passed for test in tests)
+
+    @cached_property
+    def _worked(self) -> dict[str, drawn.Drawn]:
+        return {name: self.batch.problem_for(name, drawn.WORKED_ID) for name in self.drawn_names}
 
     @cached_property
     def _computed(self) -> list[str]:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from treebook.exercises import Lesson
-from treebook.own_numbers import ID
 from treebook_grader.lessons.authored import AuthoredLesson
-from treebook_grader.lessons.drawn import WORKED_ID, id_source
+from treebook_grader.lessons.drawn import WORKED_ID
 from treebook_grader.lessons.formulas import with_short_lines
 from treebook_grader.lessons.opening import check_cell, closing, imports_of, with_set_up
 from treebook_grader.lessons.pictures import without_pictures
@@ -26,6 +25,7 @@ def notebook_cells(key: AuthoredLesson, lesson: Lesson, worked: bool = False) ->
     """The cells of the student notebook or the `worked` one. `lesson` has the course's points and exercises."""
     parts = [part for part in without_skipped(key, key.parts) if worked or not part.worked_only]
     cells = [cell for part in parts for cell in _cells_of(key, lesson, part, worked)]
+    cells = [cell for at, cell in enumerate(cells) if not (cell.id and cell in cells[:at])]
     cells = [*with_set_up(cells, lesson, ALONE in (key.settings.lessons or ())), closing(key.stem)]
     if key.settings.header.strip():
         cells.insert(0, Cell("markdown", key.settings.header.strip(), "treebook_header"))
@@ -47,8 +47,6 @@ def _cells_of(key: AuthoredLesson, lesson: Lesson, part: LessonPart, worked: boo
         case "code" | "given":
             yield Cell("code", key.sources[part.text] if part.role == "given" else part.text)
         case "exercise":
-            if part.text == next((name for name, one in lesson.exercises.items() if one.is_drawn), None):
-                yield Cell("code", id_source(WORKED_ID if worked else ""), ID)
             yield from _exercise(key, part.text, worked)
         case "question":
             name, worth = part.name, lesson.points.get(part.name)
@@ -64,15 +62,10 @@ def _cells_of(key: AuthoredLesson, lesson: Lesson, part: LessonPart, worked: boo
 
 def _exercise(key: AuthoredLesson, name: str, worked: bool) -> Iterator[Cell]:
     exercise, reference = key.unsealed[name], key.sources[name]
-    if exercise.is_drawn:
-        call = f'show_problem("{name}", draw="{key.batch.cached_draw(name)}")'
-        yield Cell("code", f"{call}  # Keep this cell as it is.", f"{name}_problem")
+    above = exercise.kind.cells_above(name, key.references[name], WORKED_ID if worked else "")
+    yield from (Cell("code", source, id) for id, source in above.items())
     yield Cell("code", reference if worked else key.stubs[name], f"{name}_answer")
     # nbgrader reports marks under the id of the cell that carries the points, so that cell takes the name.
     yield check_cell(name)
-    if worked and exercise.is_drawn:
-        yield Cell(
-            "markdown", "\n\n".join(["**Worked answer.**", *key.batch.problem_for(name, WORKED_ID).steps])
-        )
     if worked and (remark := "\n\n".join(exercise.kind.solution(key.references[name])[1:])):
         yield Cell("markdown", remark)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from itertools import combinations
 
 from treebook.checking.seals import allowance
-from treebook.own_numbers import GAP, ID, clean_id, place
+from treebook.own_numbers import GAP, clean_id, place
 from treebook.problems import Dice, Form, Part, Problems, Redraw, Sheet, figures
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import PROBLEMS, LessonFolder
@@ -107,11 +107,6 @@ class Batch:
             pattern = patterns.setdefault(GAP.join(pieces[::2]), len(patterns))
             packed.append(GAP.join([str(pattern), *pieces[1::2]]))
         return {"draw": self.draw(exercise), "patterns": list(patterns), "problems": packed}
-
-
-def id_source(id: str) -> str:
-    """The text of the cell in which the id is typed."""
-    return f'{ID} = "{id}"  # Your id in this course, between the quotes. A new id means a new problem.'
 
 
 def answer_source(name: str, answers: dict[str, float]) -> str:

@@ -48,7 +48,7 @@ class LessonSource:
         code = {name: joined(lines) for name, lines in self.model_code.items()}
         words = {part.name: part.text for part in self.parts if part.role == "question"}
         return {
-            name: Reference(text, code.get(name, ""), None, {}, (), {}, False, rubrics.get(name, ""))
+            name: Reference(text, code.get(name, ""), None, {}, (), {}, rubrics.get(name, ""))
             for name, text in words.items()
         }
 

@@ -90,13 +90,15 @@ def solution(name: str) -> None:
         if not (asked := [key.unsealed[name] for key in course if name in list(key.questions)]):
             raise
         exercise = asked[0]
-    paragraphs = [_shown_problem(namespace, exercise).worked] if exercise.is_drawn else _worked(exercise)
-    display(Page("\n\n".join([f"**Solution to `{exercise.name}`**", *paragraphs])))
+    display(Page("\n\n".join([f"**Solution to `{exercise.name}`**", *_worked(exercise, namespace)])))
 
 
-def _worked(exercise: Exercise) -> Iterator[str]:
+def _worked(exercise: Exercise, namespace: Mapping[str, Any]) -> Iterator[str]:
     """Yield the answer, and what only the worked notebook has after it, up to the next heading or figure."""
     key = learners_course()[exercise.lesson]
+    if exercise.name in key.drawn_names:
+        yield _shown_problem(namespace, exercise).worked
+        return
     yield from exercise.kind.solution(key.references[exercise.name])
     rest = dropwhile(lambda part: (part.role, part.text) != ("exercise", exercise.name), key.parts)
     for part in list(rest)[1:]:

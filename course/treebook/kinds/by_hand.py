@@ -17,7 +17,7 @@ from treebook.judging.answers import Answers
 from treebook.judging.by_hand import as_number, as_typed, complaint, examine_by_hand
 from treebook.judging.tests import Tests
 from treebook.kinds.typed import Typed
-from treebook.own_numbers import NEW_ID, NO_ID
+from treebook.own_numbers import ID, NEW_ID, NO_ID, id_source
 from treebook.panels import with_code
 from treebook.problems import figures, table
 from treebook.verdict import Advice, Line, Verdict
@@ -149,10 +149,17 @@ class OwnNumbers(NumberTable):
     name = "own_numbers"
     described = "a form in problems.py"
     precedence = 1
-    is_drawn = checks_form_only = True
+    checks_form_only = True
 
     def fits(self, reference: Reference) -> bool:
-        return reference.is_drawn
+        return reference.draw is not None
+
+    def cells_above(self, name: str, reference: Reference, student: str) -> dict[str, str]:
+        call = f'show_problem("{name}", draw="{reference.draw and reference.draw()}")'
+        return {ID: id_source(student), f"{name}_problem": f"{call}  # Keep this cell as it is."}
+
+    def solution(self, reference: Reference) -> list[str]:
+        return [*super().solution(reference), "**Worked answer.**", *reference.steps]
 
     def seal(self, exercise: Exercise, reference: Reference) -> dict[str, Any]:
         return {}
