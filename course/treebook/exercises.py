@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from treebook.verdict import Examination
 
@@ -12,6 +13,7 @@ from treebook.verdict import Examination
 # among a table's columns. False: not even among the entries of a sequence.
 Order = bool | Literal["rows"] | None
 Check = Callable[[Callable[..., Any]], str | None]
+Item = TypeVar("Item")
 
 HINT_STEPS = ("The idea", "The formula", "The outline")
 # The share of a function's or a plot's points that its visible checks carry.
@@ -61,8 +63,6 @@ class Kind(ABC):
     precedence = 0
     # Whether tests call the answer, whether that gives a value, and whether `@tests.inputs` can make the calls.
     is_code = returns_value = takes_inputs = False
-    # Whether its calls make figures. They are slow, so none is made twice or only to find a smaller example.
-    draws = False
     # Whether the answer is the statements that give a name its value: see `treebook.checking.variables`.
     is_variable = False
     # Whether it has entries that earn points one by one.
@@ -77,6 +77,11 @@ class Kind(ABC):
     subject: Literal["answer", "value", "drawing"] = "answer"
     result_type: type = object
     added_arguments: tuple[str, ...] = ()
+    # The lines that a pasted call needs above it, and the slow libraries that the tutor must let it use.
+    imports = ""
+    slow_libraries: tuple[str, ...] = ()
+    # What a message says that the answer did.
+    verb = "returned"
 
     @abstractmethod
     def recognises(self, reference: Reference) -> bool: ...
@@ -126,6 +131,26 @@ class Kind(ABC):
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Make one call of a test, and give what the test sees of it."""
         return function(*arguments)
+
+    def many_calls(self) -> AbstractContextManager[Callable[..., Any]]:
+        """Give what stands in for `call` during a search, which makes thousands."""
+        return nullcontext(self.call)
+
+    def remembering(self, function: Callable[..., Any], results: MutableMapping[bytes, Any]) -> Any:
+        """Give `function` as several tests share it. It may keep in `results` what is slow to make again."""
+        return function
+
+    def search_tests(self, checks: list[Check], order: Iterable[int]) -> list[Any]:
+        """Give the tests with which a search tries each edit. The checks fail soonest in `order`."""
+        return [checks[at] for at in order]
+
+    def by_result(self, cases: Iterable[Item]) -> Iterable[Item]:
+        """Keep the calls, tests or helpers whose results are values to show, copy, seal or lend."""
+        return cases
+
+    def may_be_answered_by(self, function: Callable[..., Any]) -> bool:
+        """Say whether a function that students are given is worth trying as the answer, to find a leak."""
+        return function.__annotations__.get("return", ...) not in (None, "None")
 
     def call_text(self, name: str, arguments: Sequence[str]) -> str:
         """Write that call as a student would, given the code of its arguments."""

@@ -122,10 +122,7 @@ class _LazyNames(dict[str, Any]):
 
 def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
     exercise = key.unsealed[name]
-    draws, returns = exercise.kind.draws, helper.__annotations__.get("return", ...) not in (None, "None")
-    # Drawing is slow, so a helper that takes axes is tried on the plots alone.
-    is_alike = draws == (helper.__code__.co_varnames[:1] == ("ax",)) and (draws or returns)
-    if not is_alike or key.settings.skips(key.stem, name):
+    if not exercise.kind.may_be_answered_by(helper) or key.settings.skips(key.stem, name):
         return False
 
     def limited(*arguments: Any, **keywords: Any) -> Any:
@@ -140,8 +137,7 @@ def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
             return helper(*arguments, **keywords)
         finally:
             sys.settrace(tracer)
-            if not draws:
-                plt.close("all")
+            plt.close("all")
 
     function = local(limited, exercise.kind)
     passes_checks = all(run_check(exercise, check, function).passed for check in exercise.checks)

@@ -267,10 +267,8 @@ def _require_doing_nothing_to_fail(key: AnswerKey, exercise: Exercise) -> None:
 
 def _require_unseen_inputs(key: AnswerKey, exercise: Exercise) -> None:
     """No hidden test may be passed by copying from the visible checks."""
-    if exercise.kind.draws:
-        return
     name, seen, shown, largest = exercise.name, set[str](), set[str](), 0
-    for check in exercise.checks:
+    for check in exercise.kind.by_result(exercise.checks):
         outcome, calls = calls_of(key, exercise, check)
         codes, largest = set(map(as_code, calls)), max([largest, *map(size, calls)])
         seen |= codes
@@ -278,7 +276,7 @@ def _require_unseen_inputs(key: AnswerKey, exercise: Exercise) -> None:
         if outcome.comparisons or (any(calls) and not getattr(check, "withholds_result", False)):
             shown |= codes
     hidden = {}
-    for test in key.tests[name]:
+    for test in exercise.kind.by_result(key.tests[name]):
         _, calls = calls_of(key, exercise, test, stream(key.settings.seed, name, test))
         hidden[test] = {as_code(call) if size(call) <= largest else "" for call in calls}
     remedy = "Remove the visible check that quotes the result, and test it with @tests.inputs."

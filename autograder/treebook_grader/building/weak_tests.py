@@ -101,7 +101,7 @@ def try_edits(key: AnswerKey, exercise: Exercise, budget: float = BUDGET) -> Mut
     scored += [partial(hidden, test, 0) for test in tests]
     redrawn: list[Trial] = [partial(hidden, test, draw) for draw in _OTHER_DRAWS for test in tests]
     further = list(_further_cases(right, [trial(right) for trial in scored]))
-    with Program(key.answer(exercise.name), exercise.kind.draws) as program:
+    with Program(key.answer(exercise.name), exercise.kind) as program:
         work = _work_of(program, scored + redrawn)
         scored.sort(key=work.__getitem__)
         # The slow trials matter only for an edit that is about to be reported, unless there is time for all.

@@ -103,7 +103,7 @@ def _with_short_seed(argument: Any) -> Any:
 def made_clear(key: AnswerKey, failed: Outcome, function: Callable[..., Any], seed: int) -> Outcome:
     """Return the failure with its input made as small as it can be, and with a right result."""
     exercise = failed.exercise
-    if exercise is None or exercise.kind.draws or failed.arguments is None:
+    if exercise is None or failed.arguments is None or not exercise.kind.by_result([failed]):
         return failed
     right = key.right_answer(exercise)
     failed = shrunk(failed, function, right, tested_inputs(key, exercise.name, seed)[1])

@@ -46,7 +46,7 @@ class FullTests(Tests):
     def example(self, exercise: Exercise, hidden: Sequence[Outcome], function: Function) -> Outcome | None:
         if self.shows_hidden and (failed := clearest(hidden)):
             return made_clear(self.key, failed, function, self._seed)
-        if exercise.kind.draws and not any(each.arguments for each in hidden):
+        if not any(each.arguments for each in hidden):
             return None
         return find_example(self.key, exercise, self._seed, hidden, function)
 

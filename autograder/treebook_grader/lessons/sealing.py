@@ -100,7 +100,7 @@ def _code_seal(key: AuthoredLesson, exercise: Exercise) -> dict[str, Any]:
     exercise = replace(exercise, sealed={"form": form})
     ways = [(each, key.wrong_source(name, way)) for each in key.mistakes.of(name) for way in each.ways]
     wrongs = [local(key.define(name, text), exercise.kind) for _, text in ways]
-    probes, known = [] if exercise.kind.draws else _probes(key, exercise, wrongs), []
+    probes, known = _probes(key, exercise, wrongs), []
     for (mistake, text), wrong in zip(ways, wrongs, strict=True):
         if not (results := fingerprint(run_visible(exercise, wrong))):
             problem = f"No visible check of {name} catches {mistake.id}. Add one in exercises.py."
@@ -162,7 +162,8 @@ def _fresh_calls(key: AuthoredLesson, exercise: Exercise) -> Iterator[tuple[Argu
         return {code: code in exact for code in codes if len(code) <= _LONGEST}
 
     # An input that two streams share is one that every seed's hidden tests would hold.
-    pairs = [(small_calls(test, 0), small_calls(test, 1)) for test in key.tests[exercise.name]]
+    tests = exercise.kind.by_result(key.tests[exercise.name])
+    pairs = [(small_calls(test, 0), small_calls(test, 1)) for test in tests]
     by_test = [[call for call in first.items() if call[0] not in second] for first, second in pairs]
     in_turn = dict(call for calls in zip_longest(*by_test) for call in calls if call)
     return ((from_code(code, key.records), is_exact) for code, is_exact in in_turn.items())

@@ -77,8 +77,7 @@ def _is_pictured(value: Any) -> bool:
 
 
 def _verb(outcome: Outcome) -> str:
-    is_variable = outcome.exercise and outcome.exercise.kind.is_variable
-    return "is" if is_variable else "drew" if isinstance(outcome.result, Drawing) else "returned"
+    return outcome.exercise.kind.verb if outcome.exercise else "returned"
 
 
 def _should_give(outcome: Outcome) -> str:
@@ -86,19 +85,19 @@ def _should_give(outcome: Outcome) -> str:
     return f" It should give {show(outcome.wanted)}." if is_small else ""
 
 
-def _needs_pyplot(outcome: Outcome) -> bool:
-    return bool(outcome.exercise and outcome.exercise.kind.draws) and not experiment_in(outcome.arguments)
+def _imports(outcome: Outcome) -> str:
+    return outcome.exercise.kind.imports if outcome.exercise and not experiment_in(outcome.arguments) else ""
 
 
 def _to_try(outcome: Outcome) -> list[str]:
-    code = f"import matplotlib.pyplot as plt\n{outcome.call}" if _needs_pyplot(outcome) else outcome.call
+    code = _imports(outcome) + outcome.call
     is_worth_pasting = outcome.call and not outcome.call.isidentifier()
     return ["To try it, paste this into a cell:", fenced("call", code)] if is_worth_pasting else []
 
 
 def _fits_a_sentence(outcome: Outcome) -> bool:
     arguments = outcome.arguments or ()
-    if _needs_pyplot(outcome) or experiment_in(arguments) or any(map(_is_pictured, arguments)):
+    if _imports(outcome) or experiment_in(arguments) or any(map(_is_pictured, arguments)):
         return False
     return 0 < len(outcome.call) <= _LONGEST_IN_A_SENTENCE and not {"`", "\n"} & {*outcome.call}
 

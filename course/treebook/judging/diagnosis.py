@@ -222,7 +222,7 @@ class Diagnosis:
                 work += _CALL_WORK + size(arguments)
                 return remembered(*arguments)
 
-            remembered = trial.remembering(version, {})
+            remembered = self._exercise.kind.remembering(version, {})
             verdicts.append(work <= _TRIALS_BUDGET and self._passes_hidden(counted))
             return verdicts[-1]
 
@@ -280,7 +280,8 @@ class Diagnosis:
         is_stopped = isinstance(self._failed[0].crash, Stopped)
         if any(map(is_ordinary, visible)) or is_stopped or not clearest(trial.hidden):
             return None
-        found = self._tests.example(self._exercise, trial.hidden, trial.remembering(trial.caller.visible, {}))
+        function = self._exercise.kind.remembering(trial.caller.visible, {})
+        found = self._tests.example(self._exercise, trial.hidden, function)
         return found if found and (not visible or is_ordinary(found)) else None
 
     @cached_property
@@ -294,7 +295,7 @@ class Diagnosis:
         exercise, shown = self._exercise, self._shown
         failed = shown or self._failed[0]
         if isinstance(failed.crash, Stopped):
-            can_paste = shown and len(failed.call) in range(1, 300) and not exercise.kind.draws
+            can_paste = shown and len(failed.call) in range(1, 300) and not exercise.kind.imports
             return f"`{failed.call if can_paste else exercise.name}` did not finish. {failed.crash.message}"
         evidence = "" if not shown else without_result(shown) if self._is_discreet else in_full(shown)
         if not shown and failed.arguments == () and failed.has_wanted and not failed.crash:

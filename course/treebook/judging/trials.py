@@ -1,8 +1,7 @@
 """Running a function through its checks and tests, and again with its helpers ruled out as the cause."""
 
-import pickle
 from collections import ChainMap
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -11,7 +10,7 @@ from typing import Any
 from treebook.checking.calls import CannotLend
 from treebook.checking.outcomes import Outcome, Test
 from treebook.exercises import VISIBLE_SHARE, Exercise
-from treebook.judging.answers import Answers, Caller, Function, Helpers, Shield
+from treebook.judging.answers import Answers, Caller, Helpers, Shield
 from treebook.judging.tests import Tests
 
 
@@ -23,7 +22,7 @@ class Trial:
     answers: Answers
     tests: Tests
     helpers: Helpers
-    _drawings: dict[bytes, Any] = field(default_factory=dict)
+    _results: dict[bytes, Any] = field(default_factory=dict)
 
     @cached_property
     def caller(self) -> Caller:
@@ -31,27 +30,17 @@ class Trial:
 
     @cached_property
     def visible(self) -> list[Outcome]:
-        function = self.remembering(self.caller.visible, self._drawings)
+        function = self.exercise.kind.remembering(self.caller.visible, self._results)
         return [self.answers.run(Test(self.exercise, check), function) for check in self.exercise.checks]
 
     @cached_property
     def hidden(self) -> list[Outcome]:
-        function = self.remembering(self.caller.hidden, ChainMap({}, self._drawings))
+        function = self.exercise.kind.remembering(self.caller.hidden, ChainMap({}, self._results))
         return [self.answers.run(test, function) for test in self.tests.hidden(self.exercise)]
 
     @property
     def share(self) -> float:
         return share_earned(self.visible, self.hidden)
-
-    def remembering(self, function: Function, drawings: MutableMapping[bytes, Any]) -> Function:
-        """Have `function` draw each figure once, since several checks look at the same one."""
-
-        def draw(*arguments: Any) -> Any:
-            if (call := pickle.dumps(arguments)) not in drawings:
-                drawings[call] = function(*arguments)
-            return drawings[call]
-
-        return draw if self.exercise.kind.draws else function
 
 
 def share_earned(visible: Sequence[Outcome], hidden: Sequence[Outcome]) -> float:
@@ -146,7 +135,7 @@ def shielded_trial(trial: Trial, borrowed: tuple[str, ...]) -> Trial:
 def _helpers_of(trial: Trial) -> list[Exercise]:
     used = trial.answers.answer(trial.exercise).uses
     earlier = takewhile(lambda each: each.name != trial.exercise.name, trial.tests.lesson.exercises.values())
-    return [each for each in earlier if each.is_code and not each.kind.draws and each.name in used]
+    return [each for each in earlier if each.is_code and each.name in each.kind.by_result(used)]
 
 
 def _can_be_called(exercise: Exercise, answers: Answers) -> bool:

@@ -3,20 +3,22 @@
 import ast
 import copy
 import inspect
+import pickle
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
+from contextlib import contextmanager
 from string import ascii_letters
 from typing import Any
 
 from treebook.checking.calls import local
-from treebook.checking.drawing import Drawing, capture
+from treebook.checking.drawing import Drawing, ReusedFigure, capture
 from treebook.checking.helpers import form_of
 from treebook.checking.literals import as_code
 from treebook.checking.outcomes import run_check
 from treebook.checking.plain import leaves, plain
 from treebook.checking.variables import as_function
-from treebook.exercises import CODE_TOLERANCE, Exercise, Kind, Reference
+from treebook.exercises import CODE_TOLERANCE, Check, Exercise, Item, Kind, Reference
 from treebook.judging.answers import Answers
 from treebook.judging.diagnosis import Diagnosis
 from treebook.judging.tests import Tests
@@ -119,15 +121,44 @@ class Plot(Function):
     name = "plot"
     described = "a function that draws on its first parameter, `ax`"
     precedence = 1
-    draws = True
     returns_value = takes_inputs = False
     subject, result_type, added_arguments = "drawing", Drawing, ("plt.gca()",)
+    imports, slow_libraries, verb = "import matplotlib.pyplot as plt\n", ("matplotlib",), "drew"
 
     def recognises(self, reference: Reference) -> bool:
         return (reference.parameters or [])[:1] == ["ax"]
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Drawing:
         return capture(function, *arguments)
+
+    @contextmanager
+    def many_calls(self) -> Iterator[Callable[..., Drawing]]:
+        from matplotlib import rc_context
+
+        with rc_context(), ReusedFigure() as figure:
+            yield figure.capture
+
+    def remembering(self, function: Callable[..., Any], results: MutableMapping[bytes, Any]) -> Any:
+        def draw(*arguments: Any) -> Any:
+            if (call := pickle.dumps(arguments)) not in results:
+                results[call] = function(*arguments)
+            return results[call]
+
+        return draw
+
+    def search_tests(self, checks: list[Check], order: Iterable[int]) -> list[Any]:
+        def all_at_once(plot: Callable[..., Any]) -> None:
+            remembered = self.remembering(plot, {})
+            for check in checks:
+                check(remembered)
+
+        return [all_at_once]
+
+    def by_result(self, cases: Iterable[Item]) -> Iterable[Item]:
+        return ()
+
+    def may_be_answered_by(self, function: Callable[..., Any]) -> bool:
+        return function.__code__.co_varnames[:1] == ("ax",)
 
 
 class Variable(Function):
@@ -138,7 +169,7 @@ class Variable(Function):
     precedence = 5
     is_variable = True
     takes_inputs = False
-    subject = "value"
+    subject, verb = "value", "is"
 
     def recognises(self, reference: Reference) -> bool:
         others = (kind for kind in kinds().values() if kind is not self)

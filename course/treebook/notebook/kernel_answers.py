@@ -105,14 +105,14 @@ class _Caller:
 
     @contextmanager
     def probing(self) -> Iterator[Function]:
-        with self._with_helpers(), Program(self._function, self.exercise.kind.draws, SECONDS) as program:
+        with self._with_helpers(), Program(self._function, self.exercise.kind, SECONDS) as program:
             yield bounded(program)
 
     def search(self, request: SearchRequest, is_right: Callable[[Function], bool] | None) -> Findings:
         # A count of work alone can take minutes, as in a recursion that catches its own RecursionError.
         allowed = request.seconds or _PATIENCE * SECONDS
         seconds = max(allowed - (perf_counter() - self.answers.began), allowed / 2)
-        with self._with_helpers(), Program(self._function, self.exercise.kind.draws, seconds) as program:
+        with self._with_helpers(), Program(self._function, self.exercise.kind, seconds) as program:
 
             def passes(edit: Changes) -> bool:
                 return bool(is_right and is_right(bounded(program, edit, _WORK_OF_A_CALL)))

@@ -71,7 +71,9 @@ def investigate(
         return Findings(None, False, None, *step_through(program, answer, request.step_through))
     calls, probes = request.calls, probes_of(exercise, program.namespace)
     effects = (_keeps_state(program, calls), _changed_argument(program, calls[0])) if calls else ()
-    checks, exact = _checks(exercise, request.failing), [each for each in probes if each.is_exact]
+    failing_first = dict.fromkeys([*request.failing, *range(len(exercise.checks))])
+    checks = exercise.kind.search_tests(exercise.checks, failing_first)
+    exact = [each for each in probes if each.is_exact]
     tests: list[Test] = [*checks, *(partial(_try_probe, each) for each in exact)]
     tests += [_must_change(program, each) for each in request.must_change]
     program.steady = exercise.sealed.get("settled", ())
@@ -165,21 +167,3 @@ def _must_change(program: Program, arguments: tuple[Any, ...]) -> Test:
     with contextlib.suppress(Crash):
         before = bounded(program)(*arguments)
     return lambda function: require(not close(function(*arguments), before), "It goes wrong as before.")
-
-
-def _checks(exercise: Exercise, failing: Sequence[int]) -> list[Test]:
-    """Give the visible checks, the failing ones first. A plot is drawn once for all that look at it."""
-
-    def all_at_once(plot: Callable[..., Any]) -> None:
-        drawn: dict[str, Any] = {}
-
-        def remembered(*arguments: Any) -> Any:
-            if (call := repr(arguments)) not in drawn:
-                drawn[call] = plot(*arguments)
-            return drawn[call]
-
-        for check in exercise.checks:
-            check(remembered)
-
-    order = dict.fromkeys([*failing, *range(len(exercise.checks))])
-    return [all_at_once] if exercise.kind.draws else [exercise.checks[at] for at in order]

@@ -73,14 +73,14 @@ class BudgetSpent(BaseException):
 class Meter:
     """The methods that guarded code calls raise BudgetSpent when the allowance ends."""
 
-    def __init__(self, draws: bool = False, seconds: float = math.inf) -> None:
+    def __init__(self, slow_libraries: tuple[str, ...] = (), seconds: float = math.inf) -> None:
         self.work: float = 0
         # Indexing a table is slow and is not guarded, so steps count for more where there is one.
         self.stride = 1
         self.ran_out = False
         # Called between trials, for whoever has to show that the search is alive.
         self.pulse: Callable[[], object] = lambda: None
-        self.deadline, self._limit, self._draws = perf_counter() + seconds, math.inf, draws
+        self.deadline, self._limit, self.slow_libraries = perf_counter() + seconds, math.inf, slow_libraries
         self._remembered: dict[tuple[str, bytes], Callable[[], Any]] = {}
 
     def allow(self, work: float) -> None:
@@ -133,7 +133,7 @@ class Meter:
         module = getattr(function, "__module__", "") or type(function if owner is None else owner).__module__
         # A wrapper has the module of what it wraps, but its own globals.
         module = module if home is None else home.get("__name__") or ""
-        library, work, traits = _known(module, name, self._draws)
+        library, work, traits = _known(module, name, self.slow_libraries)
         if "is skipped" in traits:
             return None
         given = [*arguments, *keywords.values()]
@@ -232,13 +232,13 @@ class Meter:
 
 
 @cache
-def _known(module: str, name: str, draws: bool) -> tuple[str, float, frozenset[str]]:
+def _known(module: str, name: str, allowed: tuple[str, ...]) -> tuple[str, float, frozenset[str]]:
     """Give a function's library, the usual work of a call and its traits, or refuse it."""
     library = module.partition(".")[0]
     traits = {trait for trait, names in _TRAITS.items() if name in names.split()}
     is_idle = library in ("time", "matplotlib") and "only waits or shows" in traits
     is_setting = library in _LIBRARIES and "changes a setting" in traits
-    if is_idle or is_setting or (library == "matplotlib" and not draws):
+    if is_idle or is_setting or (library == "matplotlib" and library not in allowed):
         return library, 0, frozenset({"is skipped"})
     _refuse(library in _REFUSED or name in ("eval", "exec", "input"))
     work = _RELAYED_WORK if library == _RELAYED else _WORK.get(library, _OTHER_WORK)

@@ -9,6 +9,7 @@ import copy
 import inspect
 import linecache
 import math
+import operator
 import random
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -20,10 +21,10 @@ import numpy as np
 import pandas as pd
 
 from treebook.checking.calls import Crash, invoke
-from treebook.checking.drawing import ReusedFigure
 from treebook.checking.experiments import experiment_in, print_if_observed
 from treebook.checking.names import functions_in, globals_of
 from treebook.checking.sizes import size
+from treebook.exercises import Kind
 from treebook.tutor import guards
 from treebook.tutor.meter import LARGEST_COUNT, BudgetSpent, Meter
 from treebook.tutor.syntax import NUMPY, RECORD, Function, called, changed
@@ -66,11 +67,13 @@ Changes = Mapping[StudentFunction, Function]
 class Program(contextlib.ExitStack):
     """Use it in a `with`. Versions work on their own copies of the notebook's variables."""
 
-    def __init__(self, function: Callable[..., Any], draws: bool = False, seconds: float = math.inf) -> None:
+    def __init__(
+        self, function: Callable[..., Any], kind: Kind | None = None, seconds: float = math.inf
+    ) -> None:
         super().__init__()
         self.function = inspect.unwrap(function)
         self.namespace: dict[str, Any] = globals_of(function)
-        self.meter = Meter(draws, seconds)
+        self.meter = Meter(kind.slow_libraries if kind else (), seconds)
         # False once a version has had to use something of the notebook's that could not be copied.
         self.is_contained = True
         self.parts: list[StudentFunction] = []
@@ -79,7 +82,7 @@ class Program(contextlib.ExitStack):
         # The attributes of the classes that a version has changed, to be put back before the next and at the end.
         self.classes: dict[type, dict[str, Any]] = {}
         self._part_of: dict[CodeType, StudentFunction | None] = {}
-        self._figure = ReusedFigure() if draws else None
+        self._calls = kind.many_calls() if kind else contextlib.nullcontext(operator.call)
         # A class has a part for each method, of which the first stands for it.
         self.own = [part for each in functions_in(function) if (part := self.part(each))]
         self.answer = next(iter(self.own), None)
@@ -87,11 +90,7 @@ class Program(contextlib.ExitStack):
     def __enter__(self) -> "Program":
         self.enter_context(guards.isolated())
         self.callback(self._restore_classes)
-        if self._figure:
-            from matplotlib import rc_context
-
-            self.enter_context(rc_context())
-            self.enter_context(self._figure)
+        self._call: Callable[..., Any] = self.enter_context(self._calls)
         return self
 
     def version(
@@ -117,9 +116,9 @@ class Program(contextlib.ExitStack):
             meter.work += _CALL_WORK + _TABLE_WORK * tables + size(arguments) / 10
             try:
                 if not (experiment := experiment_in(arguments)):
-                    drawn = partial(self._figure.capture, run) if self._figure else run
-                    return invoke(drawn, copy.deepcopy(arguments) if copies else arguments, None, space)
-                is_slow = self._figure or "sklearn" in experiment.code
+                    given = copy.deepcopy(arguments) if copies else arguments
+                    return invoke(partial(self._call, run), given, None, space)
+                is_slow = meter.slow_libraries or "sklearn" in experiment.code
                 meter.work += _SLOW_EXPERIMENT_WORK if is_slow else _EXPERIMENT_WORK
                 try:
                     function = space.adopt(self.function)

@@ -31,7 +31,7 @@ def search(
 ) -> str:
     """Give the findings as JSON. With `offers`, each edit that passes the checks is first offered as `True`."""
     exercise = next(lesson.exercises[name] for lesson in candidates(namespace) if name in lesson.exercises)
-    program, last_sign = Program(function, exercise.kind.draws), 0.0
+    program, last_sign = Program(function, exercise.kind), 0.0
 
     def pulse() -> None:
         nonlocal last_sign
