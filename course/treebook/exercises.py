@@ -156,8 +156,8 @@ class Kind(ABC):
         """Write that call as a student would, given the code of its arguments."""
         return f"{name}({', '.join([*self.added_arguments, *arguments])})"
 
-    def likely_cause(self, exercise: "Exercise", error: BaseException, source: str) -> str:
-        """Say why the answer's cell ended in an error, where Python's own message would not tell a beginner."""
+    def likely_cause(self, exercise: "Exercise", error: str, source: str) -> str:
+        """Explain an `error` in the answer's cell, such as "NameError: ...", that would puzzle a beginner."""
         return ""
 
     def is_of_sort(self, value: Any) -> bool:

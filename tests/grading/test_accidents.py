@@ -110,3 +110,10 @@ def test_an_answer_may_use_a_variable_that_one_of_the_lessons_experiments_left(g
     answer = key("01_entropy").sources["label_entropy"].replace("return ", "return heads / 0.99 * ")
     assert "heads" in key("01_entropy").edition.left_by_displays
     assert not short_of_full_marks(grade_notebook(completed("01_entropy", {"label_entropy": answer})))
+
+
+@pytest.mark.parametrize(("typed", "quoted"), [("b", True), ("C", True), ("falls", False)])
+def test_a_letter_without_quotes_is_shown_with_them(typed, quoted, grade_notebook):
+    result = grade_notebook(completed(STEM, {"loaded_die": f"loaded_die = {typed}"}))
+    assert short_of_full_marks(result) == {"loaded_die"}
+    assert (f'`"{typed.lower()}"`' in by_name(result)["loaded_die"].advice) == quoted

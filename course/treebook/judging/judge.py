@@ -45,7 +45,11 @@ def examine(exercise: Exercise, answers: Answers, tests: Tests) -> Examination:
         return exercise.kind.examine(exercise, answers, tests)
     answer = answers.answer(exercise)
     if answer.problem is not None:
-        advice = "Fix that line, then restart the kernel and run all cells to see what the grader sees."
+        cause = exercise.kind.likely_cause(exercise, answer.problem.cause, answer.problem.line)
+        advice = (
+            f"{cause or 'Fix the line that did not run.'} "
+            "Then restart the kernel and run all cells to see what the grader sees."
+        )
         return Verdict(
             observation=f"Your answer could not be run. {answer.problem}", advice=Advice("", advice)
         )

@@ -55,10 +55,11 @@ class Typed(Kind):
             return Verdict(0, complaint, observation=complaint, is_judged=False)
         return Verdict(1, "it has the right form.", advice=Advice("", _NOT_JUDGED), is_judged=False)
 
-    def likely_cause(self, exercise: Exercise, error: BaseException, source: str) -> str:
-        word = str(error.name).lower() if isinstance(error, NameError) else ""
+    def likely_cause(self, exercise: Exercise, error: str, source: str) -> str:
+        unknown = re.match(r"NameError: name '(\w+)'", error)
+        word = unknown[1].lower() if unknown else ""
         if word in exercise.entries and f"'{word}':" not in source:
             return f'Put the letter in quotes: `"{word}"`.'
-        if isinstance(error, SyntaxError) and (number := re.search(r"\d+,\d+", source)):
+        if error.startswith("SyntaxError") and (number := re.search(r"\d+,\d+", source)):
             return f"Write decimals with a point: `{number[0].replace(',', '.')}`, and not `{number[0]}`."
         return ""

@@ -80,7 +80,8 @@ def _note_errors(result: Any, lesson: Lesson, namespace: dict[str, Any]) -> Pane
         reached = next((line for frame, line in places if frame.f_globals is namespace), 0)
         source = "\n".join(ast.unparse(node) for node in parsed(source) if (node.end_lineno or 0) >= reached)
     for exercise in filter(None, map(lesson.exercises.get, _ASSIGNED.findall(source) if error else ())):
-        name, cause = exercise.name, exercise.kind.likely_cause(exercise, error, source)
+        name = exercise.name
+        cause = exercise.kind.likely_cause(exercise, f"{type(error).__name__}: {error}", source)
         panel = Panel(
             "waiting",
             f"`{name}`: its cell ended in {type(error).__name__}, so Python has not taken in your answer.",
