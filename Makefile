@@ -71,7 +71,8 @@ colab: .venv/colab/ready
 	@touch $@
 
 benchmarks: .venv/has-dev browser
-	for name in copying existing_assignments forest marking mutation notebooks own_numbers slips throughput scale; do \
+	for name in answers commands copying existing_assignments forest gradescope marking mutation notebooks own_numbers \
+		slips throughput scale; do \
 		$(BIN)/python benchmarks/$$name.py || exit; done
 
 # Keeps each pinned version that still fits.

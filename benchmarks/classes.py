@@ -20,6 +20,7 @@ from treebook_grader.running.package_folders import KIT_PACKAGES, STAFF_PACKAGES
 key = Course().__getitem__
 
 
+IMPORTS = "import numpy, pandas, matplotlib.pyplot"
 BIN = Path(sys.executable).parent
 # nbgrader looks for alembic on the PATH.
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
@@ -56,10 +57,15 @@ def write_class(
         path.write_text(json.dumps(notebook))
 
 
-def seconds(program: str, *arguments: object, cwd: Path) -> float:
+def seconds(program: str | Path, *arguments: object, cwd: Path) -> float:
     """The wall time of a command, which must succeed."""
     began = time.perf_counter()
     done = subprocess.run([BIN / program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(done.stdout + done.stderr)
     return time.perf_counter() - began
+
+
+def imports_seconds() -> float:
+    """The wall time of importing what any lesson needs, which no grader of one notebook can beat."""
+    return min(seconds("python", "-c", IMPORTS, cwd=BIN) for _ in range(3))

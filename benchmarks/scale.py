@@ -11,9 +11,7 @@ import time
 from pathlib import Path
 
 import psutil
-from classes import BIN, seconds, write_class
-
-IMPORTS = "import numpy, pandas, matplotlib.pyplot"
+from classes import BIN, IMPORTS, imports_seconds, seconds, write_class
 
 
 def memory_mb(processes: list[psutil.Process]) -> float:
@@ -65,7 +63,7 @@ def measure(folder: Path, size: int) -> None:
 
 
 if __name__ == "__main__":
-    print(f"`{IMPORTS}` takes {min(seconds('python', '-c', IMPORTS, cwd=BIN) for _ in range(3)):.2f} s.\n")
+    print(f"`{IMPORTS}` takes {imports_seconds():.2f} s.\n")
     print("| Submissions | Time | Each | Peak memory | Nothing changed | One resubmission | Pages it wrote |")
     print("|---|---|---|---|---|---|---|")
     for size in map(int, sys.argv[1:] or (100, 1_000, 10_000)):

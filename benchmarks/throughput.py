@@ -18,7 +18,7 @@ from statistics import mean, median
 from typing import Any
 
 import nbformat
-from classes import key, seconds, write_class
+from classes import IMPORTS, imports_seconds, key, seconds, write_class
 
 from treebook.checking.calls import invoke
 from treebook.checking.outcomes import run_visible
@@ -29,13 +29,21 @@ from treebook_grader.work import Cell
 from treebook_solutions import STEMS
 
 COLUMNS = (
-    *("Lesson", "One alone", "One more", "Own compute", "Right class", "nbgrader, right"),
+    *("Lesson", "One alone", "One more", "Without replay", "Own compute", "Right class", "nbgrader, right"),
     *("Mixed class", "nbgrader, mixed, no figures", "Otter, mixed"),
 )
 # What `check` does, up to its search for a faulty line.
 CHECK = (
     "from treebook.catalogue import find; from treebook.notebook.commands import standing; "
     "assert not standing(find({name!r}, {names}), {names})"
+)
+# The made-up notebooks share their answers' code. This grades as if no two ever gave the same bytes for a test.
+WITHOUT_REPLAY = (
+    "python",
+    "-c",
+    "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'; "
+    "from treebook_grader.cli import main; from treebook_grader.running import replay; "
+    "assert replay._KEPT_FOR_EACH_TEST; replay._KEPT_FOR_EACH_TEST = 0; main()",
 )
 OTTER_TEST = """from otter.test_files import test_case
 OK_FORMAT, name = False, {name!r}
@@ -50,10 +58,12 @@ c.CourseDirectory.course_id = 'peer'
 """
 
 
-def treebook_seconds(folder: Path, submissions: Path, count: int) -> float:
+def treebook_seconds(folder: Path, submissions: Path, count: int, replays: bool = True) -> float:
     """The wall time of one whole command."""
     out = Path(tempfile.mkdtemp(dir=folder))
-    taken = seconds("treebook", "grade", submissions, "--out", out, cwd=folder)
+    taken = seconds(
+        *(["treebook"] if replays else WITHOUT_REPLAY), "grade", submissions, "--out", out, cwd=folder
+    )
     assert (out / "grades.csv").read_text().count(",graded,") == len(list(out.glob("feedback/*/*"))) == count
     return taken
 
@@ -173,7 +183,11 @@ def measure(folder: Path, stem: str, nbgrader: Nbgrader, options: argparse.Names
     def beside(theirs: float | None, whole: float) -> str:
         return f"{theirs:.2f} s ({theirs * size / whole:.0f}×)" if theirs else "not run"
 
-    each = [(for_right - alone) / (size - 1), own_compute(stem, size) / cores(), for_right / size]
+    unlike = treebook_seconds(folder, folder / "right", size, False) - treebook_seconds(
+        folder, right[0].parent, 1, False
+    )
+    one_more = [(for_right - alone) / (size - 1), unlike / (size - 1)]
+    each = [*one_more, own_compute(stem, size) / cores(), for_right / size]
     return [
         *(stem, f"{alone:.1f} s", *(f"{1000 * one:.0f} ms" for one in each), beside(on_right, for_right)),
         *(f"{1000 * for_mixed / size:.0f} ms", beside(on_mixed, for_mixed), beside(otter, for_mixed)),
@@ -184,10 +198,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stems", nargs="*", metavar="STEM", default=STEMS, help="all lessons by default")
     parser.add_argument("--size", type=int, default=100, help="notebooks in each class, at least 2")
-    parser.add_argument("--sample", type=int, default=9, help="how many nbgrader gets: 9 hold every style")
-    parser.add_argument("--otter", type=int, default=2, help="how many Otter gets")
-    parser.add_argument("--runs", type=int, default=3, help="treebook's time is the median of so many")
+    parser.add_argument("--sample", type=int, default=3, help="how many nbgrader gets: one of each sort")
+    parser.add_argument("--otter", type=int, default=1, help="how many Otter gets")
+    parser.add_argument("--runs", type=int, default=1, help="treebook's time is the median of so many")
     options = parser.parse_args()
+    print(f"`{IMPORTS}` takes {imports_seconds():.2f} s.\n")
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|", flush=True)
     with tempfile.TemporaryDirectory() as course:
         nbgrader = Nbgrader(Path(course))
