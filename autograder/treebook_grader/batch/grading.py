@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 from treebook_grader.batch.fingerprints import result_fingerprint
@@ -11,7 +10,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import LessonResult
 from treebook_grader.store.record import Grading, HandIn, digest_of
-from treebook_grader.store.upgrading import scoring_terms
+from treebook_grader.store.upgrading import carried_over
 from treebook_grader.wording import some
 
 
@@ -65,8 +64,7 @@ class Batch:
         elif store.has_work(hand_in.stored_as):
             self.to_do[fingerprints[-1]] = hand_in
         elif old and hand_in.lesson not in self._course.own and (result := store.result_of(old)):
-            stands = old.terms == scoring_terms(result, settings)
-            gradings[hand_in.result_key] = replace(old, version=version) if stands else old
+            gradings[hand_in.result_key] = carried_over(old, result, settings, version)
         return bool(held)
 
     def _borrow_lines(self, stem: str) -> None:

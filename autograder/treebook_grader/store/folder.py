@@ -23,7 +23,7 @@ from treebook_grader import files
 from treebook_grader.errors import UserError
 from treebook_grader.results import RESULTS_FORMAT, LessonResult
 from treebook_grader.store.record import Grading, HandIn, Record
-from treebook_grader.store.upgrading import upgraded_object, upgraded_record
+from treebook_grader.store.upgrading import upgraded_data, upgraded_record
 from treebook_grader.work import Work
 
 Stored = TypeVar("Stored")
@@ -168,10 +168,8 @@ class Store:
         match json.loads(content := path.read_bytes()):
             case {"format": int(format)} if format > RESULTS_FORMAT:
                 raise UserError(f"{self.folder} is from a newer treebook. Upgrade, or choose another folder.")
-            case {"format": int(format), "data": data}:
-                if format < RESULTS_FORMAT:
-                    data = json.loads(content, object_hook=upgraded_object)["data"]
-                return _adapter(kind).validate_python(data)
+            case {"format": int(), "data": _} as stored:
+                return _adapter(kind).validate_python(upgraded_data(content, stored))
         raise ValueError(f"{path} was not written by treebook.")
 
 

@@ -1,5 +1,6 @@
 """Reading a folder of format 1 or format 2 as today's records. Nothing else knows of those formats."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from treebook_grader.results import LessonResult, LessonSheet, Receipt
+from treebook_grader.results import RESULTS_FORMAT, LessonResult, LessonSheet, Receipt
 from treebook_grader.settings import Settings
 from treebook_grader.store.record import Decision, Grading, HandIn, MovablePath, Record, digest_of
 
@@ -61,7 +62,7 @@ def upgraded_record(index: dict[str, Any], stored_result: Callable[[str], Lesson
         record.hand_ins[hand_in.id] = hand_in
         readings[entry.source].append(hand_in.id)
         if counted := graded.get(key):
-            terms = scoring_terms(result, then) if result and not counted.source else ""
+            terms = _scoring_terms(result, then) if result and not counted.source else ""
             record.gradings[hand_in.result_key] = Grading(counted.fingerprint, "", counted.result, terms)
         if entry.is_assigned:
             # --student also overruled the times.
@@ -74,7 +75,13 @@ def upgraded_record(index: dict[str, Any], stored_result: Callable[[str], Lesson
     )
 
 
-def upgraded_object(stored: dict[str, Any]) -> dict[str, Any]:
+def upgraded_data(content: bytes, stored: dict[str, Any]) -> Any:
+    """Give the data of a stored file, whose `content` was read as `stored`, in today's format."""
+    is_current = stored["format"] == RESULTS_FORMAT
+    return (stored if is_current else json.loads(content, object_hook=_upgraded_object))["data"]
+
+
+def _upgraded_object(stored: dict[str, Any]) -> dict[str, Any]:
     """Make the one written question of a stored result or sheet an exercise like the others."""
     match stored:
         case {"exercises": list(exercises), "written": {"text": str(text)} as written}:
@@ -86,7 +93,12 @@ def upgraded_object(stored: dict[str, Any]) -> dict[str, Any]:
     return stored
 
 
-def scoring_terms(result: LessonResult, settings: Settings) -> str:
+def carried_over(old: Grading, result: LessonResult, settings: Settings, version: str) -> Grading:
+    """Let a result of format 1, whose work was not kept, hold for this version while its terms are the same."""
+    return replace(old, version=version) if old.terms == _scoring_terms(result, settings) else old
+
+
+def _scoring_terms(result: LessonResult, settings: Settings) -> str:
     """Return a digest of all that the instructor controls of this result."""
     stem, names = result.lesson, [each.name for each in result.exercises]
     worth = [(settings.points_of(stem, name, -1), settings.skips(stem, name)) for name in names]

@@ -86,7 +86,7 @@ def solution(name: str) -> None:
     try:
         exercise = find(name, namespace)
     except ValueError:
-        # A question is also found from another notebook, and in a folder whose kit is of format 2.
+        # A question is found even where this notebook's kit does not list it.
         if not (asked := [key.unsealed[name] for key in course if name in list(key.questions)]):
             raise
         exercise = asked[0]
