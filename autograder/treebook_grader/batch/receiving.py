@@ -10,7 +10,7 @@ from pathlib import Path
 from treebook_grader.errors import UserError
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import Course, staff_paths
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import Student
 from treebook_grader.store.record import Decision, HandIn, Record, digest_of
@@ -36,6 +36,7 @@ class Receiver:
         # The output folder is not a submission, unless the submissions themselves are kept in it.
         holds_them = any(path.resolve().is_relative_to(self._out) for path in paths)
         ours = [self._out / name for name in OWN_NAMES] if holds_them else [self._out]
+        ours += staff_paths(course)
         limits, scratch = course.settings.limits, before.store.scratch
         self.incoming, self.notes = collect(paths, signatures(course), limits, scratch, ours, self._people)
         self._sources = {each.source for each in self.incoming if each.source}

@@ -182,7 +182,6 @@ def _with_lesson(record: Record, stem: str, course: Course, store: Store) -> Rec
 def _origins(stem: str, course: Course, out: Path) -> Iterator[Origin]:
     """Yield the lesson that the course uses, and then the supplied one that it was edited from."""
     if own := course.own.get(stem):
-        folder = course.imported[stem].folder if stem in course.imported else LessonFolder(stem, own)
-        yield Origin(folder.digest, (MovablePath.of(own, out),), is_own=True)
+        yield Origin(course.folder(stem).digest, (MovablePath.of(own, out),), is_own=True)
     if supplied := supplied_folders().get(stem):
         yield Origin(LessonFolder(stem, supplied).digest, (MovablePath.of(supplied, out),), is_own=False)

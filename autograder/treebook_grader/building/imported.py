@@ -14,7 +14,8 @@ from treebook_grader.grading.imported.run import NotebookRun, run_notebooks
 from treebook_grader.grading.imported.scoring import tested
 from treebook_grader.imported.assignment import cell_texts, is_master, tool_of
 from treebook_grader.intake.notebooks import parse
-from treebook_grader.lessons.imported import ImportedFolder, ImportedLesson, files_below
+from treebook_grader.lessons.folders import LessonFolder, files_below
+from treebook_grader.lessons.imported import ImportedLesson
 from treebook_grader.lessons.loading import Course
 from treebook_grader.running.cell_records import OverBudget
 from treebook_grader.work import Work
@@ -48,7 +49,7 @@ def assignment_files(source: Path, stem: str, course: Course) -> dict[str, bytes
     with tempfile.TemporaryDirectory() as scratch:
         write_all(Path(scratch), files)
         try:
-            _ = ImportedLesson(ImportedFolder(stem, Path(scratch)), course.settings).student_files
+            _ = ImportedLesson(LessonFolder(stem, Path(scratch)), course.settings).student_files
         except AuthorError as error:
             raise UserError(str(error).replace(scratch, str(folder))) from None
     return files

@@ -26,7 +26,7 @@ CONFLICT_COPY = re.compile(
 )
 # The folders that treebook keeps in an instructor's course, known by their own path or one that they hold.
 COURSE_MATERIAL = re.compile(
-    r"handed-out|[^/]+/lesson\.md|lessons/[^/]+/(?:lesson\.md|\.converted\.json)"
+    r"handed-out|[^/]+/lesson\.md|lessons/[^/]+/lesson\.md"
     r"|build/(?:course|solutions)|solutions/treebook_solutions"
 )
 UNKNOWN_OWNER = (

@@ -2,6 +2,7 @@
 
 import inspect
 import mimetypes
+import os
 import re
 import sys
 import traceback
@@ -37,14 +38,31 @@ def picture_type(name: str) -> str:
     return kind if kind.startswith("image/") else ""
 
 
+def files_below(folder: Path) -> dict[str, bytes]:
+    """Give a folder's files by path, without hidden ones and Python's caches."""
+    files: dict[str, bytes] = {}
+    for place, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
+        paths = [Path(place, name) for name in names if not name.startswith(".")]
+        files |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+    return dict(sorted(files.items()))
+
+
 @dataclass(frozen=True, eq=False)
 class LessonFolder:
     stem: str
     path: Path
 
+    @property
+    def is_imported(self) -> bool:
+        """Whether it holds an nbgrader or Otter assignment, and no lesson in our format."""
+        return not any((self.path / name).exists() for name in (PROSE, ANSWERS))
+
     @cached_property
     def files(self) -> dict[str, bytes]:
         """What the author wrote, by path within the folder."""
+        if self.is_imported:
+            return files_below(self.path)
         data = [path for name in DATA_FOLDERS for path in (self.path / name).rglob("*")]
         pictures = [path for path in self.path.rglob("*") if picture_type(path.name)]
         code = [*self.path.glob("*.py"), *self.path.glob(_OTHER_ANSWERS)]

@@ -1,56 +1,34 @@
 """A lesson whose folder holds an nbgrader or Otter assignment. Its notebooks stay the source."""
 
 import math
-import os
 import re
 import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from treebook_grader import imported
 from treebook_grader.errors import AuthorError
-from treebook_grader.files import write
 from treebook_grader.imported.assignment import Master, Question, cell_texts, is_master, tool_of
 from treebook_grader.imported.matching import Template
+from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.results import LessonSheet
 from treebook_grader.settings import Settings
 
-# What the tools made of the folder. Importing them takes seconds, and AutoTest runs the solution.
-CONVERTED = ".converted.json"
-_STORED = TypeAdapter(tuple[str, list[Master]])
+_MASTERS = TypeAdapter(list[Master])
 _IMPORT = re.compile(r"^[ \t]*(?:>>> )?(?:from +([\w.]+) +import +(\w+)|import +([\w.]+))", re.MULTILINE)
-
-
-def files_below(folder: Path) -> dict[str, bytes]:
-    """Give a folder's files by path, without hidden ones and Python's caches."""
-    files: dict[str, bytes] = {}
-    for place, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
-        paths = [Path(place, name) for name in names if not name.startswith(".")]
-        files |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
-    return dict(sorted(files.items()))
-
-
-class ImportedFolder(LessonFolder):
-    @cached_property
-    def files(self) -> dict[str, bytes]:
-        return files_below(self.path)
 
 
 @dataclass(frozen=True, eq=False)
 class ImportedLesson:
-    folder: ImportedFolder
+    folder: LessonFolder
     settings: Settings
 
     @property
@@ -59,18 +37,14 @@ class ImportedLesson:
 
     @cached_property
     def masters(self) -> list[Master]:
-        code = [path.read_bytes() for path in sorted(Path(imported.__file__).parent.glob("*.py"))]
-        tools = version("nbgrader"), version("otter-grader")
-        stamp = sha256(repr((self.folder.digest, code, tools)).encode()).hexdigest()
-        with suppress(OSError, ValueError):
-            stored, masters = _STORED.validate_json((self.folder.path / CONVERTED).read_bytes())
-            if stored == stamp:
-                return masters
-        files = self.folder.files
-        masters = [self._read(name) for name in files if "/" not in name and is_master(name, files[name])]
-        with suppress(OSError):
-            write(self.folder.path / CONVERTED, _STORED.dump_json((stamp, masters)))
-        return masters
+        """What the tools make of the folder. Importing them takes seconds, and AutoTest runs the solution."""
+
+        def convert() -> Any:
+            files = self.folder.files
+            masters = [self._read(name) for name in files if "/" not in name and is_master(name, files[name])]
+            return _MASTERS.dump_python(masters, mode="json")
+
+        return _MASTERS.validate_python(cached(self.folder, "masters", convert))
 
     @cached_property
     def templates(self) -> dict[str, Template]:

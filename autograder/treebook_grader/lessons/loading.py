@@ -58,13 +58,10 @@ class Course:
     @cached_property
     def imported(self) -> dict[str, ImportedLesson]:
         """The course's nbgrader and Otter assignments. They can only be built, handed out and graded."""
-        from treebook_grader.lessons.imported import ImportedFolder, ImportedLesson
+        from treebook_grader.lessons.imported import ImportedLesson
 
-        return {
-            stem: ImportedLesson(ImportedFolder(stem, path), self.settings)
-            for stem, path in self.own.items()
-            if not any((path / name).exists() for name in (PROSE, ANSWERS))
-        }
+        own = map(self.folder, self.own)
+        return {each.stem: ImportedLesson(each, self.settings) for each in own if each.is_imported}
 
     @property
     def chosen(self) -> tuple[str, ...]:
@@ -76,6 +73,9 @@ class Course:
         """The chosen lessons that are in treebook's own format."""
         return tuple(stem for stem in self.chosen if stem not in self.imported)
 
+    def folder(self, stem: str) -> LessonFolder:
+        return LessonFolder(stem, self.folders[stem])
+
     def key(self, stem: str) -> AnswerKey | ImportedLesson:
         """Give a lesson of either sort."""
         return self.imported.get(stem) or self[stem]
@@ -86,7 +86,7 @@ class Course:
 
         if stem in self.imported:
             return list(self.imported[stem].names)
-        parts = read_parts(LessonFolder(stem, self.folders[stem]))
+        parts = read_parts(self.folder(stem))
         return [part.name or part.text for part in parts if part.role in ("exercise", "question")]
 
     def __getitem__(self, stem: str) -> AnswerKey:
@@ -101,8 +101,7 @@ class Course:
             places = [supplied_folders().get(stem), self.own.get(stem)]
             archives = [place / "editions" for place in places if place]
             archives += [self.root / HANDED_OUT / stem] if self.root else []
-            folder = LessonFolder(stem, self.folders[stem])
-            self._keys[stem] = AnswerKey(folder, self.settings, tuple(archives))
+            self._keys[stem] = AnswerKey(self.folder(stem), self.settings, tuple(archives))
         return self._keys[stem]
 
     def __iter__(self) -> Iterator[AnswerKey]:
@@ -140,7 +139,7 @@ def own_files(course: Course, stems: Iterable[str]) -> dict[str, bytes]:
         archives = {f"{HANDED_OUT}/{stem}": course.root / HANDED_OUT / stem} if course.root else {}
         if stem in course.own:
             place = f"{OWN_LESSONS}/{stem}"
-            found |= {f"{place}/{name}": content for name, content in course.key(stem).folder.files.items()}
+            found |= {f"{place}/{name}": content for name, content in course.folder(stem).files.items()}
             archives[f"{place}/editions"] = course.own[stem] / "editions"
         for place, archive in archives.items():
             found |= {f"{place}/{path.name}": path.read_bytes() for path in archive.glob("[!.]*.json")}

@@ -70,7 +70,7 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     if is_seeded:
         write(folder / SEED_FILE, f"{course.settings.seed}\n")
     for stem in to_copy:
-        place, lesson = folder / OWN_LESSONS / stem, theirs[stem].folder
+        place, lesson = folder / OWN_LESSONS / stem, theirs.folder(stem)
         for name in LessonFolder(stem, place).files.keys() - lesson.files.keys():
             (place / name).unlink()
         write_all(folder, loading.own_files(theirs, [stem]))
@@ -94,7 +94,7 @@ def _needs_copy(theirs: Course, stem: str, folder: Path) -> bool:
     place = folder / OWN_LESSONS / stem
     copy, stamp = LessonFolder(stem, place), place / _AS_COPIED
     as_copied = stamp.read_text(encoding="ascii") if stamp.exists() else ""
-    if copy.files and theirs[stem].folder.digest in (copy.digest, as_copied):
+    if copy.files and theirs.folder(stem).digest in (copy.digest, as_copied):
         return False
     if copy.files and copy.digest != as_copied:
         raise UserError(f"{theirs.own[stem]} and {place} have each been changed. Keep one of them.")
