@@ -6,6 +6,7 @@ from itertools import count
 from threading import Thread
 
 from classroom import rows
+from treebook_grader.digests import digest_of
 from treebook_grader.marking.marks_file import Item, Mark
 from treebook_grader.marking.marks_folder import MarksFolder
 from treebook_grader.marking.outcomes import answers_to_mark
@@ -14,7 +15,7 @@ from treebook_grader.reports.pages import feedback_page
 from treebook_grader.reports.publish import publish
 from treebook_grader.results import ExerciseResult, LessonResult, LessonSheet, Receipt, Student
 from treebook_grader.store.folder import Store
-from treebook_grader.store.record import Grading, HandIn, Record, Setup, digest_of
+from treebook_grader.store.record import Grading, HandIn, Record, Setup
 
 STEM, WRITTEN = "01_entropy", "entropy_written"
 RUBRIC = """**Model answer.** No: the ceiling is $\\log_2 n$.

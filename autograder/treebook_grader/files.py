@@ -66,11 +66,6 @@ def write_members(
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
-def stats(paths: Iterable[Path]) -> list[tuple[int, int]]:
-    """Return the size and time of each file that is there. They tell of a change more cheaply than its content."""
-    return [(each.st_size, each.st_mtime_ns) for each in map(Path.stat, filter(Path.is_file, paths))]
-
-
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
 

@@ -11,6 +11,7 @@ import treebook
 import treebook_data
 import treebook_grader
 import treebook_solutions
+from treebook_grader.digests import repr_digest
 from treebook_grader.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def code_fingerprint(key: "AnswerKey | ImportedLesson") -> str:
 def result_fingerprint(version: str, work_digest: str, settings: Settings, confinement: str) -> str:
     """Return the name of a work's result under that version of its lesson."""
     facts = (version, work_digest, settings.seed, settings.limits, confinement, installation())
-    return sha256(repr(facts).encode()).hexdigest()[:32]
+    return repr_digest(facts, 32)
 
 
 @cache
@@ -41,7 +42,7 @@ def installation() -> str:
     names = {path.name for place in sys.path if place.endswith("-packages") for path in Path(place).glob("*")}
     names |= {path.name for place in filter(None, given) for path in Path(place).glob("*.*-info")}
     facts = (sys.version_info[:3], _engine_fingerprint(), sorted(names - {"__pycache__"}))
-    return sha256(repr(facts).encode()).hexdigest()
+    return repr_digest(facts)
 
 
 @cache

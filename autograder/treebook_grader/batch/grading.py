@@ -6,10 +6,11 @@ from typing import Any
 
 from treebook_grader.batch.fingerprints import result_fingerprint
 from treebook_grader.batch.jobs import Done, Grader, Job
+from treebook_grader.digests import digest_of
 from treebook_grader.errors import UserError
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import LessonResult
-from treebook_grader.store.record import Grading, HandIn, digest_of
+from treebook_grader.store.record import Grading, HandIn
 from treebook_grader.store.upgrading import carried_over
 from treebook_grader.wording import some
 

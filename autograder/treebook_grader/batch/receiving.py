@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from treebook_grader.digests import digest_of
 from treebook_grader.errors import UserError
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course, staff_paths
 from treebook_grader.policy.classlist import ClassList
 from treebook_grader.results import Student
-from treebook_grader.store.record import Decision, HandIn, Record, digest_of
+from treebook_grader.store.record import Decision, HandIn, Record
 from treebook_grader.wording import some
 
 OWN_NAMES = (

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from treebook_grader import files
 from treebook_grader.batch.fingerprints import installation
 from treebook_grader.batch.jobs import Grader
+from treebook_grader.digests import digest_of, file_stats
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.lessons.loading import HANDED_OUT, Course, supplied_folders
@@ -18,7 +18,7 @@ from treebook_grader.policy.classlist import ClassList, main_lessons
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.results import LessonSheet
 from treebook_grader.store.folder import Store
-from treebook_grader.store.record import Decision, HandIn, MovablePath, Origin, Record, Setup, digest_of
+from treebook_grader.store.record import Decision, HandIn, MovablePath, Origin, Record, Setup
 from treebook_grader.wording import some
 
 # Who handed in which lesson, with "" for a file of none.
@@ -171,7 +171,7 @@ def _with_lesson(record: Record, stem: str, course: Course, store: Store) -> Rec
     found = (path for place in places if place for path in place.rglob("*"))
     paths = sorted(path for path in found if path.parent.name != "__pycache__")
     settings = course.settings.scoring, course.chosen
-    sources = digest_of(installation(), origin.digest, settings, files.stats(paths))
+    sources = digest_of(installation(), origin.digest, settings, file_stats(paths))
     known = store.recall(f"lesson-{stem}", tuple[str, LessonSheet, str])
     if not known or known[0] != sources:
         known = sources, course.key(stem).sheet, digest_of(course.key(stem).fingerprint, course.settings.seed)

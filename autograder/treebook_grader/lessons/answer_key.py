@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from treebook.catalogue import CELLS
 from treebook.exercises import Lesson, topic_of
 from treebook.own_numbers import QUESTIONS
+from treebook_grader.digests import repr_digest
 from treebook_grader.lessons import sealing
 from treebook_grader.lessons.authored import AuthoredLesson
 from treebook_grader.lessons.cells import cells_file, notebook_cells
@@ -109,7 +109,7 @@ class AnswerKey(AuthoredLesson):
         """A digest of the folder, the points and the editions. No other lesson changes it."""
         scoring = (self.lesson.points, self.settings.near_miss_share)
         facts = (self.folder.digest, *scoring, sorted(self.editions), len(self.recorded))
-        return sha256(repr(facts).encode()).hexdigest()[:16]
+        return repr_digest(facts)
 
     @property
     def sheet(self) -> LessonSheet:

@@ -8,13 +8,13 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 import treebook_data
+from treebook_grader.digests import repr_digest
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
@@ -30,7 +30,7 @@ def cached(folder: LessonFolder, name: str, compute: Callable[[], Any], *inputs:
     def key(files: list[str]) -> str:
         stamps = [(each.st_mtime_ns, each.st_size) for each in map(os.stat, files)]
         python = (sys.prefix, sys.version, os.getenv("PYTHONPATH"), treebook_data.FOLDER)
-        return sha256(repr((folder.digest, inputs, python, stamps)).encode()).hexdigest()
+        return repr_digest((folder.digest, inputs, python, stamps))
 
     with suppress(OSError, ValueError, LookupError, TypeError):
         stored = json.loads(path.read_bytes())

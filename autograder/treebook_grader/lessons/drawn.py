@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from hashlib import sha256
 from itertools import combinations
 
 from treebook.checking.seals import allowance
 from treebook.own_numbers import GAP, clean_id, place
 from treebook.problems import Dice, Form, Part, Problems, Redraw, Sheet, figures
+from treebook_grader.digests import repr_digest
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import PROBLEMS, LessonFolder
 from treebook_grader.work import WORKED_ID as WORKED_ID
@@ -85,7 +85,7 @@ class Batch:
         """What a notebook records of its problems: the batch's name, and a digest of all their answers."""
         # The nudge keeps round numbers off the boundary, where a machine's last bit would decide.
         answers = [figures(part.value + 1e-7) for each in self.all_of(exercise) for part in each.sheet.parts]
-        return f"{self.name}-{sha256(repr(answers).encode()).hexdigest()[:6]}"
+        return f"{self.name}-{repr_digest(answers, 6)}"
 
     def cached_draw(self, exercise: str) -> str:
         """Give `draw` without drawing every problem again. It names an edition, and never decides a score."""

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
-from hashlib import sha256
 from pathlib import Path
 
 from treebook.notebook.history import statements_in
 from treebook.own_numbers import ID
+from treebook_grader.digests import repr_digest
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.opening import CLOSING_ID, imports_of, is_opening
 from treebook_grader.lessons.upgrades import upgraded_edition
@@ -41,7 +41,7 @@ class Edition:
 
     @cached_property
     def digest(self) -> str:
-        return sha256(repr(([cell.digest for cell in self.cells], self.points)).encode()).hexdigest()[:16]
+        return repr_digest(([cell.digest for cell in self.cells], self.points))
 
     @cached_property
     def setup(self) -> list[Cell]:

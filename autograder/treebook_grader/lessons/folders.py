@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from treebook.exercises import DATA_FOLDERS
+from treebook_grader.digests import repr_digest
 from treebook_grader.errors import AuthorError
 
 Export = TypeVar("Export")
@@ -86,7 +87,7 @@ class LessonFolder:
         """A digest of its files, which is the same for a copy that was checked out with other line ends."""
         files = [(name, content.replace(b"\r\n", b"\n")) for name, content in self.files.items()]
         hashes = [(name, sha256(content).hexdigest()) for name, content in files]
-        return sha256(repr((self.stem, hashes)).encode()).hexdigest()[:16]
+        return repr_digest((self.stem, hashes))
 
     def text(self, name: str) -> str:
         if name not in self.files:

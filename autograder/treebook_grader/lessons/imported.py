@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pydantic import TypeAdapter
 
+from treebook_grader.digests import repr_digest
 from treebook_grader.errors import AuthorError
 from treebook_grader.imported.assignment import Master, Question, cell_texts, is_master, tool_of
 from treebook_grader.imported.matching import Template
@@ -78,7 +78,7 @@ class ImportedLesson:
 
     @cached_property
     def fingerprint(self) -> str:
-        return sha256(repr((self.folder.digest, self.sheet.points)).encode()).hexdigest()[:16]
+        return repr_digest((self.folder.digest, self.sheet.points))
 
     @cached_property
     def student_files(self) -> dict[str, bytes]:

@@ -1,8 +1,8 @@
 """Reading what earlier formats of notebooks and editions stored. No other file of `lessons/` knows them."""
 
-from hashlib import sha256
 from typing import Any
 
+from treebook_grader.digests import repr_digest
 from treebook_grader.lessons.drawn import Batch
 
 
@@ -18,5 +18,5 @@ def upgraded_draw(draw: str, batch: Batch, exercise: str) -> str:
     Format 2 named problems by the text of problems*.py. While that is unchanged, they are today's.
     """
     texts = [batch.folder.text(name) for name in batch.folder.files if name.startswith("problems")]
-    by_text = f"{batch.name}-{sha256(repr(texts).encode()).hexdigest()[:3]}"
+    by_text = f"{batch.name}-{repr_digest(texts, 3)}"
     return batch.draw(exercise) if draw == by_text else draw

@@ -3,11 +3,11 @@
 import json
 from codecs import BOM_UTF8
 from functools import cache
-from hashlib import sha256
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from treebook_grader.digests import digest_of
 from treebook_grader.errors import UserError
 
 MARKS_FORMAT = 3
@@ -105,7 +105,7 @@ _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator
 
 def content_id(*content: object) -> str:
     """Make the id of a record that two runs may both make, and that must then count once."""
-    return sha256(json.dumps(content).encode()).hexdigest()[:16]
+    return digest_of(*content, length=16)
 
 
 def to_line(record: Record) -> str:

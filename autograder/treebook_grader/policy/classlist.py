@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from treebook_grader.digests import file_digest
 from treebook_grader.gradebooks.roster import Roster, read_roster
 from treebook_grader.intake.times import iso_time
 from treebook_grader.people.index import People, Person
 from treebook_grader.policy.counting import CountedHandIn, choose
 from treebook_grader.results import LessonResult, Receipt, Status, Student
-from treebook_grader.store.folder import Store, file_digest
+from treebook_grader.store.folder import Store
 from treebook_grader.store.record import Decision, HandIn, Record, withdrawn
 from treebook_grader.wording import some
 

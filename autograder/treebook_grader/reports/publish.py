@@ -8,6 +8,7 @@ from itertools import chain
 from urllib.parse import quote
 
 from treebook_grader.batch.fingerprints import installation
+from treebook_grader.digests import digest_of
 from treebook_grader.marking.marks import owner_of, read_marks
 from treebook_grader.people.ids import safe_names
 from treebook_grader.policy.classlist import Row
@@ -19,7 +20,7 @@ from treebook_grader.reports.tables import exercise_table, grade_table
 from treebook_grader.results import Grade
 from treebook_grader.store.folder import Store
 from treebook_grader.store.outputs import Outputs
-from treebook_grader.store.record import HandIn, Record, digest_of
+from treebook_grader.store.record import HandIn, Record
 
 
 class Reports:

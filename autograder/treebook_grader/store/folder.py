@@ -12,7 +12,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, lru_cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from uuid import uuid4
@@ -20,6 +19,7 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 
 from treebook_grader import files
+from treebook_grader.digests import file_digest
 from treebook_grader.errors import UserError
 from treebook_grader.results import RESULTS_FORMAT, LessonResult
 from treebook_grader.store.record import Grading, HandIn, Record
@@ -171,10 +171,6 @@ class Store:
             case {"format": int(), "data": _} as stored:
                 return _adapter(kind).validate_python(upgraded_data(content, stored))
         raise ValueError(f"{path} was not written by treebook.")
-
-
-def file_digest(path: Path) -> str:
-    return sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
 def _as_tables(record: Record) -> Tables:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from treebook_grader import files
-from treebook_grader.store.folder import Store, file_digest
-from treebook_grader.store.record import digest_of
+from treebook_grader.digests import digest_of, file_digest, file_stats
+from treebook_grader.store.folder import Store
 
 Value = TypeVar("Value")
 # A step's stamp, the files that it wrote, and what it returned.
@@ -72,7 +72,7 @@ class Outputs:
             self._store.remember(name, value)
 
     def _stamp(self, facts: object, names: Iterable[str]) -> str:
-        return digest_of(facts, files.stats(self._store.folder / name for name in names))
+        return digest_of(facts, file_stats(self._store.folder / name for name in names))
 
     def _set_aside(self, name: str) -> None:
         path = self._store.folder / name

@@ -1,20 +1,15 @@
 """The facts of one assignment, from which its grades are worked out. Changing them needs a new RESULTS_FORMAT."""
 
-import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from treebook_grader.digests import digest_of
 from treebook_grader.errors import UserError
 from treebook_grader.results import LessonResult, LessonSheet, Receipt, Student
 from treebook_grader.settings import Policy
-
-
-def digest_of(*facts: object) -> str:
-    return sha256(json.dumps(facts, default=vars).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from treebook_grader.digests import digest_of
 from treebook_grader.results import RESULTS_FORMAT, LessonResult, LessonSheet, Receipt
 from treebook_grader.settings import Settings
-from treebook_grader.store.record import Decision, Grading, HandIn, MovablePath, Record, digest_of
+from treebook_grader.store.record import Decision, Grading, HandIn, MovablePath, Record
 
 
 @dataclass(frozen=True)

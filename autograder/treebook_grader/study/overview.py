@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 from IPython.display import display
@@ -12,6 +11,7 @@ from pydantic import TypeAdapter
 
 from treebook.panels import with_code
 from treebook_grader.batch.fingerprints import result_fingerprint
+from treebook_grader.digests import file_digest
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.lessons.answer_key import AnswerKey
@@ -85,9 +85,9 @@ class Progress:
 def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
     """Return the results of each notebook that is begun. Only those that changed since the last call are graded."""
     untouched = {key.stem for key in course if _is_untouched(folder / f"{key.stem}.ipynb", key)}
-    lessons = "".join(result_fingerprint(key.fingerprint, "", key.settings, "") for key in course).encode()
+    lessons = " ".join(key.fingerprint for key in course)
     prints = {
-        path: sha256(lessons + path.read_bytes()).hexdigest()
+        path: result_fingerprint(lessons, file_digest(path), course.settings, "")
         for path in sorted(folder.glob("[!.]*.ipynb"))
         if path.is_file() and not path.name.startswith(GUIDE) and path.stem not in untouched
     }

@@ -16,6 +16,7 @@ from treebook_grader.building.book import frames
 from treebook_grader.building.book.prose import to_html
 from treebook_grader.building.kit import data_files, kit_files
 from treebook_grader.building.trial_runs import run_worked
+from treebook_grader.digests import repr_digest
 from treebook_grader.files import write
 from treebook_grader.lessons.answer_key import AnswerKey
 
@@ -34,7 +35,7 @@ def figures_folder(key: AnswerKey, site: Path) -> Path:
     files = {name: content for name, content in kit_files([key]).items() if name.endswith(".py")}
     builders = [Path(path).read_bytes() for path in (__file__, frames.__file__)]
     facts = (code, key.module_text, files, key.folder.student_files, sorted(data_files().items()), builders)
-    return site / FIGURES / key.stem / sha256(repr((facts, matplotlib.__version__)).encode()).hexdigest()[:8]
+    return site / FIGURES / key.stem / repr_digest((facts, matplotlib.__version__), 8)
 
 
 def outputs_of(key: AnswerKey, folder: Path, announce: Callable[[str], None]) -> CellOutputs:
