@@ -1,13 +1,13 @@
 """Writing a file whole or not at all, and keeping two runs out of one folder."""
 
 import errno
+import io
 import os
 import sys
 import zipfile
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
@@ -54,16 +54,15 @@ def write_all(folder: Path, contents: Mapping[str, bytes]) -> None:
         write(folder / name, content)
 
 
-def write_members(
-    target: Path | IO[bytes], members: Iterable[tuple[str, bytes]], executable: Container[str] = ()
-) -> None:
-    """Write a zip, or add to one. Every entry is dated 1980, so that the same members give the same bytes."""
-    with zipfile.ZipFile(target, "a") as archive:
+def zipped(members: Iterable[tuple[str, bytes]], executable: Container[str] = (), onto: bytes = b"") -> bytes:
+    """Return a zip, or add to the zip `onto`. Every entry is dated 1980, so the same members give the same bytes."""
+    with zipfile.ZipFile(buffer := io.BytesIO(onto), "a") as archive:
         for name, content in members:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the modes count wherever the zip was made.
             entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def is_disk_full(error: OSError) -> bool:

@@ -12,6 +12,7 @@ from treebook.own_numbers import ID, clean_id
 
 # Of the notebooks that are handed out, and of the record of them.
 NOTEBOOK_FORMAT = 3
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # The tag of a cell that Otter does not run.
 IGNORED = "otter_ignore"
 # Whose own-numbers problem the worked notebook solves.

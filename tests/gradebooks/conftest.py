@@ -3,8 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from treebook_grader.files import write_all
 from treebook_grader.gradebooks.roster import read_roster
-from treebook_grader.gradebooks.upload import write_upload
+from treebook_grader.gradebooks.upload import filled_gradebook
 from treebook_grader.people.index import People
 
 
@@ -23,7 +24,8 @@ def upload_for(tmp_path, roster_of):
         roster = roster_of(content)
         people = People([[grade.receipt.student for grade in grades]], roster)
         shutil.rmtree(out := tmp_path / "out", ignore_errors=True)
-        notes = write_upload(people, roster, grades, out, columns or {})
+        files, notes = filled_gradebook(people, roster, grades, columns or {})
+        write_all(out, files)
         return SimpleNamespace(notes=notes, path=next(out.glob("*"), None))
 
     return write

@@ -6,7 +6,7 @@ import pytest
 from nbformat import validate
 
 from gradebooks.gradebook_samples import STUDENTS, grade
-from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
+from treebook_grader.gradebooks.feedback_zip import feedback_zips
 from treebook_grader.results import Student
 
 PAGE = "<html><style>p {{}}</style><main><h1>{}</h1><pre>if a &lt;b&gt;:\n    é</pre></main></html>"
@@ -22,8 +22,8 @@ def members(tmp_path):
         return path
 
     def write(grades):
-        paths = write_feedback_zip(grades, page, tmp_path / "out")
-        return {name: data for path in paths for name, data in unzipped(path.read_bytes()).items()}
+        zips = dict(feedback_zips(grades, page)).values()
+        return {name: data for each in zips for name, data in unzipped(each).items()}
 
     return write
 

@@ -1,8 +1,6 @@
 """What students get: a folder with the kit, or notebooks that carry their own. Only what is named here goes in."""
 
 import base64
-import io
-import json
 import secrets
 import shutil
 import sys
@@ -19,7 +17,9 @@ from treebook.exercises import topic_of
 from treebook_grader.building.kit import code_of, data_files, kit_files
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
-from treebook_grader.files import write, write_all, write_members
+from treebook_grader.files import write, write_all, zipped
+from treebook_grader.intake.entries import Unreadable
+from treebook_grader.intake.notebooks import parse
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.loading import HANDED_OUT, SEED_FILE, Course
@@ -106,10 +106,8 @@ def _lessons_in(folder: Path, course: Course) -> list[AnswerKey]:
     topics = {path.stem for path in folder.glob("treebook/lessons/*")}
     keys = [course[stem] for stem in course.folders if topic_of(stem) in topics]
     for at, key in enumerate(keys):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            stored = json.loads((folder / f"{key.stem}.ipynb").read_bytes())["cells"]
-            cells = [Cell(each["cell_type"], "".join(each["source"]), each.get("id", "")) for each in stored]
-            keys[at] = key.for_notebook(cells)
+        with suppress(OSError, Unreadable):
+            keys[at] = key.for_notebook(parse((folder / f"{key.stem}.ipynb").read_bytes()).cells)
     return keys
 
 
@@ -144,17 +142,16 @@ def _licence() -> dict[str, bytes]:
 
 def _standalone(key: AnswerKey) -> bytes:
     """Write a notebook whose first cell holds the kit, and those of the shared data that the lesson's code names."""
-    files, packed = kit_files([key]) | _licence(), io.BytesIO()
+    files = kit_files([key]) | _licence()
     code = b"".join(code_of(key)).decode().replace("'", '"')
     for name, content in data_files().items():
         path = Path(name)
         if path.suffix in (".py", ".md") or f'"{path.stem}"' in code or f'"{path.name}"' in code:
             files[name] = content
-    write_members(packed, sorted(files.items()))
     notebook = student_notebook(key)
     cell = next(cell for cell in notebook.cells if cell.id == OPENING_ID)
     imports = imports_of(Cell("code", cell.source))
-    cell.source = opening(key.stem, base64.b64encode(packed.getvalue()).decode(), imports).source
+    cell.source = opening(key.stem, base64.b64encode(zipped(sorted(files.items()))).decode(), imports).source
     if len(text := as_text(notebook).encode()) > LARGEST:
         raise UserError(
             f"With its data, {key.stem} would take {len(text) / 1e6:.1f} MB, and a standalone notebook may take 1. "

@@ -1,6 +1,5 @@
 """Pack the feedback pages in the forms that Canvas and Moodle take back."""
 
-import io
 import json
 import re
 from collections import defaultdict
@@ -12,13 +11,13 @@ from pathlib import Path
 import nh3
 from pathvalidate import sanitize_filename
 
-from treebook_grader.files import replacing, write_members
+from treebook_grader.files import zipped
 from treebook_grader.results import Grade
+from treebook_grader.work import KERNEL
 
 
-def write_feedback_zip(grades: Sequence[Grade], page: Callable[[Grade], Path], folder: Path) -> list[Path]:
-    """Write a zip for each of the two systems that the grades came from."""
-    written = []
+def feedback_zips(grades: Sequence[Grade], page: Callable[[Grade], Path]) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of a zip for each of the two systems that the grades came from."""
     for lms in ("canvas", "moodle"):
         uploads: dict[str, dict[str, Path]] = defaultdict(dict)
         for grade in (each for each in grades if each.student.lms == lms and each.receipt.return_name):
@@ -28,10 +27,7 @@ def write_feedback_zip(grades: Sequence[Grade], page: Callable[[Grade], Path], f
                 uploads[name][f"feedback-{grade.result.lesson or 'other'}.html"] = page(grade)
         members = (each for name, pages in uploads.items() for each in _members(lms, name, pages))
         if first := next(members, None):
-            written.append(folder / f"feedback-{lms}.zip")
-            with replacing(written[-1]) as draft:
-                write_members(draft, chain([first], members))
-    return written
+            yield f"feedback-{lms}.zip", zipped(chain([first], members))
 
 
 def _members(lms: str, name: str, paths: dict[str, Path]) -> Iterator[tuple[str, bytes]]:
@@ -43,8 +39,7 @@ def _members(lms: str, name: str, paths: dict[str, Path]) -> Iterator[tuple[str,
     elif suffix in (".ipynb", ".json"):
         yield name, _as_notebook(texts)
     elif suffix == ".zip":
-        write_members(buffer := io.BytesIO(), pages.items())
-        yield name, buffer.getvalue()
+        yield name, zipped(pages.items())
     elif suffix in (".py", ".txt"):
         lines, prefix = "\n".join(map(_plain_text, texts)).splitlines(), "# " if suffix == ".py" else ""
         yield name, "".join(f"{prefix}{line}\n" for line in lines).encode()
@@ -63,8 +58,7 @@ def _as_notebook(pages: Sequence[str]) -> bytes:
         "execution_count": None,
         "outputs": [{"output_type": "display_data", "metadata": {}, "data": data} for data in shown],
     }
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {"cells": [cell], "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    notebook = {"cells": [cell], "metadata": {"kernelspec": KERNEL}, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook).encode()
 
 

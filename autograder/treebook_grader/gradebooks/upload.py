@@ -1,15 +1,14 @@
 """Fill final scores into the instructor's exported gradebook, and write what its importer needs of that."""
 
 import csv
+import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import Final
 
 from treebook_grader.errors import UserError
-from treebook_grader.files import replacing
 from treebook_grader.gradebooks.formats import NUMBER, Column
 from treebook_grader.gradebooks.roster import Roster, number
 from treebook_grader.people.enrolment import Enrolment
@@ -43,10 +42,10 @@ MOODLE_ORDER = (
 )
 
 
-def write_upload(
-    people: People, roster: Roster, grades: Sequence[Grade], folder: Path, columns: Mapping[str, str]
-) -> list[str]:
-    """Write the file for the roster's importer, and return notes on who was left out and what to confirm.
+def filled_gradebook(
+    people: People, roster: Roster, grades: Sequence[Grade], columns: Mapping[str, str]
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return the file for the roster's importer by its name, and notes on who was left out and what to confirm.
 
     An unclear gradebook gives a note and no file, and holds up nothing else.
     """
@@ -56,19 +55,19 @@ def write_upload(
             everyone[people.of(grade.student)][grade.result.lesson] = grade
     listed = {person: own for person, own in everyone.items() if own and person.is_listed}
     if not listed:
-        return [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
+        return {}, [f"No upload file was written. No submission matches anyone in {roster.path.name}."]
     notes = [f"Matched {one.id} to {one.enrolments[0]} by name alone." for one in listed if one.is_by_name]
     notes += [f"Left out {one}. {one.problem}" for one in everyone if not one.is_listed]
     if not roster.lms:
-        return notes
+        return {}, notes
     try:
         sheet = FilledGradebook(roster, listed, columns)
-        sheet.write(folder)
     except UserError as error:
-        return [f"No upload file was written. {error}", *notes]
+        return {}, [f"No upload file was written. {error}", *notes]
+    file = sheet.as_file()
     if absent := [str(person) for person, own in everyone.items() if not own]:
         sheet.notes.append(f"Left out {first_few(absent, 12, '; ')}. Nothing was handed in.")
-    return notes + sheet.notes
+    return file, notes + sheet.notes
 
 
 class FilledGradebook:
@@ -142,8 +141,8 @@ class FilledGradebook:
             self.notes.append(f"Replaced {old} with {score:g} for {who}.")
         self.scores |= {(row, column.index): score for row in person.rows}
 
-    def write(self, folder: Path) -> None:
-        """Write only the cells that are needed. An importer writes each over what was entered since the export."""
+    def as_file(self) -> dict[str, bytes]:
+        """Return the upload by its name. It has few cells, as an importer writes each over any newer entry."""
         roster, lms, format = self.roster, self.roster.lms, self.roster.format
         delimiter = roster.table.delimiter if roster.table.delimiter == OWN_DELIMITERS.get(lms) else ","
         rows, mark = {number: list(row) for number, row in roster.rows.items()}, self._decimal_mark(delimiter)
@@ -159,11 +158,10 @@ class FilledGradebook:
         suffix, encoding = ".csv", "utf-8-sig" if roster.table.has_byte_order_mark else "utf-8"
         if delimiter == "\t":
             suffix, encoding = ".xls", "utf-16"
-        path = folder / f"upload-{lms}{suffix}"
         quoting: Final = csv.QUOTE_ALL if lms == "blackboard" else csv.QUOTE_MINIMAL
-        with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as stream:
-            writer = csv.writer(stream, delimiter=delimiter, quoting=quoting)
-            writer.writerows([titles.values(), *([row[at] for at in titles] for row in body)])
+        writer = csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting)
+        writer.writerows([titles.values(), *([row[at] for at in titles] for row in body)])
+        return {f"upload-{lms}{suffix}": text.getvalue().encode(encoding)}
 
     def _titles(self) -> dict[int, str]:
         """Return the upload's titles in their order, by the export's column."""

@@ -112,17 +112,16 @@ class Reports:
 
     def _write_uploads(self) -> list[str]:
         """Write the files for the LMS. Returns the notes on them."""
-        from treebook_grader.gradebooks.feedback_zip import write_feedback_zip
-        from treebook_grader.gradebooks.upload import write_upload
+        from treebook_grader.gradebooks.feedback_zip import feedback_zips
+        from treebook_grader.gradebooks.upload import filled_gradebook
 
-        (drafts := self._store.scratch / "upload").mkdir(exist_ok=True)
         people, roster = self.class_list.people, self.class_list.roster
         columns = self._record.setup.settings.get("columns", {})
-        notes = write_upload(people, roster, self.grades, drafts, columns) if roster else []
+        sheet, notes = filled_gradebook(people, roster, self.grades, columns) if roster else ({}, [])
         paged = [grade for grade in self.grades if grade.key in self._pages]
-        write_feedback_zip(paged, lambda grade: self._store.folder / self._pages[grade.key], drafts)
-        for draft in sorted(drafts.iterdir(), key=lambda path: (path.suffix == ".zip", path)):
-            self.outputs.write_editable(f"upload/{draft.name}", draft.read_bytes())
+        zips = feedback_zips(paged, lambda grade: self._store.folder / self._pages[grade.key])
+        for name, content in chain(sheet.items(), zips):
+            self.outputs.write_editable(f"upload/{name}", content)
         return notes
 
     def _write_report(self) -> None:

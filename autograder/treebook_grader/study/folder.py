@@ -20,6 +20,7 @@ from treebook_grader.files import write, write_all
 from treebook_grader.lessons.loading import OWN_LESSONS, Course, own_files
 from treebook_grader.lessons.prose import ALONE
 from treebook_grader.study.learner import COPY, GUIDE, SETTINGS, learners_course
+from treebook_grader.work import KERNEL
 
 # nbgrader is installed with treebook. Its Validate button passes a blank lesson, and its menus are for a class.
 _NBGRADER = "@jupyter/nbgrader"
@@ -77,8 +78,7 @@ def _hide_nbgrader(_handler: Any, page: dict[str, Any]) -> dict[str, Any]:
 def guide() -> NotebookNode:
     """Return the notebook that introduces the self-study tools."""
     text = Path(treebook_solutions.__file__).with_name(f"{GUIDE}.md").read_text(encoding="utf-8")
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return new_notebook(cells=jupytext.reads(text, fmt="md").cells, metadata={"kernelspec": kernel})
+    return new_notebook(cells=jupytext.reads(text, fmt="md").cells, metadata={"kernelspec": KERNEL})
 
 
 def _keep_copy(course: Course, folder: Path) -> None:

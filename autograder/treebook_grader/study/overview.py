@@ -1,6 +1,5 @@
 """How far a learner has come in each lesson, judged from their saved notebooks."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +13,12 @@ from treebook_grader.batch.fingerprints import result_fingerprint
 from treebook_grader.digests import file_digest
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
+from treebook_grader.intake.entries import Unreadable
+from treebook_grader.intake.notebooks import parse
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.loading import Course
 from treebook_grader.results import LessonResult
 from treebook_grader.study.learner import GUIDE, learners_course
-from treebook_grader.work import Cell
 
 # In the learner's folder: the results of the last call, by each notebook's fingerprint.
 _KEPT = ".treebook-progress.json"
@@ -114,9 +114,8 @@ def _graded(path: Path, course: Course) -> list[LessonResult]:
 
 def _is_untouched(path: Path, key: AnswerKey) -> bool:
     """Say whether a notebook's cells are just those that were written for it, so that grading can be spared."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        cells = json.loads(path.read_bytes())["cells"]
-        digests = {Cell("code", "".join(cell["source"])).digest for cell in cells}
+    with suppress(OSError, Unreadable):
+        digests = {cell.digest for cell in parse(path.read_bytes()).cells}
         return any(digests == edition.cell_digests for edition in key.handed_out)
     return False
 

@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 from nbgrader.converters import GenerateFeedback
 
+from treebook_grader.building.notebooks import for_nbgrader
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.marking.marks import NOT_READ
 from treebook_grader.outside.nbgrader_route.assignments import submitted_folder
@@ -52,21 +53,24 @@ def marking_sheet(
     for name, rubric in asked.rubrics.items():
         each = graded.get(name, ExerciseResult(name, 0, 0, text=NOT_READ))
         pictures = "".join(f'<img src="{html.escape(url)}">' for url in each.attachments.values())
-        answer = new_markdown_cell(_as_text(each.text or "Not attempted.") + pictures)
-        cells += [new_markdown_cell(asked.statements[name]), _graded(answer, name, True, asked.points[name])]
-        cells.append(_for_staff(rubric))
+        text = _as_text(each.text or "Not attempted.") + pictures
+        answer = new_markdown_cell(text, metadata=for_nbgrader(name, True, asked.points[name]))
+        cells += [new_markdown_cell(asked.statements[name]), answer, _for_staff(rubric)]
     if key.lesson.automatic:
         cells.append(new_markdown_cell("### The exercises"))
     for name in key.lesson.automatic:
         each = graded.get(name, ExerciseResult(name, 0, 0))
         lines = [f"Automatic score: {each.score:g} of {each.max_score:g}.", *explanation(each)]
         said = new_output("stream", text=joined(lines) if name in graded else "Not graded automatically.")
-        code, check = new_code_cell(each.code), new_code_cell(f'check("{name}")', outputs=[said])
-        cells += [_graded(code, f"{name}_answer", True), _graded(check, name, False, asked.points[name])]
+        scored = for_nbgrader(name, False, asked.points[name])
+        cells.append(new_code_cell(each.code, metadata=for_nbgrader(f"{name}_answer", True)))
+        cells.append(new_code_cell(f'check("{name}")', outputs=[said], metadata=scored))
         if each.doubt:
             cells.append(_for_staff(_as_text(f"In doubt: {each.doubt}")))
     # nbgrader's own generate_feedback would show the rubric. It stops at this cell, which it does not know.
-    cells.append(_graded(new_raw_cell(metadata={"tags": [_STAFF_ONLY]}), "treebook_is_not_loaded", True))
+    cells.append(
+        new_raw_cell(metadata={"tags": [_STAFF_ONLY], **for_nbgrader("treebook_is_not_loaded", True)})
+    )
     language = {"name": "python", "pygments_lexer": "python"}
     return new_notebook(cells=cells, metadata={"language_info": language})
 
@@ -109,11 +113,3 @@ def _as_text(*lines: str) -> str:
 def _for_staff(text: str) -> NotebookNode:
     box = f'<div class="alert alert-warning">\n\n*Not shown to the student.*\n\n{text}\n\n</div>'
     return new_markdown_cell(box, metadata={"tags": [_STAFF_ONLY]})
-
-
-def _graded(cell: NotebookNode, name: str, is_answer: bool, points: float | None = None) -> NotebookNode:
-    """Give a cell the metadata by which nbgrader adds a box for a comment on an answer, and one for `points`."""
-    worth = {"grade": False} if points is None else {"grade": True, "points": points}
-    fixed = {"locked": not is_answer, "task": False, "schema_version": 3}
-    cell.metadata.nbgrader = {"grade_id": name, "solution": is_answer, **worth, **fixed}
-    return cell

@@ -15,6 +15,7 @@ from treebook_grader.building.kit import data_files, imports_in, kit_files
 from treebook_grader.building.notebooks import as_text, student_notebook
 from treebook_grader.errors import UserError
 from treebook_grader.files import write_all
+from treebook_grader.imported.assignment import cell_of
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.outside.nbgrader_route.assignments import LessonAssignment, source_folder
 from treebook_grader.outside.nbgrader_route.converter import Conversion, LessonConverter
@@ -52,7 +53,7 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
         if len(list(folder.glob("*.ipynb"))) > 1:
             raise UserError(f"{folder} must hold one notebook, the lesson. Give others their own assignment.")
         notebook = nbformat.read(folder / f"{assignment.notebook}.ipynb", as_version=4)
-        began_as = today.for_notebook(list(map(_as_cell, notebook.cells)))
+        began_as = today.for_notebook(list(map(cell_of, notebook.cells)))
         key = self._key_to_release(assignment, began_as)
         fresh, typed = student_notebook(key).cells, {_grade_id(cell): cell for cell in notebook.cells}
         notebook.cells = _merged(notebook.cells, began_as.edition.cells, fresh)
@@ -95,10 +96,6 @@ class TreebookSolution(LessonConverter, GenerateSolution):
         write_all(job.target.parent, kit_files([key]) | data_files() | worked)
 
 
-def _as_cell(node: NotebookNode) -> Cell:
-    return Cell(node.cell_type, node.source, node.get("id", ""))
-
-
 def _grade_id(node: NotebookNode) -> str:
     is_marked = utils.is_grade(node) or utils.is_solution(node) or utils.is_task(node)
     return node.metadata.nbgrader.get("grade_id", "?") if is_marked else ""
@@ -112,7 +109,7 @@ def _merged(
     Answer cells, test cells and questions' cells are always fresh. That takes out any answers
     that the instructor typed in while trying the lesson.
     """
-    if [_as_cell(node).digest for node in source] == [cell.digest for cell in began_as]:
+    if [cell_of(node).digest for node in source] == [cell.digest for cell in began_as]:
         return fresh
     original, today = {cell.id: cell.digest for cell in began_as}, {node.id: node for node in fresh}
     # A cell that has lost its id is known by its text. A copy of one that still has it is the instructor's.
@@ -120,7 +117,7 @@ def _merged(
     by_text = {digest: id for id, digest in original.items() if id not in present}
     cells: list[NotebookNode] = []
     for node in source:
-        cell = _as_cell(node)
+        cell = cell_of(node)
         id = _grade_id(node) or (cell.id if cell.id in original else by_text.pop(cell.digest, ""))
         is_replaced = _grade_id(node) or id.endswith("_question") or cell.digest == original.get(id)
         if not (id in original and is_replaced):

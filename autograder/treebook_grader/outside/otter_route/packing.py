@@ -1,6 +1,5 @@
 """Writing autograder zips, in the layout of Otter's generator. Each holds the grader and one lesson, and no other."""
 
-import io
 import json
 import pickle
 import re
@@ -20,7 +19,7 @@ import treebook_solutions
 from treebook.exercises import topic_of
 from treebook_grader.building.kit import data_files, imports_in, kit_files
 from treebook_grader.building.sample import completed
-from treebook_grader.files import replacing, write_members
+from treebook_grader.files import write, zipped
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.folders import LessonFolder
@@ -43,15 +42,13 @@ Files = dict[str, bytes]
 
 def write_zips(folder: Path, course: Course, keys: Sequence[AnswerKey]) -> Iterator[Path]:
     """Write and yield each lesson's zip. Students' code can read its kit/, and nothing of its staff/."""
-    common, compressed = _common_files(), io.BytesIO()
-    write_members(compressed, sorted(common.items()))
+    compressed = zipped(sorted((common := _common_files()).items()))
     lessons = [each for each in signatures(course) if each.lesson not in course.imported]
     for key in keys:
         assignment = Assignment(lesson=key.stem, settings=course.settings, signatures=lessons)
         files = _lesson_files(course, key) | {ASSIGNMENT: assignment.model_dump_json(indent=1).encode()}
-        with replacing(path := folder / f"{key.stem}-autograder.zip") as draft:
-            draft.write_bytes(compressed.getvalue())
-            write_members(draft, sorted(files.items() - common.items()), _SCRIPTS)
+        path = folder / f"{key.stem}-autograder.zip"
+        write(path, zipped(sorted(files.items() - common.items()), _SCRIPTS, onto=compressed))
         yield path
 
 
