@@ -6,7 +6,7 @@ import time
 from itertools import combinations
 
 from treebook_grader.building.generated import ROOT
-from treebook_grader.copying.comparison import ClassComparison
+from treebook_grader.copying.comparison import similar_pairs
 from treebook_grader.lessons.loading import Course
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -19,10 +19,7 @@ TRIALS = 30
 
 
 def pairs(grades):
-    comparison = ClassComparison()
-    for grade in grades:
-        comparison.add(grade)
-    return {frozenset((pair.a.id, pair.b.id)) for pair in comparison.pairs()}
+    return {frozenset((pair.a.id, pair.b.id)) for pair in similar_pairs(grades)}
 
 
 def trace_all(students):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from course_cases import key
 from made_up_students import STEM, disguised, filled, honest_class, traced, written
-from treebook_grader.copying.comparison import ClassComparison
+from treebook_grader.copying.comparison import similar_pairs
 from treebook_grader.copying.traces import take_traces
 from treebook_grader.reports.similar import rings, similar_page, similar_rows
 from treebook_grader.work import Cell
@@ -45,10 +45,7 @@ def honest_grades():
 
 
 def compare(grades):
-    comparison = ClassComparison()
-    for grade in grades:
-        comparison.add(grade)
-    return comparison.pairs()
+    return similar_pairs(grades)
 
 
 def listed(others, **notebooks):

@@ -21,10 +21,9 @@ def deciding_command(action: Literal["chosen", "withdrawn"], summary: str) -> cl
     @settings_option
     @unconfined_option
     def command(ids: tuple[str, ...], out: Path | None, settings_file: Path | None, unconfined: bool) -> None:
-        from treebook_grader.store.folder import INDEX, Store
+        from treebook_grader.store.folder import Store, output_folders
 
-        nearby = [path.parents[1] for depth in ("*", "*/*") for path in Path().glob(f"{depth}/{INDEX}")]
-        records = {folder: Store(folder).load() for folder in ([out] if out else nearby)}
+        records = {folder: Store(folder).load() for folder in ([out] if out else output_folders(Path()))}
         holders = [folder for folder, record in records.items() if record.hand_ins.keys() >= set(ids)]
         if len(holders) != 1:
             found = "in several folders" if holders else f"not in {out}" if out else "in no folder here"

@@ -7,6 +7,10 @@ import click
 
 from treebook_grader.cli._options import PATH
 from treebook_grader.errors import UserError
+from treebook_grader.policy.classlist import ClassList
+from treebook_grader.policy.grades import describe, history
+from treebook_grader.results import Student
+from treebook_grader.store.folder import Store
 from treebook_grader.wording import called, printable
 
 
@@ -18,14 +22,7 @@ def command(students: tuple[str, ...], out: Path) -> None:
 
     Each line begins with the id to give to `treebook choose` or `treebook withdraw`.
     """
-    from treebook_grader.policy.classlist import ClassList
-    from treebook_grader.policy.grades import describe, history
-    from treebook_grader.results import Student
-    from treebook_grader.store.folder import Store
-
-    record = Store(out).load()
-    if not record.hand_ins:
-        raise UserError(f"{out} holds no results. Name the assignment's folder with --out.")
+    record = Store(out).load_graded("Name the assignment's folder with --out.")
     class_list = ClassList(Store(out), record)
     wanted = {name: (class_list.people.find(name) or Student(name)).id for name in students}
     if unknown := [name for name, id in wanted.items() if id not in class_list.hand_ins]:

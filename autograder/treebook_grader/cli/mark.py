@@ -43,9 +43,7 @@ def command(
     if out.is_file():
         raise UserError(f"{out} is a file. Name the folder first, as in: treebook mark week1 --merge {out}")
     store, again = Store(out.resolve()), f"treebook mark {shlex.quote(str(out))}"
-    record = store.load()
-    if not record.hand_ins:
-        raise UserError(f"{out} holds no results. Run `treebook grade` first, and name its --out folder.")
+    record = Store(out).load_graded("Run `treebook grade` first, and name its --out folder.")
     if merge and not returned:
         raise UserError("--merge needs the files that the markers sent back.")
     if split is not None and returned:

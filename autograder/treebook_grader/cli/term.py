@@ -6,7 +6,12 @@ from pathlib import Path
 import click
 
 from treebook_grader.cli._options import PATH, settings_option
+from treebook_grader.cli._printing import print_list
 from treebook_grader.errors import UserError
+from treebook_grader.reports.term import publish_term
+from treebook_grader.settings import find_settings
+from treebook_grader.store.folder import INDEX, Store
+from treebook_grader.wording import counted, some
 
 
 @click.command()
@@ -18,19 +23,11 @@ def command(folders: tuple[Path, ...], out: Path, settings_file: Path | None) ->
 
     Late penalties and slip days are worked out again, and each folder's reports are made to agree.
     """
-    from treebook_grader.cli._printing import print_list
-    from treebook_grader.reports.term import publish_term
-    from treebook_grader.settings import find_settings
-    from treebook_grader.store.folder import INDEX, Store
-    from treebook_grader.wording import counted, some
-
     if (out / INDEX).exists():
         raise UserError(f"{out} holds an assignment. Give the term a folder of its own, as in --out term.")
     weeks = {}
     for folder in {folder.resolve(): folder for folder in folders}.values():
-        record = Store(folder).load()
-        if not record.hand_ins:
-            raise UserError(f"{folder} holds no results. Name the --out folders of `treebook grade`.")
+        record = Store(folder).load_graded("Name the --out folders of `treebook grade`.")
         weeks[folder] = find_settings(settings_file or record.setup.own_settings(folder))
     used = some(dict.fromkeys(os.path.relpath(file) for file in weeks.values() if file))
     click.echo(f"Settings: {used or 'the defaults, as there is no treebook.toml here'}")

@@ -5,7 +5,7 @@ benchmarks/copying.py measures what a change to any of the weights does.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -58,44 +58,39 @@ class Pair:
     traces_b: Traces
 
 
-class ClassComparison:
-    def __init__(self) -> None:
-        # By lesson, and then by team and work, the students who handed that in.
-        self._lessons: dict[str, dict[tuple[str, Traces], list[Student]]] = defaultdict(dict)
+def similar_pairs(grades: Iterable[Grade]) -> list[Pair]:
+    """Return the pairs to list, by lesson and with the strongest first. Partners count as one student."""
+    lessons: dict[str, dict[tuple[str, Traces], list[Student]]] = defaultdict(dict)
+    for grade in grades:
+        if traces := grade.result.traces:
+            team = min(each.id for each in (grade.student, *grade.partners))
+            lessons[grade.result.lesson].setdefault((team, traces), []).append(grade.student)
+    found = [pair for stem, handed_in in lessons.items() for pair in _pairs(stem, handed_in)]
+    return sorted(found, key=lambda pair: (pair.lesson, -pair.strength, pair.a.id, pair.b.id))
 
-    def add(self, grade: Grade) -> None:
-        """Take a submission into the comparison. Partners count as one student."""
-        student, traces = grade.receipt.student, grade.result.traces
-        if traces:
-            team = min(each.id for each in (student, *grade.partners))
-            self._lessons[grade.result.lesson].setdefault((team, traces), []).append(student)
 
-    def pairs(self) -> list[Pair]:
-        """Return the pairs to list, by lesson and with the strongest first."""
-        found = [pair for stem in self._lessons for pair in self._pairs(stem)]
-        return sorted(found, key=lambda pair: (pair.lesson, -pair.strength, pair.a.id, pair.b.id))
-
-    def _pairs(self, stem: str) -> Iterator[Pair]:
-        teams, work = zip(*self._lessons[stem], strict=True)
-        students, size = list(self._lessons[stem].values()), len(work)
-        # A larger class has more pairs, and so stranger coincidences.
-        enough = ENOUGH * (1 + 0.1 * max(0, math.log10(size / 30)))
-        for (one, other), shared in _rare_in_common(work).items():
-            # The most that it could come to. Few pairs get past this, and only they are looked at closely.
-            most = sum(_points(kind, count, size) for (kind, _), count in shared.items())
-            if most < enough or teams[one] == teams[other]:
-                continue
-            ours, theirs = _tokens(work[one]), _tokens(work[other])
-            if ours["whole", ""] == theirs["whole", ""]:
-                # Equal work is graded once, so these two hold the ids of the same file whatever theirs were.
-                shared.pop(("ids", ""), None)
-            worth = {at: _points(at[0], n, size, _share(at[0], ours, theirs)) for at, n in shared.items()}
-            if (strength := sum(worth.values()) / enough) >= 1:
-                common = {place: ours[place] & theirs[place] for place in worth if worth[place] > 0}
-                evidence = tuple(_in_words(common))
-                for a, b in product(students[one], students[other]):
-                    (a, left), (b, right) = sorted([(a, one), (b, other)], key=lambda side: side[0].id)
-                    yield Pair(a, b, stem, strength, evidence, frozenset(common), work[left], work[right])
+def _pairs(stem: str, handed_in: dict[tuple[str, Traces], list[Student]]) -> Iterator[Pair]:
+    """`handed_in` has, by team and work, the students who handed that in."""
+    teams, work = zip(*handed_in, strict=True)
+    students, size = list(handed_in.values()), len(work)
+    # A larger class has more pairs, and so stranger coincidences.
+    enough = ENOUGH * (1 + 0.1 * max(0, math.log10(size / 30)))
+    for (one, other), shared in _rare_in_common(work).items():
+        # The most that it could come to. Few pairs get past this, and only they are looked at closely.
+        most = sum(_points(kind, count, size) for (kind, _), count in shared.items())
+        if most < enough or teams[one] == teams[other]:
+            continue
+        ours, theirs = _tokens(work[one]), _tokens(work[other])
+        if ours["whole", ""] == theirs["whole", ""]:
+            # Equal work is graded once, so these two hold the ids of the same file whatever theirs were.
+            shared.pop(("ids", ""), None)
+        worth = {at: _points(at[0], n, size, _share(at[0], ours, theirs)) for at, n in shared.items()}
+        if (strength := sum(worth.values()) / enough) >= 1:
+            common = {place: ours[place] & theirs[place] for place in worth if worth[place] > 0}
+            evidence = tuple(_in_words(common))
+            for a, b in product(students[one], students[other]):
+                (a, left), (b, right) = sorted([(a, one), (b, other)], key=lambda side: side[0].id)
+                yield Pair(a, b, stem, strength, evidence, frozenset(common), work[left], work[right])
 
 
 def _rare_in_common(work: Sequence[Traces]) -> dict[tuple[int, int], dict[Place, float]]:

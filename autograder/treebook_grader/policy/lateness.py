@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from treebook_grader.errors import UserError
@@ -14,7 +15,7 @@ from treebook_grader.people.index import Person
 from treebook_grader.policy.classlist import ClassList, Row
 from treebook_grader.policy.counting import CountedHandIn, read_time
 from treebook_grader.results import Grade, Lateness, Receipt
-from treebook_grader.store.folder import INDEX, Store
+from treebook_grader.store.folder import Store, output_folders
 from treebook_grader.store.record import HandIn
 from treebook_grader.wording import counted, some
 
@@ -262,9 +263,8 @@ class LatePenalties:
         """
         own, setup, weeks = self._class.store.folder.resolve(), self._class.record.setup, {}
         named, settings = set(filter(None, (each.find(own) for each in setup.term))), setup.own_settings(own)
-        places = [(own.parent, "*"), (settings.parent, "*"), (settings.parent, "*/*")] if settings else []
-        nearby = {path.parents[1].resolve() for top, depth in places for path in top.glob(f"{depth}/{INDEX}")}
-        for folder in sorted((named | nearby) - {own}):
+        nearby = [*output_folders(own.parent, ["*"]), *output_folders(settings.parent)] if settings else []
+        for folder in sorted({*named, *map(Path.resolve, nearby)} - {own}):
             # A folder that cannot be read is one that was not found, and is asked about.
             with suppress(UserError, OSError):
                 record = Store(folder).load()

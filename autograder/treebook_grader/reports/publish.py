@@ -104,7 +104,8 @@ class Reports:
         self.outputs.write_table("exercises.csv", exercise_table(self.grades))
 
     def _write_similar(self) -> int:
-        from treebook_grader.reports.similar import similar_page, similar_pairs, similar_rows
+        from treebook_grader.copying.comparison import similar_pairs
+        from treebook_grader.reports.similar import similar_page, similar_rows
 
         self.outputs.write_table("similar.csv", similar_rows(pairs := similar_pairs(self.grades)))
         self.outputs.write("similar.html", similar_page(pairs, self._made_up))

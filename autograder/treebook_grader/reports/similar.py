@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
-from treebook_grader.copying.comparison import ClassComparison, Pair
+from treebook_grader.copying.comparison import Pair
 from treebook_grader.copying.tokens import CODE_RUN, runs, shape
 from treebook_grader.grading.known_text import WORD_RUN, Token, words
 from treebook_grader.reports.pages import render
 from treebook_grader.reports.tables import as_text
-from treebook_grader.results import OTHER_CODE, TEXT, Grade, Student
+from treebook_grader.results import OTHER_CODE, TEXT, Student
 
 
 @dataclass
@@ -21,13 +21,6 @@ class SimilarGroup:
     students: list[Student]
     shown: list[Pair] = field(default_factory=list)
     pairs: int = 0
-
-
-def similar_pairs(grades: Sequence[Grade]) -> list[Pair]:
-    comparison = ClassComparison()
-    for grade in grades:
-        comparison.add(grade)
-    return comparison.pairs()
 
 
 def similar_rows(pairs: Sequence[Pair]) -> Iterator[Sequence[str]]:

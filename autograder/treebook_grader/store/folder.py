@@ -7,7 +7,7 @@ file is ever written again, so a sync tool has nothing to choose between, and a 
 import json
 import shutil
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -65,6 +65,12 @@ class Store:
         """Load the union of all that commands have recorded. It is empty when none has finished here."""
         with _unless_damaged(self.results / "record"):
             return _adapter(Record).validate_python(self._tables())
+
+    def load_graded(self, advice: str) -> Record:
+        """Load the record. Raises UserError, with the advice, if nothing was ever graded here."""
+        if not (record := self.load()).hand_ins:
+            raise UserError(f"{self.folder} holds no results. {advice}")
+        return record
 
     def save(self, record: Record) -> None:
         """Add the rows that are new or changed, as one file."""
@@ -171,6 +177,11 @@ class Store:
             case {"format": int(), "data": _} as stored:
                 return _adapter(kind).validate_python(upgraded_data(content, stored))
         raise ValueError(f"{path} was not written by treebook.")
+
+
+def output_folders(top: Path, depths: Iterable[str] = ("*", "*/*")) -> list[Path]:
+    """List the output folders that lie one or two levels below `top`."""
+    return [path.parents[1] for depth in depths for path in top.glob(f"{depth}/{INDEX}")]
 
 
 def _as_tables(record: Record) -> Tables:
