@@ -80,7 +80,7 @@ class ExerciseResult:
         return ("\n" if "\n" in self.observation else " ").join(filter(None, [self.observation, self.advice]))
 
 
-Kind = Literal["whole", "ids", "text", "comments", "code", "names", "numbers"]
+TraceKind = Literal["whole", "ids", "text", "comments", "code", "names", "numbers"]
 # The headings of a student's cells that belong to no exercise.
 TEXT, OTHER_CODE = "Written text", "Other code"
 
@@ -89,7 +89,7 @@ TEXT, OTHER_CODE = "Written text", "Other code"
 class Trace:
     """What a student added of one kind, in one place."""
 
-    kind: Kind
+    kind: TraceKind
     # An exercise, or "" for the rest of the notebook.
     place: str
     # Separated by spaces. Runs of words or code are kept as short digests; names, numbers and ids as they are.

@@ -146,7 +146,7 @@ def test_a_cluster_is_sent_the_lessons_and_says_when_its_last_worker_has_left(tm
 
 
 def test_a_cluster_worker_with_other_versions_is_refused(monkeypatch):
-    batch = cluster._Batch(Grader(COURSE))
+    batch = cluster._SentBatch(Grader(COURSE))
     monkeypatch.setattr(cluster, "versions", lambda: "Python 3.13, numpy 2.1.3")
     with ExitStack() as cleanup, pytest.raises(UserError, match=r"numpy 2\.1\.3"):
         batch.grader(cleanup)

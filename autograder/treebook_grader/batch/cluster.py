@@ -27,7 +27,7 @@ JOBS_UNDER_WAY = 500
 _RESUMES = "The same command resumes the batch."
 
 
-class _Batch:
+class _SentBatch:
     """What a worker needs once, with no path of this machine in it."""
 
     def __init__(self, grader: Grader) -> None:
@@ -59,7 +59,7 @@ def do_on_cluster(jobs: Iterable[Job], grader: Grader, address: str) -> Generato
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {str(error).splitlines()[0]}") from None
-    batch, waiting = _Batch(grader), iter(jobs)
+    batch, waiting = _SentBatch(grader), iter(jobs)
     running: dict[Any, Job] = {}
     finished: SimpleQueue[Any] = SimpleQueue()
 
@@ -113,7 +113,7 @@ def _next_finished(finished: "SimpleQueue[Any]", client: Any, address: str) -> A
             raise UserError(f"The Dask scheduler at {address} has no workers left. Start some. {_RESUMES}")
 
 
-def _same(batch: _Batch) -> _Batch:
+def _same(batch: _SentBatch) -> _SentBatch:
     return batch
 
 
@@ -122,7 +122,7 @@ def _graders(worker: Any) -> dict[tuple[str, int], tuple[Grader, ExitStack]]:
     return vars(worker).setdefault("treebook_graders", {})
 
 
-def _do(batch: _Batch, expected_code: str, job: Job) -> Done:
+def _do(batch: _SentBatch, expected_code: str, job: Job) -> Done:
     from distributed import get_worker
 
     graders, thread = _graders(get_worker()), threading.get_ident()

@@ -18,7 +18,7 @@ from treebook_grader.policy.classlist import ClassList, main_lessons
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.results import LessonSheet
 from treebook_grader.store.folder import Store
-from treebook_grader.store.record import Decision, HandIn, MovablePath, Origin, Record, Setup
+from treebook_grader.store.record import Decision, HandIn, LessonOrigin, MovablePath, Record, Setup
 from treebook_grader.wording import some
 
 # Who handed in which lesson, with "" for a file of none.
@@ -179,9 +179,11 @@ def _with_lesson(record: Record, stem: str, course: Course, store: Store) -> Rec
     return record.adding(sheets={stem: known[1]}, versions={stem: known[2]}, origins={stem: origin})
 
 
-def _origins(stem: str, course: Course, out: Path) -> Iterator[Origin]:
+def _origins(stem: str, course: Course, out: Path) -> Iterator[LessonOrigin]:
     """Yield the lesson that the course uses, and then the supplied one that it was edited from."""
     if own := course.own.get(stem):
-        yield Origin(course.folder(stem).digest, (MovablePath.of(own, out),), is_own=True)
+        yield LessonOrigin(course.folder(stem).digest, (MovablePath.of(own, out),), is_own=True)
     if supplied := supplied_folders().get(stem):
-        yield Origin(LessonFolder(stem, supplied).digest, (MovablePath.of(supplied, out),), is_own=False)
+        yield LessonOrigin(
+            LessonFolder(stem, supplied).digest, (MovablePath.of(supplied, out),), is_own=False
+        )

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from treebook_grader.results import Grade, Kind, Student, Traces
+from treebook_grader.results import Grade, Student, TraceKind, Traces
 from treebook_grader.wording import first_few
 
-Place = tuple[Kind, str]
+TracePlace = tuple[TraceKind, str]
 
 ENOUGH = 100
 LARGEST_RING = 50
@@ -30,7 +30,7 @@ class Scale:
     by_share: tuple[float, float] = (1, 1)
 
 
-SCALES: dict[Kind, Scale] = {
+SCALES: dict[TraceKind, Scale] = {
     # An identical notebook is enough once it holds 80 words and tokens of its own: three or four short functions.
     "whole": Scale("every cell is identical", ENOUGH / 80),
     "ids": Scale("the same id on a cell that was added ({examples})", 150),
@@ -53,7 +53,7 @@ class Pair:
     strength: float
     evidence: tuple[str, ...]
     # Where the evidence is.
-    places: frozenset[Place]
+    places: frozenset[TracePlace]
     traces_a: Traces
     traces_b: Traces
 
@@ -93,22 +93,22 @@ def _pairs(stem: str, handed_in: dict[tuple[str, Traces], list[Student]]) -> Ite
                 yield Pair(a, b, stem, strength, evidence, frozenset(common), work[left], work[right])
 
 
-def _rare_in_common(work: Sequence[Traces]) -> dict[tuple[int, int], dict[Place, float]]:
+def _rare_in_common(work: Sequence[Traces]) -> dict[tuple[int, int], dict[TracePlace, float]]:
     """Return how many traces each two share in each place, counting each trace by its rarity."""
-    holders: dict[Place, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    holders: dict[TracePlace, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, traces in enumerate(work):
         for trace in traces.found:
             by_token = holders[trace.kind, trace.place]
             for token in trace.tokens.split():
                 by_token[token].append(number)
 
-    groups: dict[tuple[int, ...], Counter[Place]] = defaultdict(Counter)
+    groups: dict[tuple[int, ...], Counter[TracePlace]] = defaultdict(Counter)
     for place, by_token in holders.items():
         most = _largest_ring(place[0], len(work))
         for group in (group for group in by_token.values() if 2 <= len(group) <= most):
             groups[tuple(group)][place] += work[group[0]].size if place[0] == "whole" else 1
 
-    shared: dict[tuple[int, int], dict[Place, float]] = defaultdict(lambda: defaultdict(float))
+    shared: dict[tuple[int, int], dict[TracePlace, float]] = defaultdict(lambda: defaultdict(float))
     for members, counts in groups.items():
         # All that exactly these students share. A ring shares much, and those who converge share little.
         worth = sum(SCALES[kind].each * count for (kind, _), count in counts.items())
@@ -120,14 +120,14 @@ def _rare_in_common(work: Sequence[Traces]) -> dict[tuple[int, int], dict[Place,
     return shared
 
 
-def _largest_ring(kind: Kind, students: int) -> int:
+def _largest_ring(kind: TraceKind, students: int) -> int:
     """Return the most students who can share a trace. What more have in common was handed out or taught."""
     # In a small class, a cell that the instructor added to the handout is told by being in every notebook.
     short_of_everyone = students if kind == "text" or students == 2 else students - 1
     return LARGEST_RING if kind == "whole" else min(max(8, students // 3), LARGEST_RING, short_of_everyone)
 
 
-def _points(kind: Kind, shared: float, students: int, share: float = 1) -> float:
+def _points(kind: TraceKind, shared: float, students: int, share: float = 1) -> float:
     scale = SCALES[kind]
     worth = min(scale.each * max(0, shared - scale.free), scale.most)
     if kind == "code":
@@ -137,21 +137,21 @@ def _points(kind: Kind, shared: float, students: int, share: float = 1) -> float
     return worth * (least + (greatest - least) * share**4)
 
 
-def _tokens(traces: Traces) -> dict[Place, set[str]]:
+def _tokens(traces: Traces) -> dict[TracePlace, set[str]]:
     return {(trace.kind, trace.place): set(trace.tokens.split()) for trace in traces.found}
 
 
-def _of_kind(kind: Kind, tokens: dict[Place, set[str]]) -> set[str]:
+def _of_kind(kind: TraceKind, tokens: dict[TracePlace, set[str]]) -> set[str]:
     return {token for (sort, _), each in tokens.items() if sort == kind for token in each}
 
 
-def _share(kind: Kind, ours: dict[Place, set[str]], theirs: dict[Place, set[str]]) -> float:
+def _share(kind: TraceKind, ours: dict[TracePlace, set[str]], theirs: dict[TracePlace, set[str]]) -> float:
     """Return the share of their traces of this kind that two have in common. A few traces never near 1."""
     one, other = _of_kind(kind, ours), _of_kind(kind, theirs)
     return 2 * len(one & other) / (len(one) + len(other) + 30)
 
 
-def _in_words(common: dict[Place, set[str]]) -> Iterator[str]:
+def _in_words(common: dict[TracePlace, set[str]]) -> Iterator[str]:
     for kind, scale in SCALES.items():
         if places := ", ".join(sorted(place or "helpers" for sort, place in common if sort == kind)):
             yield scale.sentence.format(places=places, examples=first_few(sorted(_of_kind(kind, common)), 6))

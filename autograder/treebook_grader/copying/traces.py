@@ -16,7 +16,7 @@ from treebook_grader.grading.known_text import WORD_RUN, Token, words
 from treebook_grader.grading.written import handed_out
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.opening import is_opening
-from treebook_grader.results import OTHER_CODE, TEXT, Kind, LessonResult, Trace, Traces
+from treebook_grader.results import OTHER_CODE, TEXT, LessonResult, Trace, TraceKind, Traces
 from treebook_grader.work import Cell
 
 # Characters of each cell, and of the whole notebook, that are compared. Pasted data can be far longer.
@@ -45,7 +45,7 @@ def take_traces(cells: Sequence[Cell], key: AnswerKey, explained: Collection[str
     """Return what the cells add to the edition of `key`. `explained` names right answers and known mistakes."""
     given = _given_by(key)
     cells = [cell for cell in handed_out(key).without_boilerplate(cells) if not is_opening(cell)]
-    found: dict[tuple[Kind, str], set[str]] = defaultdict(set)
+    found: dict[tuple[TraceKind, str], set[str]] = defaultdict(set)
     texts: dict[str, list[str]] = defaultdict(list)
     remarks, strings, size = [], [], 0
     for kind, text in given.own_cells(cells):

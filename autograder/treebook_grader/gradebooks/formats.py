@@ -10,7 +10,7 @@ from treebook_grader.intake.times import iso_time
 from treebook_grader.people.enrolment import Enrolment
 from treebook_grader.people.ids import squash
 
-Row = Sequence[str]
+Cells = Sequence[str]
 # A Moodle worksheet's column indices, under the English titles without case, spaces or punctuation.
 Worksheet = dict[str, int]
 
@@ -79,7 +79,7 @@ class Format:
 class Header:
     """A row that may be the header, with some rows of the same length below it."""
 
-    def __init__(self, titles: Row, below: Sequence[Row]) -> None:
+    def __init__(self, titles: Cells, below: Sequence[Cells]) -> None:
         self.titles, self.below = [" ".join(title.split()) for title in titles], below
         self.keys = [squash(title) for title in titles]
         self.ids = self._find(*ID_TITLES)
@@ -193,7 +193,7 @@ def narrow(text: str) -> str:
     return text.translate(NARROW)
 
 
-def _worksheet(header: Row, keys: Row, below: Sequence[Row]) -> Worksheet:
+def _worksheet(header: Cells, keys: Cells, below: Sequence[Cells]) -> Worksheet:
     """Return nothing if this is no worksheet. `keys` are the titles, without case, spaces or punctuation."""
     if {"identifier", "grade"} <= set(keys):
         return {title: keys.index(title) for title in SHEET_TITLES if title in keys}
@@ -211,7 +211,7 @@ def _worksheet(header: Row, keys: Row, below: Sequence[Row]) -> Worksheet:
     return sheet
 
 
-def _in_moodles_order(header: Row, keys: Row, rows: Sequence[Row]) -> Worksheet:
+def _in_moodles_order(header: Cells, keys: Cells, rows: Sequence[Cells]) -> Worksheet:
     """Find a translated worksheet's columns by their order, in which those in brackets are optional.
 
     It is: participant, name and other identity, status, [group], [marker], grade, maximum or scale, [workflow],
@@ -234,7 +234,7 @@ def _in_moodles_order(header: Row, keys: Row, rows: Sequence[Row]) -> Worksheet:
     return sheet | ({"group": status + 1} if status + 1 < grade else {})
 
 
-def participant(person: Enrolment, row: Row, sheet: Worksheet) -> Enrolment | None:
+def participant(person: Enrolment, row: Cells, sheet: Worksheet) -> Enrolment | None:
     """Return the person with what their row says of them, or None if it is no participant's.
 
     A status is such as "Draft (not submitted) - Assignment is overdue by: 2 days". Translations keep
@@ -259,7 +259,7 @@ def participant(person: Enrolment, row: Row, sheet: Worksheet) -> Enrolment | No
     )
 
 
-def _sort_of(values: Row) -> str:
+def _sort_of(values: Cells) -> str:
     """Return a letter for a column: one Scale or Maximum for all, Numbers or blanks, Times, Words, or else ?."""
     if len(set(values)) == 1 and ("\n" in values[0] or NUMBER.fullmatch(values[0])):
         return "S" if "\n" in values[0] else "M"
@@ -268,7 +268,7 @@ def _sort_of(values: Row) -> str:
     return "T" if all(map(TIME.fullmatch, values)) else "W" if all(values) else "?"
 
 
-def _status(header: Row, before_grade: Sequence[Row]) -> int:
+def _status(header: Cells, before_grade: Sequence[Cells]) -> int:
     """Return the column so titled, or else the first one of words after the name and the email address."""
     places = range(len(before_grade))
     start = max((at + 1 for at in places if "@" in before_grade[at][0]), default=2)

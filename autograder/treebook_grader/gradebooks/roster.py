@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import multimode
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.formats import Format, Header, Row, narrow, participant
+from treebook_grader.gradebooks.formats import Cells, Format, Header, narrow, participant
 from treebook_grader.intake.entries import MEGABYTE, decode, printable
 from treebook_grader.people.enrolment import Enrolled, Enrolment
 from treebook_grader.people.ids import squash
@@ -20,7 +20,7 @@ from treebook_grader.people.ids import squash
 # The rows that are not empty, by their numbers in the file.
 Rows = dict[int, list[str]]
 # A way to read a table: its format, its header and the rows below that.
-Reading = tuple[Format, Row, Rows]
+Reading = tuple[Format, Cells, Rows]
 
 LARGEST_MB, LARGEST_UNPACKED_MB = 50, 200
 MOST_ROWS_ABOVE_HEADER, SAMPLE_ROWS = 20, 50
@@ -104,7 +104,7 @@ class Roster(Enrolled):
     path: Path
     table: Table
     format: Format
-    header: Row
+    header: Cells
     rows: Rows
 
 
@@ -166,7 +166,7 @@ def _cut(row: list[str], start: int, end: int) -> list[str]:
     return row[start:] if "".join(row[end:]).strip() else (row + [""] * end)[start:end]
 
 
-def _people(format: Format, header: Row, rows: Rows, path: Path) -> tuple[Enrolment, ...]:
+def _people(format: Format, header: Cells, rows: Rows, path: Path) -> tuple[Enrolment, ...]:
     people: dict[str, Enrolment] = {}
     for number, row in rows.items():
         where = f"Row {number} of {path}"
@@ -189,7 +189,7 @@ def _people(format: Format, header: Row, rows: Rows, path: Path) -> tuple[Enrolm
     return tuple(people.values())
 
 
-def _person(format: Format, row: Row, number: int) -> Enrolment | None:
+def _person(format: Format, row: Cells, number: int) -> Enrolment | None:
     """Return None for a row that is nobody's, such as a total, or Canvas's maxima and its test student."""
     ids = [_id(row[at]) for at in format.ids]
     name = printable(" ".join(" ".join(row[at] for at in format.names).split()))

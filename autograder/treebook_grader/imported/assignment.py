@@ -33,7 +33,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Case:
+class OtterCase:
     """One case of an Otter test. A hidden one has no text here."""
 
     is_hidden: bool
@@ -55,7 +55,7 @@ class Question:
     # An nbgrader test is a slot. An Otter test is a file.
     test_slot: int | None = None
     test_file: str = ""
-    cases: tuple[Case, ...] = ()
+    cases: tuple[OtterCase, ...] = ()
 
     @property
     def has_hidden_tests(self) -> bool:

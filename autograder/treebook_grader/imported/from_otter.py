@@ -18,7 +18,7 @@ from otter.assign.tests_manager import AssignmentTestsManager
 from otter.assign.utils import has_tag
 from otter.test_files import TestFile
 
-from treebook_grader.imported.assignment import Case, Master, Question, Slot, as_markdown, cell_of
+from treebook_grader.imported.assignment import Master, OtterCase, Question, Slot, as_markdown, cell_of
 
 # Otter sets no limit.
 _SECONDS = 60
@@ -158,7 +158,7 @@ def _questions(
             info = tests._create_test_file_info(name)
             cases = TestFile.resolve_test_file_points(info["points"], info["test_cases"])
             shown = [
-                Case(True) if each.hidden else Case(False, each.body, each.failure_message or "")
+                OtterCase(True) if each.hidden else OtterCase(False, each.body, each.failure_message or "")
                 for each in cases
             ]
             tested = sum(each.points for each in cases)

@@ -27,7 +27,7 @@ class Placed:
 
 
 @dataclass(frozen=True, eq=False)
-class Template:
+class NotebookTemplate:
     """A notebook as students get it."""
 
     name: str

@@ -21,7 +21,7 @@ NO_ANSWERS = "Every notebook in the folder is as it was handed out, with no answ
 
 
 @dataclass
-class Choice:
+class FileChoice:
     """The `work` in the chosen file, or else the `problem` that a person must look at."""
 
     chosen: StudentFile
@@ -69,7 +69,7 @@ def choose(
     files: Sequence[StudentFile],
     signatures: Sequence[Signature],
     limits: Limits,
-) -> dict[str, Choice]:
+) -> dict[str, FileChoice]:
     """Return at least one choice, by lesson, with "" for an unknown one. Modules may come from any `files`."""
     choices = _by_lesson(attempt)
     for lesson, choice in choices.items():
@@ -85,7 +85,7 @@ def choose(
     return choices
 
 
-def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, Choice]:
+def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, FileChoice]:
     usable = [each for each in attempt if each.kind is FileKind.LESSON]
     unusable = [each for each in attempt if each.kind is not FileKind.LESSON]
     lessons = sorted({each.lesson for each in usable})
@@ -96,7 +96,7 @@ def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, Choice]:
         if (lesson := _lesson_held_up(file, choices)) is not None:
             blank = choices.get(lesson)
             passed_over = [(blank.chosen, UNTOUCHED), *blank.passed_over] if blank else []
-            choices[lesson] = Choice(file, file.cause, passed_over)
+            choices[lesson] = FileChoice(file, file.cause, passed_over)
         elif file.may_be_work:
             passed_over = choices[file.lesson].passed_over if file.lesson in choices else of_no_lesson
             passed_over.append((file, file.cause))
@@ -105,11 +105,11 @@ def _by_lesson(attempt: Sequence[StudentFile]) -> dict[str, Choice]:
     return choices
 
 
-def _best(files: list[StudentFile]) -> Choice:
+def _best(files: list[StudentFile]) -> FileChoice:
     ranked = sorted(files, key=lambda each: list(_merits(each).values()), reverse=True)
     best = {each.part: each for each in reversed(ranked)}
     losers = [(each, _why_not(each, best[each.part])) for each in ranked if each is not best[each.part]]
-    choice = Choice(ranked[0], "", losers, list(best.values()))
+    choice = FileChoice(ranked[0], "", losers, list(best.values()))
     # A plain folder whose notebooks have different students' ids may be a small section.
     plain = [each.notebook for each in files if each.answered and not each.upload.student.lms]
     if plain[1:] and len(ids := {id for each in plain for id in typed_ids(each.cells)[:1]}) > 1:
@@ -146,7 +146,7 @@ def _why_not(other: StudentFile, best: StudentFile) -> str:
     return next(reason for reason, merit in _merits(other).items() if merit != theirs[reason])
 
 
-def _leave_out_untouched(choices: dict[str, Choice], beside: set[FileKind]) -> None:
+def _leave_out_untouched(choices: dict[str, FileChoice], beside: set[FileKind]) -> None:
     """Drop notebooks that only came along with the rest of the handout. They are not work that earned 0."""
     untouched = [lesson for lesson, choice in choices.items() if not choice.chosen.answered]
     has_work = len(untouched) < len(choices) or FileKind.BROKEN in beside
@@ -154,10 +154,10 @@ def _leave_out_untouched(choices: dict[str, Choice], beside: set[FileKind]) -> N
     if untouched and signs_of_a_handout >= (1 if has_work else 2):
         first, *_ = [choices.pop(lesson).chosen for lesson in untouched]
         if not has_work:
-            choices[""] = Choice(first, NO_ANSWERS)
+            choices[""] = FileChoice(first, NO_ANSWERS)
 
 
-def _lesson_held_up(unusable: StudentFile, choices: dict[str, Choice]) -> str | None:
+def _lesson_held_up(unusable: StudentFile, choices: dict[str, FileChoice]) -> str | None:
     """Return the lesson that needs review because of a file that cannot be graded, or None if a note will do."""
     lesson = unusable.lesson
     if not choices or not unusable.may_be_work:
@@ -172,7 +172,7 @@ def _lesson_held_up(unusable: StudentFile, choices: dict[str, Choice]) -> str | 
 
 
 def _join_parts(
-    choice: Choice, lesson: Signature, attempt: Sequence[StudentFile], files: Sequence[StudentFile]
+    choice: FileChoice, lesson: Signature, attempt: Sequence[StudentFile], files: Sequence[StudentFile]
 ) -> None:
     """Make one of an imported assignment's notebooks. One that was not sent again comes from an earlier attempt."""
     first = choice.chosen

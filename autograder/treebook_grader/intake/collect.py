@@ -11,7 +11,7 @@ from pathlib import Path
 
 from treebook_grader.errors import UserError
 from treebook_grader.files import write
-from treebook_grader.intake.choice import Choice, attempts, choose
+from treebook_grader.intake.choice import FileChoice, attempts, choose
 from treebook_grader.intake.entries import Entry, Unreadable, printable
 from treebook_grader.intake.layout import Layout
 from treebook_grader.intake.lms_downloads import Upload
@@ -68,7 +68,7 @@ def waiting_work(hand_in: HandIn, scratch: Path) -> Work:
     return pickle.loads((scratch / hand_in.result_key).read_bytes())
 
 
-def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signature] = ()) -> Choice:
+def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signature] = ()) -> FileChoice:
     """Return one lesson's work in one student's folder, chosen as `treebook grade` would choose it.
 
     `lessons` are those to tell apart, where the course does not hold them all.
@@ -78,7 +78,7 @@ def find_work(folder: Path, stem: str, course: Course, lessons: Sequence[Signatu
     files = student_files(Upload(Student(""), entry), lessons, limits)
     choices = choose(files, files, lessons, limits)
     other = f"This assignment is {stem}, but what was handed in is {' and '.join(choices)}."
-    return choices.get(stem) or choices.get("") or Choice(choices[min(choices)].chosen, other)
+    return choices.get(stem) or choices.get("") or FileChoice(choices[min(choices)].chosen, other)
 
 
 def _by_student(
@@ -115,7 +115,7 @@ def _by_student(
         yield from ((origin, uploads) for (_, origin), uploads in students.items())
 
 
-def _hand_in(lesson: str, choice: Choice, serial: int) -> HandIn:
+def _hand_in(lesson: str, choice: FileChoice, serial: int) -> HandIn:
     chosen, sent = choice.chosen, choice.chosen.upload
     return HandIn(
         Receipt(sent.student, choice.file, sent.time, sent.late, choice.notes, sent.return_name, sent.group),
@@ -131,7 +131,7 @@ def _hand_in(lesson: str, choice: Choice, serial: int) -> HandIn:
     )
 
 
-def _digest(choice: Choice, with_outputs: bool) -> str:
+def _digest(choice: FileChoice, with_outputs: bool) -> str:
     """Hash what bears on the result. Cell ids do not, nor do outputs other than those of `check`."""
     digest = sha256(choice.problem.encode())
     if choice.work:

@@ -44,7 +44,7 @@ class Unreadable(Exception):
 
 
 @dataclass
-class Allowance:
+class UnpackingAllowance:
     """What a student's zip, and every zip inside it, may still unpack to."""
 
     size: float
@@ -147,11 +147,11 @@ class Entry:
             # Always a count, so that a zip that understates a size cannot fill the memory.
             return stream.read(at_most or self.size + 1)
 
-    def allowance(self, limits: Limits) -> Allowance:
+    def allowance(self, limits: Limits) -> UnpackingAllowance:
         free = FREE_NOTEBOOKS * limits.notebook_mb * MEGABYTE
-        return Allowance(free + GREATEST_EXPANSION * self.packed_size, limits.archive_files)
+        return UnpackingAllowance(free + GREATEST_EXPANSION * self.packed_size, limits.archive_files)
 
-    def as_folder(self, limits: Limits, allowance: Allowance | None = None) -> "Entry":
+    def as_folder(self, limits: Limits, allowance: UnpackingAllowance | None = None) -> "Entry":
         """Return this folder, or this zip as a folder once it is checked. Raises Unreadable.
 
         A zip with no `allowance` is a class's download, where one student's huge file must not stop the rest.
@@ -172,7 +172,7 @@ class Entry:
         allowance.files -= len(sizes)
         return _tree(archive, Entry(self.name, self.where))
 
-    def _archive(self, limits: Limits, allowance: Allowance) -> ZipFile:
+    def _archive(self, limits: Limits, allowance: UnpackingAllowance) -> ZipFile:
         try:
             if self.path:
                 return ZipFile(self.path)

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from textwrap import dedent
 
 from treebook.checking.stubs import is_stub_statement
-from treebook_grader.imported.matching import Template
+from treebook_grader.imported.matching import NotebookTemplate
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
 from treebook_grader.lessons.cache import cached
@@ -36,7 +36,7 @@ class Signature:
     # Such as "entropy(probabilities)". With them, one function alone in a file can be recognised.
     headers: frozenset[str] = frozenset()
     # An imported assignment is known by its notebooks instead.
-    templates: tuple[Template, ...] = ()
+    templates: tuple[NotebookTemplate, ...] = ()
     # The names of the other files that it hands out.
     files: frozenset[str] = frozenset()
     is_chosen: bool = True

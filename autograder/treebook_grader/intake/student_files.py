@@ -8,7 +8,14 @@ from enum import Enum, auto
 from functools import partial
 from pathlib import PurePosixPath
 
-from treebook_grader.intake.entries import DEEPEST_FOLDER, KIT_NAME, MEGABYTE, Allowance, Entry, Unreadable
+from treebook_grader.intake.entries import (
+    DEEPEST_FOLDER,
+    KIT_NAME,
+    MEGABYTE,
+    Entry,
+    UnpackingAllowance,
+    Unreadable,
+)
 from treebook_grader.intake.lms_downloads import Upload
 from treebook_grader.intake.notebooks import Notebook, other_format, parse, read_bounded, unrun_notebook
 from treebook_grader.intake.recognise import Finding, NoLessonFound, Signature, guess_lesson, recognise
@@ -96,7 +103,7 @@ def student_files(upload: Upload, signatures: Sequence[Signature], limits: Limit
     """Return at least one file: all in the upload's folders and zips, each once for every lesson in it."""
     handed_out = {name for each in signatures for name in each.files if not name.endswith((".ipynb", ".zip"))}
 
-    def walk(entry: Entry, allowance: Allowance | None, zips: int) -> Iterator[StudentFile]:
+    def walk(entry: Entry, allowance: UnpackingAllowance | None, zips: int) -> Iterator[StudentFile]:
         file, data, notebook = partial(StudentFile, upload=upload, entry=entry), b"", UNREAD
         try:
             if entry.is_kit or is_paperwork(entry) or (entry.name in handed_out and not entry.is_folder):

@@ -53,11 +53,11 @@ class AuthoredLesson(LessonSource):
         return [name for name in self.names if name in self.problems.forms]
 
     @cached_property
-    def batch(self) -> drawn.Batch:
+    def batch(self) -> drawn.ProblemBatch:
         """The problems that the course's seed gives."""
         # Shortened, so that a great many seeds share it and the hidden tests' own cannot be read from it.
         name = sha256(f"problems/{self.stem}/{self.settings.seed}".encode()).hexdigest()[:4]
-        return drawn.Batch(self.folder, self.problems, name)
+        return drawn.ProblemBatch(self.folder, self.problems, name)
 
     @cached_property
     def reference(self) -> ModuleType:

@@ -59,7 +59,7 @@ class Drawn:
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class ProblemBatch:
     """The problems that a lesson's forms give under one `name`, which seeds their dice."""
 
     folder: LessonFolder

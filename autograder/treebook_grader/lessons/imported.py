@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 from treebook_grader.digests import repr_digest
 from treebook_grader.errors import AuthorError
 from treebook_grader.imported.assignment import Master, Question, cell_texts, is_master, tool_of
-from treebook_grader.imported.matching import Template
+from treebook_grader.imported.matching import NotebookTemplate
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.results import LessonSheet
@@ -47,8 +47,8 @@ class ImportedLesson:
         return _MASTERS.validate_python(cached(self.folder, "masters", convert))
 
     @cached_property
-    def templates(self) -> dict[str, Template]:
-        return {master.name: Template(master.name, master.slots) for master in self.masters}
+    def templates(self) -> dict[str, NotebookTemplate]:
+        return {master.name: NotebookTemplate(master.name, master.slots) for master in self.masters}
 
     @cached_property
     def all_questions(self) -> dict[str, tuple[Master, Question]]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from treebook_grader.digests import repr_digest
-from treebook_grader.lessons.drawn import Batch
+from treebook_grader.lessons.drawn import ProblemBatch
 
 
 def upgraded_edition(stored: dict[str, Any]) -> dict[str, Any]:
@@ -12,7 +12,7 @@ def upgraded_edition(stored: dict[str, Any]) -> dict[str, Any]:
     return {"keeps_points": stored["format"] == 1, **stored}
 
 
-def upgraded_draw(draw: str, batch: Batch, exercise: str) -> str:
+def upgraded_draw(draw: str, batch: ProblemBatch, exercise: str) -> str:
     """Return today's name for the problems that a notebook recorded as `draw`.
 
     Format 2 named problems by the text of problems*.py. While that is unchanged, they are today's.

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from treebook_grader.marking.marks_file import WHOLE, Mark, Record, content_id
+from treebook_grader.marking.marks_file import WHOLE, Mark, MarksLine, content_id
 from treebook_grader.marking.marks_folder import GRADEBOOK, MarksFolder, marks_in
 from treebook_grader.marking.outcomes import (
     UNREAD,
@@ -63,7 +63,7 @@ def owner_of(row: Row, class_list: ClassList) -> Owner:
 class Marks:
     """A folder's marks, each with the submission that it belongs to today."""
 
-    records: Sequence[Record]
+    records: Sequence[MarksLine]
     owners: Sequence[Owner]
     sheets: Mapping[str, LessonSheet]
     readings: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
@@ -89,7 +89,7 @@ class Marks:
         """Return the digest for a mark to follow, or "" if a classmate handed in the very same work."""
         return owner.work if self._by.get((owner.lesson, "work", owner.work)) == {owner} else ""
 
-    def follow(self, record: Record) -> Record:
+    def follow(self, record: MarksLine) -> MarksLine:
         """Return a mark under the ids that its owners have today. What is stored does not change."""
         if not isinstance(record, Mark):
             return record

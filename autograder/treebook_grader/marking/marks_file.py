@@ -16,7 +16,7 @@ WHOLE = ""
 NEWER = "the marks were stored by a newer treebook. Upgrade to read them."
 
 
-class _Record(BaseModel):
+class _MarksLine(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     at: str
@@ -35,7 +35,7 @@ class _Record(BaseModel):
         return points * out_of / self.out_of if self.out_of else points
 
 
-class Item(_Record):
+class Item(_MarksLine):
     """One version of a rubric item."""
 
     kind: Literal["item"] = "item"
@@ -49,7 +49,7 @@ class Item(_Record):
         return self.scaled(self.points, out_of)
 
 
-class Mark(_Record):
+class Mark(_MarksLine):
     """What a person gave for one answer. Its score is `typed`, or else `start` plus its items' points.
 
     Each format has only added fields, whose defaults keep the meaning of an older line.
@@ -99,8 +99,8 @@ class Mark(_Record):
         return f"{self.by} gave {' and '.join(given) or ('a mark' if self.has_score else 'a comment')}"
 
 
-Record = Item | Mark
-_RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+MarksLine = Item | Mark
+_RECORD: TypeAdapter[MarksLine] = TypeAdapter(Annotated[MarksLine, Field(discriminator="kind")])
 
 
 def content_id(*content: object) -> str:
@@ -108,11 +108,11 @@ def content_id(*content: object) -> str:
     return digest_of(*content, length=16)
 
 
-def to_line(record: Record) -> str:
+def to_line(record: MarksLine) -> str:
     return json.dumps(record.model_dump(), ensure_ascii=False) + "\n"
 
 
-def from_lines(content: bytes, source: str) -> list[Record]:
+def from_lines(content: bytes, source: str) -> list[MarksLine]:
     """Parse a marks file. A line that cannot be read is refused, as skipping it would drop a mark."""
     lines = enumerate(content.removeprefix(BOM_UTF8).splitlines(), 1)
     return [_from_line(line, f"{source}, line {number}") for number, line in lines if line.strip()]
@@ -120,7 +120,7 @@ def from_lines(content: bytes, source: str) -> list[Record]:
 
 # A server reads its folder every few seconds.
 @cache
-def _from_line(line: bytes, place: str) -> Record:
+def _from_line(line: bytes, place: str) -> MarksLine:
     try:
         return _RECORD.validate_python(json.loads(line.decode()))
     except ValidationError as error:

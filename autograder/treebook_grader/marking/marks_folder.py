@@ -15,7 +15,7 @@ from pathvalidate import sanitize_filename
 
 from treebook_grader import files
 from treebook_grader.errors import UserError
-from treebook_grader.marking.marks_file import NEWER, Mark, Record, content_id, from_lines, to_line
+from treebook_grader.marking.marks_file import NEWER, Mark, MarksLine, content_id, from_lines, to_line
 from treebook_grader.marking.outcomes import AnswerToMark, answers_to_mark
 from treebook_grader.store.folder import Store
 
@@ -58,11 +58,11 @@ class MarksFolder:
                 files.write(self.path / ".id", secrets.token_hex(8))
         return content_id((self.path / ".id").read_text("utf-8"), str(self.path))
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[MarksLine]:
         paths = sorted(self.path.glob("[!.]*.jsonl"))
         return [record for path in paths for record in from_lines(path.read_bytes(), str(path))]
 
-    def add(self, records: Iterable[Record]) -> list[Record]:
+    def add(self, records: Iterable[MarksLine]) -> list[MarksLine]:
         """Save records, and return those that were new."""
         with files.locked(self.path):
             known = {record.id for record in self.records()}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
-from treebook_grader.marking.marks_file import WHOLE, Item, Mark, Record
+from treebook_grader.marking.marks_file import WHOLE, Item, Mark, MarksLine
 from treebook_grader.results import ExerciseResult, LessonResult, LessonSheet
 from treebook_grader.work import Cell
 
@@ -100,7 +100,7 @@ class MarkOutcome(NamedTuple):
 class Ledger:
     """Marks and rubric items, indexed. They form a set, so their order and repetition cannot matter."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[MarksLine]) -> None:
         self.records = {record.id: record for record in records}
         self.by_student: dict[tuple[str, str], list[Mark]] = defaultdict(list)
         versions: dict[str, list[Item]] = defaultdict(list)

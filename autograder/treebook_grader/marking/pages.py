@@ -13,7 +13,7 @@ from jinja2 import Template
 from treebook.panels import with_code
 from treebook_grader import markup
 from treebook_grader.marking.marks import Marks, SubmissionToMark
-from treebook_grader.marking.marks_file import MARKS_FORMAT, Item, Mark, Record, content_id
+from treebook_grader.marking.marks_file import MARKS_FORMAT, Item, Mark, MarksLine, content_id
 from treebook_grader.marking.marks_folder import MarksFolder, SeenAnswer
 from treebook_grader.marking.outcomes import AnswerToMark
 from treebook_grader.marking.rubric import read_rubric
@@ -95,7 +95,9 @@ def work_of(
     }
 
 
-def news_of(records: Sequence[Record], texts: Mapping[str, SeenAnswer], digests: Iterable[str] = ()) -> Json:
+def news_of(
+    records: Sequence[MarksLine], texts: Mapping[str, SeenAnswer], digests: Iterable[str] = ()
+) -> Json:
     """Return records as the page takes them, with the text of the answers that they are for and of `digests`."""
     wanted = {*digests, *(record.answer for record in records if isinstance(record, Mark))}
     return {
@@ -105,7 +107,7 @@ def news_of(records: Sequence[Record], texts: Mapping[str, SeenAnswer], digests:
     }
 
 
-def _item_markup(records: Iterable[Record]) -> list[tuple[str, str]]:
+def _item_markup(records: Iterable[MarksLine]) -> list[tuple[str, str]]:
     texts = {text for each in records if isinstance(each, Item) for text in (each.text, each.comment)}
     return [(text, markup.to_inline_html(text)) for text in sorted(texts)]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from treebook.exercises import topic_of
-from treebook_grader.marking.marks_file import Item, Record, content_id
+from treebook_grader.marking.marks_file import Item, MarksLine, content_id
 from treebook_grader.results import LessonSheet
 
 # In place of a marker's name.
@@ -33,7 +33,7 @@ class Rubric(NamedTuple):
     items: list[Item]
 
 
-def first_items(sheets: Iterable[LessonSheet], records: Iterable[Record]) -> list[Item]:
+def first_items(sheets: Iterable[LessonSheet], records: Iterable[MarksLine]) -> list[Item]:
     """Return the lessons' own items, except where marking has begun: those are then among the records."""
     begun = {(record.lesson, record.question) for record in records if record.by == RUBRIC}
     waiting = [(sheet, name) for sheet in sheets for name in sheet.rubrics if (sheet.stem, name) not in begun]

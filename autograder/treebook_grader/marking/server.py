@@ -17,7 +17,7 @@ from treebook_grader import files, markup
 from treebook_grader.errors import UserError
 from treebook_grader.marking import sharing
 from treebook_grader.marking.marks import SubmissionsToMark
-from treebook_grader.marking.marks_file import Record
+from treebook_grader.marking.marks_file import MarksLine
 from treebook_grader.marking.pages import Json, news_of, page, work_of
 from treebook_grader.results import Grade, LessonSheet
 from treebook_grader.store.folder import Store
@@ -51,7 +51,7 @@ class MarkingServer(ThreadingHTTPServer):
         self._store, self._work = store, SubmissionsToMark(store)
         self._marker, self._write_reports, self._feedback_page = marker, write_reports, feedback_page
         # Records in the order in which this run met them. A page's cursor says how many of them it has.
-        self._met: dict[str, Record] = {}
+        self._met: dict[str, MarksLine] = {}
         self._run = secrets.token_hex(4)
         # When each page last spoke, and which answer it had open.
         self._places: dict[str, tuple[float, str]] = {}
@@ -131,7 +131,7 @@ class MarkingServer(ThreadingHTTPServer):
                 self._work = SubmissionsToMark(self._store)
             return self._work
 
-    def _meet(self) -> list[Record]:
+    def _meet(self) -> list[MarksLine]:
         with self._meeting:
             self._met |= {record.id: record for record in self._work.folder.records()}
             return list(self._met.values())

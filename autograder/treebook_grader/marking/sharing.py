@@ -9,7 +9,7 @@ from textwrap import shorten
 from treebook_grader import files
 from treebook_grader.errors import UserError
 from treebook_grader.marking.marks import Marks, SubmissionsToMark, SubmissionToMark
-from treebook_grader.marking.marks_file import Item, Mark, Record, from_lines
+from treebook_grader.marking.marks_file import Item, Mark, MarksLine, from_lines
 from treebook_grader.marking.marks_folder import FORMGRADER, file_name
 from treebook_grader.marking.outcomes import cents
 from treebook_grader.marking.pages import page, students_on, work_of
@@ -94,7 +94,7 @@ def conflicts(work: SubmissionsToMark) -> Iterator[str]:
         yield f"{some(ids)}, {rivals[0].where}: {'; '.join(mark.summary for mark in rivals)}"
 
 
-def read_sent(content: bytes, source: str) -> list[Record]:
+def read_sent(content: bytes, source: str) -> list[MarksLine]:
     """Parse marks, and refuse a score out of range. A sum with items is not judged, as an item may have changed."""
     records = from_lines(content, source)
     for mark in (record for record in records if isinstance(record, Mark)):
@@ -105,7 +105,7 @@ def read_sent(content: bytes, source: str) -> list[Record]:
     return records
 
 
-def _read_returned(name: str, content: bytes, here: Marks) -> list[Record]:
+def _read_returned(name: str, content: bytes, here: Marks) -> list[MarksLine]:
     """Parse a marker's file, and refuse one that is damaged or is for other work."""
     if len(content) > LARGEST_FILE:
         raise UserError(f"{name} {TOO_LARGE}")

@@ -18,7 +18,7 @@ from treebook_grader.store.record import Decision, HandIn, Record, withdrawn
 from treebook_grader.wording import some
 
 # The students as each download or folder names them.
-Sources = frozenset[frozenset[Student]]
+Downloads = frozenset[frozenset[Student]]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def main_lessons(handed_in: Iterable[tuple[str, str]], preferred: Iterable[str] 
 
 
 @lru_cache(1)
-def _people(sources: Sources, path: Path | None, _digest: object) -> tuple[Roster | None, People]:
+def _people(sources: Downloads, path: Path | None, _digest: object) -> tuple[Roster | None, People]:
     """Read the roster, and index everyone. A command makes several class lists of the same people."""
     roster = read_roster(path) if path else None
     return roster, People(sources, roster)

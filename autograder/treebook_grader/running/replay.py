@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from treebook.checking.calls import Crash
 from treebook.checking.outcomes import Outcome, Test
-from treebook_grader.running.session import Arguments
+from treebook_grader.running.session import PackedArguments
 
 # Right answers differ in their last digits and in how they break ties.
 _KEPT_FOR_EACH_TEST = 8
@@ -22,20 +22,20 @@ _KEPT_FOR_EACH_TEST = 8
 class RemoteFunction:
     """A function in a worker. `ask` gives its reply as it came, or raises Crash. `read` gives the result in one."""
 
-    ask: Callable[[Arguments], bytes]
-    read: Callable[[Arguments, bytes], Any]
+    ask: Callable[[PackedArguments], bytes]
+    read: Callable[[PackedArguments, bytes], Any]
 
     def __call__(self, *arguments: Any) -> Any:
-        packed = Arguments.of(arguments)
+        packed = PackedArguments.of(arguments)
         return self.read(packed, self.ask(packed))
 
 
 class Exchange(NamedTuple):
-    arguments: Arguments
+    arguments: PackedArguments
     reply: bytes | Crash
 
 
-class Transcript(NamedTuple):
+class PassedRun(NamedTuple):
     """A run of a test that passed."""
 
     exchanges: list[Exchange]
@@ -46,14 +46,14 @@ class Transcripts:
     """The latest different runs that passed each test."""
 
     def __init__(self) -> None:
-        self._passed = defaultdict[tuple[int, Test], deque[Transcript]](
+        self._passed = defaultdict[tuple[int, Test], deque[PassedRun]](
             partial(deque, maxlen=_KEPT_FOR_EACH_TEST)
         )
 
     def run(self, test: Test, function: RemoteFunction) -> Outcome:
         """Give the outcome of `test(function)`."""
 
-        def exchange(arguments: Arguments) -> Exchange:
+        def exchange(arguments: PackedArguments) -> Exchange:
             try:
                 return Exchange(arguments, function.ask(arguments))
             except Crash as crash:
@@ -72,7 +72,7 @@ class Transcripts:
         earlier, exchanges = iter(made), list[Exchange]()
 
         def call(*given: Any) -> Any:
-            arguments, done = Arguments.of(given), next(earlier, None)
+            arguments, done = PackedArguments.of(given), next(earlier, None)
             exchanges.append(done if done and done.arguments == arguments else exchange(arguments))
             if isinstance(reply := exchanges[-1].reply, Crash):
                 raise reply
@@ -80,5 +80,5 @@ class Transcripts:
 
         outcome = test(call)
         if outcome.passed and all(isinstance(each.reply, bytes) for each in exchanges):
-            passed.append(Transcript(exchanges, outcome))
+            passed.append(PassedRun(exchanges, outcome))
         return outcome

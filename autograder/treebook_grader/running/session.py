@@ -42,7 +42,7 @@ _SEARCH_SECONDS, _MOST_OFFERS = 60, 500
 _PAUSES = (0, 0.1, 0.5)
 
 
-class Arguments(NamedTuple):
+class PackedArguments(NamedTuple):
     """The arguments of a call, ready to be sent."""
 
     pickled: bytes
@@ -51,7 +51,7 @@ class Arguments(NamedTuple):
     is_experiment: bool
 
     @classmethod
-    def of(cls, arguments: tuple[Any, ...]) -> Arguments:
+    def of(cls, arguments: tuple[Any, ...]) -> PackedArguments:
         magnitude = sum(abs(int(each)) if isinstance(each, Integral) else size(each) for each in arguments)
         return cls(pickled(arguments), magnitude, bool(experiment_in(arguments)))
 
@@ -146,16 +146,20 @@ class Session:
 
     def call(self, name: str, *arguments: Any) -> Any:
         """Call the student's function, and return its plain result."""
-        packed = Arguments.of(arguments)
+        packed = PackedArguments.of(arguments)
         return self.result(name, packed, self.ask(name, packed))
 
-    def result(self, name: str, arguments: Arguments, reply: bytes) -> Any:
+    def result(self, name: str, arguments: PackedArguments, reply: bytes) -> Any:
         """Read the plain result in a reply."""
         sort = list if arguments.is_experiment else kinds()[self._wanted[name]].result_type
         return self._read(replies.result, reply, sort, self._records)
 
     def ask(
-        self, name: str, arguments: Arguments, shields: Mapping[str, Any] | None = None, patience: float = 1
+        self,
+        name: str,
+        arguments: PackedArguments,
+        shields: Mapping[str, Any] | None = None,
+        patience: float = 1,
     ) -> bytes:
         """Call the student's function, and return the reply unread. Raises Crash, OverBudget or MachineFault.
 
@@ -227,7 +231,7 @@ class Session:
         def version(*arguments: Any) -> Any:
             if self._worker is None:
                 raise garbled()
-            packed = Arguments.of(arguments)
+            packed = PackedArguments.of(arguments)
             return self.result(name, packed, self._exchange(arguments, borrowed, budget))
 
         def tell(order: Any) -> Any:

@@ -14,7 +14,7 @@ from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
 from treebook.tutor.examination import Findings, SearchRequest
 from treebook_grader.running.replay import RemoteFunction, Transcripts
 from treebook_grader.running.replies import search_findings
-from treebook_grader.running.session import Arguments, Session
+from treebook_grader.running.session import PackedArguments, Session
 
 # A stopped call can cost the whole time limit, so only a function that has shown that it can finish gets more.
 MOST_STOPS = 4
@@ -108,16 +108,16 @@ class WorkerCaller:
                 self.answers.session.restart()
         return search_findings(claimed, self.source)
 
-    def _function(self, ask: Callable[[Arguments], bytes]) -> RemoteFunction:
+    def _function(self, ask: Callable[[PackedArguments], bytes]) -> RemoteFunction:
         return RemoteFunction(ask, partial(self.answers.session.result, self.exercise.name))
 
-    def _ask_visibly(self, arguments: Arguments) -> bytes:
+    def _ask_visibly(self, arguments: PackedArguments) -> bytes:
         self._forget_hidden_inputs()
         if not self._is_past_checks:
             self._usual = max(self._usual, arguments.magnitude)
         return self._ask(arguments)
 
-    def _ask_hidden(self, arguments: Arguments) -> bytes:
+    def _ask_hidden(self, arguments: PackedArguments) -> bytes:
         self.answers.has_met_hidden_input = self._is_past_checks = True
         return self._ask(arguments)
 
@@ -127,7 +127,7 @@ class WorkerCaller:
             self.answers.session.restart()
             self.answers.has_met_hidden_input = False
 
-    def _ask(self, arguments: Arguments) -> bytes:
+    def _ask(self, arguments: PackedArguments) -> bytes:
         if len(self._stops) >= (MOST_STOPS if self._has_finished else 1):
             raise self._stops[-1]
         is_large = self._has_finished and not self._stops and arguments.magnitude > LARGE * self._usual

@@ -131,7 +131,7 @@ class Grading:
 
 
 @dataclass(frozen=True)
-class Origin:
+class LessonOrigin:
     """Which course a lesson's results come from."""
 
     digest: str
@@ -190,7 +190,7 @@ class Record:
     listed_times: dict[str, tuple[str, int]] = field(default_factory=dict)
     # These three are by lesson.
     sheets: dict[str, LessonSheet] = field(default_factory=dict)
-    origins: dict[str, Origin] = field(default_factory=dict)
+    origins: dict[str, LessonOrigin] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
 
     @property

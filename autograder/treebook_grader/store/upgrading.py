@@ -16,7 +16,7 @@ from treebook_grader.store.record import Decision, Grading, HandIn, MovablePath,
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _IndexRow:
     """A row of the index: in "entries" the work that counted, and in "received" all that had come in."""
 
     receipt: Receipt
@@ -34,7 +34,7 @@ class _Entry:
 
 def upgraded_record(index: dict[str, Any], stored_result: Callable[[str], LessonResult | None]) -> Record:
     """Return the record that gives the grades of that index. Raises ValueError if it is no index."""
-    read = TypeAdapter(list[_Entry]).validate_python
+    read = TypeAdapter(list[_IndexRow]).validate_python
     entries, received = read(index.get("entries")), read(index.get("received", []))
     # The index has the fields of a setup, beside its sheets and origins.
     record = TypeAdapter(Record).validate_python(index | {"setup": index})
@@ -106,7 +106,7 @@ def _scoring_terms(result: LessonResult, settings: Settings) -> str:
     return digest_of(settings.seed, settings.written, worth)
 
 
-def _hand_in(entry: _Entry, result: LessonResult | None) -> HandIn:
+def _hand_in(entry: _IndexRow, result: LessonResult | None) -> HandIn:
     receipt = entry.receipt
     # Canvas's upload number was kept only as a part of this name.
     upload = re.search(r"(?:^|_)(?:anon_\w+?|\d+)_(\d+)_", receipt.return_name)

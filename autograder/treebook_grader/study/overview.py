@@ -38,7 +38,7 @@ def progress(folder: str | Path = ".") -> None:
 
 
 @dataclass(frozen=True)
-class Standing:
+class LessonProgress:
     """Where a learner stands in one lesson."""
 
     stem: str
@@ -56,7 +56,7 @@ class Standing:
 
 @dataclass(frozen=True, repr=False)
 class Progress:
-    standings: Sequence[Standing]
+    standings: Sequence[LessonProgress]
 
     @property
     def next_step(self) -> str:
@@ -120,13 +120,13 @@ def _is_untouched(path: Path, key: AnswerKey) -> bool:
     return False
 
 
-def _standing(key: AnswerKey, folder: Path, results: Sequence[tuple[Path, LessonResult]]) -> Standing:
+def _standing(key: AnswerKey, folder: Path, results: Sequence[tuple[Path, LessonResult]]) -> LessonProgress:
     """Judge a lesson by the furthest of the learner's copies of it. Points that are in doubt count."""
     stem, most = key.stem, key.lesson.max_score
     copies = [(path, result) for path, result in results if (result.lesson or path.stem) == stem]
     if not copies and not (folder / f"{stem}.ipynb").exists():
         task = f"`{stem}.ipynb` is not here. `treebook study` writes a fresh one."
-        return Standing(stem, 0, most, False, "no notebook", task)
+        return LessonProgress(stem, 0, most, False, "no notebook", task)
     path, result = max(
         copies or [(folder / f"{stem}.ipynb", LessonResult(stem, "graded"))],
         key=lambda copy: (copy[1].score, sum(each.attempted for each in copy[1].manual)),
@@ -134,8 +134,8 @@ def _standing(key: AnswerKey, folder: Path, results: Sequence[tuple[Path, Lesson
     # The notebook may be of an edition with other points.
     most = sum(each.max_score for each in result.automatic) if result.exercises else most
     if result.status == "graded" and not any(each.attempted for each in result.exercises):
-        return Standing(stem, 0, most, False, "not begun", f"Open `{path.name}`.")
-    return Standing(stem, result.score, most, True, *_left_to_do(result, f"`{path.name}`"))
+        return LessonProgress(stem, 0, most, False, "not begun", f"Open `{path.name}`.")
+    return LessonProgress(stem, result.score, most, True, *_left_to_do(result, f"`{path.name}`"))
 
 
 def _left_to_do(result: LessonResult, file: str) -> tuple[str, str]:
@@ -151,7 +151,7 @@ def _left_to_do(result: LessonResult, file: str) -> tuple[str, str]:
     return "✓ done", ""
 
 
-def _points(*standings: Standing) -> str:
+def _points(*standings: LessonProgress) -> str:
     score, most = sum(each.score for each in standings), sum(each.max_score for each in standings)
     return f"{round(score, 2):g} of {most:g}"
 

@@ -27,25 +27,25 @@ _UNSPACED = re.compile(r"<mo>(?=[/.]<)|(?<=[=≤≥]</mo>)<mo>(?=[−+]<)")
 _TERM = re.compile(r"\*\*(?!You )([^\W\d][\w.–-]*(?:\s[\w–-]+){0,3})(?<=\w)\*\*")
 
 
-class Term(NamedTuple):
+class GlossaryTerm(NamedTuple):
     name: str
     definition: str
     stem: str
 
 
-def glossary_of(keys: Iterable[AnswerKey]) -> dict[str, Term]:
+def glossary_of(keys: Iterable[AnswerKey]) -> dict[str, GlossaryTerm]:
     """Return by anchor the bold words of each lesson's glossary.md, or of its prose if it has no such file.
 
     A term's definition is the first paragraph that has it, with any displayed formula that follows.
     """
-    terms: dict[str, Term] = {}
+    terms: dict[str, GlossaryTerm] = {}
     for key in keys:
         prose = (part.text for part in key.parts if part.role == "prose" and not part.worked_only)
         text = key.folder.text(GLOSSARY) if GLOSSARY in key.folder.files else "\n\n".join(prose)
         for paragraph, following in pairwise([*re.split(r"\n\s*\n", text.strip()), ""]):
             definition = f"{paragraph}\n\n{following}" if following.startswith("$$") else paragraph
             for name in () if paragraph.startswith(("|", "- ", "#", "```")) else _TERM.findall(paragraph):
-                terms.setdefault(slug(name), Term(" ".join(name.split()), definition, key.stem))
+                terms.setdefault(slug(name), GlossaryTerm(" ".join(name.split()), definition, key.stem))
     return terms
 
 
@@ -73,10 +73,10 @@ def to_line(text: str) -> Markup:
 class LinkedProse:
     """Renders one page's prose in reading order. Each mention of a lesson, and each term's first use, is a link."""
 
-    def __init__(self, titles: Mapping[str, str], terms: Mapping[str, Term]) -> None:
+    def __init__(self, titles: Mapping[str, str], terms: Mapping[str, GlossaryTerm]) -> None:
         self.titles, self.terms = titles, terms
         self.numbered = {f"lesson-{stem.partition('_')[0]}": stem for stem in titles if stem[0].isdigit()}
-        self.linked: dict[str, Term] = {}
+        self.linked: dict[str, GlossaryTerm] = {}
         # The longest first, so that "conditional entropy" is not taken for "entropy".
         names = sorted([*self.terms, *self.numbered], key=len, reverse=True)
         spellings = "|".join(name.replace("-", r"[\s–-]") for name in names) or "(?!)"

@@ -92,7 +92,7 @@ def _pages(course: Course, chapters: list[Chapter], downloads: set[str]) -> dict
     return pages
 
 
-def _passages(chapters: list[Chapter], terms: dict[str, prose.Term]) -> Iterator[list[str]]:
+def _passages(chapters: list[Chapter], terms: dict[str, prose.GlossaryTerm]) -> Iterator[list[str]]:
     """Yield what the search looks through, as address, title, place and text. The folded answers are left out."""
     for anchor, term in terms.items():
         words = prose.to_html(term.definition).striptags()
