@@ -115,9 +115,9 @@ class Receiver:
                 if old.problem and _upload(old) == _upload(hand_in):
                     return replace(hand_in, lesson=old.lesson, work_digest=old.work_digest)
         # Namesakes in two paths of one command get longer ids.
-        for old in (each.receipt.student for each in self._same_file(hand_in)):
-            if not new.lms and (old.id in new.aliases or new.id in old.aliases):
-                return replace(hand_in, receipt=replace(hand_in.receipt, student=old))
+        for known in (each.receipt.student for each in self._same_file(hand_in)):
+            if not new.lms and (known.id in new.aliases or new.id in known.aliases):
+                return replace(hand_in, receipt=replace(hand_in.receipt, student=known))
         return hand_in
 
     def _same_file(self, hand_in: HandIn) -> list[HandIn]:

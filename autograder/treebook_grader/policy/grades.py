@@ -43,7 +43,8 @@ class UnmarkedGrades:
             reason = NOT_GRADED if self.class_list.store.has_work(counted.stored_as) else NO_COPY
         if result is None:
             sheet = self.class_list.record.sheets.get(row.lesson)
-            result = LessonResult(row.lesson, row.status or "needs_review", sheet and sheet.max_score, reason)
+            most = sheet.max_score if sheet else None
+            result = LessonResult(row.lesson, row.status or "needs_review", most, reason)
         receipt = self.penalties.week.timing(row)[0]
         return Grade(receipt, result, partners=row.partners, handed_in_by=row.handed_in_by)
 

@@ -17,7 +17,7 @@ def grade_table(grades: Iterable[Grade]) -> Iterator[Sequence[str]]:
     yield GRADE_COLUMNS
     for grade in grades:
         receipt, result, late = grade.receipt, grade.result, grade.lateness
-        notes = [grade.why_review, grade.why_held, late and late.question, *receipt.notes]
+        notes = [grade.why_review, grade.why_held, late.question if late else "", *receipt.notes]
         yield [
             as_text(grade.student.id),
             result.lesson,

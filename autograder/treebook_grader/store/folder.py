@@ -7,7 +7,7 @@ file is ever written again, so a sync tool has nothing to choose between, and a 
 import json
 import shutil
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -32,7 +32,7 @@ Tables = dict[str, dict[str, Any]]
 
 # It says that this is an output folder, and of which format.
 INDEX = "results/index.json"
-_adapter = cache(TypeAdapter)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Store:
