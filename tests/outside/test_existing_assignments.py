@@ -466,3 +466,28 @@ def test_a_nan_counts_only_where_it_reaches_the_test(tmp_path):
         for each in grades
     }
     assert found == {"right": [(1, False), (1, False)], "wrong": [(0, False), (0, True)]}
+
+
+def test_a_course_that_cannot_keep_a_cache_is_still_read(home, tmp_path):
+    shutil.copytree(home / "lessons/tides", tmp_path / "lessons/tides", ignore=shutil.ignore_patterns("__*"))
+    (tmp_path / "lessons/tides/__pycache__").symlink_to("nowhere")
+    with chdir(tmp_path):
+        assert load_course().key("tides").sheet == load_course(home / "treebook.toml").key("tides").sheet
+
+
+def test_the_source_is_nobodys_work(home, results, tmp_path):
+    shutil.copytree(home / "lessons/ps1", tmp_path / "lessons/ps1")
+    shutil.copytree(home / "class/right", tmp_path / "right")
+    with chdir(tmp_path):
+        treebook("grade", ".", "--out", "out")
+    rows = csv.DictReader((tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["student"], row["score"]) for row in rows] == [("right", "7")]
+
+
+def test_an_nbgrader_course_is_written_beside_an_imported_lesson(home, tmp_path):
+    shutil.copytree(home / "lessons/tides", tmp_path / "lessons/tides")
+    (tmp_path / "treebook.toml").write_text('lessons = ["00_start", "tides"]')
+    with chdir(tmp_path):
+        assert [treebook("nbgrader", "course").exit_code for _ in range(2)] == [0, 0]
+    assert [path.name for path in tmp_path.glob("course/source/*")] == ["00_start"]
+    assert load_course(tmp_path / "course/treebook.toml").chosen == ("00_start", "tides")
