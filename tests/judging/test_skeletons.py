@@ -40,7 +40,7 @@ class Scaler:
 def is_blank(source, name):
     """As the grader sees it, and as a notebook's kernel does."""
     linecache.cache["<cell>"] = (len(source), None, source.splitlines(keepends=True), "<cell>")
-    names = {}
+    names = {"__name__": "__main__"}
     exec("from dataclasses import dataclass", names)
     exec(compile(source, "<cell>", "exec"), names)
     return is_stub_statement(ast.parse(source).body[0]), is_stub(names[name])

@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 from course_cases import COURSE
-from treebook.notebook.history import statements_in
+from treebook.checking.statements import statements_in
 from treebook_grader.building.notebooks import worked_notebook
 
 pytestmark = pytest.mark.xdist_group("browser")

@@ -5,7 +5,7 @@ import sys
 
 CODE = """
 import sys, treebook, treebook.catalogue, treebook.evidence, treebook.kinds.written, treebook.checking.libraries
-from treebook.notebook.history import statements_in
+from treebook.checking.statements import statements_in
 assert statements_in("x = 1")[0].binds == {"x"}
 print(*sorted(sys.modules.keys() & {"numpy", "pandas", "matplotlib", "IPython", "psutil"}))
 """

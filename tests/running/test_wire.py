@@ -16,7 +16,7 @@ from treebook import Cut, Leaf, Split, load
 from treebook.checking.calls import Crash
 from treebook_grader.running import replies, scratch, wire
 from treebook_grader.running.wire import Codec
-from treebook_grader.running.worker.statements import parse_cell
+from treebook_grader.running.worker.statements import steps_in
 
 RECORDS = {"Leaf": Leaf, "Cut": Cut}
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -151,8 +151,8 @@ def test_a_lender_never_builds_objects_from_raw_bytes():
     )
 )
 def test_no_text_keeps_the_statements_above_it_from_running(pieces):
-    statements = parse_cell("def g():\n    return 1\nfirst = 1\nend\n" + "".join(pieces))
-    assert [one.names.binds for one in statements[:2] if one.code] == [{"g"}, {"first"}]
+    statements = steps_in("def g():\n    return 1\nfirst = 1\nend\n" + "".join(pieces))
+    assert [one.binds for one in statements[:2] if one.code] == [{"g"}, {"first"}]
 
 
 def test_a_scratch_folder_of_any_depth_is_measured_and_emptied(tmp_path, monkeypatch):

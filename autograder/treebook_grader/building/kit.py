@@ -1,13 +1,15 @@
 """The part of the kit that some lessons need. No other lesson's checks or hints are in it."""
 
 import ast
+import re
 from collections.abc import Iterable
 from functools import cache
+from importlib.util import decode_source
 from pathlib import Path
 
 import treebook
 import treebook_data
-from treebook.notebook.history import parsed
+from treebook.checking.parsing import parse_cell
 from treebook_grader.lessons.answer_key import AnswerKey
 
 _KIT = Path(treebook.__file__).parent
@@ -54,10 +56,9 @@ def data_files() -> dict[str, bytes]:
 @cache
 def imports_in(source: bytes) -> tuple[str, ...]:
     """List every module that the code may import. A name that is no module does no harm."""
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError:  # It has one of IPython's magics. That of a whole cell would hide its code.
-        statements = list(parsed(source.decode().replace("%%", "%", 1)))
+    # The magic of a whole cell would hide its code.
+    tree = parse_cell(re.sub(r"(?m)^%%.*", "", decode_source(source)))[1]
+    statements = tree.body if isinstance(tree, ast.Module) else []
     found: list[str] = []
     for node in statements:
         if isinstance(node, ast.Import | ast.ImportFrom):

@@ -15,9 +15,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 
 from treebook.checking.calls import local
-from treebook.checking.names import names_in
 from treebook.checking.outcomes import run_check
-from treebook.notebook.history import parsed
+from treebook.checking.parsing import parsed
+from treebook.checking.statements import Statement
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.folders import ANSWERS, PROSE
 from treebook_grader.lessons.loading import Course
@@ -103,7 +103,7 @@ class _LazyNames(dict[str, Any]):
                     vars(node)["decorator_list"] = []
                     self._code[name] = ast.unparse(node)
                 case ast.Import() | ast.ImportFrom(level=0) | ast.Assign(value=ast.Constant()):
-                    self._code |= dict.fromkeys(names_in(node, "").binds, ast.unparse(node))
+                    self._code |= dict.fromkeys(Statement(node).binds, ast.unparse(node))
 
     def __missing__(self, name: str) -> Any:
         if name not in self._code:

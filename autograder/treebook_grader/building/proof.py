@@ -22,6 +22,7 @@ from treebook.checking.expect import Failure, require
 from treebook.checking.experiments import Experiment, experiment_in
 from treebook.checking.literals import as_code
 from treebook.checking.outcomes import run_visible
+from treebook.checking.parsing import nodes_in
 from treebook.checking.plain import Opaque, is_pandas, leaves, plain
 from treebook.checking.sizes import size
 from treebook.checking.stubs import is_stub_statement
@@ -39,7 +40,6 @@ from treebook_grader.lessons.opening import imports_of, is_opening
 from treebook_grader.lessons.pictures import local_pictures
 from treebook_grader.lessons.prose import read_parts
 from treebook_grader.lessons.sealing import calls_of
-from treebook_grader.lessons.skeletons import nodes_in
 from treebook_grader.marking.rubric import read_rubric
 from treebook_grader.settings import unknown
 from treebook_grader.work import Cell

@@ -3,11 +3,11 @@
 import ast
 import keyword
 import re
-import warnings
 from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import groupby
 
+from treebook.checking.parsing import HEADING_MARK, parse
 from treebook_grader.grading.known_text import KnownText, Words, spelled
 
 # The fewest words that are taken for a sentence, and for more than a remark on the student's code in its cell.
@@ -66,11 +66,7 @@ def has_python(text: str) -> bool:
 
 def is_python(text: str) -> bool:
     """Say whether the text parses, also after Jupyter has made its first line a heading."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return len(text) <= _LONGEST_CODE and bool(ast.parse(re.sub(r"\A#+ (?=def |\w+ *=)", "", text)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
+    return len(text) <= _LONGEST_CODE and isinstance(parse(HEADING_MARK.sub("", text)), ast.Module)
 
 
 @lru_cache(maxsize=512)

@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from textwrap import dedent
 
-from treebook.checking.stubs import is_stub_statement
+from treebook.checking.parsing import HEADING_MARK, defined_in, parse, without_magics
+from treebook.checking.statements import Statement
 from treebook_grader.imported.matching import NotebookTemplate
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
@@ -20,7 +20,6 @@ LONGEST_PARSED = 100_000
 # An imported notebook's name and its cells' ids together are not enough.
 LEAST_LIKENESS = 0.7
 KIT_CALL = re.compile(r"""\n[ \t]*+(?:treebook\.)?(check|begin)\(\s*+["']([\w-]+)["']""")
-DEFINITION = re.compile(r"^(?:(?:def|class) (\w++) *[(:]|(\w++) *+(?::[^=\n]*+)?=(?!=))", re.MULTILINE)
 # nbconvert wraps a cell that starts with %%time in a call, with its code as a string.
 WRAPPED = re.compile(r"""get_ipython\(\)\.run_cell_magic\('\w+', '[^']*', ['"](.*)['"]\)""")
 
@@ -61,14 +60,6 @@ class NoLessonFound(Unreadable):
     def __init__(self, cause: str, lesson: str = "") -> None:
         super().__init__(cause)
         self.lesson = lesson
-
-
-@dataclass(frozen=True)
-class Statement:
-    defines: tuple[str, ...]
-    lines: int
-    is_stub: bool = False
-    header: str = ""
 
 
 def signatures(course: Course) -> list[Signature]:
@@ -182,8 +173,8 @@ class Outline:
             return bool(names)
         # From here on nothing says "treebook", and any course may have an `entropy` or the title "Entropy".
         own = [each for each in self.statements if names.intersection(each.defines)]
-        has_little_else = 2 * sum(each.lines for each in own) >= sum(each.lines for each in self.statements)
-        has_title, headers = self.has_title(lesson), lesson.headers & {each.header for each in own}
+        has_little_else = 2 * _length(own) >= _length(self.statements)
+        has_title, headers = self.has_title(lesson), lesson.headers & _headers(own)
         if len(names) > 1:
             has_all_functions = len(lesson.functions) > 1 and lesson.functions <= names
             is_mostly_values = 2 * len(names - lesson.functions) > len(names)
@@ -195,7 +186,7 @@ class Outline:
         """Rank a lesson. What was handed out weighs most, so that pasted helpers do not win."""
         checks, is_stamped = len(lesson.names & self.checked), self.stamp == lesson.lesson
         labels = self.has_title(lesson) + (lesson.lesson in self.begun) + bool(checks)
-        has_header = any(each.header in lesson.headers for each in self.statements)
+        has_header = bool(lesson.headers & _headers(self.statements))
         is_done = has_header and self.completes(lesson)
         answered = 0 if is_done else len(lesson.names & self.answered)
         # Metadata alone may be left over from another notebook.
@@ -228,26 +219,23 @@ def _title_key(title: str) -> str:
 @lru_cache(maxsize=512)
 def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
     """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
-    source = source if is_code else re.sub(r"\A#+ (?=def \w+\(|\w+ = )", "", source)
+    source = source if is_code else HEADING_MARK.sub("", source)
     if wrapped := WRAPPED.fullmatch(source):
         source = wrapped[1].replace("\\n", "\n").replace("\\'", "'")
-    names = tuple(function or value for function, value in DEFINITION.findall(source))
-    if not (is_code or names):
+    if not (is_code or defined_in(source)):
         return ()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(dedent(re.sub(r"(?m)^[%!].*", "", source))).body
-        return tuple(_statement(each) for each in body if not isinstance(each, ast.Import | ast.ImportFrom))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        is_meant_as_code = is_code or is_answer or source.startswith("def ")
-        return (Statement(names, source.count("\n") + 1),) if is_meant_as_code else ()
+    if isinstance(tree := parse(text := dedent(without_magics(source))), ast.Module):
+        found = Statement.all_in(text, tree)
+        return tuple(one for one in found if not isinstance(one.node, ast.Import | ast.ImportFrom | ast.Pass))
+    broken = Statement(text=source)
+    broken.binds.update(defined_in(source))
+    return (broken,) if is_code or is_answer or source.startswith("def ") else ()
 
 
-def _statement(node: ast.stmt) -> Statement:
-    lines, is_stub = (node.end_lineno or node.lineno) - node.lineno + 1, is_stub_statement(node)
-    if isinstance(node, ast.FunctionDef):
-        header = f"{node.name}({', '.join(each.arg for each in node.args.args)})"
-        return Statement((node.name,), lines, is_stub, header)
-    parts = ast.walk(node) if isinstance(node, ast.Assign | ast.AnnAssign) else ()
-    names = tuple(each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
-    return Statement((node.name,) if isinstance(node, ast.ClassDef) else names, lines, is_stub)
+def _length(statements: Sequence[Statement]) -> int:
+    return sum(each.text.count("\n") + 1 for each in statements)
+
+
+def _headers(statements: Sequence[Statement]) -> set[str]:
+    functions = [each.node for each in statements if isinstance(each.node, ast.FunctionDef)]
+    return {f"{one.name}({', '.join(each.arg for each in one.args.args)})" for one in functions}

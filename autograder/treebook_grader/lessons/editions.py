@@ -8,17 +8,14 @@ from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from treebook.notebook.history import statements_in
+from treebook.checking.parsing import defined_in, parse
+from treebook.checking.statements import Statement, bound_by
 from treebook.own_numbers import ID
 from treebook_grader.digests import repr_digest
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.opening import CLOSING_ID, imports_of, is_opening
 from treebook_grader.lessons.upgrades import upgraded_edition
 from treebook_grader.work import NOTEBOOK_FORMAT, Cell
-
-_ASSIGNED = re.compile(r"^(?:def +)?(\w+) *[=(]", re.MULTILINE)
-_ASSIGNING = ast.Assign | ast.AnnAssign | ast.AugAssign
-_DEFINING = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | _ASSIGNING
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +56,8 @@ class Edition:
     @cached_property
     def left_by_displays(self) -> set[str]:
         """The names that only those cells bind."""
-        displays = [cell for cell in self._given_code if cell.digest in self.display]
-        return _bound_by(displays) - _bound_by(self.setup) - self.points.keys()
+        displays = [cell.source for cell in self._given_code if cell.digest in self.display]
+        return bound_by(*displays) - bound_by(*(cell.source for cell in self.setup)) - self.points.keys()
 
     @cached_property
     def cell_digests(self) -> frozenset[str]:
@@ -119,7 +116,7 @@ def nearest(editions: Sequence[Edition], cells: Sequence[Cell]) -> Edition:
     """
     digests, ids = {cell.digest for cell in cells}, {cell.id for cell in cells}
     paragraphs = _paragraphs(cells)
-    assigned = {name for cell in cells for name in _ASSIGNED.findall(cell.source)}
+    assigned = {name for cell in cells for name in defined_in(cell.source)}
     scraps = len(editions[0].points) / 2
 
     def likeness(edition: Edition) -> tuple[int, int]:
@@ -151,14 +148,8 @@ def _read(path: Path) -> Edition:
         raise UserError(f"{path} is damaged. It records what was handed out: restore it.") from None
 
 
-def _bound_by(cells: Sequence[Cell]) -> set[str]:
-    return {name for cell in cells for each in statements_in(cell.source) for name in each.binds}
-
-
 def _binds_names(source: str) -> bool:
     """Names bound under `if ready(...)` or in a loop belong to that display alone."""
-    try:
-        return any(isinstance(statement, _DEFINING) for statement in ast.parse(source).body)
-    except SyntaxError:
-        # It has one of IPython's magics.
-        return True
+    tree = parse(source)
+    # One of IPython's magics may do anything.
+    return isinstance(tree, SyntaxError) or any(each.defines for each in Statement.all_in(source, tree))

@@ -15,9 +15,10 @@ import numpy as np
 from treebook.authoring import AuthoredExperiment, Generated
 from treebook.checking.experiments import Experiment
 from treebook.checking.literals import as_code, is_writable
-from treebook.checking.names import names_in
+from treebook.checking.parsing import nodes_in
 from treebook.checking.plain import SCALARS, Opaque, leaves, plain
 from treebook.checking.sizes import size
+from treebook.checking.statements import Statement
 from treebook.exercises import Kind, label
 from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
 
@@ -69,7 +70,7 @@ def default_generator(name: str, source: str, names: Mapping[str, Any]) -> Gener
         """It has the right value."""
         yield ()
 
-    calls = [each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.Call) and each.args]
+    calls = [each for each in nodes_in(source) if isinstance(each, ast.Call) and each.args]
     fits = [each.args[0] for each in calls if getattr(each.func, "attr", "") == "fit"]
     methods = [each for each in _MODEL_METHODS if hasattr(names[name], each)]
     if not (fits and methods):
@@ -107,7 +108,7 @@ def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:
     home, has_data = vars(sys.modules[function.__module__]), False
     home = {**home, **(inspect.getclosurevars(function).nonlocals if inspect.isfunction(function) else {})}
     pieces[node.name] = ""
-    for name in sorted(names_in(node, ast.unparse(node)).reads & home.keys()):
+    for name in sorted(Statement(node).reads & home.keys()):
         value = home[name]
         module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None) or ""
         if name in pieces or (name, module) in (("np", "numpy"), ("pd", "pandas")):

@@ -4,9 +4,8 @@ import ast
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from treebook.checking.names import Names, names_in
+from treebook.checking.statements import Statement, bound_by
 from treebook.exercises import Reference
-from treebook.notebook.history import statements_in
 from treebook_grader.errors import AuthorError
 from treebook_grader.lessons.folders import ANSWERS, PROSE, LessonFolder
 from treebook_grader.lessons.prose import LessonPart, read_parts
@@ -78,7 +77,7 @@ class LessonSource:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 found[node.name] = node
             elif isinstance(node, ast.Assign | ast.AnnAssign):
-                found |= dict.fromkeys(sorted(names_in(node, "").binds), node)
+                found |= dict.fromkeys(sorted(Statement(node).binds), node)
         return found
 
     @cached_property
@@ -91,7 +90,7 @@ class LessonSource:
     def shared_names(self) -> set[str]:
         """The names that the student's notebook defines too."""
         cells = [part.text for part in self.parts if part.role == "code" and not part.worked_only]
-        return set(self.placed).union(*(each.binds for cell in cells for each in statements_in(cell)))
+        return bound_by(*cells).union(self.placed)
 
     @cached_property
     def companions(self) -> dict[str, list[str]]:
@@ -103,11 +102,11 @@ class LessonSource:
                 found[name] = [one for one in dict.fromkeys(stored) if one not in {"_", *self.shared_names}]
         return found
 
-    def steps_to(self, variable: str) -> list[Names]:
+    def steps_to(self, variable: str) -> list[Statement]:
         """List the statements that give a variable its value, with those that make names of their own for it."""
         private = {name for each in self._steps for name in each.binds}
         private.difference_update(self.shared_names, *self.companions.values())
-        needed, found = {variable}, list[Names]()
+        needed, found = {variable}, list[Statement]()
         for each in reversed(self._steps):
             if (each.binds | each.changes) & needed:
                 found.insert(0, each)
@@ -134,6 +133,6 @@ class LessonSource:
         return read_lines(self.module_text, partial(self.folder.error, ANSWERS))
 
     @cached_property
-    def _steps(self) -> list[Names]:
+    def _steps(self) -> list[Statement]:
         own = [node for node in self.statements if not isinstance(node, ast.Import | ast.ImportFrom)]
-        return [names_in(node, ast.unparse(node)) for node in own]
+        return [Statement(node) for node in own]

@@ -15,6 +15,7 @@ from treebook.checking.comparison import USUAL
 from treebook.checking.experiments import experiment_in
 from treebook.checking.literals import as_code, from_code, is_writable, replayable
 from treebook.checking.outcomes import Comparison, Outcome, describe_call, run_check, run_visible
+from treebook.checking.parsing import nodes_in
 from treebook.checking.plain import entries_of, is_pandas, is_set
 from treebook.checking.seals import seal_text
 from treebook.checking.sizes import size
@@ -27,7 +28,6 @@ from treebook.tutor.syntax import called, is_remark
 from treebook_grader.lessons.authored import AuthoredLesson
 from treebook_grader.lessons.cache import cached
 from treebook_grader.lessons.generated_tests import showable, steady, stream
-from treebook_grader.lessons.skeletons import nodes_in
 
 Function = Callable[..., Any]
 Arguments = tuple[Any, ...]

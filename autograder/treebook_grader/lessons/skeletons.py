@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from treebook.checking.names import names_in
+from treebook.checking.parsing import nodes_in, parsed
+from treebook.checking.statements import Statement
 from treebook.checking.stubs import GAP, gap_digest
-from treebook.notebook.history import parsed
 
 _MARK = re.compile(r"(?i)[ \t]*#+ *(BEGIN|END) SOLUTION[ #]*")
 _UNPAIRED = "Each `### BEGIN SOLUTION` needs one `### END SOLUTION`, before the next begins."
@@ -37,11 +37,6 @@ def read_lines(text: str, error: Callable[[int, str], Exception], first: int = 1
 
 def joined(lines: Iterable[SourceLine]) -> str:
     return "\n".join(line.text for line in lines).strip()
-
-
-def nodes_in(cell: str) -> list[ast.AST]:
-    """List all nodes of a cell's syntax tree. A magic is a call there, and a cell that cannot run has none."""
-    return [node for statement in parsed(cell) for node in ast.walk(statement)]
 
 
 def skeleton_of(lines: Sequence[SourceLine], name: str) -> str | None:
@@ -77,8 +72,7 @@ def _gap(statements: list[ast.stmt], given: list[ast.stmt], hidden: dict[int, st
     if ast.ClassDef in around:
         raise ValueError("In a class, put the marks inside each method that the student writes.")
     # These lines run as soon as the cell does, and an empty notebook must run to its end.
-    bound = {each for node in inside for each in names_in(node, "").binds}
-    later = [names_in(node, ast.unparse(node)) for node in given if node.lineno > end]
-    if lacking := bound & {name for each in later for name in each.reads}:
+    bound = {each for node in inside for each in Statement(node).binds}
+    if lacking := bound & {name for node in given if node.lineno > end for name in Statement(node).reads}:
         raise ValueError(f"Given lines use {min(lacking)}, which is hidden. Hide them too.")
     return [prompt, f"{indent}{name} = ..." if name in bound else f"{indent}pass"]

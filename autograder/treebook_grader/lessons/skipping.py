@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from treebook.notebook.history import statements_in
+from treebook.checking.parsing import nodes_in
+from treebook.checking.statements import bound_by, statements_in
 from treebook_grader.lessons.authored import AuthoredLesson
 from treebook_grader.lessons.prose import LessonPart
-from treebook_grader.lessons.skeletons import nodes_in
 from treebook_grader.work import Cell
 
 Parts = list[LessonPart]
@@ -38,8 +38,7 @@ def without_skipped(key: AuthoredLesson, parts: Parts) -> Parts:
 
 def was_given(name: str, cells: Sequence[Cell]) -> bool:
     """Say whether these cells show that an exercise was skipped, and its answer handed out."""
-    given = [cell for above, cell in pairwise(cells) if _DONE in above.source]
-    return any(name in each.binds for cell in given for each in statements_in(cell.source))
+    return name in bound_by(*(cell.source for above, cell in pairwise(cells) if _DONE in above.source))
 
 
 def _without_exercise(key: AuthoredLesson, parts: Parts, name: str) -> Parts:

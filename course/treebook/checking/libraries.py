@@ -7,22 +7,22 @@ from itertools import takewhile
 from types import ModuleType
 from typing import Any
 
-from treebook.checking.names import Names
+from treebook.checking.statements import Statement
 from treebook.exercises import Exercise
 
 _WATCHED = ("scipy.", "sklearn.")
 
 
-def libraries_in(statements: Iterable[Names], namespace: Mapping[str, Any]) -> list[str]:
+def libraries_in(statements: Iterable[Statement], namespace: Mapping[str, Any]) -> list[str]:
     """Give the public name of each part of those libraries that the statements mention."""
     found: set[str] = set()
-    for names in statements:
+    for statement in statements:
         # A function may import for itself.
-        imports = dict(_imports(names.parts)) if names.has_code else {}
-        for root, *attributes in names.paths:
+        imports = dict(_imports(statement.parts)) if statement.has_code else {}
+        for root, *attributes in statement.paths:
             if root in imports:
                 found.add(".".join([imports[root], *attributes]))
-            elif root in names.reads and root in namespace:
+            elif root in statement.reads and root in namespace:
                 found.add(_name_of(namespace[root], attributes))
     watched = {_public(name) for name in found if name.startswith(_WATCHED)}
     # A module is worth naming only if nothing in it is.

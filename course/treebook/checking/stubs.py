@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from treebook.checking.names import functions_in
+
 # What a skeleton raises in each hidden part. The `gap_digest` of the skeleton follows it.
 GAP = "to be written:"
 
@@ -18,9 +20,7 @@ def is_stub(answer: Any) -> bool:
     if not (isinstance(answer, type) or inspect.isfunction(answer)):
         return _is_blank(answer)
     # A notebook keeps the text of each method, and none of a class as a whole.
-    members = vars(answer).values() if isinstance(answer, type) else [answer]
-    bare = (inspect.unwrap(getattr(each, "fget", each)) for each in members)
-    functions, written = [*filter(inspect.isfunction, bare)], list[ast.stmt]()
+    functions, written = functions_in(answer), list[ast.stmt]()
     for function in functions:
         with suppress(OSError, SyntaxError, TypeError):
             written += ast.parse(textwrap.dedent(inspect.getsource(function))).body[:1]

@@ -14,11 +14,12 @@ from IPython.display import display
 
 from treebook.catalogue import candidates, find, lesson_of, questions
 from treebook.checking.libraries import uninvited
+from treebook.checking.statements import statements_in
 from treebook.evidence import cell_digest, stamp
 from treebook.exercises import HINT_STEPS, Exercise, Lesson
 from treebook.judging.judge import examine, judge
 from treebook.judging.tests import Tests
-from treebook.notebook.history import cells_behind, error_panel, history_in, statements_in
+from treebook.notebook.history import cells_behind, error_panel, history_in
 from treebook.notebook.kernel_answers import KernelAnswers
 from treebook.notebook.originals import NOT_RUN, Original, cells_of, lacked_by_answer, lacked_by_cell, not_run
 from treebook.notebook.start import begin_in

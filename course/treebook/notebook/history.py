@@ -1,20 +1,14 @@
 """What has been run in this kernel. A kernel cannot see its notebook, so this is all that is known of it."""
 
-import ast
-import textwrap
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
-from treebook.checking.names import Names, names_in
-from treebook.checking.variables import RunStatement
+from treebook.checking.statements import Statement, bound_by, reach, statements_in
 from treebook.panels import Panel
 
 # In the notebook's globals.
 HISTORY = "_treebook_history"
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError)
 
 
 @dataclass
@@ -50,53 +44,22 @@ def error_panel(name: str, namespace: Mapping[str, Any]) -> Panel | None:
     return panel if value is namespace.get(name) else None
 
 
-@cache
-def parsed(source: str) -> list[ast.stmt]:
-    """Parse a cell, keeping its line numbers. The list is empty for a cell that cannot be run."""
-    with suppress(*_UNPARSABLE):
-        return ast.parse(source).body
-    # Only magics need IPython, which is slow to import.
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    blank = "\n" * (len(source) - len(source.lstrip("\n")))
-    with suppress(*_UNPARSABLE):
-        return ast.parse(blank + TransformerManager().transform_cell(source)).body
-    return []
-
-
-@cache
-def statements_in(source: str) -> list[Names]:
-    """Give the names of each statement of a cell, with those under an `if` taken one by one."""
-    return [names_in(node, ast.unparse(node)) for node in _flat(parsed(source))]
-
-
-def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Names]:
+def statements_behind(name: str, namespace: Mapping[str, Any]) -> list[Statement]:
     """List the statement that last bound `name`, those that bound what it reads, and so on."""
     statements = [each for source in namespace.get("_ih", ()) for each in statements_in(source)]
     latest = {bound: each for each in statements for bound in each.binds}
-    reached = [name] if name in latest else []
-    for each in reached:
-        reached += sorted((latest[each].reads & latest.keys()).difference(reached))
-    return [latest[each] for each in reached]
+    return reach(latest[name], latest.get)[1] if name in latest else []
 
 
-def steps_run(namespace: Mapping[str, Any]) -> list[RunStatement]:
-    """List every statement that has been run, as it was typed."""
-    return [
-        RunStatement(cell, textwrap.dedent(ast.get_source_segment(text, one.node, padded=True) or ""), one)
-        for cell, text in enumerate(namespace.get("_ih", ()))
-        for one in statements_in(text)
-    ]
+def steps_run(namespace: Mapping[str, Any]) -> list[Statement]:
+    """List every statement that has been run."""
+    cells = enumerate(map(statements_in, namespace.get("_ih", ())))
+    return [one.placed(position, at) for position, cell in cells for at, one in enumerate(cell)]
 
 
 def cells_behind(names: Collection[str], namespace: Mapping[str, Any]) -> dict[str, str]:
     """Find the source of the cell that last bound each of these names."""
     raw = getattr(getattr(namespace.get("get_ipython"), "__self__", None), "history_manager", None)
     sources = raw.input_hist_raw if raw else ()
-    bound = {name: source for source in sources for each in statements_in(source) for name in each.binds}
+    bound = {name: source for source in sources for name in bound_by(source)}
     return {name: bound[name] for name in names if name in bound}
-
-
-def _flat(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    for node in body:
-        yield from _flat([*node.body, *node.orelse]) if isinstance(node, ast.If) else [node]

@@ -124,10 +124,9 @@ class _Caller:
         namespace: Any = self.answers.namespace
         if not self.exercise.kind.is_variable:
             return namespace[self.exercise.name]
-        undone = [*self.helpers.borrowed, *(each.name for each in self.helpers.shields if each.copies)]
-        given = [*self.answers.lesson.exercises, *self.helpers.lent(self.answers.lesson)]
-        steps = steps_behind(self.exercise.name, steps_run(namespace), given, undone)
-        return as_function(self.exercise.name, namespace, steps, is_stale=self.helpers != Helpers())
+        lesson = self.answers.lesson
+        helpers = self.helpers.lent(lesson), self.helpers.shielding(lesson)
+        return as_function(self.exercise.name, namespace, steps_run(namespace), lesson.exercises, *helpers)
 
     def _call(self, arguments: tuple[Any, ...], patience: float = 1) -> Any:
         call = partial(local(self._function, self.exercise.kind), *arguments)

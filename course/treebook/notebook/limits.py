@@ -18,7 +18,7 @@ from typing import Any
 import psutil
 
 from treebook.checking.calls import Stopped
-from treebook.notebook.history import parsed
+from treebook.checking.parsing import nodes_in
 
 # The grader's defaults for one call.
 SECONDS, _WAITING_SECONDS, _MEMORY = 5, 30, 1 << 30
@@ -117,7 +117,6 @@ def _loops_around(stack: _Stack) -> list[tuple[FrameType, int, str]]:
     return [
         (frame, node.lineno, type(node).__name__.lower())
         for frame, number in stack
-        for statement in parsed("".join(linecache.getlines(frame.f_code.co_filename)))
-        for node in reversed([*ast.walk(statement)])
+        for node in reversed(nodes_in("".join(linecache.getlines(frame.f_code.co_filename))))
         if isinstance(node, ast.While | ast.For) and node.lineno <= number <= (node.end_lineno or 0)
     ]

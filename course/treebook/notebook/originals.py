@@ -1,6 +1,5 @@
 """A lesson's cells as they were handed out: to show one that is lost, and to tell which have not been run."""
 
-import ast
 import builtins
 import difflib
 import html
@@ -17,9 +16,9 @@ from typing import Any
 from IPython.display import display
 
 from treebook.catalogue import CELLS, candidates, folders, lesson_of
-from treebook.checking.names import names_in, names_used, steps_in
+from treebook.checking.names import names_used, steps_in
+from treebook.checking.statements import bound_by, statements_in
 from treebook.exercises import Exercise, Lesson
-from treebook.notebook.history import parsed, statements_in
 from treebook.own_numbers import ID
 from treebook.panels import Panel
 
@@ -42,13 +41,12 @@ class Original:
 
     @cached_property
     def binds(self) -> set[str]:
-        return {name for each in statements_in(self.source) for name in each.binds} if self.is_code else set()
+        return bound_by(self.source) if self.is_code else set()
 
     @cached_property
     def defines(self) -> set[str]:
         """Of the names that it binds, those that are not merely a loop's or a display's own."""
-        nodes = [node for node in parsed(self.source) if not isinstance(node, ast.If | ast.For | ast.While)]
-        return {name for node in nodes if self.is_code for name in names_in(node, ast.unparse(node)).binds}
+        return {name for each in statements_in(self.source) if self.is_code for name in each.defines}
 
     @property
     def title(self) -> str:

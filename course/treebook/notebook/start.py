@@ -2,7 +2,6 @@
 
 import ast
 import os
-import re
 import sys
 import traceback
 from functools import cache, partial
@@ -13,14 +12,12 @@ from IPython.display import display
 
 from treebook import lessons
 from treebook.catalogue import STEM, candidates, folder_of
+from treebook.checking.parsing import defined_in, parsed
 from treebook.exercises import Lesson, topic_of
-from treebook.notebook.history import HISTORY, History, history_in, parsed, worked_for
+from treebook.notebook.history import HISTORY, History, history_in, worked_for
 from treebook.notebook.originals import cells_of, not_run
 from treebook.own_numbers import ID, NEW_ID, clean_id
 from treebook.panels import Panel
-
-# A cell with a syntax error has only its text to go by.
-_ASSIGNED = re.compile(r"^(?:def +(?=\w)|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
 
 
 def begin(stem: str) -> None:
@@ -73,13 +70,13 @@ def _note_errors(result: Any, lesson: Lesson, namespace: dict[str, Any]) -> Pane
     """Record which answers a cell failed to give. Return advice, if there is some that Python's error lacks."""
     source, error = result.info.raw_cell, result.error_before_exec or result.error_in_exec
     errors, shown = history_in(namespace).errors, None
-    for name in _ASSIGNED.findall(source):
+    for name in defined_in(source):
         errors.pop(name, None)
     if result.error_in_exec:
         places = traceback.walk_tb(error.__traceback__)
         reached = next((line for frame, line in places if frame.f_globals is namespace), 0)
         source = "\n".join(ast.unparse(node) for node in parsed(source) if (node.end_lineno or 0) >= reached)
-    for exercise in filter(None, map(lesson.exercises.get, _ASSIGNED.findall(source) if error else ())):
+    for exercise in filter(None, map(lesson.exercises.get, defined_in(source) if error else ())):
         name = exercise.name
         cause = exercise.kind.likely_cause(exercise, f"{type(error).__name__}: {error}", source)
         panel = Panel(

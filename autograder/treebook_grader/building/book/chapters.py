@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
+from treebook.checking.parsing import parsed, without_magics
 from treebook.checking.stubs import GAP
 from treebook.kinds.by_hand import book_entry, book_slip
 from treebook.panels import with_code
@@ -139,8 +140,7 @@ def _problem(drawn: Drawn) -> dict[str, Any]:
 def _without_waiting(source: str) -> tuple[str, list[str]]:
     """Return the code with each `if ready(...)` replaced by its body, and the exercises that those wait for."""
     lines, awaited = source.split("\n"), []
-    # IPython's magics are not Python.
-    nodes = ast.parse(re.sub(r"(?m)^(\s*)[%!].*", r"\1pass", source)).body if "ready(" in source else []
+    nodes = parsed(without_magics(source)) if "ready(" in source else []
     for node in reversed(nodes):
         match node:
             case ast.If(test=ast.Call(func=ast.Name("ready"), args=names) as test, body=body):

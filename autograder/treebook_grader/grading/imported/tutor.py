@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from contextlib import suppress
@@ -10,8 +9,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from treebook.checking.names import Names, names_in
+from treebook.checking.parsing import parse, without_magics
 from treebook.checking.pictures import fenced
+from treebook.checking.statements import Statement
 from treebook.tutor.edits import KINDS, Edit, small_edits
 from treebook.tutor.syntax import replaced, walk
 from treebook.verdict import Advice
@@ -25,7 +25,6 @@ _MOST_TRIES, _SECONDS = 400, 1.5
 _SECONDS_IN_ALL = 10
 # An edited cell may take this many times as long as it did, and at least so many seconds.
 _SLOWER, _LEAST_SECONDS = 5, 0.04
-_TIMED, _MAGIC = re.compile(r"(?m)^([ \t]*)%time +"), re.compile(r"(?m)^([ \t]*)(?:%%?[a-z]|![^=]).*")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -136,16 +135,18 @@ def _edits(tree: ast.AST, outer: dict[str, str]) -> Iterator[Edit]:
 
 
 @lru_cache(maxsize=1024)
-def _names(source: str) -> Names:
+def _names(source: str) -> Statement:
     """Analyse a cell without its magics, on the same lines. Where it cannot be read, it may use any word in it."""
-    plain = _MAGIC.sub(r"\1pass", _TIMED.sub(r"\1", source))
-    with warnings.catch_warnings(action="ignore"), suppress(Exception):
+    tree = parse(plain := without_magics(source)) if len(source) <= _LONGEST_CELL else None
+    with suppress(Exception):
         # What is nested too deep to be written out again is too deep for the edits.
-        if len(source) <= _LONGEST_CELL and ast.unparse(tree := ast.parse(plain)):
-            names = names_in(ast.If(ast.Constant(True), tree.body, []), plain)
-            return replace(names, node=tree, has_star=names.has_star or "%run" in source)
-    words = set(_WORD.findall(source))
-    return Names(reads=words, binds=words)
+        if isinstance(tree, ast.Module) and ast.unparse(tree):
+            cell = Statement(tree, plain, is_alone=True)
+            cell.has_star |= "%run" in source
+            return cell
+    cell = Statement()
+    cell.reads = cell.binds = set(_WORD.findall(source))
+    return cell
 
 
 def _lines(source: str) -> list[str]:

@@ -16,7 +16,7 @@ from treebook.checking.drawing import make_spare
 from treebook.kinds import kinds
 from treebook_data import FOLDER
 from treebook_grader.running.worker.kernel import preload
-from treebook_grader.running.worker.statements import parse_cell
+from treebook_grader.running.worker.statements import steps_in
 
 # As many as a lesson's checks usually draw. Making one takes longer than all else that a short lesson does.
 _SPARE_FIGURES = 4
@@ -34,7 +34,7 @@ def rehearse() -> None:
     # Python tunes a function to its types only after several calls.
     for column, other in [("x", "y"), ("y", "x")] * 6:
         _count(pickle.loads(pickle.dumps(table)), column, other)
-    parse_cell("%matplotlib inline\nx = (")
+    steps_in("%matplotlib inline\nx = (")
     invoke(_draw, (), kinds()["plot"])
     for _ in range(_SPARE_FIGURES):
         make_spare()

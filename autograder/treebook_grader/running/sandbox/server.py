@@ -65,7 +65,7 @@ class Server:
                 case "preload", modules:
                     kernel.preload(modules)
                 case "parse", source:
-                    statements.parse_cell(source)
+                    statements.steps_in(source)
                 case ["rehearse"]:
                     rehearse()
                 case "branch", folder:

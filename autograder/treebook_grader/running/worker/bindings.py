@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any
 
+from treebook.checking.statements import reach
 from treebook.checking.stubs import is_stub
 from treebook.exercises import Kind
-from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.statements import Step
 
 _UNBOUND = object()
 
@@ -30,7 +31,7 @@ class Binding:
     """A value that a statement gave to a name."""
 
     name: str
-    statement: Statement
+    statement: Step
     value: Any
     # The rest is for an exercise's name. Of a function: whether the student wrote it, and whether it is a stub.
     kind: Kind | None = None
@@ -40,10 +41,10 @@ class Binding:
     @property
     def rank(self) -> Rank:
         """Its rank as the value is now: a later cell may have filled a table in, or given a class its methods."""
-        kind, names, value = self.kind, self.statement.names, self.value
-        if not kind or (names.has_star and not (self.is_own or kind.is_of_sort(value))):
+        kind, statement, value = self.kind, self.statement, self.value
+        if not kind or (statement.has_star and not (self.is_own or kind.is_of_sort(value))):
             return Rank.INCIDENTAL
-        if self.name in names.loop_variables and not kind.is_variable:
+        if self.name in statement.loop_variables and not kind.is_variable:
             return Rank.INCIDENTAL
         if not callable(value) and is_stub(value):
             return Rank.STUB
@@ -63,21 +64,20 @@ class Bindings:
         self.namespace, self.wanted, self._as_seen = namespace, wanted, as_seen
         self.history: dict[str, list[Binding]] = defaultdict(list)
 
-    def record(self, statement: Statement, before: dict[str, Any], finished: bool) -> set[str]:
+    def record(self, statement: Step, before: dict[str, Any], finished: bool) -> set[str]:
         """Note and return the names that `statement` has bound, given the namespace before it."""
-        names = statement.names
         bound = {name for name, value in self.namespace.items() if before.get(name, _UNBOUND) is not value}
         # Assigning the same small number again changes nothing that could be seen.
-        if finished and not hasattr(names.node, "body"):
-            bound |= names.binds & self.namespace.keys()
+        if finished and not hasattr(statement.node, "body"):
+            bound |= statement.binds & self.namespace.keys()
         for name in bound:
             binding = Binding(name, statement, value := self.namespace[name], self.wanted.get(name))
             if binding.kind and callable(value):
-                sources = [value, *map(before.get, names.reads)]
-                binding.is_own = names.has_code or any(map(is_students, sources))
-                wraps_stub = name in names.reads and self.holds_stub(name, before)
-                imports_stub = names.has_star and is_stub(value)
-                binding.is_stub = names.definitions.get(name, wraps_stub or imports_stub)
+                sources = [value, *map(before.get, statement.reads)]
+                binding.is_own = statement.has_code or any(map(is_students, sources))
+                wraps_stub = name in statement.reads and self.holds_stub(name, before)
+                imports_stub = statement.has_star and is_stub(value)
+                binding.is_stub = statement.definitions.get(name, wraps_stub or imports_stub)
             self.history[name].append(binding)
             self.history[name].sort(key=lambda one: one.statement.order)
         return bound
@@ -101,15 +101,9 @@ class Bindings:
         value = namespace.get(name, _UNBOUND)
         return next((one for one in reversed(self.history.get(name, ())) if one.value is value), None)
 
-    def reach(self, statement: Statement) -> tuple[set[str], list[Statement]]:
+    def reach(self, statement: Step) -> tuple[set[str], list[Step]]:
         """Give the names that `statement` leads to as things stand, and the statements that bound them."""
-        names, statements = set[str](), [statement]
-        for reached in statements:
-            for name in sorted(reached.names.reads - names):
-                names.add(name)
-                if (binding := self._holding(name, self.namespace)) and binding.statement not in statements:
-                    statements.append(binding.statement)
-        return names, statements
+        return reach(statement, lambda name: getattr(self._holding(name, self.namespace), "statement", None))
 
     def hide_stubs(self, names: Iterable[str]) -> None:
         """Let later cells see an answer, and not a second copy of its stub."""
@@ -117,7 +111,7 @@ class Bindings:
             if (answer := self.answer(name)) and answer.rank > Rank.STUB:
                 self.namespace[name] = answer.value
 
-    def rewind(self, statement: Statement) -> None:
+    def rewind(self, statement: Step) -> None:
         """Give the names that it reaches the values that they had where it stands, if they had any there."""
         for name in self.reach(statement)[0]:
             earlier = [one for one in self.history.get(name, ()) if one.statement.order < statement.order]
@@ -131,14 +125,14 @@ class Bindings:
         self.namespace.update(answers)
         return moved
 
-    def put_back_called(self, callers: Sequence[Statement]) -> set[str]:
+    def put_back_called(self, callers: Sequence[Step]) -> set[str]:
         """Undo `sum = 0` or `helper = helper(x)` where `callers` call that name, and return such names."""
         moved = {}
         for name, history in self.history.items():
             if not callable(self.namespace.get(name, len)):
                 held = [vars(builtins).get(name), *(one.value for one in history)]
                 functions = [value for value in held if callable(value)]
-                if functions and any(name in one.names.reads and name in one.names.calls for one in callers):
+                if functions and any(name in one.reads and name in one.calls for one in callers):
                     moved[name] = functions[-1]
         self.namespace.update(moved)
         return set(moved)

@@ -18,14 +18,14 @@ from treebook_grader.running.worker import choosing, kernel
 from treebook_grader.running.worker.bindings import Bindings
 from treebook_grader.running.worker.kernel import SCREEN
 from treebook_grader.running.worker.missing_dependencies import is_machines_fault, lack_behind
-from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.statements import Step
 
 # What the student's kernel still held after the cell of imports was deleted.
 _USUAL_MODULES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "math": "math"}
 
 
 class FailedStatement(NamedTuple):
-    statement: Statement
+    statement: Step
     problem: RunProblem
     # The names that were undefined, or still stubs, when it failed.
     lacked: Set[str] = frozenset()
@@ -50,11 +50,11 @@ class Execution:
         self.wanted, self.stopped, self._last_step, self.announce = wanted, stopped, last_step, announce
         self.namespace = kernel.shell().user_ns
         self.bindings = Bindings(self.namespace, wanted, as_seen=bool(last_step))
-        self.statements: list[Statement] = []
+        self.statements: list[Step] = []
         # Those that were run or tried, and the names that were put back at the end.
-        self.attempted: list[Statement] = []
+        self.attempted: list[Step] = []
         self.restored: set[str] = set()
-        self.failures: dict[Statement, FailedStatement] = {}
+        self.failures: dict[Step, FailedStatement] = {}
         # The functions that a stopped statement reached. No other experiment that calls one is waited for.
         self._suspects: dict[str, RunProblem] = {}
 
@@ -77,26 +77,26 @@ class Execution:
                 self._attempt(statement)
         self._retry()
         self.announce("end")
-        definitions = [one for one in self.statements if one.names.has_code]
+        definitions = [one for one in self.statements if one.has_code]
         self.restored = self.bindings.put_back_answers() | self.bindings.put_back_called(definitions)
 
     def _supply_usual_imports(self) -> None:
-        read = {name for one in self.statements for name in one.names.reads}
-        bound = {name for one in self.statements if one.code for name in one.names.binds}
+        read = {name for one in self.statements for name in one.reads}
+        bound = {name for one in self.statements if one.code for name in one.binds}
         for name in read - bound - self.wanted.keys():
             if name in _USUAL_MODULES:
                 self.namespace[name] = importlib.import_module(_USUAL_MODULES[name])
             elif name in treebook.__all__:
                 self.namespace[name] = getattr(treebook, name)
 
-    def _reaches_suspect(self, statement: Statement) -> bool:
-        if not self._suspects or statement.key in self.stopped or statement.names.has_code:
+    def _reaches_suspect(self, statement: Step) -> bool:
+        if not self._suspects or statement.key in self.stopped or statement.has_code:
             return False
         if suspects := self._suspects.keys() & self.bindings.reach(statement)[0]:
             self.failures[statement] = FailedStatement(statement, self._suspects[min(suspects)])
         return bool(suspects)
 
-    def _attempt(self, statement: Statement) -> set[str]:
+    def _attempt(self, statement: Step) -> set[str]:
         """Run `statement`, and return the names that it bound."""
         if statement.error:
             self._fail(statement, statement.error)
@@ -123,7 +123,7 @@ class Execution:
         self.bindings.hide_stubs(bound)
         return bound
 
-    def _execute(self, statement: Statement) -> tuple[set[str], BaseException | None]:
+    def _execute(self, statement: Step) -> tuple[set[str], BaseException | None]:
         assert statement.code
         before, error, cell = dict(self.namespace), None, statement.cell
         is_last = self._showing.get(cell) is statement
@@ -132,7 +132,7 @@ class Execution:
                 value = eval(statement.code, self.namespace)
                 if statement.code.co_flags & inspect.CO_COROUTINE:
                     value = asyncio.run(value)
-                if is_last and isinstance(statement.names.node, ast.Expr):
+                if is_last and isinstance(statement.node, ast.Expr):
                     SCREEN.display(value)
                 error = kernel.shell().error
         except SystemExit:
@@ -144,7 +144,7 @@ class Execution:
             error = raised
         return self.bindings.record(statement, before, finished=error is None), error
 
-    def _fail(self, statement: Statement, error: BaseException) -> None:
+    def _fail(self, statement: Step, error: BaseException) -> None:
         """Record the failure at the innermost line of the notebook that it passed through."""
         where, line = statement.cell.where, statement.first_line
         if statement.error:
@@ -162,7 +162,7 @@ class Execution:
 
     def _retry(self) -> None:
         """Cells out of order: run again, as if in its place, what failed for want of a name that has come since."""
-        tried, count = set[tuple[Statement, str]](), -1
+        tried, count = set[tuple[Step, str]](), -1
         while count < (count := len(tried)):
             for statement, failure in list(self.failures.items()):
                 arrived = self.namespace.keys() & failure.lacked

@@ -11,15 +11,14 @@ from types import ModuleType
 from typing import Any
 
 from treebook.checking.libraries import imported_name, libraries_in
-from treebook.checking.names import Names
-from treebook.checking.variables import RunStatement, entangled, spoilers, steps_behind
+from treebook.checking.variables import entangled, spoilers, steps_behind
 from treebook.judging.answers import Answer, RunProblem
 from treebook_grader.running import wire
 from treebook_grader.running.cell_records import LONGEST_SOURCE, MOST_PROBLEMS
 from treebook_grader.running.worker import kernel
 from treebook_grader.running.worker.bindings import Rank, is_students
 from treebook_grader.running.worker.execution import Execution, FailedStatement, describe
-from treebook_grader.running.worker.statements import Statement
+from treebook_grader.running.worker.statements import Step
 from treebook_grader.running.worker.tables import read_entries
 
 _LARGEST_VALUE = 100_000
@@ -60,18 +59,18 @@ def why_undefined(run: Execution, name: str) -> RunProblem | None:
     return _first_cause(run, failure).problem if failure else None
 
 
-def steps_of(run: Execution, name: str) -> list[RunStatement]:
+def steps_of(run: Execution, name: str) -> list[Step]:
     """List the statements that were run or tried, without later ones that reuse a variable's name."""
     last = _attempt_at(run, name)
     return [
-        RunStatement(one.order[0], one.text, one.names)
+        one
         for one in run.attempted
         if one.code and last and one.key not in run.stopped
-        if one.order <= last.order or name not in one.names.binds
+        if one.order <= last.order or name not in one.binds
     ]
 
 
-def _attempt_at(run: Execution, name: str) -> Statement | None:
+def _attempt_at(run: Execution, name: str) -> Step | None:
     """Give the statement that holds the student's attempt, whether or not it ran."""
     binding = run.bindings.answer(name)
     holder = binding if binding and binding.rank is Rank.ATTEMPT else _failure_to_bind(run, name)
@@ -93,7 +92,7 @@ def _answer(run: Execution, name: str) -> Answer:
         return table if table.value else broken
     if binding and binding.rank is Rank.STUB:
         return Answer("not_attempted")
-    is_imported = binding and binding.statement.names.has_star and binding.rank is Rank.INCIDENTAL
+    is_imported = binding and binding.statement.has_star and binding.rank is Rank.INCIDENTAL
     if not binding or is_imported or kind.is_variable:
         return Answer("absent")
     statement, value = binding.statement, binding.value
@@ -102,7 +101,7 @@ def _answer(run: Execution, name: str) -> Answer:
     if not callable(value):
         return _broken(run, statement, f"TypeError: {name} should be a function, not {type(value).__name__}")
     answer = _found(run, statement)
-    if name not in statement.names.definitions and is_students(value):
+    if name not in statement.definitions and is_students(value):
         with contextlib.suppress(OSError, TypeError):
             # It may come from a file of the student's.
             if (text := inspect.getsource(value).strip()) not in answer.source:
@@ -110,19 +109,19 @@ def _answer(run: Execution, name: str) -> Answer:
     return replace(answer, libraries=tuple(sorted({*answer.libraries, *imported_name(value)})))
 
 
-def _found(run: Execution, statement: Statement, value: Any = None) -> Answer:
+def _found(run: Execution, statement: Step, value: Any = None) -> Answer:
     uses, statements = run.bindings.reach(statement)
-    source = "\n\n\n".join(one.text for one in statements if one is statement or one.names.has_code)
-    libraries = libraries_in([one.names for one in statements], run.namespace)
+    source = "\n\n\n".join(one.text for one in statements if one is statement or one.has_code)
+    libraries = libraries_in(statements, run.namespace)
     return Answer("found", value, source, frozenset(uses), tuple(libraries))
 
 
-def _broken(run: Execution, statement: Statement, cause: str) -> Answer:
+def _broken(run: Execution, statement: Step, cause: str) -> Answer:
     problem = RunProblem(statement.cell.where, cause, statement.first_line)
     return replace(_found(run, statement), state="broken", problem=problem)
 
 
-def _read(run: Execution, name: str, statement: Statement, read: Callable[[], Any]) -> Answer:
+def _read(run: Execution, name: str, statement: Step, read: Callable[[], Any]) -> Answer:
     """Read a value in a step of its own, since that can run the student's code, a generator for one."""
     if cause := run.stopped.get(step := f"value of {name}"):
         return _broken(run, statement, cause)
@@ -137,12 +136,12 @@ def _read(run: Execution, name: str, statement: Statement, read: Callable[[], An
     return _found(run, statement, value)
 
 
-def _variable(run: Execution, name: str, statement: Statement) -> Answer:
+def _variable(run: Execution, name: str, statement: Step) -> Answer:
     """Describe a variable by the statements that work it out. Which libraries they use is the student's choice."""
     tried = steps_of(run, name)
     steps, tangle = steps_behind(name, tried, run.wanted), entangled(name, tried, run.wanted)
-    reached = [run.bindings.reach(one) for one in run.attempted if any(one.names is it.names for it in steps)]
-    code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.names.definitions)
+    reached = [run.bindings.reach(one) for one in steps]
+    code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.definitions)
     source = "\n\n\n".join(["\n".join(step.text for step in steps), *code])
     uses = run.bindings.reach(statement)[0].union(tangle, *(names for names, _ in reached))
     return Answer(
@@ -153,18 +152,18 @@ def _variable(run: Execution, name: str, statement: Statement) -> Answer:
 def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
     """Add the step at which the student saw the answer checked, if anything since could have changed it."""
     unspelt = {one.statement for one in run.bindings.history[name] if one.rank > Rank.STUB}
-    spelt = [one for one in run.statements if name in one.names.binds or name in one.names.changes]
+    spelt = [one for one in run.statements if name in one.binds or name in one.changes]
     attempts = unspelt.union(one for one in spelt if not one.is_stub)
     if not attempts:
         return answer
     # The lesson's own check counts. Without one below the answer, the student's, or else the end of its cell.
     first, reached = min(one.order for one in attempts), {name, *answer.uses}
     checks = [one for one in run.statements if one.checks == name and one.order > first]
-    cell_end = [one for one in run.statements if one.order[0] == first[0]][-1]
+    cell_end = [one for one in run.statements if one.position == first[0]][-1]
     moment = next(iter([one for one in checks if one.cell.checks == name] or checks), cell_end)
     later = [one for one in run.attempted if one.order > moment.order]
     data = _data_among(run, reached)
-    changers = [one for one in later if one.names.binds & reached or one.names.changes & data]
+    changers = [one for one in later if one.binds & reached or one.changes & data]
     is_settled = not (changers or run.restored & reached) and all(_is_inert(run, one) for one in later)
     binding, earlier = run.bindings.answer(name), {one.text for one in attempts.difference(later)}
     if checks and binding and binding.statement in later and binding.statement.text not in earlier:
@@ -173,19 +172,22 @@ def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
     return replace(answer, checked_at="" if is_settled else moment.key, changed_in=changed_in)
 
 
-def _is_inert(run: Execution, statement: Statement) -> bool:
+def _is_inert(run: Execution, statement: Step) -> bool:
     """Say whether it can do nothing but bind its names. When unsure, no: that costs only a second look."""
-    names = statement.names
     if statement.error or statement.cell.role == "given":
         return True
-    if names.changes or not isinstance(names.node, ast.FunctionDef | ast.Assign | ast.AnnAssign | ast.Expr):
+    if statement.changes or not isinstance(
+        statement.node, ast.FunctionDef | ast.Assign | ast.AnnAssign | ast.Expr
+    ):
         return False
-    if not names.has_call:
+    if not statement.has_call:
         return True
     # So can an answer that is worked out with a library's functions from numbers.
-    values = [run.namespace.get(name, builtins if hasattr(builtins, name) else None) for name in names.reads]
+    values = [
+        run.namespace.get(name, builtins if hasattr(builtins, name) else None) for name in statement.reads
+    ]
     is_arithmetic = all(isinstance(value, ModuleType | Number) for value in values)
-    return is_arithmetic and bool(names.binds) and names.binds <= run.wanted.keys()
+    return is_arithmetic and bool(statement.binds) and statement.binds <= run.wanted.keys()
 
 
 def _data_among(run: Execution, names: set[str]) -> set[str]:
@@ -201,7 +203,7 @@ def _lacks(run: Execution, name: str, answer: Answer) -> list[RunProblem]:
     causes = [
         _first_cause(run, failure).problem
         for one, failure in run.failures.items()
-        if one.names.binds & reached or one.names.changes & data or (one.names.has_star and is_short)
+        if one.binds & reached or one.changes & data or (one.has_star and is_short)
     ]
     return [problem for problem in causes if problem.lack]
 
@@ -210,16 +212,16 @@ def _failure_to_bind(run: Execution, name: str) -> FailedStatement | None:
     """Find the last failed attempt to give `name` a value."""
     kind = run.wanted.get(name)
 
-    def attempts(names: Names) -> bool:
+    def attempts(statement: Step) -> bool:
         if not kind:
-            return name in names.binds
+            return name in statement.binds
         # `h = round(h, 2)` fails on an untouched stub without being an attempt.
-        assigned = names.binds - names.reads - names.loop_variables
+        assigned = statement.binds - statement.reads - statement.loop_variables
         return name in assigned.union(
-            names.definitions if kind.is_code and not kind.is_variable else names.changes
+            statement.definitions if kind.is_code and not kind.is_variable else statement.changes
         )
 
-    failures = [failure for one, failure in run.failures.items() if attempts(one.names)]
+    failures = [failure for one, failure in run.failures.items() if attempts(one)]
     return max(failures, key=lambda failure: failure.statement.order, default=None)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from treebook.checking.calls import Crash, invoke
 from treebook.checking.helpers import replacing, shielded
-from treebook.checking.variables import as_function, steps_behind
+from treebook.checking.variables import as_function
 from treebook.kinds import kinds
 from treebook.tutor.examination import SearchRequest
 from treebook_grader.running import wire
@@ -178,9 +178,8 @@ class Worker:
     def _answer(self, name: str, borrowed: Sequence[str], shields: Mapping[str, Any]) -> Any:
         if name not in self._variables:
             return self._functions[name]
-        undone = [*borrowed, *(helper for helper, (_, copies, _) in shields.items() if copies)]
-        steps = steps_behind(name, steps_of(self._run, name), [*self._run.wanted, *borrowed], undone)
-        return as_function(name, self._run.namespace, steps, is_stale=bool(borrowed or shields))
+        run = self._run
+        return as_function(name, run.namespace, steps_of(run, name), run.wanted, borrowed, shields)
 
     def _standing_in(
         self, borrowed: Sequence[str], shields: Mapping[str, Any]
