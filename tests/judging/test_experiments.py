@@ -58,6 +58,16 @@ CASES = {
         changed("first_share", "[0, 1]", "[0, 2]") | changed("doubled", "2 *", "2 +"),
         {"first_share": (1, "[0, 2]"), "doubled": (1, "2 +")},
     ),
+    "a branch on a wrong variable": (
+        changed("first_share", "[0, 1]", "[0, 2]")
+        | {"doubled": "if first_share < 9:\n    doubled = 2 * first_share\nelse:\n    doubled = 9"},
+        {"first_share": (1, "[0, 2]")},
+    ),
+    "two statements on a line": (
+        changed("first_share", "[0, 1]", "[0, 2]")
+        | {"doubled": "doubled = 0\ndoubled += first_share; doubled += first_share"},
+        {"first_share": (1, "[0, 2]")},
+    ),
     "a table that crashes": (
         changed("means", 'birds.groupby("species")', "group(birds)"),
         {"means": (0, "")},
@@ -121,7 +131,10 @@ def kernel(answers):
     return namespace
 
 
-@pytest.mark.parametrize("case", ["a transposed helper", "two mistakes", "the data is spoilt later"])
+@pytest.mark.parametrize(
+    "case",
+    ["a transposed helper", "two mistakes", "the data is spoilt later", "a branch on a wrong variable"],
+)
 def test_self_study_gives_the_graders_scores(graded, case):
     answers = KernelAnswers(KEY.lesson, kernel(CASES[case][0]), vars(KEY.reference))
     tests = FullTests(KEY, KEY.settings.seed, None, shows_hidden=True)

@@ -63,7 +63,7 @@ class KernelAnswers(Answers):
         answer = Answer("found", exercise.kind.read(value))
         if exercise.kind.is_variable:
             how = exercise.name, steps_run(self.namespace), self.lesson.exercises
-            read = {name for step in steps_behind(*how) for name in step.names.reads}
+            read = {name for step in steps_behind(*how) for name in step.reads}
             further = (
                 names_used(self.namespace[name]) for name in read if callable(self.namespace.get(name))
             )
