@@ -9,6 +9,7 @@ from pytest import approx
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
+from course_cases import key, loses_points
 from treebook import Cut, Leaf, Split, load
 from treebook.plots.trees import draw_tree
 from treebook_solutions import id3 as answers
@@ -120,3 +121,12 @@ def test_a_drawn_tree_names_its_nodes(options, texts):
     drawn = {text.get_text().strip() for text in plt.gca().texts}
     plt.close()
     assert drawn == texts | {"yes", "no"}
+
+
+@pytest.mark.parametrize("place", [0, -1])
+def test_stopping_at_the_gain_of_one_listed_attribute_loses_points(place):
+    staff = key("06_id3")
+    source = staff.sources["id3"].replace("(table, best, target)", f"(table, attributes[{place}], target)")
+    assert all(
+        loses_points(staff.lesson.exercises["id3"], staff.define("id3", source), seed) for seed in range(3)
+    )

@@ -295,6 +295,8 @@ def zero_gain(id3: Callable, rng: Generator) -> None:
     # This gains about 8e-10 bits: more than smoothing could take away.
     size = int(rng.integers(85, 90))
     _grow(id3, from_columns(counted(size + 1, size, size, size - 1)))
+    # Nor is it a reason to stop if the attribute that gains nothing is listed first.
+    _grow(id3, from_columns([words[:1] * 2, numbers, numbers[::-1]]))
 
 
 @tests.of("id3")
