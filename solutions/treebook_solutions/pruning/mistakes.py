@@ -69,6 +69,13 @@ mistakes.add(
 )
 mistakes.add(
     "weakest_link",
+    "no_case_for_a_tip",
+    "The recursion reaches a Tip and asks for its strength, but a Tip has no link. Test for a Tip first, and "
+    "return `np.inf` for it.",
+    {"    if isinstance(tree, Tip):\n        return np.inf\n": ""},
+)
+mistakes.add(
+    "weakest_link",
     "one_side",
     "This searches under only one child. A prediction follows one path, but the weakest link can be on either side.",
     {", weakest_link(tree.right)": ""},
