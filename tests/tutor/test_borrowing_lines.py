@@ -11,6 +11,7 @@ from classroom import by_name, hand_in, rows, treebook
 from course_cases import COURSE, completed
 from treebook.notebook.commands import visible_verdict
 from treebook.tutor.borrowing import hunks, listing_of, patched
+from treebook.tutor.edits import KINDS
 from treebook_grader.building import sample
 from treebook_grader.grading.classmates import right_answers_in
 from treebook_grader.grading.notebook import grade_work
@@ -227,3 +228,27 @@ def test_a_large_class_lends_from_a_pool_that_its_order_and_one_more_answer_hard
 
     assert len(pool(range(1000))) == 300 and pool(range(1000)) == pool(reversed(range(1000)))
     assert len({*pool(range(1001))} - {*pool(range(1000))}) <= 1
+
+
+def test_a_line_that_needs_two_changes_is_shown_once(grade_as_usual):
+    line = "if link_strength(tree) <= alpha:"
+    source = f"""def prune(tree, alpha):
+    if isinstance(tree, Tip):
+        return tree
+    {line}
+        return Tip(tree.cost, tree.label)
+    left = prune(tree.left, alpha)
+    right = prune(tree.right, alpha)
+    return tree.with_children(left, right)"""
+    result = by_name(grade_as_usual(completed("10_pruning", {"prune": source}), "10_pruning"))["prune"]
+    assert (result.line, result.advice.count(line)) == (line, 1)
+
+
+def test_a_line_that_a_repair_only_merges_is_not_called_needless(grade_as_usual):
+    source = """def split_fold(n, k, fold):
+    rows = np.arange(n)
+    held = rows // (n // k) == fold
+    return rows[~held], rows[held]"""
+    notebook = completed("10_pruning", {"split_fold": source})
+    result = by_name(grade_as_usual(notebook, "10_pruning"))["split_fold"]
+    assert result.line == "held = rows // (n // k) == fold" and KINDS["extra"] not in result.advice

@@ -161,7 +161,8 @@ class RepairSearch:
                 if n < len(new):
                     yield place(at, self._kinds.get(new[n], "line"))
                 elif n == 0 or depth(written[at]) <= depth(written[gone[n - 1]]):
-                    yield place(at, "place" if is_moved else "extra")
+                    # Where fewer lines stand in for several, the rest may have been merged and not dropped.
+                    yield place(at, "place" if is_moved else "line" if new else "extra")
             if not gone and not new:
                 yield place(start, "place")
             if added and (len(listing) > len(written) or not before.issuperset(map(str.strip, added))):

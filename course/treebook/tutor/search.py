@@ -73,10 +73,15 @@ class Fault:
 
     def pointer(self, exercise: str) -> str:
         """Show the student's own lines, each with the kind of thing to look at."""
-        first, *others = self.places
+        by_line: dict[tuple[str, str, int], Place] = {}
+        for place in self.places:
+            by_line.setdefault((place.function, place.line, place.occurrence), place)
+        first, *others = by_line.values()
         change = "One small change" if self.is_slip else "One change"
         if others:
             change = f"Changes at {'two' if len(others) == 1 else 'three'} places"
+        elif self.places[1:]:
+            change = "Changes at and beside one line"
         elif first.kind in GAPS:
             change = "One more step"
         then = "Then look" if others else "If that line is as you meant it, look"
