@@ -37,7 +37,7 @@ class Receiver:
         # The output folder is not a submission, unless the submissions themselves are kept in it.
         holds_them = any(path.resolve().is_relative_to(self._out) for path in paths)
         ours = [self._out / name for name in OWN_NAMES] if holds_them else [self._out]
-        ours += staff_paths(course)
+        ours += staff_paths(course) if course.own else []
         limits, scratch = course.settings.limits, before.store.scratch
         self.incoming, self.notes = collect(paths, signatures(course), limits, scratch, ours, self._people)
         self._sources = {each.source for each in self.incoming if each.source}
