@@ -165,7 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _reply(self) -> tuple[HTTPStatus, str, str]:
         url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
+        query = dict(parse_qsl(url.query, keep_blank_values=True))
         if not secrets.compare_digest(query.get("token", "").encode(), self.server.token.encode()):
             return HTTPStatus.FORBIDDEN, "text/plain", "Open the address that `treebook mark` printed last."
         if self.command == "GET":
