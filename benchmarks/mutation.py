@@ -39,7 +39,7 @@ def main(stems: list[str], shows_all: bool, budget: float) -> None:
         (stem, name)
         for stem in stems
         for name, each in key(stem).lesson.exercises.items()
-        if each.is_code and not each.kind.is_variable
+        if each.kind.is_definition
     ]
     with ProcessPoolExecutor() as pool:
         results = pool.map(partial(measure, budget), *zip(*exercises, strict=True))

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
@@ -61,10 +61,8 @@ class Kind(ABC):
     described: str
     # Where several kinds recognise an answer, the highest has it.
     precedence = 0
-    # Whether tests call the answer, whether that gives a value, and whether `@tests.inputs` can make the calls.
-    is_code = returns_value = takes_inputs = False
-    # Whether the answer is the statements that give a name its value: see `treebook.checking.variables`.
-    is_variable = False
+    # Whether tests call the answer, whether that gives a value, and whether it is a `def` or `class` statement.
+    is_code = returns_value = is_definition = False
     # Whether it has entries that earn points one by one.
     has_parts = False
     # Whether a person marks it, from the notebook's text.
@@ -124,8 +122,16 @@ class Kind(ABC):
         """Write one way of making a listed mistake as an answer cell. Raises ValueError if it does not fit."""
         return f"{name} = {way!r}"
 
-    def tested(self, name: str, namespace: dict[str, Any]) -> Any:
-        """Give what tests get of the answer in `namespace`."""
+    def default_tests(self, name: str, source: str, names: Mapping[str, Any]) -> list[Any]:
+        """Give the generators of its tests where the author has written none. `names` has the right answers."""
+        return []
+
+    def working(self, name: str, run: Sequence[Any], exercises: Collection[str]) -> Any:
+        """Pick the statements in `run` that are part of the answer. Give them with an `Answer`, or give None."""
+        return None
+
+    def tested(self, name: str, namespace: dict[str, Any], *history: Any) -> Any:
+        """Give what tests get of the answer in `namespace`. `variables.as_function` lists the `history`."""
         return namespace[name]
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -159,6 +165,18 @@ class Kind(ABC):
     def likely_cause(self, exercise: "Exercise", error: str, source: str) -> str:
         """Explain an `error` in the answer's cell, such as "NameError: ...", that would puzzle a beginner."""
         return ""
+
+    def is_worth_searching(self, wrong_result: Any) -> bool:
+        """Say whether an edit that mends this result would point to the faulty line."""
+        return True
+
+    def needed_setup(self, setup: set[Item]) -> set[Item]:
+        """Pick the lesson's given statements that must run although the student's code names none of them."""
+        return set()
+
+    def is_incidental(self, name: str, loop_variables: Collection[str]) -> bool:
+        """Say whether a statement with these loop variables binds the name without meaning it as the answer."""
+        return name in loop_variables
 
     def is_of_sort(self, value: Any) -> bool:
         """Say whether a value could be meant as the answer, where a notebook gives its name several."""

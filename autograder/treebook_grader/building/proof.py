@@ -209,10 +209,10 @@ def _is_generated(test: Function) -> bool:
 
 
 def _require_tests(key: AnswerKey, exercise: Exercise) -> None:
-    name = exercise.name
+    name, kind = exercise.name, exercise.kind
     if key.tests[name] and exercise.checks:
         return
-    if exercise.kind.takes_inputs and name not in key.written_tests.experiments:
+    if kind.is_definition and kind.returns_value and name not in key.written_tests.experiments:
         lacking, remedy = "inputs", f'a generator under @tests.inputs("{name}")'
     else:
         visible = ", visible=True" if key.tests[name] else ""
@@ -242,7 +242,8 @@ def _require_other_runs_to_pass(key: AnswerKey, exercise: Exercise) -> None:
         if not run_hidden_test(exercise, test, key.settings.seed, drawing_otherwise).passed:
             raise key.folder.error_in(test, _DRAWS_COUNT.format(name))
     with key.folder.blaming_the_author(ANSWERS):
-        if exercise.kind.is_variable and not key.passes(exercise, local(key.define(name, key.sources[name]))):
+        again = None if exercise.kind.is_definition else local(key.define(name, key.sources[name]))
+        if again and not key.passes(exercise, again):
             problem = f"{name} differs from run to run. Fix its seed, or test a property with @tests.use."
             raise key.error_at(name, problem)
 
@@ -294,8 +295,8 @@ def _require_the_mistake_to_cost(key: AnswerKey, exercise: Exercise, mistake: Mi
     name, right = exercise.name, key.references[exercise.name].value
     if not mistake.ways:
         raise refusal(f"{mistake.id} has advice but no wrong answer. Add one after the advice.")
-    is_table = isinstance(right, dict) and not exercise.is_code
-    if is_table and not all(isinstance(way, Mapping) and way.keys() <= right.keys() for way in mistake.ways):
+    fitting = (isinstance(way, Mapping) and way.keys() <= right.keys() for way in mistake.ways)
+    if exercise.kind.has_parts and not all(fitting):
         raise refusal(f"{name} is a table, so give {mistake.id} as a dict of wrong entries among {[*right]}.")
     for way in mistake.ways:
         with key.folder.blaming_the_author("mistakes.py"):

@@ -67,7 +67,7 @@ def report(key: AnswerKey) -> Iterator[str]:
                 )
         try:
             exercise = key.unsealed[name]
-            survivors = [] if exercise.kind.is_variable else try_edits(key, exercise).survivors
+            survivors = try_edits(key, exercise).survivors if exercise.kind.is_definition else []
         except Exception as error:  # The lesson is proven, and this is only advice.
             yield f"Edited versions of {name} could not be tried: {error}."
             continue

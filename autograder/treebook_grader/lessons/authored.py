@@ -210,16 +210,16 @@ class AuthoredLesson(LessonSource):
 
     def _generators(self, name: str) -> list[Generated]:
         written, kind = self.written_tests, self._kind(name)
-        if (inputs := written.generators.get(name, [])) and not kind.takes_inputs:
+        if (inputs := written.generators.get(name, [])) and not (kind.is_definition and kind.returns_value):
             problem = f'{name} is {kind.described}, so test it with @tests.use("{name}").'
             raise self.folder.error_in(inputs[0].generator, problem)
         found = inputs + [
             experiment_code.generator_of(self.folder, used, name, kind, self.answer(name))
             for used in written.experiments.get(name, [])
         ]
-        if kind.is_variable and not (found or written.by_exercise.get(name)):
-            return [experiment_code.default_generator(name, self.sources[name], vars(self.reference))]
-        return found
+        if found or written.by_exercise.get(name):
+            return found
+        return kind.default_tests(name, self.sources[name], vars(self.reference))
 
     def _exercise(self, name: str) -> Exercise:
         declared, kind = self._declared(name), self._kind(name)

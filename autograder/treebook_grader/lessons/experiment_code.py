@@ -5,7 +5,7 @@ import inspect
 import io
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from types import ModuleType
 from typing import Any
@@ -13,18 +13,16 @@ from typing import Any
 import numpy as np
 
 from treebook.authoring import AuthoredExperiment, Generated
-from treebook.checking.experiments import Experiment
+from treebook.checking.experiments import RUNS, Experiment
 from treebook.checking.literals import as_code, is_writable
-from treebook.checking.parsing import nodes_in
 from treebook.checking.plain import SCALARS, Opaque, leaves, plain
 from treebook.checking.sizes import size
 from treebook.checking.statements import Statement
 from treebook.exercises import Kind, label
 from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
 
-_RUNS, _MOST_ROWS, _SMALL_CONSTANT = 5, 60, 20
+_SMALL_CONSTANT = 20
 _LESSONS = (PACKAGE_PREFIX, "treebook_solutions")
-_MODEL_METHODS = ("predict", "predict_proba", "transform")
 
 
 def generator_of(
@@ -41,11 +39,11 @@ def generator_of(
     subject = kind.subject
 
     def hidden(rng: np.random.Generator) -> Iterator[Experiment]:
-        for seed in rng.integers(2**63, size=_RUNS).tolist() if takes_rng else [None]:
+        for seed in rng.integers(2**63, size=RUNS).tolist() if takes_rng else [None]:
             yield Experiment(code, seed, subject, is_hidden=True)
 
     def shown(rng: np.random.Generator) -> Iterator[Experiment]:
-        for seed in rng.integers(1000, size=_RUNS).tolist() if takes_rng else [None]:
+        for seed in rng.integers(1000, size=RUNS).tolist() if takes_rng else [None]:
             if used.visible:
                 yield Experiment(code, seed, subject)
             elif seed is not None and not has_data:
@@ -61,41 +59,6 @@ def generator_of(
         vars(each)["written_as"] = used.function
     twin = Generated(shown, (0,), used.tolerance)
     return Generated(hidden, (0,), used.tolerance, twin, is_scored=takes_rng or not used.visible)
-
-
-def default_generator(name: str, source: str, names: Mapping[str, Any]) -> Generated:
-    """Test a variable by its value, or a fitted model by what it makes of rows like those that it was fitted on."""
-
-    def its_value(rng: np.random.Generator) -> Iterator[tuple[()]]:
-        """It has the right value."""
-        yield ()
-
-    calls = [each for each in nodes_in(source) if isinstance(each, ast.Call) and each.args]
-    fits = [each.args[0] for each in calls if getattr(each.func, "attr", "") == "fit"]
-    methods = [each for each in _MODEL_METHODS if hasattr(names[name], each)]
-    if not (fits and methods):
-        return Generated(its_value, (0,), None)
-    rows = eval(ast.unparse(fits[-1]), dict(names))
-    rows = rows if hasattr(rows, "iloc") else np.asarray(rows)
-    lines = [f"rows = {as_code(rows[:: len(rows) // _MOST_ROWS + 1])}"]
-    results = [f"{name}.{each}(rows)" for each in methods]
-    if hasattr(rows, "columns"):
-        lines.append("rows = rows.apply(lambda column: column.array[rng.permutation(len(column))])")
-        lines.append(f"rows = rows[list(getattr({name}, 'feature_names_in_', rows))]")
-        # A scaler gives its columns in the order in which it was fitted on them.
-        with suppress(AttributeError, ValueError):
-            if "transform" in methods and list(names[name].get_feature_names_out()) == list(rows):
-                results[-1] = f"pd.DataFrame(np.asarray({results[-1]}), columns=rows.columns)"
-    else:
-        lines.append("rows = rng.permuted(rows, axis=0)")
-    lines += [f"yield {each}" for each in results]
-    code = f"def example({name}, rng):\n" + textwrap.indent("\n".join(lines), "    ")
-
-    def new_rows(rng: np.random.Generator) -> Iterator[Experiment]:
-        """It treats new rows as the right model does."""
-        yield from (Experiment(code, seed, "value") for seed in rng.integers(2**32, size=_RUNS).tolist())
-
-    return Generated(new_rows, (0,), None)
 
 
 def _gather(function: Callable[..., Any], pieces: dict[str, str]) -> bool:

@@ -19,6 +19,8 @@ from treebook.checking.plain import plain
 
 # What an experiment is given: the answer itself, a variable's value, or a function that reports what a plot drew.
 Subject = Literal["answer", "value", "drawing"]
+# The draws of one that takes `rng`.
+RUNS = 5
 _RAISES = re.compile(r"<raises ([\w, ]+)>")
 _is_listening = ContextVar("is_listening", default=False)
 

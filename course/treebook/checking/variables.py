@@ -54,12 +54,6 @@ def steps_behind(
     return kept
 
 
-def spoilers(name: str, steps: Sequence[Statement], exercises: Collection[str]) -> set[str]:
-    """Name the exercises whose cells changed the lesson's data before `name` was worked out from it."""
-    usual = steps_behind(name, steps, exercises)
-    return {each for each in exercises if steps_behind(name, steps, exercises, [each]) != usual}
-
-
 def entangled(name: str, steps: Sequence[Statement], exercises: Collection[str]) -> tuple[str, ...]:
     """Name the variables whose statements or cells made other names from which `name` is worked out."""
     own = steps_behind(name, steps, exercises)

@@ -167,9 +167,7 @@ class Diagnosis:
 
     @cached_property
     def _is_searched(self) -> bool:
-        # Any wrong truth value is one edit from the right one.
-        is_truth = self._exercise.kind.is_variable and isinstance(self._failed[0].result, bool)
-        return not (self._is_only_slow or is_truth)
+        return not self._is_only_slow and self._exercise.kind.is_worth_searching(self._failed[0].result)
 
     @cached_property
     def _probes(self) -> list[probes.Probe]:

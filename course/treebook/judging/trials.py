@@ -85,7 +85,7 @@ def faulty_helpers(trial: Trial) -> tuple[str, ...]:
 
     def passes(helper: Exercise) -> bool:
         # A variable keeps its wrong value, even where it was rightly worked out from a faulty helper.
-        counted = trial_of if helper.kind.is_variable else best_trial
+        counted = best_trial if helper.kind.is_definition else trial_of
         return _can_be_called(helper, answers) and counted(helper, answers, tests).share == 1
 
     return tuple(helper.name for helper in _helpers_of(trial) if not passes(helper))

@@ -6,31 +6,38 @@ import inspect
 import pickle
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager, suppress
 from string import ascii_letters
 from typing import Any
 
+import numpy as np
+
+from treebook.authoring import Generated
 from treebook.checking.calls import local
 from treebook.checking.drawing import Drawing, ReusedFigure, capture
+from treebook.checking.experiments import RUNS, Experiment
 from treebook.checking.helpers import form_of
 from treebook.checking.literals import as_code
 from treebook.checking.outcomes import run_check
+from treebook.checking.parsing import nodes_in
 from treebook.checking.plain import leaves, plain
-from treebook.checking.variables import as_function
+from treebook.checking.variables import as_function, entangled, steps_behind
 from treebook.exercises import CODE_TOLERANCE, Check, Exercise, Item, Kind, Reference
-from treebook.judging.answers import Answers
+from treebook.judging.answers import Answer, Answers
 from treebook.judging.diagnosis import Diagnosis
 from treebook.judging.tests import Tests
 from treebook.judging.trials import best_trial
 from treebook.kinds import kinds
 from treebook.verdict import Advice, Examination, Line, Verdict
 
+_MODEL_METHODS, _MOST_ROWS = ("predict", "predict_proba", "transform"), 60
+
 
 class Function(Kind):
     name = "function"
     described = "a function"
-    is_code = returns_value = takes_inputs = True
+    is_code = returns_value = is_definition = True
     tolerance = CODE_TOLERANCE
 
     def recognises(self, reference: Reference) -> bool:
@@ -41,15 +48,15 @@ class Function(Kind):
 
     def seal(self, exercise: Exercise, reference: Reference) -> dict[str, Any]:
         """Note the types in which the right answer gives its results to the visible checks."""
-        results = []
+        results, has_form = [], self.is_definition and self.returns_value
 
         def noted(*arguments: Any, **keywords: Any) -> Any:
             results.append(copy.deepcopy(result := reference.value(*arguments, **keywords)))
             return result
 
-        for check in exercise.checks if self.takes_inputs else ():
+        for check in exercise.checks if has_form else ():
             run_check(exercise, check, local(noted))
-        return {"form": form_of(results) if self.takes_inputs else None}
+        return {"form": form_of(results) if has_form else None}
 
     def solution(self, reference: Reference) -> list[str]:
         return [f"```python\n{reference.source}\n```"]
@@ -96,7 +103,7 @@ class Class(Function):
 
     name = "class"
     described = "a class"
-    returns_value = takes_inputs = False
+    returns_value = False
 
     def recognises(self, reference: Reference) -> bool:
         return isinstance(reference.value, type)
@@ -121,7 +128,7 @@ class Plot(Function):
     name = "plot"
     described = "a function that draws on its first parameter, `ax`"
     precedence = 1
-    returns_value = takes_inputs = False
+    returns_value = False
     subject, result_type, added_arguments = "drawing", Drawing, ("plt.gca()",)
     imports, slow_libraries, verb = "import matplotlib.pyplot as plt\n", ("matplotlib",), "drew"
 
@@ -167,8 +174,7 @@ class Variable(Function):
     name = "variable"
     described = "any other variable"
     precedence = 5
-    is_variable = True
-    takes_inputs = False
+    is_definition = False
     subject, verb = "value", "is"
 
     def recognises(self, reference: Reference) -> bool:
@@ -183,9 +189,6 @@ class Variable(Function):
     def is_of_sort(self, value: Any) -> bool:
         return True
 
-    def read(self, value: Any) -> None:
-        """Give nothing, since the tests fetch the value."""
-
     def fault(self, exercise: Exercise, reference: Reference) -> str:
         name, letters = exercise.name, [*leaves(plain(reference.value))]
         are_letters = letters and all(each in [*ascii_letters] for each in letters)
@@ -199,8 +202,58 @@ class Variable(Function):
             return super().wrong_source(name, reference, way)
         return f"{name} = {as_code(way)}"
 
-    def tested(self, name: str, namespace: dict[str, Any]) -> Any:
-        return as_function(name, namespace)
+    def default_tests(self, name: str, source: str, names: Mapping[str, Any]) -> list[Generated]:
+        """Test it by its value, or a fitted model by what it makes of rows like those that it was fitted on."""
+
+        def its_value(rng: np.random.Generator) -> Iterator[tuple[()]]:
+            """It has the right value."""
+            yield ()
+
+        calls = [each for each in nodes_in(source) if isinstance(each, ast.Call) and each.args]
+        fits = [each.args[0] for each in calls if getattr(each.func, "attr", "") == "fit"]
+        methods = [each for each in _MODEL_METHODS if hasattr(names[name], each)]
+        if not (fits and methods):
+            return [Generated(its_value, (0,), None)]
+        rows = eval(ast.unparse(fits[-1]), dict(names))
+        rows = rows if hasattr(rows, "iloc") else np.asarray(rows)
+        lines = [f"rows = {as_code(rows[:: len(rows) // _MOST_ROWS + 1])}"]
+        results = [f"{name}.{each}(rows)" for each in methods]
+        if hasattr(rows, "columns"):
+            lines.append("rows = rows.apply(lambda column: column.array[rng.permutation(len(column))])")
+            lines.append(f"rows = rows[list(getattr({name}, 'feature_names_in_', rows))]")
+            # A scaler gives its columns in the order in which it was fitted on them.
+            with suppress(AttributeError, ValueError):
+                if "transform" in methods and list(names[name].get_feature_names_out()) == list(rows):
+                    results[-1] = f"pd.DataFrame(np.asarray({results[-1]}), columns=rows.columns)"
+        else:
+            lines.append("rows = rng.permuted(rows, axis=0)")
+        lines += [f"yield {each}" for each in results]
+        code = f"def example({name}, rng):\n" + textwrap.indent("\n".join(lines), "    ")
+
+        def new_rows(rng: np.random.Generator) -> Iterator[Experiment]:
+            """It treats new rows as the right model does."""
+            yield from (Experiment(code, seed, "value") for seed in rng.integers(2**32, size=RUNS).tolist())
+
+        return [Generated(new_rows, (0,), None)]
+
+    def working(self, name: str, run: Sequence[Any], exercises: Collection[str]) -> Any:
+        steps, tangle = steps_behind(name, run, exercises), entangled(name, run, exercises)
+        # The exercises whose cells changed the lesson's data before this was worked out from it.
+        spoilers = [each for each in exercises if steps_behind(name, run, exercises, [each]) != steps]
+        return steps, Answer("found", uses=frozenset({*tangle, *spoilers}), entangled=tangle)
+
+    def tested(self, name: str, namespace: dict[str, Any], *history: Any) -> Any:
+        return as_function(name, namespace, *history)
+
+    def is_worth_searching(self, wrong_result: Any) -> bool:
+        # Any wrong truth value is one edit from the right one.
+        return not isinstance(wrong_result, bool)
+
+    def needed_setup(self, setup: set[Item]) -> set[Item]:
+        return setup
+
+    def is_incidental(self, name: str, loop_variables: Collection[str]) -> bool:
+        return False
 
     def call_text(self, name: str, arguments: Sequence[str]) -> str:
         return name

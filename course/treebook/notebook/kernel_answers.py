@@ -14,7 +14,6 @@ from treebook.checking.libraries import imported_name, libraries_in
 from treebook.checking.names import globals_of, names_used
 from treebook.checking.sizes import size
 from treebook.checking.stubs import is_stub
-from treebook.checking.variables import as_function, entangled, spoilers, steps_behind
 from treebook.exercises import Exercise, Lesson
 from treebook.judging.answers import Answer, Answers, Caller, Function, Helpers
 from treebook.notebook.history import statements_behind, steps_run, worked_for
@@ -60,15 +59,12 @@ class KernelAnswers(Answers):
         value = self.namespace.get(exercise.name)
         if is_stub(value):
             return Answer("not_attempted")
+        if working := exercise.kind.working(exercise.name, steps_run(self.namespace), self.lesson.exercises):
+            steps, answer = working
+            read = {name for step in steps for name in step.reads}
+            further = (names_used(each) for each in map(self.namespace.get, read) if callable(each))
+            return replace(answer, uses=answer.uses.union(read, *further))
         answer = Answer("found", exercise.kind.read(value))
-        if exercise.kind.is_variable:
-            how = exercise.name, steps_run(self.namespace), self.lesson.exercises
-            read = {name for step in steps_behind(*how) for name in step.reads}
-            further = (
-                names_used(self.namespace[name]) for name in read if callable(self.namespace.get(name))
-            )
-            uses = frozenset(read.union(spoilers(*how), entangled(*how), *further))
-            return replace(answer, uses=uses, entangled=entangled(*how))
         if not callable(value):
             return answer
         statements = statements_behind(exercise.name, self.namespace)
@@ -122,11 +118,11 @@ class _Caller:
     @cached_property
     def _function(self) -> Any:
         namespace: Any = self.answers.namespace
-        if not self.exercise.kind.is_variable:
-            return namespace[self.exercise.name]
-        lesson = self.answers.lesson
+        exercise, lesson = self.exercise, self.answers.lesson
         helpers = self.helpers.lent(lesson), self.helpers.shielding(lesson)
-        return as_function(self.exercise.name, namespace, steps_run(namespace), lesson.exercises, *helpers)
+        return exercise.kind.tested(
+            exercise.name, namespace, steps_run(namespace), lesson.exercises, *helpers
+        )
 
     def _call(self, arguments: tuple[Any, ...], patience: float = 1) -> Any:
         call = partial(local(self._function, self.exercise.kind), *arguments)
@@ -151,6 +147,6 @@ class _Caller:
             for name in self.helpers.lent(answers.lesson)
         }
         for name, how in self.helpers.shielding(answers.lesson).items():
-            if not answers.lesson.exercises[name].kind.is_variable:
+            if answers.lesson.exercises[name].kind.is_definition:
                 functions[name] = shielded(answers.namespace[name], *how)
         return replacing(globals_of(self._function), functions) if functions else nullcontext()

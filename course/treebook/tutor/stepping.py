@@ -82,7 +82,7 @@ def steps_table(steps: Rows, ending: str, outcome: Outcome) -> str:
     rows, last = list(steps), "goes on and on" if is_stopped else crash.error if crash else result
     if rows[-1] != _GAP and (crash or rows[-1][0].lstrip().startswith("return")):
         rows[-1] = (rows[-1][0], last)
-    elif not (outcome.exercise and outcome.exercise.kind.is_variable):
+    elif not outcome.exercise or outcome.exercise.kind.is_definition:
         rows.append(("" if crash else "(the end)", last))
     return grid("steps", [("Line", "What happens"), *rows], str.ljust)
 

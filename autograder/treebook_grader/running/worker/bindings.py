@@ -44,11 +44,11 @@ class Binding:
         kind, statement, value = self.kind, self.statement, self.value
         if not kind or (statement.has_star and not (self.is_own or kind.is_of_sort(value))):
             return Rank.INCIDENTAL
-        if self.name in statement.loop_variables and not kind.is_variable:
+        if kind.is_incidental(self.name, statement.loop_variables):
             return Rank.INCIDENTAL
         if not callable(value) and is_stub(value):
             return Rank.STUB
-        if kind.is_variable or not kind.is_code:
+        if not kind.is_definition:
             return Rank.ATTEMPT if kind.is_of_sort(value) else Rank.SECOND_BEST
         if not callable(value):
             return Rank.INCIDENTAL

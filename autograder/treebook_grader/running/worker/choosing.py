@@ -72,7 +72,7 @@ def needed(statements: Sequence[Step], wanted: Mapping[str, Kind]) -> set[Step]:
         statement
         for name, kind in wanted.items()
         for statement in touching[name]
-        if kind.is_variable or not kind.is_code or statement.has_code or not statement.guard
+        if not kind.is_definition or statement.has_code or not statement.guard
     ]
     found = set(pending)
     for user in pending:
@@ -99,7 +99,7 @@ def unused_setup(statements: Sequence[Step], wanted: Mapping[str, Kind]) -> set[
         is_unclear = one.error or one.has_star or isinstance(one.node, ast.Delete)
         if is_unclear or not one.reads <= known:
             return set()
-    return set() if any(kind.is_variable for kind in wanted.values()) else setup
+    return setup.difference(*(kind.needed_setup(setup) for kind in wanted.values()))
 
 
 def _only_computes(statement: Step) -> bool:

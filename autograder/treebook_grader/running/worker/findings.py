@@ -11,7 +11,6 @@ from types import ModuleType
 from typing import Any
 
 from treebook.checking.libraries import imported_name, libraries_in
-from treebook.checking.variables import entangled, spoilers, steps_behind
 from treebook.judging.answers import Answer, RunProblem
 from treebook_grader.running import wire
 from treebook_grader.running.cell_records import LONGEST_SOURCE, MOST_PROBLEMS
@@ -80,8 +79,9 @@ def _attempt_at(run: Execution, name: str) -> Step | None:
 def _answer(run: Execution, name: str) -> Answer:
     kind, binding, attempt = run.wanted[name], run.bindings.answer(name), _attempt_at(run, name)
     # A variable whose statement raised is tested all the same, since the fault may be a helper's.
-    if kind.is_variable and attempt and attempt.code and attempt.key not in run.stopped:
-        return _variable(run, name, attempt)
+    was_run = attempt and attempt.code and attempt.key not in run.stopped
+    if attempt and was_run and (working := kind.working(name, steps_of(run, name), run.wanted)):
+        return _worked_out(run, attempt, *working)
     if attempt and not (binding and binding.rank is Rank.ATTEMPT):
         broken = replace(_found(run, attempt), state="broken", problem=why_undefined(run, name))
         if not kind.has_parts or attempt.key in run.stopped:
@@ -93,10 +93,10 @@ def _answer(run: Execution, name: str) -> Answer:
     if binding and binding.rank is Rank.STUB:
         return Answer("not_attempted")
     is_imported = binding and binding.statement.has_star and binding.rank is Rank.INCIDENTAL
-    if not binding or is_imported or kind.is_variable:
+    if not binding or is_imported:
         return Answer("absent")
     statement, value = binding.statement, binding.value
-    if not kind.is_code:
+    if not kind.is_definition:
         return _read(run, name, statement, lambda: kind.read(value))
     if not callable(value):
         return _broken(run, statement, f"TypeError: {name} should be a function, not {type(value).__name__}")
@@ -136,17 +136,13 @@ def _read(run: Execution, name: str, statement: Step, read: Callable[[], Any]) -
     return _found(run, statement, value)
 
 
-def _variable(run: Execution, name: str, statement: Step) -> Answer:
-    """Describe a variable by the statements that work it out. Which libraries they use is the student's choice."""
-    tried = steps_of(run, name)
-    steps, tangle = steps_behind(name, tried, run.wanted), entangled(name, tried, run.wanted)
+def _worked_out(run: Execution, statement: Step, steps: list[Step], answer: Answer) -> Answer:
+    """Describe an answer by the statements that work it out. Which libraries they use is the student's choice."""
     reached = [run.bindings.reach(one) for one in steps]
     code = dict.fromkeys(one.text for _, behind in reached for one in behind if one.definitions)
     source = "\n\n\n".join(["\n".join(step.text for step in steps), *code])
-    uses = run.bindings.reach(statement)[0].union(tangle, *(names for names, _ in reached))
-    return Answer(
-        "found", None, source, frozenset(uses | spoilers(name, tried, run.wanted)), entangled=tangle
-    )
+    uses = answer.uses.union(run.bindings.reach(statement)[0], *(names for names, _ in reached))
+    return replace(answer, source=source, uses=uses)
 
 
 def _with_history(run: Execution, name: str, answer: Answer) -> Answer:
@@ -217,9 +213,7 @@ def _failure_to_bind(run: Execution, name: str) -> FailedStatement | None:
             return name in statement.binds
         # `h = round(h, 2)` fails on an untouched stub without being an attempt.
         assigned = statement.binds - statement.reads - statement.loop_variables
-        return name in assigned.union(
-            statement.definitions if kind.is_code and not kind.is_variable else statement.changes
-        )
+        return name in assigned.union(statement.definitions if kind.is_definition else statement.changes)
 
     failures = [failure for one, failure in run.failures.items() if attempts(one)]
     return max(failures, key=lambda failure: failure.statement.order, default=None)

@@ -14,7 +14,6 @@ import numpy as np
 
 from treebook.checking.calls import Crash, invoke
 from treebook.checking.helpers import replacing, shielded
-from treebook.checking.variables import as_function
 from treebook.kinds import kinds
 from treebook.tutor.examination import SearchRequest
 from treebook_grader.running import wire
@@ -112,8 +111,8 @@ class Worker:
         )
         self._run.run([CellToRun(*cell) for cell in cells])
         report = findings(self._run)
-        self._functions = {name: self._run.namespace.get(name) for name in wanted}
-        self._variables = [name for name, kind in self._run.wanted.items() if kind.is_variable]
+        defined = [name for name, kind in self._run.wanted.items() if kind.is_definition]
+        self._functions = {name: self._run.namespace.get(name) for name in defined}
         seeding.reseed(seed)
         self.send(Tag.ANSWERS, wire.encode(report))
 
@@ -143,8 +142,7 @@ class Worker:
             message = str(error) if isinstance(error, RecursionError | ValueError) else ""
             reply = Tag.CRASH, wire.encode([type(error).__name__, message, "", ""])
         # A function with `global entropy` in it can overwrite an answer as it runs.
-        functions = {key: one for key, one in self._functions.items() if key not in self._variables}
-        self._run.namespace.update({key: one for key, one in functions.items() if callable(one)})
+        self._run.namespace.update({key: one for key, one in self._functions.items() if callable(one)})
         if any(each.category is missing_dependencies.VERSION_WARNING for each in warned):
             self.send(Tag.LACK)
         self.send(*reply)
@@ -176,10 +174,12 @@ class Worker:
         self.send(Tag.RESULT, borrowing.lend(self._run.namespace, name, lent, request, seed))
 
     def _answer(self, name: str, borrowed: Sequence[str], shields: Mapping[str, Any]) -> Any:
-        if name not in self._variables:
+        if name in self._functions:
             return self._functions[name]
         run = self._run
-        return as_function(name, run.namespace, steps_of(run, name), run.wanted, borrowed, shields)
+        return run.wanted[name].tested(
+            name, run.namespace, steps_of(run, name), run.wanted, borrowed, shields
+        )
 
     def _standing_in(
         self, borrowed: Sequence[str], shields: Mapping[str, Any]
@@ -189,12 +189,10 @@ class Worker:
         own = {
             name: shielded(self._functions[name], *how)
             for name, how in shields.items()
-            if callable(self._functions[name]) and name not in self._variables
+            if callable(self._functions.get(name))
         }
         lent = self._borrower.stand_ins(borrowed) if borrowed else {}
-        lent |= {
-            name: lent[name]() for name in lent if name in self._variables or name not in self._functions
-        }
+        lent |= {name: lent[name]() for name in lent if name not in self._functions}
         return replacing(self._run.namespace, own | lent)
 
     @cached_property
