@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from textwrap import dedent
 
 from treebook.checking.parsing import HEADING_MARK, defined_in, parse, without_magics
-from treebook.checking.statements import OutlineEntry
+from treebook.checking.statements import Statement
 from treebook_grader.imported.matching import NotebookTemplate
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import Notebook
@@ -146,7 +146,7 @@ class Outline:
         self.imports_kit = bool(re.search(r"\n(?:import|from) treebook\b", code))
         self.begun = {name for function, name in calls if function == "begin"}
         self.checked = {name for function, name in calls if function == "check"}
-        self.statements: list[OutlineEntry] = []
+        self.statements: list[Statement] = []
         for cell in notebook.cells:
             source = cell.source[:LONGEST_PARSED]
             self.statements += _statements(source, cell.kind == "code", cell.id.endswith("_answer"))
@@ -216,7 +216,7 @@ def _title_key(title: str) -> str:
 
 # Most cells are the same in every notebook of a class.
 @lru_cache(maxsize=512)
-def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[OutlineEntry, ...]:
+def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[Statement, ...]:
     """Return a cell's statements, also where a stray key made it Markdown, a heading or raw text."""
     source = source if is_code else HEADING_MARK.sub("", source)
     if wrapped := WRAPPED.fullmatch(source):
@@ -224,17 +224,17 @@ def _statements(source: str, is_code: bool, is_answer: bool) -> tuple[OutlineEnt
     if not (is_code or defined_in(source)):
         return ()
     if isinstance(tree := parse(text := dedent(without_magics(source))), ast.Module):
-        found = OutlineEntry.all_in(text, tree)
+        found = Statement.all_in(text, tree)
         return tuple(one for one in found if not isinstance(one.node, ast.Import | ast.ImportFrom | ast.Pass))
-    broken = OutlineEntry(text=source)
+    broken = Statement(text=source)
     broken.binds.update(defined_in(source))
     return (broken,) if is_code or is_answer or source.startswith("def ") else ()
 
 
-def _length(statements: Sequence[OutlineEntry]) -> int:
+def _length(statements: Sequence[Statement]) -> int:
     return sum(each.text.count("\n") + 1 for each in statements)
 
 
-def _headers(statements: Sequence[OutlineEntry]) -> set[str]:
+def _headers(statements: Sequence[Statement]) -> set[str]:
     functions = [each.node for each in statements if isinstance(each.node, ast.FunctionDef)]
     return {f"{one.name}({', '.join(each.arg for each in one.args.args)})" for one in functions}
