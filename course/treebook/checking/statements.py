@@ -42,20 +42,26 @@ class Statement:
         running = [self.node]
         for part in running:
             running += self._note(part)
+        self.changes.discard("")
 
     @classmethod
     def all_in(cls, text: str, tree: ast.Module) -> Iterator[Self]:
         """Yield the statements of the `tree` of a text."""
         lines = text.split("\n")
+
+        # Any number of statements may share their lines.
+        @cache
+        def between(first: int, last: int | None) -> tuple[str, int]:
+            """Give these lines without their indent, and its width, or -1 if a string keeps it in place."""
+            typed = "\n".join(lines[first - 1 : last])
+            own = textwrap.dedent(typed) if typed[:1].isspace() else typed
+            return own.strip(), -1 if own[:1].isspace() else len(typed) - len(typed.lstrip())
+
         for node, guard in _flatten(tree.body):
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            typed = "\n".join(lines[first - 1 : node.end_lineno])
-            own = textwrap.dedent(typed) if node.col_offset else typed
-            # Its lines may hold another statement too, or a string that keeps them from being dedented.
-            is_first = (
-                typed[: node.col_offset].isspace() and not own[:1].isspace() if node.col_offset else True
-            )
-            statement = cls(node, own.strip(), is_first and (";" not in own or hasattr(node, "body")))
+            own, indent = between(first, node.end_lineno)
+            is_alone = node.col_offset == indent and (";" not in own or hasattr(node, "body"))
+            statement = cls(node, own, is_alone)
             statement.guard = guard
             yield statement
 
@@ -142,9 +148,9 @@ class Statement:
             case ast.Call():
                 self.has_call = True
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                self.changes.update(_root(node))
+                self.changes.add(root_of(node))
             case ast.Expr(ast.Call(func=ast.Attribute() as method)):
-                self.changes.update(_root(method))
+                self.changes.add(root_of(method))
             case ast.AugAssign(target=ast.Name(name)):
                 self._updated.add(name)
             case ast.For(target=target):
@@ -152,7 +158,7 @@ class Statement:
             case ast.alias(name, alias):
                 self.has_star |= name == "*"
                 self.binds.add(alias or name.partition(".")[0])
-        return [part for part in parts if part._fields and not isinstance(part, ast.Constant)]
+        return [part for part in parts if part._fields and not _is_only_read(part)]
 
 
 @cache
@@ -207,6 +213,10 @@ def _asks_ready(test: ast.expr) -> bool:
     return False
 
 
+def _is_only_read(node: ast.AST) -> bool:
+    return type(node) is ast.Constant or (type(node) is ast.Name and type(node.ctx) is ast.Load)
+
+
 def _globals_read(scope: symtable.SymbolTable) -> set[str]:
     is_top = not isinstance(scope, symtable.Function | symtable.Class)
     own = {
@@ -223,7 +233,8 @@ def _dotted(node: ast.AST) -> tuple[str, ...]:
     return (node.id, *attributes) if isinstance(node, ast.Name) else ()
 
 
-def _root(node: ast.AST) -> list[str]:
+def root_of(node: ast.AST) -> str:
+    """Give "a" for `a.b[0].c`, or "" if it begins with no name."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
-    return [node.id] if isinstance(node, ast.Name) else []
+    return getattr(node, "id", "")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
+from treebook.checking.statements import root_of
 from treebook.tutor import syntax
 from treebook.tutor.mixups import ARITHMETIC
 from treebook.tutor.syntax import Edits, Scope, Site, called, changed, code, is_remark, name_of, names_in
@@ -49,7 +50,7 @@ def change_statement(node: ast.stmt, site: Site, scope: Scope) -> Edits:
             yield 0.4 + 2 * site.in_loop, "return", ast.Return(value)
             owner = getattr(getattr(value, "func", None), "value", None)
             for part in [getattr(value, "left", None), owner, *getattr(value, "args", [])[:1]]:
-                if isinstance(part, _TARGETS) and _root(part) in scope.variables:
+                if isinstance(part, _TARGETS) and root_of(part) in scope.variables:
                     cost = 2.8 if called(value) == "append" and part is owner else 0.8
                     yield cost, "unkept", _assign(part, value)
         case ast.Break():
@@ -151,7 +152,7 @@ def add_return(node: ast.FunctionDef, site: Site, scope: Scope) -> Edits:
 def add_beginning(node: ast.FunctionDef, site: Site, scope: Scope) -> Edits:
     """Give a variable its first value, an empty input a result of its own, or each call a fresh default."""
     first = next((each for each in node.body if not is_remark(each)), node).lineno
-    grown = {_root(each.target) for each in ast.walk(node) if isinstance(each, ast.AugAssign)}
+    grown = {root_of(each.target) for each in ast.walk(node) if isinstance(each, ast.AugAssign)}
     unknown = names_in(node) - {*scope.variables, *scope.outer, *vars(builtins)}
     for name, blank in product(sorted((grown | unknown) - {*scope.parameters, ""}), ("0", "[]", "()")):
         yield 1.5, "before", changed(node, body=[_assign(code("A", name), code(blank)), *node.body]), first
@@ -194,10 +195,6 @@ def change_filter(node: ast.comprehension, site: Site, scope: Scope) -> Edits:
         yield 2.3, "condition", changed(node, ifs=[]), node.ifs[0].lineno
     elif name := name_of(node.target):
         yield 3, "case", changed(node, ifs=[code("A > 0", name)]), node.iter.lineno
-
-
-def _root(target: Any) -> str:
-    return _root(target.value) if isinstance(target, ast.Subscript | ast.Attribute) else name_of(target)
 
 
 def _assign(target: ast.expr, value: ast.expr) -> ast.stmt:
