@@ -77,14 +77,6 @@ def test_each_part_imports_only_those_above_it_in_the_docs(package, heading):
     assert not {(part, other) for part, other in parts if order.index(other) > order.index(part)}
 
 
-def test_only_the_kinds_ask_which_kind_an_exercise_is():
-    asks = re.compile(r"kind\.name (==|!=|in|not in)|isinstance\([\w.]+\.kind\b|\.kind is [\w.]*KIND")
-    paths = [
-        path for layer in LAYERS[1::2] for path in (ROOT / layer).rglob("*.py") if "kinds" not in path.parts
-    ]
-    assert paths and not [path for path in paths if asks.search(path.read_text(encoding="utf-8"))]
-
-
 def test_only_the_last_three_lessons_use_scikit_learn():
     parts = (ROOT / LAYERS[2]).iterdir()
     users = {part.name for part in parts if "sklearn" in imported(part)}

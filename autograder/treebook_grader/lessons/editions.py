@@ -35,6 +35,8 @@ class Edition:
     format: int = NOTEBOOK_FORMAT
     # Whether those points hold even after the author has changed them.
     keeps_points: bool = False
+    # Whether an earlier release wrote it. This is found on loading, and not stored.
+    is_outdated: bool = False
 
     @cached_property
     def digest(self) -> str:
@@ -95,7 +97,8 @@ class Edition:
 
     def as_json(self) -> str:
         cells = [[cell.kind, cell.source, cell.id] for cell in self.cells]
-        return json.dumps({**asdict(self), "cells": cells}, ensure_ascii=False) + "\n"
+        stored = {name: value for name, value in asdict(self).items() if name != "is_outdated"}
+        return json.dumps({**stored, "cells": cells}, ensure_ascii=False) + "\n"
 
     @property
     def _given_code(self) -> list[Cell]:

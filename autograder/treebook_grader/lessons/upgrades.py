@@ -4,12 +4,17 @@ from typing import Any
 
 from treebook_grader.digests import repr_digest
 from treebook_grader.lessons.drawn import ProblemBatch
+from treebook_grader.work import NOTEBOOK_FORMAT
 
 
 def upgraded_edition(stored: dict[str, Any]) -> dict[str, Any]:
     """An edition's fields as today's format has them. `format` still says which it was handed out in."""
     # Format 1 shared a lesson's points out otherwise, even where it had the same exercises.
-    return {"keeps_points": stored["format"] == 1, **stored}
+    return {
+        "keeps_points": stored["format"] == 1,
+        **stored,
+        "is_outdated": stored["format"] < NOTEBOOK_FORMAT,
+    }
 
 
 def upgraded_draw(draw: str, batch: ProblemBatch, exercise: str) -> str:

@@ -81,7 +81,7 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
             return released
         skips = any(today.settings.skips(today.stem, name) for name in today.own_points)
         is_as_supplied = not (today.stem in self.course.own or today.settings.header or skips)
-        return began_as if is_as_supplied and began_as.edition.format < today.edition.format else today
+        return began_as if is_as_supplied and began_as.edition.is_outdated else today
 
 
 class TreebookSolution(LessonConverter, GenerateSolution):

@@ -12,8 +12,7 @@ from matplotlib.axes import Axes
 import treebook
 from treebook import explorers, plots
 from treebook.checking.calls import invoke
-from treebook.checking.drawing import make_spare
-from treebook.kinds import kinds
+from treebook.checking.drawing import capture, make_spare
 from treebook_data import FOLDER
 from treebook_grader.running.worker.kernel import preload
 from treebook_grader.running.worker.statements import steps_in
@@ -35,7 +34,7 @@ def rehearse() -> None:
     for column, other in [("x", "y"), ("y", "x")] * 6:
         _count(pickle.loads(pickle.dumps(table)), column, other)
     steps_in("%matplotlib inline\nx = (")
-    invoke(_draw, (), kinds()["plot"])
+    invoke(capture, (_draw,))
     for _ in range(_SPARE_FIGURES):
         make_spare()
 
