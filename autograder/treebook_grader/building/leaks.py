@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, suppress
 from itertools import count
 from tempfile import TemporaryDirectory
+from types import FrameType
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -126,7 +127,12 @@ def _solves(helper: Helper, key: AnswerKey, name: str) -> bool:
         return False
 
     def limited(*arguments: Any, **keywords: Any) -> Any:
-        def step(*_: Any) -> Any:
+        def step(frame: FrameType, *_: Any) -> Any:
+            # A library's steps do not count, since one that is stopped while it is imported stays broken.
+            if frame.f_globals is not helper.__globals__ and "treebook" not in frame.f_globals.get(
+                "__name__", ""
+            ):
+                return None
             if next(steps) > _MOST_STEPS:
                 raise TimeoutError
             return step

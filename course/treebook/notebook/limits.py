@@ -6,6 +6,7 @@ system, and the call runs at full speed. It cannot stop a single step of compile
 
 import ast
 import ctypes
+import gc
 import linecache
 import sys
 import threading
@@ -81,8 +82,7 @@ def _wait_for_overrun(
 ) -> Stopped | None:
     began, cpu_began, memory, stacks = time.monotonic(), time.process_time(), 0, list[_Stack]()
     while not done.wait(_TICK):
-        frames = traceback.walk_stack(sys._current_frames()[thread])
-        own = [(frame, line or 0) for frame, line in frames if frame.f_globals is home]
+        own = [(frame, line or 0) for frame, line in _frames_of(thread) if frame.f_globals is home]
         stacks = [*stacks[-20:], [place for place in own if place[0].f_code.co_name != "<module>"]]
         used, elapsed = psutil.Process().memory_info().rss, time.monotonic() - began
         memory = memory or used
@@ -97,6 +97,17 @@ def _wait_for_overrun(
             where = f", still in the {kind} at the line `{line}`" if line else ""
             return Stopped("TimeLimit", f"It was stopped {when}{where}.", line)
     return None
+
+
+def _frames_of(thread: int) -> list[tuple[FrameType, int]]:
+    """List a running thread's frames. In Python 3.11, a collection while one is read can free it meanwhile."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(traceback.walk_stack(sys._current_frames()[thread]))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _repeated(stacks: list[_Stack]) -> tuple[str, str]:
