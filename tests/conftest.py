@@ -1,5 +1,4 @@
 import gc
-import json
 import os
 import shutil
 from functools import partial
@@ -57,16 +56,28 @@ def runner_with(**limits):
     return Runner(Limits(**limits), "sandbox" if can_sandbox() else "none")
 
 
-def grade(runner, notebook, stem="01_entropy", **settings):
+def grade(runner, notebook, stem="01_entropy", course=None, files=None, python="", **settings):
+    """Grade a notebook, or a list of cells, under the supplied course unless another is given."""
+    from classroom import cells_in
     from course_cases import COURSE
     from treebook_grader.grading.notebook import grade_work
-    from treebook_grader.intake.notebooks import parse
-    from treebook_grader.lessons.loading import Course
-    from treebook_grader.settings import Settings
     from treebook_grader.work import Work
 
-    cells = parse(json.dumps(notebook).encode()).cells
-    return grade_work(Work(stem, cells), runner, Course(Settings(**settings)) if settings else COURSE)
+    cells = notebook if isinstance(notebook, list) else cells_in(notebook)
+    course = course or COURSE
+    work = Work(stem, tuple(cells), files or {}, python=python)
+    return grade_work(work, runner, course.with_settings(**settings) if settings else course)
+
+
+@pytest.fixture
+def grade_under():
+    """Grades a notebook under the limits that are given."""
+
+    def grade_under(notebook, stem="01_entropy", **limits):
+        with runner_with(**limits) as runner:
+            return grade(runner, notebook, stem)
+
+    return grade_under
 
 
 @pytest.fixture(scope="module")

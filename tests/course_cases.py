@@ -1,24 +1,42 @@
 """The course's lessons, exercises and answers, as parameters for tests."""
 
+from pathlib import Path
+
+import nbformat
 import pytest
 
 from treebook.checking.calls import local
 from treebook.checking.outcomes import run_check
 from treebook_grader.building import sample
 from treebook_grader.lessons.generated_tests import stream
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import Course, load_course
 
+ROOT = Path(__file__).parents[1]
 COURSE = Course()
 LESSONS = [each.lesson for each in COURSE]
 EXERCISES = [exercise for lesson in LESSONS for exercise in lesson.automatic.values()]
+ANSWER_HEADING, ANSWER_PLACEHOLDER = COURSE["01_entropy"].edition.cell("entropy_written").source.split("\n\n")
 
 
 def key(stem):
     return COURSE[stem]
 
 
-def completed(stem, *changes, **options):
-    return sample.completed(COURSE[stem], *changes, **options)
+def completed(lesson, *changes, **options):
+    """The notebook of a supplied lesson's stem, or of any lesson's key, with right answers but for `changes`."""
+    return sample.completed(COURSE[lesson] if isinstance(lesson, str) else lesson, *changes, **options)
+
+
+def committed(folder, stem):
+    """The students' notebook from "course", or the worked one from "solutions"."""
+    return nbformat.v4.reads((ROOT / folder / f"{stem}.ipynb").read_text(encoding="utf-8"))
+
+
+def course_in(folder, settings=None):
+    """The course of an instructor's folder. `settings` replaces the text of its treebook.toml."""
+    if settings is not None:
+        (folder / "treebook.toml").write_text(settings, encoding="utf-8")
+    return load_course(folder / "treebook.toml")
 
 
 def styles(lesson):

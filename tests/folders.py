@@ -11,14 +11,11 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-from click.testing import CliRunner
 
-from classroom import rows
-from course_cases import completed
+from classroom import command, rows
+from course_cases import COURSE, completed
 from treebook_grader.batch import jobs
-from treebook_grader.cli import main
 from treebook_grader.intake.recognise import signatures
-from treebook_grader.lessons.loading import Course
 from treebook_grader.results import ExerciseResult, LessonResult
 
 ONE, TWO, THREE = "01_entropy", "02_huffman", "03_conditional_entropy"
@@ -35,7 +32,7 @@ def _cells(stem):
 
 @cache
 def _signatures():
-    return signatures(Course())
+    return signatures(COURSE)
 
 
 def notebook(share=1, stem=ONE):
@@ -68,12 +65,9 @@ def canvas_download(stem=ONE, late=(), path="submissions.zip", **shares):
     download({names[who]: notebook(share, stem) for who, share in shares.items()}, path)
 
 
-def run(command, ok=True):
-    arguments = command.split()
-    arguments += ["--workers", "1"] * (arguments[0] == "grade")
-    done = CliRunner().invoke(main, arguments, catch_exceptions=False)
-    assert (done.exit_code == 0) == ok, done.output
-    return done.output
+def run(line, ok=True):
+    arguments = line.split()
+    return command(*arguments, *(["--workers", "1"] if arguments[0] == "grade" else []), ok=ok)
 
 
 def column(name, out="graded", table="grades.csv"):

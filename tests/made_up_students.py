@@ -7,7 +7,7 @@ import random
 import re
 from dataclasses import replace
 
-from treebook.kinds.written import ANSWER_HEADING
+from course_cases import ANSWER_HEADING
 from treebook_grader.copying.tokens import STRING_OR_COMMENT
 from treebook_grader.copying.traces import take_traces
 from treebook_grader.results import Grade, LessonResult, Receipt, Student

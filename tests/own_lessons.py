@@ -3,8 +3,7 @@
 import shutil
 from pathlib import Path
 
-from treebook_grader.building.sample import completed
-from treebook_grader.lessons.loading import load_course
+from course_cases import completed, course_in
 
 STEM = "orbits"
 SQUARED = "def predict(planet):\n    return planet.distance**2"
@@ -12,8 +11,7 @@ SQUARED = "def predict(planet):\n    return planet.distance**2"
 
 def own_course(folder, settings=""):
     shutil.copytree(Path(__file__).parent / "own_course", folder, dirs_exist_ok=True)
-    (folder / "treebook.toml").write_text(f'lessons = ["{STEM}"]\n{settings}')
-    return load_course(folder / "treebook.toml")
+    return course_in(folder, f'lessons = ["{STEM}"]\n{settings}')
 
 
 def worked(course, **answers):

@@ -11,6 +11,7 @@ from functools import cache
 from course_cases import LESSONS, key
 
 KINDS = ("answer code", "by-hand value", "worked prose", "hidden test")
+TOPICS = {lesson.topic for lesson in LESSONS}
 
 
 def leaks(paths, kinds=KINDS):
@@ -20,7 +21,7 @@ def leaks(paths, kinds=KINDS):
         text = squeezed(readable(path))
         for lesson in LESSONS:
             # Among the thousands of numbers in another lesson's checks, some agree by chance.
-            is_others = path.parent.parent.name == "lessons" and path.parent.name != lesson.topic
+            is_others = path.parent.parent.name == "lessons" and path.parent.name in TOPICS - {lesson.topic}
             for kind, pattern in secrets(lesson):
                 wanted = kind in kinds and not (kind == "by-hand value" and is_others)
                 if wanted and (match := pattern.search(text)):

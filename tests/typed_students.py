@@ -19,7 +19,7 @@ import jupytext
 import nbformat
 from ruff import find_ruff_bin
 
-from treebook.kinds.written import ANSWER_HEADING, ANSWER_PLACEHOLDER
+from course_cases import ANSWER_HEADING, ANSWER_PLACEHOLDER
 from treebook_grader.building.sample import completed, typical_slips
 from treebook_grader.work import Cell
 

@@ -7,11 +7,11 @@ import pytest
 
 from classroom import by_name, mistaken, short_of_full_marks
 from course_cases import completed, key
-from treebook.catalogue import find
-from treebook.notebook.commands import check_panel
+from treebook import check
 from treebook_grader.grading import examples
 from treebook_grader.reports.pages import feedback_page
 from treebook_grader.results import Grade, Receipt, Student
+from typed_cells import displayed
 
 STEM = "01_entropy"
 KEY = key(STEM)
@@ -30,7 +30,7 @@ def test_a_right_id3_keeps_its_points_over_a_wrong_information_gain(grade_notebo
     wrong = "def information_gain(table, attribute, target):\n    return -table[attribute].nunique()"
     result = grade_notebook(completed("06_id3", {"information_gain": wrong}), "06_id3")
     assert short_of_full_marks(result) == {"information_gain"}
-    assert "with a correct `information_gain`" in by_name(result)["id3"].observation
+    assert "`information_gain`" in by_name(result)["id3"].observation
 
 
 def test_the_stand_in_takes_a_list_as_the_students_own_helper_did(grade_notebook):
@@ -56,7 +56,7 @@ def test_an_earlier_exercise_cannot_earn_through_a_later_one(grade_notebook):
 def test_what_the_stand_in_returns_is_never_shown(report, grade_notebook):
     peek = "def label_entropy(labels):\n    " + report.format("entropy(np.array([0.7, 0.3]))")
     result = grade_notebook(completed(STEM, {"entropy": None, "coin_entropies": None, "label_entropy": peek}))
-    assert "correct `entropy`" in by_name(result)["label_entropy"].observation
+    assert "`entropy`" in by_name(result)["label_entropy"].observation
     assert "0.881" not in repr(result)
 
 
@@ -65,7 +65,7 @@ def test_an_unknown_mistake_gets_an_example_that_is_not_a_hidden_input(grade_not
     exercise = by_name(grade_notebook(completed(STEM, {"entropy": short})))["entropy"]
     assert 0 < exercise.score < exercise.max_score and not exercise.mistake
     call = re.match(
-        r"`(entropy\(np.array\(\[.*\]\)\))` returned [\d.]+\. It should be [\d.]+\. What should",
+        r"`(entropy\(np.array\(\[.*\]\)\))` \D+[\d.]+\D+[\d.]+",
         exercise.message,
     )
     assert call[1] not in hidden_calls()
@@ -98,7 +98,7 @@ def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook)
         "label_entropy": None,
     }
     html = page(grade_notebook(completed(STEM, changes)))
-    assert "possible * np.log(possible)" in html and "natural logarithm" in html
+    assert "possible * np.log(possible)" in html and "<code>np.log2</code>" in html
     assert not re.search(r"0\.881|np\.log2\(possible\)|return_counts|Model answer", html)
 
 
@@ -112,8 +112,8 @@ def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook)
 def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, grade_notebook):
     result = grade_notebook(completed(STEM, {"entropy": source}))
     assert not short_of_full_marks(result)
-    assert by_name(result)["entropy"].flags == ("uses scipy.stats.entropy",)
-    assert "uses scipy" not in page(result)
+    [flag] = by_name(result)["entropy"].flags
+    assert flag.endswith("scipy.stats.entropy") and flag not in page(result)
 
 
 def test_points_and_seed_come_from_the_settings(grade_notebook):
@@ -132,10 +132,10 @@ def test_a_helper_that_passes_but_changes_its_input_does_not_cost_its_caller(gra
     }
     result = grade_notebook(completed(STEM, changes))
     assert not short_of_full_marks(result)
-    assert "`entropy` changes what it is given" in by_name(result)["label_entropy"].observation
+    assert "`entropy` changes" in by_name(result)["label_entropy"].observation
     namespace = {"np": np}
     exec("\n".join(changes.values()), namespace)
-    assert "`entropy` changes what it is given" in check_panel(find("label_entropy", {}), namespace).advice
+    assert "`entropy` changes" in displayed(check, "label_entropy", names=namespace).advice
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The command on whole classes."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,9 +11,8 @@ import zipfile
 import psutil
 import pytest
 
-from classroom import COMMAND, hand_in, mistaken, rows, treebook, with_cells
-from course_cases import completed
-from treebook_grader.lessons.loading import supplied_folders
+from classroom import COMMAND, command, hand_in, mistaken, rows, treebook, with_cells
+from course_cases import COURSE, completed
 
 STEM = "01_entropy"
 
@@ -75,7 +75,9 @@ def test_a_killed_batch_resumes_to_the_same_grades_and_leaves_no_process(work, g
         batch.kill()
     wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
     assert family and not (tmp_path / "grades.csv").exists()
-    assert "were unchanged" in treebook(*arguments).stdout
+    finished = {path: path.stat().st_ino for path in tmp_path.glob("results/*.json")}
+    treebook(*arguments)
+    assert {path: path.stat().st_ino for path in finished} == finished
     assert reports(tmp_path) == reports(graded)
     assert not (tmp_path / ".partial").exists()
 
@@ -95,20 +97,20 @@ def test_the_batch_outlives_its_fork_server_and_one_of_its_own_processes(work, g
 def test_an_edited_test_shows_whose_scores_moved_and_other_lessons_edits_do_not_regrade(work, tmp_path):
     (tmp_path / "treebook.toml").write_text("near_miss_share = 0")
     for stem in (STEM, "07_adaboost"):
-        shutil.copytree(supplied_folders()[stem], tmp_path / "lessons" / stem)
+        shutil.copytree(COURSE.folders[stem], tmp_path / "lessons" / stem)
     for name in ("student00", "student01"):
         shutil.copytree(work / name, tmp_path / "class" / name)
     treebook("grade", "class", "--workers", 1, cwd=tmp_path)
     shutil.rmtree(tmp_path / "class")
     with (tmp_path / "lessons/07_adaboost/tests.py").open("a") as file:
         file.write("# An edit to another lesson.\n")
-    assert "2 of 2 were unchanged" in treebook("grade", cwd=tmp_path).stdout
+    assert "2 of 2" in treebook("grade", cwd=tmp_path).stdout
     with (tmp_path / "lessons" / STEM / "tests.py").open("a") as file:
         file.write("from treebook.authoring import expect\n")
         file.write('tests.of("entropy")(lambda entropy, rng: expect(entropy(np.array([1.0])), 0))\n')
     printed = treebook("grade", "--workers", 1, cwd=tmp_path).stdout
-    (moved,) = (line for line in printed.splitlines() if "(tests or settings changed: entropy)" in line)
-    assert moved.split()[0] == "student00"
+    (moved,) = (line for line in printed.splitlines() if " -> " in line)
+    assert moved.split()[0] == "student00" and re.search(r"\bentropy\b", moved)
 
 
 def test_unconfined_grading_gives_the_same_grades(work, graded, tmp_path):
@@ -169,19 +171,17 @@ def test_a_canvas_download_goes_back_with_no_zero_for_missing_work(tmp_path):
     treebook("grade", "submissions.zip", cwd=tmp_path)
     assert upload.read_bytes() == filled
     (tmp_path / "treebook.toml").unlink()
-    assert (
-        "graded with a settings file" in treebook("grade", "submissions.zip", cwd=tmp_path, ok=False).stderr
-    )
+    assert "--settings" in treebook("grade", "submissions.zip", cwd=tmp_path, ok=False).stderr
     assert upload.read_bytes() == filled
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["grade", "nowhere"], "no file or folder at nowhere"),
-        (["grade", "a.ipynb", "--settings", "nowhere.toml"], "nowhere.toml: No such file"),
+        (["grade", "nowhere"], "nowhere"),
+        (["grade", "a.ipynb", "--settings", "nowhere.toml"], "nowhere.toml"),
         (["grade", "a.ipynb", "--out", "a.ipynb"], "a.ipynb"),
-        (["handout", "."], "not empty"),
+        (["handout", "."], "empty"),
     ],
 )
 def test_a_wrong_path_gets_one_line(arguments, cause, tmp_path):
@@ -191,21 +191,18 @@ def test_a_wrong_path_gets_one_line(arguments, cause, tmp_path):
 
 
 def test_without_a_sandbox_others_code_is_refused_and_the_sample_is_still_graded(tmp_path, monkeypatch):
-    from click.testing import CliRunner
-
-    from treebook_grader.cli import main
     from treebook_grader.running import runner
 
     monkeypatch.setattr(runner, "_what_is_missing", lambda: "this kernel has no Landlock")
     monkeypatch.setattr("treebook_grader.building.sample.STUDENTS_WITH_SLIPS", 2)
     monkeypatch.chdir(tmp_path)
     hand_in(tmp_path / "a.ipynb", with_cells(completed(STEM), f"open({str(tmp_path / 'ran')!r}, 'w')"))
-    refused = CliRunner().invoke(main, ["grade", "a.ipynb"])
-    assert refused.exit_code == 1 and "no Landlock" in refused.output and "--unconfined" in refused.output
+    refused = command("grade", "a.ipynb", ok=False)
+    assert "Landlock" in refused and "--unconfined" in refused
     assert not (tmp_path / "ran").exists() and not (tmp_path / "graded" / "grades.csv").exists()
 
     (tmp_path / "treebook.toml").write_text(f'lessons = ["{STEM}"]')
-    assert CliRunner().invoke(main, ["grade", "--sample", "--workers", "1"]).exit_code == 0
+    command("grade", "--sample", "--workers", 1)
     assert rows(tmp_path / "graded" / "grades.csv")[0]["score"] == "18"
     pairs = [(row["student_a"], row["student_b"]) for row in rows(tmp_path / "graded" / "similar.csv")]
     assert pairs == [("made-up-slips-1", "made-up-slips-2")]

@@ -5,11 +5,8 @@ import random
 import re
 from itertools import zip_longest
 
-import nbformat
-
 from classroom import short_of_full_marks, with_cells
-from course_cases import completed, each_lesson, each_style, key
-from treebook_grader.building.generated import ROOT, worked_path
+from course_cases import committed, completed, each_lesson, each_style, key
 
 
 def code_exercises(lesson):
@@ -31,14 +28,14 @@ def apart(names, staff):
 
 @each_lesson
 def test_the_worked_notebook_earns_full_marks(lesson, grade_as_usual):
-    result = grade_as_usual(nbformat.read(worked_path(lesson.stem), 4), lesson.stem)
+    result = grade_as_usual(committed("solutions", lesson.stem), lesson.stem)
     assert not short_of_full_marks(result) and not result.problems
     assert not [each for each in result.automatic if each.flags or each.message or each.mistake]
 
 
 @each_lesson
 def test_the_untouched_notebook_earns_nothing(lesson, grade_as_usual):
-    result = grade_as_usual(nbformat.read(ROOT / "course" / f"{lesson.stem}.ipynb", 4), lesson.stem)
+    result = grade_as_usual(committed("course", lesson.stem), lesson.stem)
     assert [(each.score, each.attempted) for each in result.automatic] == [(0, False)] * len(lesson.automatic)
     assert not result.problems and not any(each.text for each in result.manual)
 

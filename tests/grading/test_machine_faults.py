@@ -8,17 +8,16 @@ from contextlib import ExitStack
 
 import pytest
 
-from classroom import short_of_full_marks, with_cells
+from classroom import cells_in, command, short_of_full_marks, with_cells
 from course_cases import COURSE
 from own_lessons import SQUARED, STEM, own_course, worked
 from treebook_grader.batch import cluster, fingerprints
 from treebook_grader.batch.jobs import Grader, Job
-from treebook_grader.building.handout import record
 from treebook_grader.errors import UserError
 from treebook_grader.results import ExerciseResult, LessonResult
 from treebook_grader.running import scratch
 from treebook_grader.running.launching import CannotStart
-from treebook_grader.work import Cell, Work
+from treebook_grader.work import Work
 
 JOB = Job("", Work("00_start", ()))
 GRADED = LessonResult("00_start", "graded", exercises=(ExerciseResult("a", 1, 1),))
@@ -67,12 +66,12 @@ def test_a_disk_that_fills_under_a_worker_gives_no_grade(do, monkeypatch):
 
     assert do(on_a_full_disk, GRADED).lasting
     done = do(on_a_full_disk, on_a_full_disk)
-    assert not (done.lasting or done.result.exercises) and "disk filled up" in done.result.reason
+    assert not (done.lasting or done.result.exercises) and "disk" in done.result.reason
 
 
 def test_a_disk_that_stays_full_stops_the_run_with_a_plain_message(do, monkeypatch):
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "wb"))  # noqa: PTH123, SIM115
-    with pytest.raises(UserError, match=f"holds {tempfile.gettempdir()} is full.*TMPDIR"):
+    with pytest.raises(UserError, match=f"{tempfile.gettempdir()}.*TMPDIR"):
         do(GRADED)
 
 
@@ -91,14 +90,13 @@ def test_installing_or_upgrading_a_library_changes_the_fingerprint(tmp_path, mon
 
 
 def job_of(name, notebook):
-    cells = tuple(Cell(cell.cell_type, cell.source, cell.id) for cell in notebook.cells)
-    return Job(name, Work(STEM, cells))
+    return Job(name, Work(STEM, tuple(cells_in(notebook))))
 
 
 def test_the_sandbox_hides_an_instructors_lessons_even_among_the_libraries(tmp_path, monkeypatch):
     site = tmp_path / "site-packages"
-    course = own_course(site / "teaching")
-    record(course, course[STEM])
+    course = own_course(site / "teaching", "seed = 0")
+    command("handout", tmp_path / "out", cwd=course.root)
     (site / "teaching" / "syllabus.txt").touch()
     monkeypatch.setenv("PYTHONPATH", str(site))
     paths = [
@@ -140,7 +138,7 @@ def test_a_cluster_is_sent_the_lessons_and_says_when_its_last_worker_has_left(tm
     ) as workers:
         finishing = cluster.do_on_cluster(jobs(), Grader(course), workers.scheduler_address)
         assert [short_of_full_marks(next(finishing).result) for _ in range(2)] == [set(), {"predict"}]
-        with pytest.raises(UserError, match=r"no workers left.*resumes"):
+        with pytest.raises(UserError, match=r"workers.*resumes"):
             next(finishing)
     assert "last worker has left" in capsys.readouterr().err
 

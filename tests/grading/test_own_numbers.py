@@ -7,23 +7,18 @@ from dataclasses import replace
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from course_cases import COURSE
-from treebook import show_problem
-from treebook.notebook.commands import check_panel, standing
+from classroom import cells_in, command
+from course_cases import COURSE, ROOT, completed, course_in
+from treebook import check, show_problem
 from treebook.verdict import Verdict
-from treebook_grader.building.generated import ROOT
-from treebook_grader.building.handout import record
-from treebook_grader.building.proof import prove
-from treebook_grader.building.sample import completed
-from treebook_grader.errors import AuthorError
 from treebook_grader.grading.error_carried_forward import follow
 from treebook_grader.grading.notebook import stored_result
 from treebook_grader.grading.own_numbers import ShownProblems
 from treebook_grader.lessons.drawn import answer_source
-from treebook_grader.lessons.loading import Course
 from treebook_grader.policy.own_numbers_in_class import ClassNumbers
 from treebook_grader.results import Grade, LessonResult, Receipt, Student
 from treebook_grader.work import Cell
+from typed_cells import displayed
 
 STEM, NAME = "01_entropy", "own_entropy"
 KEY, SEEDED = COURSE[STEM], COURSE.with_settings(seed=7302946158)[STEM]
@@ -32,8 +27,7 @@ OLD = next(each for each in KEY.editions.values() if each.edition.format == 1)
 
 
 def cells_of(id, key=KEY, without=()):
-    cells = [Cell(cell.cell_type, cell.source, cell.id) for cell in completed(key, id=id).cells]
-    return [cell for cell in cells if cell.id not in without]
+    return [cell for cell in cells_in(completed(key, id=id)) if cell.id not in without]
 
 
 def answers(id, key=KEY):
@@ -72,35 +66,36 @@ def honest(*ids, key=KEY, grader=KEY):
     return {id: judged(cells_of(id, key), answers(id, key), grader) for id in ids}
 
 
-def shown(monkeypatch, id):
-    pages = []
-    monkeypatch.setattr("treebook.notebook.commands.display", lambda page, raw=False: pages.append(page))
-    exec(
-        f"show_problem({NAME!r}, {KEY.batch.draw(NAME)!r})",
-        {"show_problem": show_problem, "student_id": id},
-    )
-    return pages[-1]["text/markdown"] if isinstance(pages[-1], dict) else repr(pages[-1])
+def shown(id):
+    return displayed(show_problem, NAME, KEY.batch.draw(NAME), names={"student_id": id})
+
+
+def after_a_handout(folder):
+    """The lesson, in a course that has handed it out."""
+    (folder / "treebook.toml").write_text("seed = 0")
+    command("handout", "out", "--lesson", STEM, "--standalone", cwd=folder)
+    return course_in(folder)[STEM]
 
 
 @pytest.mark.parametrize(
     ("typed", "id"), [("ann", "ann"), (" A nn\u200b", "ann"), (4101, "4101"), ("Żo", "żo")]
 )
-def test_the_kit_shows_the_problem_that_the_grader_judges(typed, id, monkeypatch):
-    assert shown(monkeypatch, typed).endswith(KEY.batch.problem_for(NAME, id).question)
+def test_the_kit_shows_the_problem_that_the_grader_judges(typed, id):
+    assert shown(typed)["text/markdown"].endswith(KEY.batch.problem_for(NAME, id).question)
 
 
 @pytest.mark.parametrize("typed", ["", " ", ..., None])
-def test_without_an_id_the_kit_asks_for_one(typed, monkeypatch):
-    assert "Type your id" in shown(monkeypatch, typed)
+def test_without_an_id_the_kit_asks_for_one(typed):
+    assert shown(typed).mood == "waiting" and "student_id" in shown(typed).advice
 
 
 def test_check_says_the_same_of_right_and_wrong_numbers():
-    exercise = KEY.lesson.exercises[NAME]
     right, wrong, partly = (
-        repr(check_panel(exercise, {"student_id": "ann", NAME: values}))
+        displayed(check, NAME, names={"student_id": "ann", NAME: values})
         for values in (answers("ann"), answers("bo"), {**answers("ann"), "c": ...})
     )
-    assert right == wrong and "every part has a number" in right and "Not filled in" in partly
+    assert right == wrong and (right.mood, partly.mood) == ("waiting", "wrong")
+    assert [line.label for line in partly.lines if not line.passed] == ["c"]
 
 
 def test_the_handout_holds_neither_answers_nor_the_seed():
@@ -116,7 +111,7 @@ def test_a_slip_is_named_and_costs_once():
     slip = {"a": problem.answers["a"] * 0.693147}
     result = own(judged(cells_of("ann"), {n: p.value for n, p in follow(problem.solve, slip).items()} | slip))
     assert (result.score, result.mistake, result.doubt) == (round(POINTS * 0.8, 2), "nats", "")
-    assert "follows rightly" in result.observation and problem.steps[0] in result.working
+    assert "follows" in result.observation and problem.steps[0] in result.working
 
 
 def test_a_decimal_comma_is_named_as_in_any_table():
@@ -193,12 +188,12 @@ def test_the_notebook_says_at_once_that_a_new_id_means_a_new_problem(capsys):
         return capsys.readouterr().out
 
     def is_complete():
-        return not standing(KEY.lesson.exercises[NAME], shell.user_ns)
+        return run(f"print(ready({NAME!r}))").endswith("True\n")
 
     show = KEY.edition.cell(f"{NAME}_problem").source
     try:
         for source in (
-            f"from treebook import begin, show_problem; begin({KEY.stem!r})",
+            f"from treebook import begin, ready, show_problem; begin({KEY.stem!r})",
             "student_id = 'anm'",
             show,
         ):
@@ -223,12 +218,16 @@ def test_missing_shared_and_foreign_ids_are_flagged():
             "di": judged(cells_of(""), dict.fromkeys("abcde", ...)),
         }
     )
-    assert {id: own(result).flags for id, result in results.items()} == {
-        "ann": ("the id ann was also typed by bo",),
-        "0042": (),
-        "bo": ("the id ann was also typed by ann", "the id ann is that of ann"),
-        "cy": ("the id cyy is not one that this student is known by",),
-        "di": ("no id was typed",),
+    named = {
+        id: [re.findall(r"\b(?:ann|bo|cyy?|di)\b", flag) for flag in own(result).flags]
+        for id, result in results.items()
+    }
+    assert named == {
+        "ann": [["ann", "bo"]],
+        "0042": [],
+        "bo": [["ann", "ann"], ["ann", "ann"]],
+        "cy": [["cyy"]],
+        "di": [[]],
     }
     assert own(results["cy"]).score == POINTS
 
@@ -265,8 +264,7 @@ def test_an_old_notebook_stands_only_in_a_class_that_was_handed_it(tmp_path):
     assert statuses({"x": old, "y": old, **honest("ann")}) == ["graded"] * 3
     assert statuses({"x": old, **honest("ann", "bo")}) == ["needs_review", "graded", "graded"]
     assert statuses({"x": old}) == ["graded"]
-    record(Course(root=tmp_path), KEY)
-    old = judged(OLD.edition.cells, None, Course(root=tmp_path)[STEM])
+    old = judged(OLD.edition.cells, None, after_a_handout(tmp_path))
     assert statuses({"x": old}) == ["needs_review"] and statuses({"x": old, "y": old}) == ["graded"] * 2
 
 
@@ -279,8 +277,7 @@ def test_an_exercise_that_may_never_have_been_set_is_in_doubt(name, tmp_path):
     skipped = COURSE.with_settings(skip=(name,))[STEM].edition.cells
     assert doubted(skipped) == [name]
     assert doubted(cells_of("ann", without=(name, f"{name}_answer"))) == []
-    record(Course(root=tmp_path), KEY)
-    assert doubted(skipped, Course(root=tmp_path)[STEM]) == []
+    assert doubted(skipped, after_a_handout(tmp_path)) == []
 
 
 def test_it_can_be_skipped_or_given_other_points():
@@ -308,14 +305,15 @@ def test_a_whole_notebook_is_graded_under_any_seed_and_a_mistyped_entry_costs_it
     assert (result.status, result.own_numbers.typed_id) == ("graded", "ann")
 
 
-def authors_lesson(folder, change=("", "")):
+def authors_lesson(folder, change=("", ""), **more):
     """The example of the manual."""
     manual = (ROOT / "docs" / "own-numbers.md").read_text(encoding="utf-8")
     prose, forms = re.search(r"````markdown\n(.*?)````.*?```python\n(.*?)```", manual, re.DOTALL).groups()
     files = {"lesson.md": f"# Neighbours\n\n{prose}", "answers.py": "", "problems.py": forms.replace(*change)}
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return Course(own={"neighbours": folder})["neighbours"]
+    (folder / "lessons/neighbours").mkdir(parents=True)
+    for name, text in (files | more).items():
+        (folder / "lessons/neighbours" / name).write_text(text, encoding="utf-8")
+    return course_in(folder, 'lessons = ["neighbours"]')
 
 
 @pytest.mark.parametrize(
@@ -327,9 +325,8 @@ def authors_lesson(folder, change=("", "")):
 )
 def test_a_batch_is_known_by_its_problems(tmp_path, helper, mean_is_right, status):
     def lesson(folder, source, remark):
-        folder.mkdir()
-        (folder / "lengths.py").write_text(source)
-        return authors_lesson(folder, ("from math import hypot", f"from .lengths import hypot{remark}"))
+        change = ("from math import hypot", f"from .lengths import hypot{remark}")
+        return authors_lesson(folder, change, **{"lengths.py": source})["neighbours"]
 
     name, before = "own_distances", lesson(tmp_path / "before", "from math import hypot", "")
     typed = before.batch.problem_for(name, "ann").answers | ({} if mean_is_right else {"c": 99})
@@ -350,8 +347,8 @@ def test_a_format_2_notebook_still_names_its_problem(stem):
 
 
 def test_an_author_can_write_one(tmp_path):
-    key = authors_lesson(tmp_path)
-    prove(key)
+    key = authors_lesson(tmp_path)["neighbours"]
+    command("build", "--no-run", cwd=tmp_path)
     assert key.lesson.exercises["own_distances"].entries == ("a", "b", "c")
     assert b"Its neighbours are at" in key.kit_files["treebook/lessons/neighbours/questions.json"]
 
@@ -361,11 +358,10 @@ def test_an_author_can_write_one(tmp_path):
     [
         (
             ("ADDED: sum(distances)", "ADDED: sum(distances) / 2"),
-            "line 11: two_neighbours gave no usable problem",
+            "line 11: two_neighbours",
         ),
         (("hypot(x, y)", "hypo(x, y)"), "line 17: NameError"),
     ],
 )
 def test_an_authors_error_names_its_line(tmp_path, change, words):
-    with pytest.raises(AuthorError, match=words):
-        prove(authors_lesson(tmp_path, change))
+    assert words in command("build", "--no-run", ok=False, cwd=authors_lesson(tmp_path, change).root)

@@ -11,15 +11,13 @@ from pathlib import Path
 import pytest
 
 from classroom import rows
+from course_cases import ROOT
 from folders import CANVAS, ONE, THREE, column, download, judged, notebook, plain_class, put, run  # noqa: F401
 from marking_samples import mark, result
 from treebook_grader.batch import fingerprints
-from treebook_grader.building.generated import ROOT
 from treebook_grader.marking.marks_file import WHOLE
 from treebook_grader.marking.marks_folder import MarksFolder
 from treebook_grader.marking.outcomes import UNREAD
-from treebook_grader.reports.changes import ScoreChange
-from treebook_grader.reports.publish import publish
 from treebook_grader.store.folder import Store
 
 IDS = {"ann": 41, "bo": 42, "cy": 43}
@@ -231,7 +229,7 @@ def test_a_mark_follows_a_file_that_is_renamed_to_its_id(roster):
     file.rename("class/aquill.ipynb")
     run("grade class")
     assert column("final_score") == {"aquill": "11", "bo": "18"}
-    assert "Ada Quill has no work" in run(f"withdraw {' '.join(ids_of('aquill'))}")
+    assert "Ada Quill" in run(f"withdraw {' '.join(ids_of('aquill'))}")
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -350,10 +348,8 @@ def test_a_score_by_hand_for_an_unreadable_file_is_a_final_score():
     store = Store(Path("graded"))
     given = mark(result(), WHOLE, "ann").model_copy(update={"typed": 11, "out_of": 18, "answer": UNREAD})
     MarksFolder(store).add([given])
-    with store.opened():
-        assert publish(store, store.load()).changes.scores == [
-            ScoreChange("ann", ONE, None, 11, "marked by hand")
-        ]
+    assert re.search(rf"ann {ONE}: [^0-9]+ -> 11 .*hand", run("grade"))
+    assert column("final_score") == {"ann": "11", "bo": "18"}
 
 
 @pytest.mark.parametrize(

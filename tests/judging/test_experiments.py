@@ -8,22 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from classroom import by_name
-from treebook.checking.calls import local
-from treebook.judging.judge import judge
-from treebook.judging.tests import Tests as VisibleTests
-from treebook.notebook.kernel_answers import KernelAnswers
-from treebook_grader.batch.trusted import grade_trusted
+from classroom import by_name, command
+from course_cases import completed, course_in
 from treebook_grader.building import weak_tests
-from treebook_grader.building.notebooks import as_text
-from treebook_grader.building.proof import prove
-from treebook_grader.building.sample import completed
-from treebook_grader.errors import AuthorError
-from treebook_grader.grading.full_tests import FullTests
-from treebook_grader.lessons.loading import load_course
+from typed_cells import judged, share
 
 FOLDER = Path(__file__).parents[1] / "experiments_course"
-COURSE = load_course(FOLDER / "treebook.toml")
+COURSE = course_in(FOLDER)
 KEY = COURSE["birds"]
 
 
@@ -99,13 +90,12 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    prove(KEY)
-    folder = tmp_path_factory.mktemp("work")
-    paths = [folder / f"student{number:02}.ipynb" for number in range(len(CASES))]
-    for path, (answers, _) in zip(paths, CASES.values(), strict=True):
-        path.write_text(as_text(completed(KEY, answers)), encoding="utf-8")
-    return {case: each.result for case, each in zip(CASES, grade_trusted(paths, COURSE), strict=True)}
+def graded(tmp_path_factory, grade_as_usual):
+    command("build", "--no-run", cwd=shutil.copytree(FOLDER, tmp_path_factory.mktemp("work") / "course"))
+    return {
+        case: grade_as_usual(completed(KEY, answers), KEY.stem, COURSE)
+        for case, (answers, _) in CASES.items()
+    }
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -136,10 +126,9 @@ def kernel(answers):
     ["a transposed helper", "two mistakes", "the data is spoilt later", "a branch on a wrong variable"],
 )
 def test_self_study_gives_the_graders_scores(graded, case):
-    answers = KernelAnswers(KEY.lesson, kernel(CASES[case][0]), vars(KEY.reference))
-    tests = FullTests(KEY, KEY.settings.seed, None, shows_hidden=True)
+    namespace = kernel(CASES[case][0])
     for name in ("first_share", "doubled", "is_big"):
-        verdict, result = judge(KEY.lesson.exercises[name], answers, tests), by_name(graded[case])[name]
+        verdict, result = judged(KEY, name, namespace, hidden=True), by_name(graded[case])[name]
         assert (verdict.score(2), verdict.advice.line) == (result.score, result.line)
 
 
@@ -159,41 +148,44 @@ def test_an_example_can_be_pasted(graded):
     assert (np.shape(images), len(points)) == ((1, 2, 3), 3)
 
 
-def own_lesson(folder, exercises, answers, tests="", prose=""):
+def write_lesson(folder, exercises, answers, tests="", prose=""):
     lesson = shutil.copytree(FOLDER, folder / "course") / "lessons/birds"
     blocks = "".join(f'\n```python exercise="{name}"\n```\n' for name in exercises.split())
     (lesson / "lesson.md").write_text(f"# Birds\n\n```python\n{DATA}```\n{blocks}{prose}")
     (lesson / "answers.py").write_text(answers)
     (lesson / "tests.py").write_text(f"from treebook.authoring import *\ntests = HiddenTests()\n{tests}\n")
-    return load_course(folder / "course/treebook.toml")
+    return folder / "course"
+
+
+def own_lesson(*files):
+    return course_in(write_lesson(*files))
+
+
+def refusal(*files):
+    return command("build", "--no-run", ok=False, cwd=write_lesson(*files))
 
 
 DATA = "import numpy as np\nrows = np.arange(10.0)\n"
 
 
-def test_what_one_statement_unpacks_is_replaced_together_or_a_person_decides(tmp_path):
+def test_what_one_statement_unpacks_is_replaced_together_or_a_person_decides(tmp_path, grade_as_usual):
     answers = f"{DATA}head, tail = np.split(rows, [4])\ngap = tail.mean() - head.sum()\n"
     course = own_lesson(tmp_path, "head gap", answers)
     key = course["birds"]
     assert key.stubs["head"].startswith("head = tail = ...")
-    paths = [tmp_path / f"{name}.ipynb" for name in ("tail", "test")]
-    for path in paths:
-        cells = {"head": "head, tail = np.split(rows, [6])", "gap": key.sources["gap"]}
-        cells = {name: cell.replace("tail", path.stem) for name, cell in cells.items()}
-        path.write_text(as_text(completed(key, cells)), encoding="utf-8")
-    same, other = (each.result for each in grade_trusted(paths, course))
+    cells = {"head": "head, tail = np.split(rows, [6])", "gap": key.sources["gap"]}
+    renamed = {name: cell.replace("tail", "test") for name, cell in cells.items()}
+    same, other = (grade_as_usual(completed(key, each), "birds", course) for each in (cells, renamed))
     assert (same.status, by_name(same)["gap"].score, other.status) == ("graded", 2, "needs_review")
 
 
 def test_check_passes_a_variable_just_when_the_grader_does_and_tells_its_faults_apart():
-    namespace, exercise = kernel({}), KEY.lesson.exercises["means"]
+    namespace = kernel({})
     means = namespace["means"]
 
     def complaint(value):
-        answers = KernelAnswers(KEY.lesson, namespace | {"means": value})
-        [line] = judge(exercise, answers, VisibleTests(KEY.lesson, {})).lines
-        [hidden] = KEY.run_hidden(exercise, local(lambda: value), 0)
-        assert line.passed == hidden.passed
+        [line] = judged(KEY, "means", namespace | {"means": value}).lines
+        assert line.passed == (share(KEY, "means", value) == 1)
         return "" if line.passed else line.observation.rpartition(").")[2]
 
     assert not any(map(complaint, [means.iloc[::-1, ::-1], means.astype("float32"), means + 9e-6]))
@@ -233,17 +225,14 @@ INPUTS = "@tests.inputs('sample')\ndef test(rng, size):\n    return "
     ],
 )
 def test_what_cannot_work_is_refused_at_its_line(tmp_path, answer, tests, place, remedy):
-    with pytest.raises(AuthorError) as refusal:
-        prove(own_lesson(tmp_path, "sample", answer, tests)["birds"])
-    assert place in str(refusal.value)
-    assert remedy in str(refusal.value)
+    said = refusal(tmp_path, "sample", answer, tests)
+    assert place in said and remedy in said
 
 
 def test_a_rubric_item_may_not_be_worth_more_than_its_question(tmp_path):
     prose = '\n<!-- #region question="a" -->\nWhy?\n<!-- #endregion -->\n'
     prose += '\n<!-- #region tags=["rubric"] -->\n- 30 points: all\n<!-- #endregion -->\n'
-    with pytest.raises(AuthorError, match=r"lesson\.md, line \d+.* 30 "):
-        prove(own_lesson(tmp_path, "sample", "sample = 3\n", prose=prose)["birds"])
+    assert re.search(r"lesson\.md, line \d+.* 30 ", refusal(tmp_path, "sample", "sample = 3\n", "", prose))
 
 
 @pytest.mark.parametrize(
@@ -262,9 +251,7 @@ def test_examples_keep_lists_of_calls_and_all_that_follows_an_exception(tmp_path
     source, namespace = REFUSER.replace(old, new), {"__name__": "__main__"}
     linecache.cache[new] = (0, None, source.splitlines(keepends=True), new)
     exec(compile(source, new, "exec"), namespace)
-    verdict = judge(
-        key.lesson.exercises["sample"], KernelAnswers(key.lesson, namespace), VisibleTests(key.lesson, {})
-    )
+    verdict = judged(key, "sample", namespace)
     assert verdict.share == 0
     assert line in (None, verdict.advice.line)
 
@@ -281,15 +268,14 @@ def test_a_transformer_may_be_fitted_on_its_columns_in_another_order(tmp_path, k
     head += "import pandas as pd\ntable = pd.DataFrame({'a': [1, 5, 2, 9], 'b': [3, 1, 4, 1]})\n"
     key = own_lesson(tmp_path, "sample", f"{head}sample = {kind}().fit(table)\n")["birds"]
     for columns, passes in (("table[['b', 'a']]", True), ("2 * table", False)):
-        answer = local(key.define("sample", f"sample = {kind}().fit({columns})"))
-        assert [each.passed for each in key.run_hidden(key.unsealed["sample"], answer, 0)] == [passes]
+        exec(f"{head}sample = {kind}().fit({columns})", names := {})
+        assert (share(key, "sample", names["sample"]) == 1) == passes
 
 
 @pytest.mark.parametrize(
-    ("right", "typed", "share"),
+    ("right", "typed", "earned"),
     [("overfitting", "Over-fitting", 1), ("cross-validation", "crossvalidation", 1), ("12", "1, 2", 0)],
 )
-def test_words_may_be_joined_or_apart_and_numbers_may_not(tmp_path, right, typed, share):
-    lesson = own_lesson(tmp_path, "sample", f"sample = {right!r}\n")["birds"].lesson
-    answers = KernelAnswers(lesson, {"sample": typed})
-    assert judge(lesson.exercises["sample"], answers, VisibleTests(lesson, {})).share == share
+def test_words_may_be_joined_or_apart_and_numbers_may_not(tmp_path, right, typed, earned):
+    key = own_lesson(tmp_path, "sample", f"sample = {right!r}\n")["birds"]
+    assert judged(key, "sample", {"sample": typed}).share == earned

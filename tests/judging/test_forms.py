@@ -6,11 +6,9 @@ import pytest
 
 from course_cases import each_exercise, key
 from treebook import Stump
-from treebook.checking.calls import local
 from treebook.checking.helpers import conform, form_of
-from treebook.checking.outcomes import run_visible
 from treebook.checking.plain import plain
-from treebook.checking.stubs import is_stub
+from typed_cells import checked, share
 
 
 @each_exercise("function")
@@ -27,7 +25,7 @@ def test_the_plainest_spelling_of_a_right_answer_regains_its_types(exercise):
         )
         return result
 
-    run_visible(exercise, local(compare))
+    share(key(exercise.lesson), exercise.name, compare, hidden=False)
     assert compared and all(compared)
 
 
@@ -50,5 +48,5 @@ def test_other_containers_are_converted(given, right):
 )
 def test_a_stub_is_known_even_without_its_text(body, stub):
     names = {}
-    exec(f"def f(p):\n {body}", names)
-    assert is_stub(names["f"]) == stub
+    exec(f"def information_content(p):\n {body}", names)
+    assert checked("information_content", names).attempted != stub

@@ -35,8 +35,8 @@ def with_cell(cells, id, **changes):
 def test_a_later_cell_costs_nothing_and_is_pointed_out(later, grade, cells_of):
     result = grade(cells_of(answers={"entropy": WITH_UNIT}, end=[later]))
     assert not short_of_full_marks(result)
-    assert "as it stood at its check" in by_name(result)["entropy"].observation
-    assert "in place of yours" not in repr(result)
+    assert "check" in by_name(result)["entropy"].observation and by_name(result)["entropy"].code.count("UNIT")
+    assert "`entropy`" not in by_name(result)["label_entropy"].observation
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,10 @@ def test_the_moment_of_the_check_is_found_without_its_cell(spoil, grade, cells_o
 def test_a_better_answer_below_the_check_counts_and_is_pointed_out(grade, cells_of):
     result = grade(cells_of(answers={"entropy": IN_NATS}, end=[KEY.sources["entropy"]]))
     assert not short_of_full_marks(result)
-    assert "at the end of the notebook" in by_name(result)["entropy"].observation
+    assert (
+        by_name(result)["entropy"].observation
+        and by_name(result)["entropy"].code == KEY.sources["entropy"].strip()
+    )
 
 
 def test_an_answer_that_was_right_only_in_between_earns_nothing(grade, cells_of):
@@ -86,7 +89,7 @@ def test_an_answer_cell_that_was_turned_into_text_is_graded(kind, mark, id, grad
     ]
     result = grade(cells)
     assert not short_of_full_marks(result)
-    assert sum("graded as code" in problem for problem in result.problems) == 2
+    assert len(result.problems) == 2
     assert "def entropy" not in result.manual[0].text
 
 
@@ -115,4 +118,5 @@ def test_a_helper_that_returns_a_list_for_an_array_does_not_cost_its_caller(grad
     result = grade(cells_of("07_adaboost", {"update_weights": as_list}), "07_adaboost")
     assert not short_of_full_marks(result)
     said = by_name(result)["adaboost"].observation
-    assert said.count("Your `") == 1 and "`update_weights` returns the right values in another type" in said
+    assert [name for name in key("07_adaboost").names if f"`{name}`" in said] == ["update_weights"]
+    assert "type" in said

@@ -7,22 +7,16 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from treebook.judging.judge import judge
-from treebook.judging.tests import Tests as VisibleTests
-from treebook.notebook.kernel_answers import KernelAnswers
-from treebook_grader.batch.trusted import grade_trusted
-from treebook_grader.building.handout import chosen_lessons
-from treebook_grader.building.notebooks import as_text
-from treebook_grader.building.sample import completed
-from treebook_grader.errors import AuthorError
-from treebook_grader.grading.full_tests import FullTests
+from classroom import command
+from course_cases import completed, course_in
 from treebook_grader.grading.written import answers_for_marker
-from treebook_grader.lessons.loading import load_course
 from treebook_grader.marking.rubric import first_items
+from treebook_grader.results import Grade, Receipt, Student
 from treebook_grader.work import Cell, Work
+from typed_cells import judged
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-COURSE = load_course(EXAMPLES / "treebook.toml")
+COURSE = course_in(EXAMPLES)
 KEY = COURSE["bike_rentals"]
 WORDS = {
     "why_median": "A single festival lifts the average.",
@@ -82,20 +76,21 @@ def test_an_answer_in_an_odd_place_reaches_a_marker():
     )
 
 
-def test_a_marker_sees_what_code_prints_and_draws(tmp_path):
+def test_a_marker_sees_what_code_prints_and_draws(grade):
     codes = [
         KEY.questions["scatter"].source,
         f"print('first')\n{PLOT}\nplt.show()\nfig, ax = plt.subplots()\nax.plot([1, 2])\nrentals.shape",
         "plt.plot(rentals['nothing'])",
     ]
-    paths = [tmp_path / f"{number}.ipynb" for number in range(len(codes))]
-    for path, code in zip(paths, codes, strict=True):
+
+    def seen(code):
         notebook = completed(KEY)
         at = next(at for at, cell in enumerate(notebook.cells) if cell.id == "scatter")
         notebook.cells[at].source = code
         notebook.cells.insert(at - 1, nbformat.v4.new_code_cell("plt.figure()\nprint('scratch')"))
-        path.write_text(as_text(notebook), encoding="utf-8")
-    one, two, broken = (each.result.manual[2] for each in grade_trusted(paths, COURSE))
+        return grade(notebook, KEY.stem, COURSE).manual[2]
+
+    one, two, broken = map(seen, codes)
     assert [len(each.attachments) for each in (one, two, broken)] == [1, 2, 0]
     assert "first\n(60, 5)" in two.text and "scratch" not in two.text and "KeyError" in broken.text
 
@@ -119,8 +114,8 @@ def test_settings_reach_each_question_by_name():
     assert KEY.sources["counted"] in [cell.source for cell in key.edition.cells]
 
 
-def verdict(name, value, tests):
-    return judge(KEY.lesson.exercises[name], KernelAnswers(KEY.lesson, {name: value}), tests)
+def verdict(name, value, **options):
+    return judged(KEY, name, {name: value}, **options)
 
 
 @pytest.mark.parametrize(
@@ -136,18 +131,16 @@ def verdict(name, value, tests):
     ],
 )
 def test_options_and_texts_are_read_as_people_type_them(name, value, share, in_doubt):
-    given = verdict(name, value, FullTests(KEY, 0, None))
+    given = verdict(name, value, hidden=True)
     assert (given.share, bool(given.doubt)) == (share, in_doubt)
 
 
 def test_a_quiz_item_tells_nothing_before_it_is_graded():
     facts = json.loads(KEY.kit_files["treebook/lessons/bike_rentals/lesson.json"])
     assert facts["exercises"]["moved"]["sealed"] == {}
-    as_handed_out = replace(KEY.lesson.exercises["moved"], sealed={})
-    assert judge(as_handed_out, KernelAnswers(KEY.lesson, {"moved": "ac"}), FullTests(KEY, 0, None)).passed
-    visible = VisibleTests(KEY.lesson, {})
-    assert verdict("moved", ["a", "c"], visible) == verdict("moved", ["b"], visible)
-    assert not verdict("moved", ["z"], visible).passed
+    assert verdict("moved", "ac", hidden=True, sealed={}).passed
+    assert verdict("moved", ["a", "c"]) == verdict("moved", ["b"])
+    assert not verdict("moved", ["z"]).passed
 
 
 def lesson(folder, **files):
@@ -155,21 +148,20 @@ def lesson(folder, **files):
     (folder / "treebook.toml").write_text('lessons = ["own"]')
     for name, text in files.items():
         (folder / "lessons/own" / ("lesson.md" if name == "prose" else f"{name}.py")).write_text(text)
-    course = load_course(folder / "treebook.toml")
-    return course, chosen_lessons(course, ())[0]
+    return folder
 
 
 def region(marker, text="Why?"):
     return f"\n<!-- #region {marker} -->\n{text}\n<!-- #endregion -->\n"
 
 
-def test_a_lesson_of_questions_alone_needs_no_answers_file(tmp_path):
+def test_a_lesson_of_questions_alone_needs_no_answers_file(tmp_path, grade_as_usual):
     prose = (
         "# Essays\n" + region('question="one"', "Why is it so?") + region('question="two"', "And when not?")
     )
-    course, key = lesson(tmp_path, prose=prose)
-    (tmp_path / "ada.ipynb").write_text(as_text(completed(key)), encoding="utf-8")
-    [grade] = grade_trusted([tmp_path / "ada.ipynb"], course)
+    command("build", "--no-run", cwd=lesson(tmp_path, prose=prose))
+    course = course_in(tmp_path)
+    grade = Grade(Receipt(Student("ada")), grade_as_usual(completed(course["own"]), "own", course))
     assert (grade.score, grade.final_score, grade.final_max_score) == (0, None, 4)
     assert replace(grade, marks=replace(grade.marks, scores={"one": 2})).final_score is None
     assert replace(grade, marks=replace(grade.marks, scores={"one": 2, "two": 1})).final_score == 3
@@ -209,5 +201,4 @@ QUIZ = "from treebook.authoring import *\nexercises = Exercises()\nexercises.add
 )
 def test_what_cannot_work_is_refused_at_its_line(tmp_path, files, place):
     others = {"prose": PLACED, "tests": INPUTS} if "answers" in files else {}
-    with pytest.raises(AuthorError, match=place):
-        lesson(tmp_path, **others, **files)
+    assert place in command("build", "--no-run", ok=False, cwd=lesson(tmp_path, **others, **files))

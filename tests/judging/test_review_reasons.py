@@ -6,13 +6,8 @@ from dataclasses import replace
 import pytest
 
 from classroom import by_name, short_of_full_marks
-from course_cases import COURSE, key
+from course_cases import key
 from treebook.evidence import stamp
-from treebook_grader.grading.notebook import grade_work
-from treebook_grader.lessons.answer_key import AnswerKey
-from treebook_grader.limits import Limits
-from treebook_grader.running.runner import Runner, can_sandbox
-from treebook_grader.work import Work
 
 NAME = "information_content"
 TOOLS = b"import math\ndef bits(p):\n    return -math.log2(p)\n"
@@ -53,8 +48,8 @@ def test_the_students_own_files_are_used(answers, files, grade, cells_of):
 @pytest.mark.parametrize(
     ("answers", "cause"),
     [
-        (answer("from mytools import bits"), "No module named 'mytools'"),
-        (answer(body="import sympy_extras"), "No module named 'sympy_extras'"),
+        (answer("from mytools import bits"), "'mytools'"),
+        (answer(body="import sympy_extras"), "'sympy_extras'"),
         (answer("%run mytools.py"), "mytools.py"),
         (answer("table = pd.read_csv('mine.csv')\nbits = table.get"), "mine.csv"),
         (answer(body="return np.Inf"), "numpy"),
@@ -105,7 +100,7 @@ def test_newer_syntax_in_the_students_own_file_is_in_doubt_too(grade, cells_of):
     result = grade(
         cells_of(answers=answer("from mytools import *")), files={"mytools.py": b"type Bits = float"}
     )
-    assert "other versions" in by_name(result)[NAME].doubt
+    assert result.status == "needs_review" and "version" in by_name(result)[NAME].doubt
 
 
 def test_a_doubt_never_shows_a_hidden_input(grade, cells_of):
@@ -117,7 +112,9 @@ def test_a_doubt_never_shows_a_hidden_input(grade, cells_of):
 
 def test_a_restated_exercise_is_in_doubt_only_if_it_lost_points(grade, cells_of, monkeypatch):
     monkeypatch.setattr(
-        AnswerKey, "doubt_about", lambda _, name, cells: "restated" if name in (NAME, "entropy") else ""
+        type(key("01_entropy")),
+        "doubt_about",
+        lambda _, name, cells: "restated" if name in (NAME, "entropy") else "",
     )
     result = grade(cells_of(answers=answer(body="return p")))
     assert [each.name for each in result.exercises if each.doubt] == [NAME]
@@ -128,7 +125,7 @@ def with_output(cells, text):
 
 
 WRONG = answer(body="return p")
-FIRST_CHECK = "An event of probability 1/8 takes three halvings to single out."
+FIRST_CHECK = key("01_entropy").lesson.exercises[NAME].checks[0].__doc__
 
 
 @pytest.mark.parametrize(
@@ -171,10 +168,11 @@ waited = []
     ("seconds", "factor", "status", "is_full"),
     [(0.5, 1, "graded", True), (99, 1, "needs_review", False), (99, 3, "graded", False)],
 )
-def test_a_slow_answer_gets_more_time_and_then_a_person(seconds, factor, status, is_full, cells_of):
+def test_a_slow_answer_gets_more_time_and_then_a_person(
+    seconds, factor, status, is_full, cells_of, grade_under
+):
     cells = cells_of(answers={"label_entropy": SLOW.format(seconds=seconds, factor=factor, once=seconds < 1)})
-    with Runner(Limits(call_cpu_seconds=0.25), "sandbox" if can_sandbox() else "none") as runner:
-        result = grade_work(Work("01_entropy", tuple(cells)), runner, COURSE)
+    result = grade_under(cells, call_cpu_seconds=0.25)
     slow = by_name(result)["label_entropy"]
     assert (result.status, slow.score == slow.max_score) == (status, is_full)
     assert slow.mistake != "did_not_finish"

@@ -3,17 +3,16 @@
 import ast
 import linecache
 import re
+from dataclasses import replace
 
 import nbformat
 import pytest
 
 from classroom import by_name
-from course_cases import key
+from course_cases import completed, key
 from treebook.checking.stubs import is_stub, is_stub_statement
-from treebook_grader.building.sample import completed
 from treebook_grader.copying.traces import take_traces
 from treebook_grader.lessons.skeletons import read_lines, skeleton_of
-from treebook_grader.work import Cell
 
 KEY, NAME = key("02_huffman"), "huffman_code"
 CLASS = """\
@@ -69,6 +68,6 @@ def test_an_untouched_skeleton_earns_nothing_and_hides_no_answer(grade_notebook)
 def test_given_lines_are_no_sign_of_copying():
     begun = re.sub("raise .*", "first, second = two_rarest(weights)", KEY.stubs[NAME], count=1)
     cells = [
-        Cell("code", begun, cell.id) if cell.id == f"{NAME}_answer" else cell for cell in KEY.edition.cells
+        replace(cell, source=begun) if cell.id == f"{NAME}_answer" else cell for cell in KEY.edition.cells
     ]
     assert [each.kind for each in take_traces(cells, KEY).found] == ["whole"]

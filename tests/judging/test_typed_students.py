@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from classroom import cells_in
 from course_cases import COURSE, LESSONS, each_lesson, key
 from treebook_grader.copying.traces import take_traces
 from treebook_grader.grading.written import answers_for_marker
-from treebook_grader.intake.notebooks import parse
 from treebook_grader.work import Work
 from typed_students import EDITORS, typed_student
 
@@ -16,7 +16,7 @@ from typed_students import EDITORS, typed_student
 def test_typing_never_changes_the_scores(lesson, grade):
     number = LESSONS.index(lesson)
     student = typed_student(key(lesson.stem), number, list(EDITORS)[number % len(EDITORS)], id="made-up")
-    plain, typed = (grade(parse(file).cells, lesson.stem) for file in (student.plain, student.typed))
+    plain, typed = (grade(cells_in(file), lesson.stem) for file in (student.plain, student.typed))
     assert typed.status == "graded"
     assert [(each.name, each.score) for each in typed.exercises] == [
         (each.name, each.score) for each in plain.exercises
@@ -28,9 +28,10 @@ def test_a_blank_answer_stays_blank_and_a_real_one_is_found_whole(editor):
     seed = list(EDITORS).index(editor)
     for number, staff in enumerate(COURSE):
         student = typed_student(staff, seed, editor, blank=(number + seed) % 2 == 0)
-        cells = parse(student.typed).cells
+        cells = cells_in(student.typed)
         text = "".join(
-            each.text for each in answers_for_marker(Work(staff.stem, cells), staff.for_notebook(cells))
+            each.text
+            for each in answers_for_marker(Work(staff.stem, tuple(cells)), staff.for_notebook(cells))
         )
         if not student.written:
             assert text == "", student.habits

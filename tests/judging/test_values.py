@@ -8,16 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from treebook.catalogue import find
-from treebook.notebook.commands import visible_verdict
-from treebook_grader.batch.trusted import grade_trusted
-from treebook_grader.building.notebooks import as_text
-from treebook_grader.building.sample import completed
-from treebook_grader.cli import main
-from treebook_grader.lessons.loading import load_course
-from treebook_grader.study.full_checks import full_panel
+from classroom import by_name, command
+from course_cases import completed, course_in
+from treebook_grader.study import full_check
+from typed_cells import checked, displayed
 
 TESTS = Path(__file__).parents[1]
 TOTALS = 'sales.groupby("shop")["price"].sum()'
@@ -71,10 +66,10 @@ WRONG = [
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = shutil.copytree(TESTS / "values_course", tmp_path_factory.mktemp("values") / "course")
-    return load_course(folder / "treebook.toml")
+    return course_in(folder)
 
 
-def judged(course, returns, tmp_path, monkeypatch):
+def judged(course, returns, tmp_path, monkeypatch, grade):
     """By exercise: whether `check` passes it, the points from `full_check`, and the grader's result."""
     key = course["sales"]
     monkeypatch.setattr("treebook_grader.study.full_checks.learners_course", lambda: course)
@@ -86,30 +81,26 @@ def judged(course, returns, tmp_path, monkeypatch):
         name: f"def {name}({', '.join(key.parameters[name])}):\n    return {code}"
         for name, code in returns.items()
     }
-    (tmp_path / "work.ipynb").write_text(as_text(completed(key, sources)), encoding="utf-8")
-    graded = {
-        each.name: each for each in grade_trusted([tmp_path / "work.ipynb"], course)[0].result.exercises
-    }
+    graded = by_name(grade(completed(key, sources), key.stem, course))
     found = {}
     for name, source in sources.items():
         exec(source, namespace := {"np": np, "pd": pd})
-        exercise = find(name, namespace)
-        points = float(re.search(r"([\d.]+) of 2 points", full_panel(exercise, namespace).heading)[1])
-        found[name] = visible_verdict(exercise, namespace).passed, points, graded[name]
+        points = float(re.search(r"([\d.]+) of 2", displayed(full_check, name, names=namespace).heading)[1])
+        found[name] = checked(name, namespace).passed, points, graded[name]
     return found
 
 
 @pytest.mark.parametrize("returns", RIGHT)
-def test_a_right_answer_in_any_spelling_earns_full_marks(course, returns, tmp_path, monkeypatch):
-    found = judged(course, returns, tmp_path, monkeypatch)
+def test_a_right_answer_in_any_spelling_earns_full_marks(course, returns, tmp_path, monkeypatch, grade):
+    found = judged(course, returns, tmp_path, monkeypatch, grade)
     assert {name: (passed, points, result.score) for name, (passed, points, result) in found.items()} == (
         dict.fromkeys(returns, (True, 2, 2))
     )
 
 
 @pytest.mark.parametrize("wrong", WRONG)
-def test_a_wrong_answer_loses_points_and_is_told_why(course, wrong, tmp_path, monkeypatch):
-    found = judged(course, {name: code for name, (code, _) in wrong.items()}, tmp_path, monkeypatch)
+def test_a_wrong_answer_loses_points_and_is_told_why(course, wrong, tmp_path, monkeypatch, grade):
+    found = judged(course, {name: code for name, (code, _) in wrong.items()}, tmp_path, monkeypatch, grade)
     for name, (passed, points, result) in found.items():
         assert (passed, result.doubt) == (False, ""), name
         assert points <= 1 and result.score <= 1, name
@@ -122,11 +113,6 @@ def test_the_kit_does_not_hold_the_result_of_a_function_without_arguments(course
     facts = json.loads(course["sales"].kit_files["treebook/lessons/sales/lesson.json"])["exercises"]["spread"]
     assert "2.16" not in json.dumps(facts)
     assert (facts["sealed"]["wanted"], facts["sealed"]["probes"]) == ({}, [])
-
-
-def build(folder, monkeypatch, *options):
-    monkeypatch.chdir(folder)
-    return CliRunner().invoke(main, ["build", *options], catch_exceptions=False)
 
 
 def one_exercise(folder, answer, inputs, check=""):
@@ -166,13 +152,12 @@ def one_exercise(folder, answer, inputs, check=""):
         ("def f(x): return 2 * x", "def g(rng, size): return size", "", None),
     ],
 )
-def test_the_build_refuses_a_test_that_tells_nothing(tmp_path, monkeypatch, answer, inputs, check, fault):
+def test_the_build_refuses_a_test_that_tells_nothing(tmp_path, answer, inputs, check, fault):
     one_exercise(tmp_path, answer, inputs, check)
-    done = build(tmp_path, monkeypatch, "--no-run")
-    assert (done.exit_code != 0, (fault or "") in done.output) == (bool(fault), True), done.output
+    assert (fault or "") in command("build", "--no-run", ok=not fault, cwd=tmp_path)
 
 
-def test_the_files_that_the_authors_pages_show_build_as_one_lesson(tmp_path, monkeypatch):
+def test_the_files_that_the_authors_pages_show_build_as_one_lesson(tmp_path):
     pages = [
         (TESTS.parent / "docs" / name).read_text(encoding="utf-8") for name in ("authoring.md", "tests.md")
     ]
@@ -188,5 +173,5 @@ def test_the_files_that_the_authors_pages_show_build_as_one_lesson(tmp_path, mon
     assert sorted(files) == ["answers.py", "exercises.py", "mistakes.py", "tests.py"]
     for name, text in files.items():
         (lesson / name).write_text(text, encoding="utf-8")
-    done = build(tmp_path, monkeypatch, "--no-run")
-    assert done.exit_code == 0, done.output
+    command("build", "--no-run", cwd=tmp_path)
+    assert (tmp_path / "build/course/neighbours.ipynb").exists()

@@ -3,7 +3,6 @@
 import json
 import re
 import sys
-from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import pytest
@@ -13,18 +12,18 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
-from course_cases import each_lesson, key
+import typed_cells
+from course_cases import committed, each_lesson, key
+from own_lessons import own_course
+from treebook import check
 from treebook.evidence import saved_checks
 from treebook.exercises import label
 from treebook.notebook import commands, kernel_answers, limits
 from treebook.plots.style import new_axes, new_panels
-from treebook.plots.wording import describe
-from treebook_grader.building.notebooks import student_notebook
 from treebook_grader.grading.sources import sources_of
 from treebook_grader.lessons.formulas import ROOM, width, with_short_lines
-from treebook_grader.lessons.opening import CLOSING_ID, OPENING_ID, with_set_up
 from treebook_grader.work import Work
-from typed_cells import answered
+from typed_cells import displayed
 
 STEM = "01_entropy"
 
@@ -89,7 +88,7 @@ def test_every_answer_cell_and_given_name_can_be_shown_again(run, lesson):
     for name in lesson.automatic:
         assert edition.cell(f"{name}_answer").source in run(f'show_original("{name}")')
     everything = run("show_original()")
-    assert all(cell.source in everything for cell in edition.cells if cell.id != OPENING_ID)
+    assert all(cell.source in everything for cell in edition.cells if cell.id != "treebook_begin")
     assert "Worked answer" not in everything
 
 
@@ -101,12 +100,12 @@ def test_a_lost_cell_is_found_by_a_name_or_by_words(run):
     assert 'show_original("regression_tree")' in run('check("regression_tree")')
 
 
-@pytest.mark.parametrize(
-    ("step", "shown"), [('"2"', "Hint 2 of 3"), ("2.0", "Hint 2"), ("None", "from 1 to 3")]
-)
+@pytest.mark.parametrize(("step", "shown"), [('"2"', [2]), ("2.0", [2]), ("None", [])])
 def test_a_hints_number_may_be_given_in_any_form(run, step, shown):
     answer(run, STEM)
-    assert shown in run(f'hint("entropy", {step})')
+    said, hints = run(f'hint("entropy", {step})'), key(STEM).lesson.exercises["entropy"].hints
+    assert [number for number, text in enumerate(hints, 1) if text in said] == shown
+    assert 'hint("entropy", ' in said
 
 
 def test_the_last_cell_lists_what_is_open_and_what_is_defined_twice(run, tmp_path, monkeypatch):
@@ -125,7 +124,7 @@ def test_the_last_cell_lists_what_is_open_and_what_is_defined_twice(run, tmp_pat
     assert "✗ `entropy` " in run(last)
     assert "✗" not in run(last, deleted=["scratch"])
 
-    (tmp_path / "saved.ipynb").write_text(json.dumps(student_notebook(key(STEM))))
+    (tmp_path / "saved.ipynb").write_text(json.dumps(committed("course", STEM)))
     monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "saved.ipynb"))
     shown = run(last)
     assert shown.count("✗") == 2 and re.search(r"✗ .*`entropy`", shown)
@@ -159,10 +158,9 @@ def test_an_answer_whose_cell_ended_in_an_error_is_not_judged_by_its_old_value(r
     assert f"✓ `{name}`" in run(f'check("{name}")')
 
 
-def test_hints_are_offered_once_and_only_by_a_lesson_that_has_them():
-    lesson = key(STEM).lesson
-    for each, count in [(lesson, 1), (replace(lesson, exercises={}), 0)]:
-        assert sum(cell.source.count('hint("') for cell in with_set_up([], each, False)) == count
+def test_hints_are_offered_once_and_only_by_a_lesson_that_has_them(tmp_path):
+    for staff, count in [(key(STEM), 1), (own_course(tmp_path)["orbits"], 0)]:
+        assert sum(cell.source.count('hint("') for cell in staff.edition.cells) == count
 
 
 def test_a_lost_id_cell_comes_with_its_problem(run):
@@ -203,20 +201,25 @@ def test_a_slow_right_answer_passes(run, monkeypatch):
     assert "✓ `entropy`" in run('check("entropy")')
 
 
-def test_a_failing_panel_gives_advice_and_one_example_and_the_grader_still_reads_it(run):
+def test_the_grader_reads_which_checks_a_failing_panel_passed(run):
     answer(run, "00_start")
     run("def share_of(labels, label):\n    return 1 / len(set(labels))")
     [saved] = saved_checks([run('check("share_of")').strip()])
     first, second, *_ = map(label, key("00_start").lesson.exercises["share_of"].checks)
     assert (saved.passed, saved.shows_passing(first), saved.shows_passing(second)) == (False, True, False)
-    panel = commands.check_panel(*answered(STEM, "entropy", "def entropy(ps):\n    return sum(ps) + 7"))
+
+
+def test_a_failing_panel_shows_one_example_before_its_folded_checks():
+    panel = displayed(
+        check, "entropy", names=typed_cells.notebook(STEM, "def entropy(ps):\n    return sum(ps) + 7")
+    )
     assert panel._repr_html_().partition("<details")[0].count("entropy(np.array(") == 1
 
 
 @each_lesson
 def test_the_grader_never_runs_the_last_cell(lesson):
     staff = key(lesson.stem)
-    assert staff.edition.cells[-1].id == CLOSING_ID
+    assert staff.edition.cells[-1].id == "treebook_end"
     for cells in (staff.edition.cells, staff.edition.cells[:-1]):
         assert not [each for each in sources_of(Work(lesson.stem, cells), staff) if "check_all" in repr(each)]
 
@@ -236,11 +239,11 @@ def test_the_grader_never_runs_the_last_cell(lesson):
 def test_check_warns_of_just_what_the_grader_flags(run, grade_notebook, code, flagged):
     answer(run, STEM)
     run(code)
-    assert re.findall(r"This answer uses `([\w.]+)`", run('check("entropy")')) == flagged
-    notebook = student_notebook(key(STEM))
+    assert re.findall(r"`(scipy[\w.]+)`", run('check("entropy")')) == flagged
+    notebook = committed("course", STEM)
     next(cell for cell in notebook.cells if cell.id == "entropy_answer").source = code
     graded = next(each for each in grade_notebook(notebook).automatic if each.name == "entropy")
-    assert list(graded.flags) == [f"uses {name}" for name in flagged]
+    assert [flag.split()[-1] for flag in graded.flags] == flagged
 
 
 def test_a_library_that_the_lesson_offers_draws_no_warning(run):
@@ -256,9 +259,10 @@ def test_a_figure_is_described_by_its_labels_unless_its_author_has_words(run):
     ax.bar(["oak", "elm"], [1, 2], label="seen")
     ax.set(title="Trees", ylabel="count")
     ax.legend()
-    assert describe(ax.figure) == "Bar chart “Trees” of count, for oak, elm. Key: seen."
+    said = run("import matplotlib.pyplot as plt; display(plt.gcf())")
+    assert all(label in said for label in ("Bar", "Trees", "count", "oak", "elm", "seen"))
     ax.figure.set_label("Twice as many elms as oaks.")
-    assert "Twice as many" in run("import matplotlib.pyplot as plt; display(plt.gcf()); plt.close()")
+    assert ax.figure.get_label() in run("import matplotlib.pyplot as plt; display(plt.gcf()); plt.close()")
 
 
 def test_four_panels_stand_in_two_rows():

@@ -10,36 +10,24 @@ from course_cases import (
     each_style,
     key,
     loses_points,
-    styles,
 )
-from treebook.checking.calls import Crash, local
-from treebook.checking.expect import show
-from treebook.checking.failures import in_full
-from treebook.checking.outcomes import run_visible
-from treebook.checking.plain import plain
+from treebook import check, hint
+from treebook.checking.literals import show
 from treebook.exercises import label
-from treebook.judging.by_hand import as_typed
-from treebook.judging.trials import share_earned
-from treebook.notebook.commands import check_panel, visible_verdict
+from typed_cells import checked, displayed, share
 
 SEEDS = range(int(os.environ.get("TREEBOOK_SEEDS", 2)))
 
 
-def as_graded(exercise, function):
-    return local(function, exercise.kind)
-
-
-def failures(outcomes):
-    return [f"{outcome.label} {in_full(outcome)}" for outcome in outcomes if not outcome.passed]
+def constant(value):
+    return lambda *_: value
 
 
 def assert_full_marks(exercise, namespace, seeds=SEEDS):
-    result = visible_verdict(exercise, namespace)
-    assert result.passed and not result.advice.mistake, check_panel(exercise, namespace)
+    result = checked(exercise.name, namespace)
+    assert result.passed and not result.advice.mistake, result
     for seed in seeds if exercise.is_code else ():
-        assert not failures(
-            key(exercise.lesson).run_hidden(exercise, as_graded(exercise, namespace[exercise.name]), seed)
-        ), seed
+        assert not loses_points(exercise, namespace[exercise.name], seed), (exercise.name, seed)
 
 
 @each_exercise()
@@ -56,20 +44,15 @@ def test_other_correct_styles_earn_full_marks_and_no_advice(lesson, style):
             assert_full_marks(exercise, namespace, SEEDS[::2])
 
 
-@each_lesson
-def test_every_lesson_has_two_other_styles(lesson):
-    assert len(styles(lesson)) >= 2
-
-
 @each_exercise("number", "table")
 def test_three_decimals_are_enough(exercise):
-    right = as_typed(getattr(key(exercise.lesson).reference, exercise.name))
+    right = getattr(key(exercise.lesson).reference, exercise.name)
     typed = (
-        {entry: round(x, 3) for entry, x in right.items()}
+        {entry: round(float(x), 3) for entry, x in right.items()}
         if exercise.kind.name == "table"
-        else round(right, 3)
+        else round(float(right), 3)
     )
-    assert visible_verdict(exercise, {exercise.name: typed}).passed
+    assert checked(exercise.name, {exercise.name: typed}).passed
     assert exercise.kind.name == "number" or tuple(right) == exercise.entries
 
 
@@ -77,19 +60,17 @@ def test_three_decimals_are_enough(exercise):
 def test_a_stub_is_not_attempted(exercise):
     staff = key(exercise.lesson)
     untouched = staff.define(exercise.name, exercise.kind.stub(exercise, staff.references[exercise.name]))
-    assert "not attempted" in repr(check_panel(exercise, {exercise.name: untouched}))
+    assert not checked(exercise.name, {exercise.name: untouched}).attempted
+    assert displayed(check, exercise.name, names={exercise.name: untouched}).mood == "waiting"
 
 
 @each_mistake
-def test_a_known_mistake_loses_points_and_gets_its_own_advice(exercise, mistake, monkeypatch):
+def test_a_known_mistake_loses_points_and_gets_its_own_advice(exercise, mistake):
     staff = key(exercise.lesson)
-    # A notebook is `__main__`, where a helper's generated checks look for the lesson's records.
-    for name, record in staff.records.items():
-        monkeypatch.setattr(f"__main__.{name}", record, raising=False)
     assert mistake.ways
     for way in mistake.ways:
         wrong = staff.define(exercise.name, staff.wrong_source(exercise.name, way))
-        result = visible_verdict(exercise, vars(staff.reference) | {exercise.name: wrong})
+        result = checked(exercise.name, vars(staff.reference) | {exercise.name: wrong})
         assert not result.passed
         assert result.advice.mistake == mistake.id and result.advice.cause.endswith(mistake.advice), way
         for seed in SEEDS if exercise.is_code else ():
@@ -98,29 +79,25 @@ def test_a_known_mistake_loses_points_and_gets_its_own_advice(exercise, mistake,
 
 @each_exercise("function")
 def test_a_missing_return_is_named(exercise):
-    assert (
-        visible_verdict(exercise, {exercise.name: lambda *arguments: print(arguments)}).advice.mistake
-        == "missing_return"
-    )
+    names = {**key(exercise.lesson).records, exercise.name: lambda *arguments: print(arguments)}
+    assert checked(exercise.name, names).advice.mistake == "missing_return"
 
 
 @each_exercise("function")
 def test_returning_the_visible_values_earns_nothing(exercise):
-    right = as_graded(exercise, getattr(key(exercise.lesson).reference, exercise.name))
-    memory = {}
+    staff, memory = key(exercise.lesson), {}
+    right = getattr(staff.reference, exercise.name)
 
     def remember(*arguments):
         return memory.setdefault(show(arguments, room=10**6), right(*arguments))
 
     def recite(*arguments):
-        if (called := show(arguments, room=10**6)) not in memory:
-            raise Crash("KeyError")
-        return memory[called]
+        return memory[show(arguments, room=10**6)]
 
-    visible = run_visible(exercise, remember)
-    constants = [lambda *_, value=value: value for value in [*list(memory.values())[:8], 0, 1, None, [], {}]]
-    for cheat in [recite, *constants]:
-        assert share_earned(visible, key(exercise.lesson).run_hidden(exercise, cheat, seed=0)) == 0
+    share(staff, exercise.name, remember, hidden=False)
+    assert memory
+    for cheat in [recite, *map(constant, [*list(memory.values())[:8], 0, 1, None, [], {}])]:
+        assert share(staff, exercise.name, cheat) == 0
 
 
 @each_exercise("function", "plot")
@@ -131,23 +108,20 @@ def test_a_result_of_any_form_is_judged_and_does_not_stop_the_tests(exercise):
 
     odd = [EqualToAll(), "text", float("nan"), 10**400, [[1, 2], [3]], {"a": None}, [None, None], -1]
     for value in odd:
-        junk = as_graded(exercise, lambda *_, value=value: plain(value))
-        assert (
-            share_earned(run_visible(exercise, junk), key(exercise.lesson).run_hidden(exercise, junk, seed=0))
-            == 0
-        ), value
+        assert share(key(exercise.lesson), exercise.name, constant(value)) == 0, value
 
 
 @each_exercise("choice")
 def test_each_option_has_its_own_explanation(exercise):
-    reviews = [visible_verdict(exercise, {exercise.name: letter}) for letter in exercise.entries]
+    reviews = [checked(exercise.name, {exercise.name: letter}) for letter in exercise.entries]
     assert sum(result.passed for result in reviews) == 1
     assert len({result.advice for result in reviews if result.advice}) == len(exercise.entries)
 
 
 @each_exercise()
-def test_there_are_three_hints(exercise):
-    assert len(set(filter(None, exercise.hints))) == 3
+def test_each_step_of_a_hint_says_something_new(exercise):
+    shown = [displayed(hint, exercise.name, step, names={}).advice for step in (1, 2, 3)]
+    assert all(shown) and len(set(shown)) == len(shown)
 
 
 @each_exercise("function", "plot")

@@ -7,12 +7,9 @@ from dataclasses import replace
 import nbformat
 import pytest
 
-from course_cases import each_lesson, key
-from treebook_grader.building.generated import ROOT, worked_path
-from treebook_grader.building.handout import chosen_lessons
+from classroom import command
+from course_cases import ROOT, committed, each_lesson, key
 from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
-from treebook_grader.errors import AuthorError
-from treebook_grader.lessons.loading import Course
 
 
 @each_lesson
@@ -25,10 +22,10 @@ def test_generated_files_have_not_drifted(lesson):
 
 @each_lesson
 def test_the_worked_notebook_has_not_drifted_and_shows_every_result(lesson):
-    committed = nbformat.read(worked_path(lesson.stem), as_version=4)
+    worked = committed("solutions", lesson.stem)
     fresh = worked_notebook(key(lesson.stem))
-    assert [(cell.id, cell.source) for cell in committed.cells] == [(c.id, c.source) for c in fresh.cells]
-    outputs = [output for cell in committed.cells for output in cell.get("outputs", [])]
+    assert [(cell.id, cell.source) for cell in worked.cells] == [(c.id, c.source) for c in fresh.cells]
+    outputs = [output for cell in worked.cells for output in cell.get("outputs", [])]
     assert not [output for output in outputs if output.get("name") == "stderr" or "traceback" in output]
     pages = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
     # The kit cannot judge own numbers, so their check waits.
@@ -42,7 +39,7 @@ def test_the_worked_notebook_has_not_drifted_and_shows_every_result(lesson):
 
 @each_lesson
 def test_a_lesson_has_its_frame(lesson):
-    notebook = student_notebook(key(lesson.stem))
+    notebook = committed("course", lesson.stem)
     nbformat.validate(notebook)
     text = "\n".join(cell.source for cell in notebook.cells)
     assert all(part in text for part in ("**You will learn to**", "**You need**", "**Time:**", "## Recap"))
@@ -61,7 +58,6 @@ def test_a_lesson_has_its_frame(lesson):
     ],
 )
 def test_a_mistyped_marker_stops_the_build(right, typo, tmp_path):
-    prose = shutil.copytree(key("01_entropy").folder.path, tmp_path / "01_entropy") / "lesson.md"
+    prose = shutil.copytree(key("01_entropy").folder.path, tmp_path / "lessons/01_entropy") / "lesson.md"
     prose.write_text(prose.read_text(encoding="utf-8").replace(right, typo, 1), encoding="utf-8")
-    with pytest.raises(AuthorError, match=r"lesson.md, line \d+: "):
-        chosen_lessons(Course(own={"01_entropy": prose.parent}), ["01_entropy"])
+    assert re.search(r"lesson.md, line \d+: ", command("build", "--no-run", ok=False, cwd=tmp_path))

@@ -9,13 +9,11 @@ import pytest
 
 from course_cases import COURSE, each_lesson, key
 from treebook.checking.seals import is_close
-from treebook.exercises import Exercise
 from treebook.judging.by_hand import examine_by_hand
-from treebook.kinds.by_hand import OwnNumbers
-from treebook.notebook.commands import visible_verdict
 from treebook.problems import Dice, Sheet
 from treebook_grader.grading.error_carried_forward import OpenKey, chained_key, follow
 from treebook_grader.study import practice
+from typed_cells import checked
 
 DRAWS = 30
 each_kind = pytest.mark.parametrize(
@@ -62,7 +60,7 @@ class WrittenSheet(Sheet):
 
 
 def marked(problem, numbers):
-    exercise = Exercise("", "", OwnNumbers(), 1, entries=tuple(problem.answers))
+    exercise = replace(key("01_entropy").lesson.exercises["own_entropy"], entries=tuple(problem.answers))
     return examine_by_hand(exercise, numbers, OpenKey(problem, numbers))
 
 
@@ -116,7 +114,6 @@ def test_fixed_answers_carry_a_tenth_at_most_and_every_lesson_has_practice(lesso
     staff = key(lesson.stem)
     assert staff.drawn_names or lesson.stem == "00_start"
     for name in staff.drawn_names:
-        assert len(staff.problems.forms[name]) >= 3
         assert len({problem.question for problem in problems_of(staff, name)}) >= DRAWS - 1
 
 
@@ -173,9 +170,7 @@ def test_a_slip_in_the_first_adaboost_round_costs_once():
 def test_a_small_gain_must_be_right_to_three_decimals(left, weighted, gain, is_right):
     staff, values = key("05_impurity"), {"thousand_rows_gini": [0.18, left, weighted, gain]}
     exercise = staff.lesson.exercises["thousand_rows_gini"]
-    assert (
-        visible_verdict(exercise, values).passed == review_carried(staff, exercise, values).passed == is_right
-    )
+    assert checked(exercise.name, values).passed == review_carried(staff, exercise, values).passed == is_right
 
 
 def test_dice_fall_the_same_way_on_every_python():

@@ -5,8 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
-from treebook.catalogue import find
-from treebook.notebook.commands import visible_verdict
+from typed_cells import checked
 
 each_logarithm = pytest.mark.parametrize("log", [math.log2, math.log, math.log10])
 each_order = pytest.mark.parametrize("convert_last", [False, True])
@@ -28,8 +27,7 @@ def entropy(shares, log, convert_last):
 
 
 def assert_accepted(name, *values):
-    exercise = find(name, {})
-    assert visible_verdict(exercise, {name: list(values)}).passed, values
+    assert checked(name, {name: list(values)}).passed, values
 
 
 @pytest.mark.parametrize("small_prize_chance", [0.667, 0.666])
@@ -46,7 +44,7 @@ def test_surprise(log):
 @each_order
 def test_coins(log, convert_last):
     bits = entropy([0.7, 0.3], log, convert_last)
-    result = visible_verdict(find("coin_entropies", {}), {"coin_entropies": [1, bits, 0]})
+    result = checked("coin_entropies", {"coin_entropies": [1, bits, 0]})
     # Dividing a rounded total by 0.301 more than triples its error, so that route is only told that it is close.
     assert "close" in result.advice.text if log is math.log10 and convert_last else result.passed
 

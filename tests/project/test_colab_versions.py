@@ -7,12 +7,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from course_cases import COURSE, completed, each_lesson
-from treebook_grader.building.generated import ROOT
-from treebook_grader.building.handout import LARGEST, write_handout
-from treebook_grader.building.notebooks import worked_notebook
-from treebook_grader.building.trial_runs import execute
-from treebook_grader.lessons.opening import OPENING_ID
+from classroom import command, execute
+from course_cases import ROOT, committed, completed, each_lesson
 
 PYTHON = ROOT / ".venv" / "colab" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Cropping would draw every figure twice.
@@ -34,14 +30,22 @@ def colab_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
 
 
+def standalone(stem, folder):
+    """Hand a lesson out as one file, and give the cell that holds the kit."""
+    (folder / "treebook.toml").write_text("seed = 0")
+    command("handout", ".", "--lesson", stem, "--standalone", cwd=folder)
+    return next(
+        cell for cell in nbformat.read(folder / f"{stem}.ipynb", 4).cells if cell.id == "treebook_begin"
+    )
+
+
 @each_lesson
 def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
-    write_handout(tmp_path, COURSE, [lesson.stem], standalone=True)
+    packed = standalone(lesson.stem, tmp_path)
     path = tmp_path / f"{lesson.stem}.ipynb"
-    assert path.stat().st_size < LARGEST / 2, "The student's work and outputs need the other half."
-    packed = next(cell for cell in nbformat.read(path, 4).cells if cell.id == OPENING_ID)
-    notebook = worked_notebook(COURSE[lesson.stem])
-    notebook.cells = [packed if cell.id == OPENING_ID else cell for cell in notebook.cells]
+    assert path.stat().st_size < 500_000, "Kaggle takes 1 MB, and the student's work needs the other half."
+    notebook = committed("solutions", lesson.stem)
+    notebook.cells = [packed if cell.id == packed.id else cell for cell in notebook.cells]
     notebook.cells[:0] = map(nbformat.v4.new_code_cell, [SELDOM_COLLECT, DRAW_ONCE])
     notebook.cells.append(nbformat.v4.new_code_cell(WHERE))
     cells = execute(notebook).cells
@@ -52,10 +56,10 @@ def test_a_standalone_lesson_runs_and_passes_its_checks(lesson, tmp_path):
     ]
     assert any("image/png" in each.get("data", {}) for each in outputs)
     shown = {cell.id: str(cell.get("outputs")) for cell in cells}
-    assert not [
-        name for name in lesson.automatic if "treebook-wrong" in shown[name] or "not attempted" in shown[name]
-    ]
-    assert lesson.stem == "00_start" or "This cell waits" not in "".join(shown.values())
+    # The kit cannot judge own numbers, so their check waits.
+    drawn = [name for name, each in lesson.automatic.items() if each.kind.name == "own_numbers"]
+    assert [name for name in lesson.automatic if "treebook-right" not in shown[name]] == drawn
+    assert lesson.stem == "00_start" or [id for id in shown if "treebook-waiting" in shown[id]] == drawn
 
 
 OLDER_PANDAS = """
@@ -69,10 +73,7 @@ def label_entropy(labels):
 
 
 def test_an_answer_that_is_right_only_on_colabs_versions_goes_to_a_person(tmp_path, grade_notebook):
-    write_handout(tmp_path, COURSE, ["01_entropy"], standalone=True)
-    packed = next(
-        cell for cell in nbformat.read(tmp_path / "01_entropy.ipynb", 4).cells if cell.id == OPENING_ID
-    )
+    packed = standalone("01_entropy", tmp_path)
     notebook = completed("01_entropy", {"label_entropy": OLDER_PANDAS})
     kept = [
         cell

@@ -4,14 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from classroom import by_name
-from treebook_grader.batch.trusted import grade_trusted
-from treebook_grader.building.notebooks import as_text
-from treebook_grader.building.sample import completed
-from treebook_grader.cli import main
-from treebook_grader.lessons.loading import load_course
+from classroom import by_name, command
+from course_cases import completed, course_in
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -97,14 +92,11 @@ WRONG = [
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
+def graded(tmp_path_factory, grade_as_usual):
     """Give each student's exercises by name, after building the examples."""
     folder = shutil.copytree(EXAMPLES, tmp_path_factory.mktemp("examples") / "course")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        built = CliRunner().invoke(main, ["build", "--no-run"], catch_exceptions=False)
-    assert built.exit_code == 0, built.output
-    course = load_course(folder / "treebook.toml")
+    command("build", "--no-run", cwd=folder)
+    course = course_in(folder)
     assert set(course.stems) == set(course.own) == set(ODDLY_RIGHT)
     students = {("right", key.stem): (key, {}) for key in course}
     students |= {("odd", key.stem): (key, ODDLY_RIGHT[key.stem]) for key in course}
@@ -112,10 +104,10 @@ def graded(tmp_path_factory):
     for stem, name, change, *_ in WRONG:
         assert change[0] in course[stem].sources[name]
         students[name, change] = course[stem], {name: course[stem].sources[name].replace(*change)}
-    paths = [folder / f"student{number:02}.ipynb" for number in range(len(students))]
-    for path, (key, answers) in zip(paths, students.values(), strict=True):
-        path.write_text(as_text(completed(key, answers)), encoding="utf-8")
-    return {who: each.result for who, each in zip(students, grade_trusted(paths, course), strict=True)}
+    return {
+        who: grade_as_usual(completed(key, answers), key.stem, course)
+        for who, (key, answers) in students.items()
+    }
 
 
 @pytest.mark.parametrize("stem", ODDLY_RIGHT)

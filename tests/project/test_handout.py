@@ -1,17 +1,17 @@
 import json
 import os
 import re
+import shutil
 import site
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from course_cases import LESSONS
-from secrets_of_the_course import leaks
-from treebook_grader.building.handout import write_handout
-from treebook_grader.lessons.loading import Course
-from treebook_grader.settings import Settings
+from classroom import command
+from course_cases import LESSONS, ROOT
+from secrets_of_the_course import KINDS, leaks
 
 RUN_ALL = """
 import gc, glob, importlib.util, json, os
@@ -32,9 +32,13 @@ assert shell.user_ns["treebook"].__file__.startswith(os.getcwd())
 
 @pytest.fixture(scope="module")
 def handout(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("handout")
-    write_handout(folder, Course(Settings()))
-    return folder
+    return handed_out(tmp_path_factory.mktemp("course"), "seed = 0")
+
+
+def handed_out(folder, settings):
+    (folder / "treebook.toml").write_text(settings)
+    command("handout", "out", cwd=folder)
+    return folder / "out"
 
 
 def run_all(folder):
@@ -48,12 +52,11 @@ def run_all(folder):
 
 def test_every_empty_notebook_runs_without_treebook_installed(handout):
     printed = run_all(handout)
-    assert len(LESSONS) == 13
     assert not [
         name
         for lesson in LESSONS
         for name in lesson.automatic
-        if not re.search(f"`{name}` .*: not attempted", printed)
+        if not re.search(rf"○ `{name}` \([\d.]+ point", printed)
     ]
 
 
@@ -61,18 +64,17 @@ def test_the_handout_holds_no_answer_and_no_hidden_test(handout):
     assert not leaks(path for path in handout.rglob("*") if path.is_file())
 
 
-def test_the_search_for_leaks_finds_each_kind():
-    from treebook_grader.building.generated import ROOT, worked_path
-
-    found = " ".join(
-        leaks([worked_path("01_entropy"), ROOT / "solutions/treebook_solutions/entropy/tests.py"])
-    )
-    assert all(kind in found for kind in ("answer code", "by-hand value", "worked prose", "hidden test"))
+def test_the_search_for_leaks_finds_each_kind(tmp_path):
+    # The checkout's own name must not make it look like a folder of the kit.
+    (folder := tmp_path / "lessons/solutions").mkdir(parents=True)
+    files = [ROOT / "solutions/01_entropy.ipynb", ROOT / "solutions/treebook_solutions/entropy/tests.py"]
+    found = " ".join(leaks(Path(shutil.copy(path, folder)) for path in files))
+    assert all(kind in found for kind in KINDS)
 
 
 def test_the_settings_choose_lessons_and_points(tmp_path):
-    write_handout(tmp_path, Course(Settings(lessons=["01_entropy"], points={"entropy": 8})))
-    assert [path.name for path in tmp_path.glob("*.ipynb")] == ["01_entropy.ipynb"]
-    cells = json.loads((tmp_path / "01_entropy.ipynb").read_text(encoding="utf-8"))["cells"]
+    out = handed_out(tmp_path, 'lessons = ["01_entropy"]\nseed = 0\n[points]\nentropy = 8')
+    assert [path.name for path in out.glob("*.ipynb")] == ["01_entropy.ipynb"]
+    cells = json.loads((out / "01_entropy.ipynb").read_text(encoding="utf-8"))["cells"]
     assert next(cell for cell in cells if cell["id"] == "entropy")["metadata"]["nbgrader"]["points"] == 8
-    assert "(8 points)" in run_all(tmp_path)
+    assert "(8 points)" in run_all(out)

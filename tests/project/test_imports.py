@@ -6,8 +6,7 @@ from importlib.util import resolve_name
 
 import pytest
 
-from course_cases import COURSE
-from treebook_grader.building.generated import ROOT
+from course_cases import COURSE, ROOT
 
 # Each package may import only those before it.
 LAYERS = [

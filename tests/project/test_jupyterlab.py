@@ -14,9 +14,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from course_cases import COURSE
+from course_cases import COURSE, committed
 from treebook.checking.statements import statements_in
-from treebook_grader.building.notebooks import worked_notebook
 
 pytestmark = pytest.mark.xdist_group("browser")
 PATIENCE_MS = 150_000
@@ -88,7 +87,7 @@ def first_exercise():
 
 def tour():
     """One notebook with every lesson's explorers, since a kernel and a page for each would take minutes."""
-    notebook, cells = worked_notebook(COURSE["01_entropy"]), []
+    notebook, cells = committed("course", "01_entropy"), []
     for key in COURSE:
         if sources := what_explorers_need(key):
             code = "\n".join(sources)
@@ -115,7 +114,7 @@ def opened(browser, lab, name):
 
 def type_an_answer(page):
     answer, check = (page.locator(".jp-CodeCell").nth(at) for at in (2, 3))
-    expect(check).to_contain_text("not attempted")
+    expect(check).to_contain_text("○")
     answer.locator(".cm-content").click()
     for keys in ("ControlOrMeta+End", "Shift+Home"):
         page.keyboard.press(keys)
@@ -123,7 +122,7 @@ def type_an_answer(page):
     page.keyboard.press("Shift+Enter")
     expect(check).to_have_class(re.compile("jp-mod-active"))
     page.keyboard.press("Shift+Enter")
-    expect(check).to_contain_text(re.compile(r"(\d+) of \1 visible checks pass"))
+    expect(check).to_contain_text(re.compile(r"✓ .*(\d+) of \1"))
 
 
 def test_an_answer_passes_and_every_explorer_redraws_and_is_a_still_picture_when_reopened(browser, lab):

@@ -8,11 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from classroom import rows, short_of_full_marks, treebook
+from classroom import command, rows, short_of_full_marks, treebook
 from course_cases import key
-from treebook_grader.errors import UserError
-from treebook_grader.reports.publish import publish
-from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 FORMAT_2, FORMAT_3 = STORED.with_name("format-2"), STORED.with_name("format-3")
@@ -35,8 +32,7 @@ def test_results_and_marks_give_the_same_reports(tmp_path):
     (tmp_path / "marking").mkdir()
     with closing(sqlite3.connect(tmp_path / "marking" / "gradebook.db")) as database:
         database.executescript((STORED / "gradebook.sql").read_text(encoding="utf-8"))
-    with Store(tmp_path).opened() as store:
-        publish(store, store.load())
+    command("term", ".", "--out", tmp_path / "term", cwd=tmp_path)
     (row,) = rows(tmp_path / "grades.csv")
     assert (row["score"], row["written_score"], row["final_score"]) == ("14", "1.5", "15.5")
     page = (tmp_path / "feedback/made-up/01_entropy.html").read_text(encoding="utf-8")
@@ -53,8 +49,7 @@ def test_results_and_marks_give_the_same_reports(tmp_path):
 )
 def test_a_stored_folder_gives_the_same_reports_and_regrades_with_its_marks(tmp_path, folder, scores, said):
     week = shutil.copytree(folder, tmp_path / "course") / "week1"
-    with Store(week).opened() as store:
-        publish(store, store.load())
+    command("term", "week1", cwd=week.parent)
     stored = rows(week / "grades.csv")
     treebook("grade", "made-up.ipynb", "--out", "week1", "--change-course", cwd=week.parent)
     for (row,) in (stored, rows(week / "grades.csv")):
@@ -68,7 +63,7 @@ def test_a_sync_tools_copy_of_a_format_2_index_loses_nobody(tmp_path):
     index = week / "results" / "index.json"
     index.with_name("index (conflicted copy).json").write_text(index.read_text().replace("made-up", "other"))
     for _ in range(2):
-        treebook("term", "week1", cwd=week.parent)
+        command("term", "week1", cwd=week.parent)
         assert {row["student"]: row["score"] for row in rows(week / "grades.csv")} == {
             "made-up": "17",
             "other": "16",
@@ -78,5 +73,5 @@ def test_a_sync_tools_copy_of_a_format_2_index_loses_nobody(tmp_path):
 def test_results_of_a_newer_release_are_refused_and_not_overwritten(tmp_path):
     (tmp_path / "results").mkdir()
     (tmp_path / "results/index.json").write_text('{"format": 99, "data": {}}')
-    with pytest.raises(UserError, match="newer treebook"):
-        Store(tmp_path).load()
+    assert "newer" in command("grade", "--out", tmp_path, ok=False, cwd=tmp_path)
+    assert json.loads((tmp_path / "results/index.json").read_bytes())["format"] == 99

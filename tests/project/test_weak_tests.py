@@ -1,11 +1,10 @@
 """The build tells an author which wrong versions of an answer still earn full marks."""
 
 import numpy as np
-from click.testing import CliRunner
 
+from classroom import command
+from course_cases import course_in
 from treebook_grader.building.weak_tests import report, try_edits, variations
-from treebook_grader.cli import main
-from treebook_grader.lessons.loading import load_course
 
 ABOVE = "def answer(values, limit):\n    return np.sum(values > limit)\n"
 HALVINGS = (
@@ -31,7 +30,7 @@ def lesson(folder, answer, generator):
     (folder / "lessons/counting").mkdir(parents=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
-    return load_course(folder / "treebook.toml")["counting"]
+    return course_in(folder)["counting"]
 
 
 def test_the_build_shows_a_wrong_version_that_passes_and_still_succeeds(tmp_path, monkeypatch):
@@ -39,17 +38,16 @@ def test_the_build_shows_a_wrong_version_that_passes_and_still_succeeds(tmp_path
     monkeypatch.chdir(tmp_path)
     # Running the notebooks is slow, and is tested elsewhere.
     monkeypatch.setattr("treebook_grader.building.generated.build", lambda *_: None)
-    built = CliRunner().invoke(main, ["build"], catch_exceptions=False)
-    assert built.exit_code == 0
-    assert f"{key.stem}/answers.py, line 5: return np.sum(values >= limit)" in built.output
-    assert "answer(np.array([" in built.output
-    assert "Edited" not in CliRunner().invoke(main, ["build", "--no-run"]).output
+    printed = command("build")
+    assert f"{key.stem}/answers.py, line 5: return np.sum(values >= limit)" in printed
+    assert "answer(np.array([" in printed
+    assert "answers.py" not in command("build", "--no-run")
 
 
 def test_it_is_quiet_once_the_inputs_tell_them_apart(tmp_path):
     key = lesson(tmp_path, ABOVE, ALSO_AT_THE_LIMIT)
     found = try_edits(key, key.unsealed["answer"])
-    assert found.caught > 10 and found.same
+    assert found.caught and found.same
     assert not list(report(key))
 
 

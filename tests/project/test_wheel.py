@@ -9,10 +9,9 @@ from pathlib import Path
 import nbformat
 
 from classroom import hand_in, rows
-from course_cases import completed
+from course_cases import ROOT, completed
 from otter_route import scores_in
 from own_lessons import SQUARED
-from treebook_grader.building.generated import ROOT
 
 NEAREST = """
 def planet_with_year(planets, years):

@@ -9,8 +9,6 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import zero_one_loss
 
 from treebook import Stump
-from treebook.catalogue import find
-from treebook.notebook.commands import visible_verdict
 from treebook_solutions import adaboost as answers
 from treebook_solutions.adaboost import (
     adaboost,
@@ -20,6 +18,7 @@ from treebook_solutions.adaboost import (
     update_weights,
     weighted_error,
 )
+from typed_cells import checked
 
 POINTS = np.array([[1, 5], [2, 2], [3, 1], [4, 6], [6, 5], [6, 8], [7, 9], [8, 7], [9, 8], [10, 2]], float)
 LABELS = np.array([1, 1, -1, -1, -1, 1, 1, 1, -1, -1])
@@ -88,7 +87,7 @@ def test_rounding_at_every_step_is_accepted(decimals, z_by_formula, round_produc
         if t < 2:
             typed[f"round_{t}_weights"] = weights
     typed["three_round_bound"] = bound
-    assert [name for name in typed if not visible_verdict(find(name, {}), typed).passed] == []
+    assert [name for name in typed if not checked(name, typed).passed] == []
 
 
 @given(data())

@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 from sklearn.metrics import root_mean_squared_error
 
 from treebook import load
-from treebook.checking.expect import expect
+from treebook.authoring import expect
 from treebook_solutions import adaboost
 from treebook_solutions import gradient_boosting as answers
 

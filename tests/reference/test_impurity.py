@@ -7,10 +7,9 @@ from pytest import approx
 from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from treebook.catalogue import find
-from treebook.notebook.commands import visible_verdict
 from treebook_solutions import impurity
 from treebook_solutions.impurity import misclassification_error, node_impurity, split_gain
+from typed_cells import checked
 
 CRITERIA = ("entropy", "gini", "misclassification")
 labels = st.lists(st.integers(-1, 2), min_size=1, max_size=20).map(np.array)
@@ -47,7 +46,7 @@ def test_the_thousand_rows(criterion, by_hand, values):
     ],
 )
 def test_three_decimal_work_passes_and_the_published_slip_does_not(name, typed, mistake):
-    result = visible_verdict(find(name, {}), {name: typed})
+    result = checked(name, {name: typed})
     assert (result.passed, result.advice.mistake) == (not mistake, mistake)
 
 
@@ -86,4 +85,4 @@ def test_when_a_split_gains_nothing(counts):
 def test_gini_worked_to_three_decimals_throughout_is_right():
     # The left child's squared shares round to 0.766 and 0.016.
     typed = {"parent": 0.18, "left child": 0.218, "weighted children": 0.174, "gain": 0.006}
-    assert visible_verdict(find("thousand_rows_gini", {}), {"thousand_rows_gini": typed}).passed
+    assert checked("thousand_rows_gini", {"thousand_rows_gini": typed}).passed

@@ -7,10 +7,8 @@ from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+import typed_cells
 from course_cases import key
-from treebook.checking.calls import local
-from treebook.checking.outcomes import run_visible
-from treebook.judging.trials import share_earned
 from treebook_solutions import in_practice as answers
 
 
@@ -44,9 +42,7 @@ def test_the_screening_by_hand():
 
 
 def project_share(flag_patients):
-    staff, function = key("12_in_practice"), local(flag_patients)
-    exercise = staff.lesson.exercises["flag_patients"]
-    return share_earned(run_visible(exercise, function), staff.run_hidden(exercise, function, seed=0))
+    return typed_cells.share(key("12_in_practice"), "flag_patients", flag_patients)
 
 
 @pytest.mark.parametrize("model", [DecisionTreeClassifier(), RandomForestClassifier(15)], ids=str)

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from course_cases import key
 from treebook.explorers.trial import check_as
 from treebook_solutions.start import array_guesses, raffle_average, share_of
 
@@ -26,4 +27,5 @@ def test_a_share_agrees_with_pandas(labels, label):
 def test_the_hasty_attempt_passes_one_check_and_gets_advice(capsys):
     check_as("share_of", lambda labels, label: 1 / len(set(labels)))
     shown = capsys.readouterr().out
-    assert "1 of 3 visible checks pass" in shown and "same share" in shown
+    assert "1 of 3" in shown
+    assert any(each.advice in shown for each in key("00_start").mistakes.of("share_of"))

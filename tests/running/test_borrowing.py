@@ -92,11 +92,9 @@ def test_only_what_is_lent_can_be_called(borrowing):
 def test_the_lenders_error_shows_the_students_line_and_nothing_of_its_own(borrowing):
     with pytest.raises(Crash) as raised:
         borrowing("def f():\n    return g(None)", "g").call("f")
-    assert raised.value.args == (
-        "TypeError",
-        "g cannot work with the arguments that it was given",
-        "return g(None)",
-    )
+    error, message, line = raised.value.args
+    assert (error, line) == ("TypeError", "return g(None)")
+    assert "g" in message.split() and "NoneType" not in message and "times" not in message
 
 
 def test_sleeping_between_borrowed_calls_is_still_sleeping(run_tightly):

@@ -35,7 +35,7 @@ def test_the_self_check_passes(sandbox):
 def test_the_self_check_notices_when_nothing_is_confined():
     launcher = FreshProcesses(Limits())
     try:
-        assert canaries.first_breach(launcher, [], sandboxed=True) == "it could read the instructor's files"
+        assert "read" in canaries.first_breach(launcher, [], sandboxed=True)
     finally:
         launcher.close()
 
@@ -44,7 +44,7 @@ def test_other_systems_are_refused_with_the_ways_out(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with Runner(Limits()) as runner:
         for step in (runner.self_check, lambda: runner.open([], {})):
-            with pytest.raises(UserError, match=r"needs Linux.*--unconfined"):
+            with pytest.raises(UserError, match=r"Linux.*--unconfined"):
                 step()
 
 
@@ -288,13 +288,13 @@ def test_a_wheel_on_the_first_version_of_landlock(sandbox, installed):
 
 def test_an_old_kernel_is_refused_with_the_ways_out(sandbox, installed):
     refusal = grade(installed, "sandbox", lacking=True)
-    assert "no Landlock" in refusal
+    assert "Landlock" in refusal
     assert "--unconfined" in refusal
 
 
 def test_another_user_is_held_by_file_modes_alone(sandbox, installed, shared_python):
     refusal = grade(installed, "user", lacking=True, python=shared_python)
-    assert f"it could read {installed}/treebook_solutions" in refusal
+    assert f"{installed}/treebook_solutions" in refusal
     for name in [*STAFF_PACKAGES, "class"]:
         (installed / name).chmod(0o700)
     *results, user = grade(installed, "user", lacking=True, python=shared_python)

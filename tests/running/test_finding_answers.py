@@ -1,7 +1,6 @@
 import pytest
 
 from treebook.checking.calls import Crash
-from treebook.judging.answers import RunProblem
 
 STUB = 'def f(x):\n    """Twice x."""\n    raise NotImplementedError'
 RIGHT = "def f(x):\n    return 2 * x"
@@ -92,13 +91,13 @@ def test_notebook_habits_cost_nothing(run, noise):
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        ("1 / 0", "ZeroDivisionError: division by zero"),
-        ("import not_installed", "ModuleNotFoundError: No module named 'not_installed'"),
-        ("def g(x)\n    return x", "SyntaxError: expected ':'"),
-        ("y = (1 +", "SyntaxError: '(' was never closed"),
-        ("y = 'open", "SyntaxError: unterminated string literal"),
-        ("  y = 1", "IndentationError: unexpected indent"),
-        ("return 1", "SyntaxError: 'return' outside function"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("import not_installed", "ModuleNotFoundError"),
+        ("def g(x)\n    return x", "SyntaxError"),
+        ("y = (1 +", "SyntaxError"),
+        ("y = 'open", "SyntaxError"),
+        ("  y = 1", "IndentationError"),
+        ("return 1", "SyntaxError"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
     ],
 )
@@ -107,7 +106,9 @@ def test_a_bad_line_loses_only_itself(run, bad, cause):
         f'text = """\nat the margin\n"""\ntwo = 2\n{bad}\ndef f(x):\n    return two * x * bool(text)'
     )
     assert session.call("f", 4) == 8
-    assert session.problems == [RunProblem("cell 1", cause, bad.strip().partition("\n")[0])]
+    [problem] = session.problems
+    assert (problem.where, problem.line) == ("cell 1", bad.strip().partition("\n")[0])
+    assert problem.cause.partition(":")[0] == cause
 
 
 def test_one_missing_package_does_not_lose_the_others_on_its_line(run):
@@ -176,10 +177,10 @@ def test_other_cells_see_the_answer_and_not_its_stub(run, cells):
 
 def test_only_the_first_cause_is_reported(run):
     session = run("import gone", "a = gone.x", "h = a", "def f(): return a", "f()", f="function", h="number")
-    first = RunProblem("cell 1", "ModuleNotFoundError: No module named 'gone'", "import gone")
-    assert session.problems == [first]
+    [first] = session.problems
+    assert (first.where, first.line) == ("cell 1", "import gone") and "'gone'" in first.cause
     assert session.answers["h"].problem == first
-    with pytest.raises(Crash, match="because cell 1 failed with ModuleNotFoundError"):
+    with pytest.raises(Crash, match=r"cell 1.*ModuleNotFoundError"):
         session.call("f")
 
 

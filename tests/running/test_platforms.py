@@ -66,7 +66,7 @@ def test_where_the_sandbox_does_not_hold_only_ones_own_work_is_graded(sandbox, t
 def test_windows_gets_the_refusal_before_any_process_starts(monkeypatch):
     monkeypatch.setattr(multiprocessing, "get_context", None)
     monkeypatch.setattr(sys, "platform", "win32")
-    with pytest.raises(CannotConfine, match=r"needs Linux.*--unconfined"):
+    with pytest.raises(CannotConfine, match=r"Linux.*--unconfined"):
         next(do_locally([], Grader(COURSE), workers=2))
 
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from treebook.authoring import expect
 from treebook.checking.calls import Crash
-from treebook.checking.expect import expect
 from treebook.checking.outcomes import Test
 from treebook_grader.running.replay import RemoteFunction, Transcripts
 

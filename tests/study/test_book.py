@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 from math import prod
-from pathlib import Path
 
 import ipywidgets
 import nbformat
@@ -13,16 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from course_cases import COURSE
+from classroom import command
+from course_cases import COURSE, course_in
 from own_lessons import STEM, own_course
 from treebook.explorers.frame import slider
-from treebook.judging.by_hand import examine_by_hand
 from treebook.panels import with_code
-from treebook_grader.building.book import site
 from treebook_grader.building.book.chapters import Chapter
 from treebook_grader.building.book.frames import MOST_FRAMES, stops_of
-from treebook_grader.errors import UserError
-from treebook_grader.lessons.loading import Course, load_course
+from typed_cells import checked
 
 HUFFMAN = "02_huffman"
 MORE = r"""
@@ -48,14 +45,18 @@ def course(tmp_path_factory):
     own_course(folder)
     with (folder / "lessons" / STEM / "lesson.md").open("a") as lesson:
         lesson.write(MORE)
-    return load_course(folder / "treebook.toml").with_settings(lessons=(HUFFMAN, STEM))
+    return course_in(folder, f"lessons = {[HUFFMAN, STEM]}")
+
+
+def lessons_named(printed):
+    """The command names a lesson when it has to run it, and in each warning."""
+    return sorted(re.findall(rf"\b(?:{HUFFMAN}|{STEM})\b", printed))
 
 
 @pytest.fixture(scope="module")
 def book(course, tmp_path_factory):
-    folder, run = tmp_path_factory.mktemp("book"), []
-    assert site.write_book(folder, course, run.append) == []
-    assert sorted(run) == [HUFFMAN, STEM]
+    folder = tmp_path_factory.mktemp("book")
+    assert lessons_named(command("book", folder, cwd=course.root)) == [HUFFMAN, STEM]
     return folder
 
 
@@ -147,23 +148,22 @@ def test_a_formula_breaks_only_on_a_phone_and_no_page_is_too_wide(visit):
 def test_a_second_build_runs_nothing_and_drops_a_lesson_that_has_left(course, book, tmp_path):
     shutil.copytree(book, tmp_path, dirs_exist_ok=True)
     (tmp_path / "mine.html").touch()
-    run = []
-    site.write_book(tmp_path, course.with_settings(lessons=(HUFFMAN,)), run.append)
-    assert not run and not list(tmp_path.rglob(f"{STEM}*")) and (tmp_path / "mine.html").exists()
+    (course.root / "fewer.toml").write_text(f"lessons = {[HUFFMAN]}")
+    assert not lessons_named(command("book", tmp_path, "--settings", "fewer.toml", cwd=course.root))
+    assert not list(tmp_path.rglob(f"{STEM}*")) and (tmp_path / "mine.html").exists()
     assert not (course.root / "handed-out").exists()
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(UserError, match="holds other files"):
-        site.write_book(tmp_path, Course())
+    assert str(tmp_path) in command("book", tmp_path, ok=False, cwd=tmp_path)
     assert (tmp_path / "index.html").read_text() == "mine"
 
 
 @pytest.fixture(scope="module")
-def judging_page(browser):
+def judging_page(browser, book):
     page = browser.new_page()
-    page.add_script_tag(path=Path(site.__file__).parent / "static" / "numbers.js")
+    page.add_script_tag(path=book / "static" / "numbers.js")
     return page
 
 
@@ -185,7 +185,7 @@ def test_the_page_judges_every_table_and_known_slip_as_the_notebook_does(judging
         typed = [dict(zip(names, map(str, numbers), strict=True)) for numbers in answers]
         judged = judging_page.evaluate("([p, all]) => all.map(each => judge(p, each))", [problem, typed])
         for numbers, page in zip(answers, judged, strict=True):
-            review = examine_by_hand(exercise, numbers if is_table else numbers[0])
+            review = checked(exercise.name, {exercise.name: numbers if is_table else numbers[0]})
             passed = [line.passed for line in review.lines] or [review.passed]
             assert [state == "right" for state in page["states"].values()] == passed, (exercise.name, numbers)
             known = {mistake.advice for mistake in key.mistakes.of(exercise.name)}

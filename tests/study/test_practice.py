@@ -7,7 +7,11 @@ from collections import Counter
 import matplotlib.pyplot as plt
 import pytest
 
-from treebook_grader.study import practice, problems
+from treebook.problems import Slip
+from treebook_grader.study import practice
+from treebook_solutions import bits_by_hand
+from treebook_solutions.adaboost import problems as boosting
+from typed_cells import displayed
 
 SEEDS = range(25)
 
@@ -71,22 +75,24 @@ def test_honest_working_is_right_and_agrees_with_the_steps(kind, capsys):
 
 
 @pytest.mark.parametrize(
-    ("kind", "slip", "words"),
+    ("kind", "slip", "mistake"),
     [
-        ("coin", {"log": math.log}, "natural logarithm"),
-        ("coin", {"log": math.log10}, "base-10"),
-        ("table", {"log": math.log}, "natural logarithm"),
-        ("table", {"weighted": False}, "not weighted"),
-        ("boosting", {"half": 1}, "a half"),
-        ("boosting", {"half": -0.5}, "upside down"),
-        ("boosting", {"normalised": False}, "do not sum to 1"),
+        ("coin", {"log": math.log}, "nats"),
+        ("coin", {"log": math.log10}, "base_ten"),
+        ("table", {"log": math.log}, "nats"),
+        ("table", {"weighted": False}, "unweighted"),
+        ("boosting", {"half": 1}, "no_half"),
+        ("boosting", {"half": -0.5}, "upside_down"),
+        ("boosting", {"normalised": False}, "not_normalised"),
     ],
 )
-def test_a_slip_is_named(kind, slip, words):
+def test_a_slip_is_named(kind, slip, mistake):
+    slips = [*vars(bits_by_hand).values(), *vars(boosting).values()]
+    advice = [each.advice for each in slips if isinstance(each, Slip) and each.id == mistake]
     for seed in SEEDS:
         problem = practice(kind, seed)
         panel = problem.verdict(**SOLVERS[kind](repr(problem), **slip))
-        assert panel.mood == "wrong" and words in panel.advice, seed
+        assert panel.mood == "wrong" and any(each in panel.advice for each in advice), seed
 
 
 @pytest.mark.parametrize("kind", SOLVERS)
@@ -100,34 +106,35 @@ def test_the_printed_call_judges_the_problem_just_shown(capsys):
     earlier, question = practice("coin"), repr(practice("coin"))
     call = re.search(r"```python\n(.*)", question)[1].replace("...", str(solve_coin(question)["entropy"]))
     exec(call, {"practice": practice, "problem": earlier})
-    assert "1 of 1 right" in capsys.readouterr().out
+    assert capsys.readouterr().out.startswith("✓ 1 of 1")
 
 
 def test_answers_may_be_checked_a_few_at_a_time():
     problem = practice("table", 1)
     panel = problem.verdict(entropy=solve_table(repr(problem))["entropy"], gain=...)
-    assert (panel.mood, panel.heading) == ("waiting", "1 of 3 right.")
+    assert (panel.mood, [line.passed for line in panel.lines]) == ("waiting", [True, False, False])
 
 
 @pytest.mark.parametrize(
-    ("in_order", "by_name", "words"),
+    ("in_order", "by_name", "mood"),
     [
-        ((), {}, "Not attempted"),
-        ((...,), {}, "Not attempted"),
-        (("many",), {}, "not a number"),
-        ((0.1, 0.2), {}, 'practice("coin", 1).check(entropy=...)'),
-        ((0.1,), {"entropy": 0.2}, "once"),
-        ((), {"bits": 0.2}, 'practice("coin", 1).check(entropy=...)'),
+        ((), {}, "waiting"),
+        ((...,), {}, "waiting"),
+        (("many",), {}, "wrong"),
+        ((0.1, 0.2), {}, "waiting"),
+        ((0.1,), {"entropy": 0.2}, "waiting"),
+        ((), {"bits": 0.2}, "waiting"),
     ],
 )
-def test_an_odd_answer_is_explained(in_order, by_name, words, capsys):
-    practice("coin", 1).check(*in_order, **by_name)
-    assert words in capsys.readouterr().out
+def test_an_odd_answer_is_explained(in_order, by_name, mood):
+    panel = displayed(practice("coin", 1).check, *in_order, names={}, **by_name)
+    assert panel.mood == mood
+    assert ('practice("coin", 1).check(entropy=...)' if mood == "waiting" else "number") in repr(panel)
 
 
 def test_a_boosting_problem_shows_one_figure_and_leaves_none_open(monkeypatch):
     shown, figures = [], plt.get_fignums()
-    monkeypatch.setattr(problems, "display", shown.append)
+    monkeypatch.setattr("IPython.core.display_functions.print", shown.append, raising=False)
     practice("boosting", 1)._ipython_display_()
     page, picture = shown
     assert "| weight" in page._repr_markdown_() and picture.data.startswith(b"\x89PNG")

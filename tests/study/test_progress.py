@@ -3,11 +3,11 @@ import re
 import nbformat
 import pytest
 
-from course_cases import key
+from course_cases import committed, key
 from treebook_grader.batch import trusted
-from treebook_grader.building.notebooks import student_notebook, worked_notebook
 from treebook_grader.results import ExerciseResult, Grade, LessonResult, Receipt, Student
-from treebook_grader.study import overview, progress
+from treebook_grader.study import progress
+from typed_cells import displayed
 
 STEMS = ("01_entropy", "03_conditional_entropy", "07_adaboost")
 FINISHED = {"done": 99, "written": "Because."}
@@ -32,7 +32,7 @@ def shown(tmp_path, monkeypatch):
     (tmp_path / ".treebook/settings.json").write_text(f'{{"lessons": {list(STEMS)}}}'.replace("'", '"'))
 
     def shown(*states):
-        grades, pages, graded = {}, [], []
+        grades, graded = {}, []
         for stem, state in zip(STEMS, states, strict=True):
             (tmp_path / f"{stem}.ipynb").write_text(repr((stem, state)))
             grades[stem] = made_up(stem, **state)
@@ -42,9 +42,7 @@ def shown(tmp_path, monkeypatch):
             return [grades[path.stem] for path in paths]
 
         monkeypatch.setattr(trusted, "grade_trusted", grade)
-        monkeypatch.setattr(overview, "display", pages.append)
-        progress(tmp_path)
-        return pages[0], graded
+        return displayed(progress, tmp_path, names={}), graded
 
     return shown
 
@@ -88,12 +86,12 @@ def test_only_what_changed_or_could_not_be_graded_is_graded_again(shown, tmp_pat
 
 
 def test_saved_notebooks_are_graded_and_the_best_copy_counts(tmp_path, capsys):
-    worked = worked_notebook(key("01_entropy"))
+    worked = committed("solutions", "01_entropy")
     tools = 'from treebook_grader.study import full_check, progress\nfull_check("entropy")\nprogress()'
     worked.cells.append(nbformat.v4.new_code_cell(tools))
     nbformat.write(worked, tmp_path / "my second try.ipynb")
-    nbformat.write(student_notebook(key("01_entropy")), tmp_path / "01_entropy.ipynb")
-    nbformat.write(student_notebook(key("02_huffman")), tmp_path / "the handout.ipynb")
+    nbformat.write(committed("course", "01_entropy"), tmp_path / "01_entropy.ipynb")
+    nbformat.write(committed("course", "02_huffman"), tmp_path / "the handout.ipynb")
     (tmp_path / "link.ipynb").symlink_to(tmp_path / "01_entropy.ipynb")
     nbformat.write(nbformat.v4.new_notebook(), tmp_path / "Untitled.ipynb")
     (tmp_path / "07_adaboost.ipynb").write_text("{ broken")

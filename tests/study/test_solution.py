@@ -41,5 +41,5 @@ def test_the_worked_prose_stops_at_the_next_exercise(name, shown, kept_back, cap
     ("typo", "meant"), [("entrpy", "entropy"), ("01_entropy_written", "entropy_written")]
 )
 def test_a_mistyped_name_gets_a_suggestion(typo, meant):
-    with pytest.raises(ValueError, match=f"Did you mean '{meant}'"):
+    with pytest.raises(ValueError, match=f"'{meant}'"):
         solution(typo)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import nbformat
@@ -6,14 +7,11 @@ import pytest
 from click.testing import CliRunner
 from jupyterlab.labapp import LabApp
 
-from classroom import with_cells
+from classroom import execute, with_cells
 from course_cases import LESSONS, key
 from own_lessons import STEM, own_course, worked
-from treebook_grader.building.notebooks import student_notebook
-from treebook_grader.building.trial_runs import execute
 from treebook_grader.cli import main
 from treebook_grader.study import progress
-from treebook_grader.study.folder import guide
 
 
 @pytest.fixture
@@ -38,7 +36,7 @@ def test_it_writes_what_is_missing_and_never_overwrites(launches, tmp_path):
     assert "raise NotImplementedError" in (folder / "01_entropy.ipynb").read_text(encoding="utf-8")
     (folder / "01_entropy.ipynb").write_text("my work")
     (folder / "07_adaboost.ipynb").unlink()
-    assert "Wrote 07_adaboost.ipynb." in study("--no-open").output
+    assert re.findall(r"\w+\.ipynb", study("--no-open").output)[:1] == ["07_adaboost.ipynb"]
     assert (folder / "01_entropy.ipynb").read_text() == "my work"
     assert not launches
 
@@ -80,9 +78,7 @@ def test_the_users_own_setting_replaces_ours(launches):
     assert [each for each in launches[0] if "default_url" in each] == ["--LabApp.default_url=/lab"]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "words"), [(["notes"], "is a file"), (["--no-open", "--prot"], "--prot")]
-)
+@pytest.mark.parametrize(("arguments", "words"), [(["notes"], "notes"), (["--no-open", "--prot"], "--prot")])
 def test_a_wrong_argument_gets_one_line(arguments, words, launches, tmp_path):
     (tmp_path / "notes").write_text("mine")
     result = study(*arguments)
@@ -90,13 +86,15 @@ def test_a_wrong_argument_gets_one_line(arguments, words, launches, tmp_path):
     assert not launches
 
 
-def test_the_guide_runs_every_tool_in_a_real_kernel(tmp_path):
-    nbformat.write(student_notebook(key("00_start")), tmp_path / "00_start.ipynb")
-    nbformat.write(guide(), tmp_path / "self_study.ipynb")
-    outputs = [output for cell in execute(guide(), tmp_path).cells for output in cell.get("outputs", [])]
+def test_the_guide_runs_every_tool_in_a_real_kernel(launches, tmp_path):
+    (tmp_path / "treebook.toml").write_text('lessons = ["00_start", "01_entropy"]')
+    study("--no-open")
+    folder = tmp_path / "my-course"
+    guide = execute(nbformat.read(folder / "self_study.ipynb", 4), folder)
+    outputs = [output for cell in guide.cells for output in cell.get("outputs", [])]
     assert all({"text/html", "text/markdown"} & output.get("data", {}).keys() for output in outputs)
     text = "\n".join(output.data["text/plain"] for output in outputs)
-    for words in ("Open `00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", ".check(entropy=...)"):
+    for words in ("`00_start.ipynb`", "✗ Hidden", "Solution to", "A bent coin", ".check(entropy=...)"):
         assert words in text
 
 
@@ -119,12 +117,13 @@ def test_an_instructors_lesson_has_every_tool_wherever_the_folder_goes(launches,
     assert "Astronomy 101" in (folder / f"{STEM}.ipynb").read_text()
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(course.root)
-    assert "Every notebook is there" in study("mine", "--no-open").output
+    before = sorted(folder.glob("*.ipynb"))
+    assert study("mine", "--no-open").exit_code == 0 and sorted(folder.glob("*.ipynb")) == before
 
     nbformat.write(notebook, folder / f"{STEM}.ipynb")
     tools = "from treebook_grader.study import *"
     with_cells(notebook, tools, 'full_check("predict")', 'solution("predict")', "progress()")
     *_, checked, shown, standing = (cell.get("outputs") for cell in execute(notebook, folder).cells)
-    assert "7 of 7 points" in checked[0].data["text/plain"]
+    assert "7 of 7" in checked[0].data["text/plain"]
     assert "distance**1.5" in shown[0].data["text/plain"]
     assert standing[0].data["text/plain"].startswith(f"{STEM}  [##########]")

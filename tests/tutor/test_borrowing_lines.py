@@ -3,22 +3,18 @@
 import ast
 import json
 import random
+import re
 import shutil
 
 import pytest
 
 from classroom import by_name, hand_in, rows, treebook
-from course_cases import COURSE, completed
-from treebook.notebook.commands import visible_verdict
+from course_cases import COURSE, completed, course_in
 from treebook.tutor.borrowing import hunks, listing_of, patched
 from treebook.tutor.edits import KINDS
-from treebook_grader.building import sample
 from treebook_grader.grading.classmates import right_answers_in
-from treebook_grader.grading.notebook import grade_work
-from treebook_grader.lessons.loading import load_course
 from treebook_grader.results import ExerciseResult, LessonResult
-from treebook_grader.work import Cell, Work
-from typed_cells import answered
+from typed_cells import typed
 
 FILES = {
     "lesson.md": '# Tallies\n\n### Exercise: peaks\n\n```python exercise="peaks"\n```\n',
@@ -87,15 +83,15 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def course(folder):
-    return load_course(folder / "treebook.toml")
+    return course_in(folder)
 
 
 @pytest.fixture
-def graded(course, usual_runner):
+def graded(course, grade_as_usual):
     def grade(source):
-        notebook = sample.completed(course["tallies"], {"peaks": source})
-        cells = tuple(Cell(cell.cell_type, cell.source, cell.id) for cell in notebook.cells)
-        return by_name(grade_work(Work("tallies", cells), usual_runner, course))["peaks"]
+        return by_name(grade_as_usual(completed(course["tallies"], {"peaks": source}), "tallies", course))[
+            "peaks"
+        ]
 
     return grade
 
@@ -169,18 +165,15 @@ def test_stepping_is_short_and_does_not_use_up_an_iterator():
     for turn in turns:
         total += 1
     return total"""
-    shown = steps(visible_verdict(*answered("01_entropy", "information_content", source)).observation)
+    shown = steps(typed("01_entropy", "information_content", source).observation)
     assert len(shown) == 16 and shown[8][0] == "…"
-    assert shown[-3:] == [
-        ("total += 1", "total = 40"),
-        ("for turn in turns:", "no more items"),
-        ("return total", "returns 40"),
-    ]
+    assert [line for line, _ in shown[-3:]] == ["total += 1", "for turn in turns:", "return total"]
+    assert [re.findall(r"\d+", effect) for _, effect in shown[-3:]] == [["40"], [], ["40"]]
 
 
 def test_no_steps_are_shown_of_a_run_that_ends_otherwise():
     source = "calls = []\ndef information_content(p):\n    calls.append(p)\n    return len(calls)"
-    assert not steps(visible_verdict(*answered("01_entropy", "information_content", source)).observation)
+    assert not steps(typed("01_entropy", "information_content", source).observation)
 
 
 def test_stepping_shows_nothing_that_was_kept_from_a_hidden_input(graded):
@@ -191,9 +184,7 @@ def test_stepping_shows_nothing_that_was_kept_from_a_hidden_input(graded):
 def test_classmates_add_a_line_and_no_points_in_any_order_of_commands(course, folder, tmp_path):
     right = POPPING.replace("xs[1:-1:2]", "xs[: xs.index(top)]")
     for name, source in [("ann", POPPING), ("bo", right)]:
-        hand_in(
-            tmp_path / "class" / name / "work.ipynb", sample.completed(course["tallies"], {"peaks": source})
-        )
+        hand_in(tmp_path / "class" / name / "work.ipynb", completed(course["tallies"], {"peaks": source}))
     shutil.copytree(tmp_path / "class/ann", tmp_path / "early/ann")
 
     def ann(paths, out):

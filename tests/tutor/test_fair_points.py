@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from classroom import by_name
+from classroom import by_name, command
 from course_cases import completed, key
+from treebook.authoring import expect
 from treebook.checking.calls import local
-from treebook.checking.expect import expect
 from treebook.checking.outcomes import run_check
 from treebook_grader.grading.examples import shrunk
 from treebook_grader.running.replies import search_findings
-from treebook_grader.settings import Settings
-from treebook_grader.study.full_checks import full_panel
-from typed_cells import answered
+from treebook_grader.study import full_check
+from typed_cells import displayed, notebook
 
 STEM = "01_entropy"
 SLIP = """def entropy(probabilities):
@@ -41,8 +40,8 @@ def test_one_edit_from_right_earns_half_and_full_check_agrees(graded):
     result = graded(SLIP)
     assert (result.score, result.mistake) == (2, "sign") and result.line.startswith("bits +=")
     assert result.line in result.advice and result.line not in result.cause
-    panel = full_panel(*answered(STEM, "entropy", SLIP))
-    assert "2 of 4 points" in panel.heading and panel.advice == result.advice
+    panel = displayed(full_check, "entropy", names=notebook(STEM, SLIP))
+    assert re.findall(r"\d+", panel.heading) == ["2", "4"] and panel.advice == result.advice
 
 
 @pytest.mark.parametrize(("share", "score"), [(0, 0), (0.9999, 3.99)])
@@ -50,9 +49,9 @@ def test_the_share_is_a_setting_and_never_everything(graded, share, score):
     assert graded(SLIP, near_miss_share=share).score == score
 
 
-def test_the_share_cannot_be_set_to_everything():
-    with pytest.raises(ValueError, match="less than 1"):
-        Settings(near_miss_share=1)
+def test_the_share_cannot_be_set_to_everything(tmp_path):
+    (tmp_path / "treebook.toml").write_text("near_miss_share = 1")
+    assert "near_miss_share" in command("handout", "out", ok=False, cwd=tmp_path)
 
 
 def test_two_edits_get_their_lines_but_no_points(graded):
@@ -102,13 +101,21 @@ def test_a_worker_cannot_pass_off_other_text_as_the_line():
     assert fault.line == "" and not fault.rivals and "secret" not in repr(fault)
 
 
+def example_in(result, name):
+    """The call that the student is shown. Its right result must be shown too."""
+    call = re.search(rf"`({name}\(.*?)`", result.observation)[1]
+    numbers = map(float, re.findall(r"\d+(?:\.\d+)?", result.observation.partition(call)[2]))
+    assert pytest.approx(eval(call, notebook(STEM, "")), abs=1e-4) in numbers
+    return call
+
+
 def test_an_example_does_not_depend_on_the_secret_seed(graded):
     source = RIGHT.replace(
         "    bits, at", "    assert len(probabilities) < 5 and len(probabilities) - 5\n    bits, at"
     )
     first, second = (graded(source, seed=seed) for seed in (11, 12))
-    assert re.search(r"`entropy\(.*?`", first.observation)[0] in second.observation
-    assert "It should give" in first.observation and "by hand" not in first.advice
+    assert example_in(first, "entropy") in second.observation
+    assert "by hand" not in first.advice
 
 
 def test_a_hidden_failure_over_a_wrong_helper_gets_an_example_without_the_answers_own_words(graded):
@@ -117,7 +124,7 @@ def test_a_hidden_failure_over_a_wrong_helper_gets_an_example_without_the_answer
     assert len(counts) < 8, "sec" + "ret"
     return entropy(counts / len(labels))"""
     result = graded(source, "label_entropy", {"entropy": SLIP})
-    assert "It fails on `label_entropy(" in result.observation and "It should give" in result.observation
+    assert example_in(result, "label_entropy")
     assert "secret" not in result.message
 
 

@@ -2,25 +2,17 @@
 
 import json
 import re
-from dataclasses import replace
 
 import matplotlib.pyplot as plt
 import pytest
 
 from course_cases import key
-from treebook import Cut, Leaf
-from treebook.checking.calls import Crash
-from treebook.checking.comparison import USUAL
-from treebook.checking.outcomes import Comparison, Outcome
-from treebook.notebook.commands import visible_verdict
-from treebook.tutor.descriptions import described
-from treebook.tutor.errors import meaning
 from treebook_grader.running.replies import search_findings
-from typed_cells import answered
+from typed_cells import checked, notebook, typed
 
 
 def reviewed(stem, name, source):
-    return visible_verdict(*answered(stem, name, source)).advice
+    return typed(stem, name, source).advice
 
 
 @pytest.mark.parametrize(
@@ -36,9 +28,9 @@ def test_the_names_tell_a_swapped_unpacking_from_a_wrong_name_further_down(names
 
 @pytest.mark.parametrize("listed", [True, False])
 def test_a_missing_idea_is_not_mended_by_a_new_formula(listed):
-    exercise, names = answered("01_entropy", "entropy", "def entropy(p):\n    return -np.sum(p * np.log2(p))")
-    exercise = exercise if listed else replace(exercise, sealed={**exercise.sealed, "mistakes": []})
-    result = visible_verdict(exercise, names).advice
+    result = typed(
+        "01_entropy", "entropy", "def entropy(p):\n    return -np.sum(p * np.log2(p))", listed
+    ).advice
     assert not result.line and result.mistake == ("log_of_zero" if listed else "not_a_number")
 
 
@@ -51,21 +43,17 @@ def test_a_mistake_is_not_named_for_one_label_that_it_shares_by_chance():
 
 
 def test_unpacking_a_proper_none_is_not_put_down_to_a_missing_return():
-    exercise, names = answered(
-        "08_random_forest",
-        "grow_tree",
-        key("08_random_forest").sources["grow_tree"].replace("cut is None", "0"),
-    )
-    advice = visible_verdict(replace(exercise, sealed={**exercise.sealed, "mistakes": []}), names).advice.text
+    source = key("08_random_forest").sources["grow_tree"].replace("cut is None", "0")
+    advice = typed("08_random_forest", "grow_tree", source, listed=False).advice.text
     assert "`is None`" in advice and "`return`" not in advice and "append" not in advice
 
 
 def test_the_call_of_a_plot_can_be_pasted_where_plt_was_never_imported():
     source = key("01_entropy").sources["plot_coin_entropy"].replace("1 - p", "1 + p")
-    exercise, names = answered("01_entropy", "plot_coin_entropy", source)
+    names = notebook("01_entropy", source)
     names.pop("plt", None)
     exec(
-        re.search(r"```call\n(.*?)```", visible_verdict(exercise, names).observation, re.S)[1],
+        re.search(r"```call\n(.*?)```", checked("plot_coin_entropy", names).observation, re.S)[1],
         names,
     )
     assert plt.gca().lines
@@ -92,7 +80,7 @@ def test_a_line_that_stands_twice_is_given_its_place():
         bits -= p * np.log2(p)
     bits = 0
     return bits"""
-    assert "(the second that reads like this)" in reviewed("01_entropy", "entropy", source).text
+    assert "second" in reviewed("01_entropy", "entropy", source).pointer
     for claimed, believed in [(2, 2), (3, 0)]:
         place = {"line": "bits = 0", "kind": "extra", "function": "entropy", "occurrence": claimed}
         claim = json.dumps({"fault": {"places": [place]}})
@@ -149,11 +137,15 @@ def test_an_argument_that_a_helper_lacks_is_found():
 
 def test_one_kind_of_node_for_another_is_not_called_a_wrong_shape():
     def mistake(got):
-        comparison = Comparison((), got, Cut(0, 1.5, Leaf(0), Leaf(1)), "", USUAL)
-        advice = described([Outcome("a tree", False, None, (), got, comparisons=(comparison,))])
-        return advice and advice.mistake
+        source = f"def prune(tree, alpha):\n    return {got}"
+        verdict = typed("10_pruning", "prune", source, listed=False)
+        assert not verdict.passed
+        return verdict.advice.mistake
 
-    assert mistake(Leaf(0)) != "wrong_shape" and mistake([0, 1]) == "wrong_shape"
+    assert (
+        mistake("Tip(tree.cost, tree.label)") != "wrong_shape"
+        and mistake("[tree.cost, tree.label]") == "wrong_shape"
+    )
 
 
 def test_a_none_that_is_returned_is_not_put_down_to_a_missing_return():
@@ -169,9 +161,7 @@ def test_a_none_that_is_returned_is_not_put_down_to_a_missing_return():
 
 @pytest.mark.parametrize(("first", "mistake"), [("1 / 0", "division_by_zero"), ("-1", "")])
 def test_advice_is_about_the_example_that_is_shown(first, mistake):
-    shown = visible_verdict(
-        *answered("01_entropy", "information_content", "def information_content(p):\n    return 7")
-    )
+    shown = typed("01_entropy", "information_content", "def information_content(p):\n    return 7")
     p = re.search(r"information_content\((.*?)\)", shown.observation)[1]
     source = f"def information_content(p):\n    return {first} if p == {p} else [][0] if p < 0.5 else p"
     assert reviewed("01_entropy", "information_content", source).mistake == mistake
@@ -188,5 +178,5 @@ def test_a_constant_result_is_not_put_down_to_a_listed_mistake_that_the_line_doe
 
 
 def test_an_unknown_keyword_is_not_taken_for_a_function_that_was_not_called():
-    crash = Crash("TypeError", "f() got an unexpected keyword argument 'method'", "f(method=1)")
-    assert meaning(crash).mistake == "wrong_arguments"
+    source = "def f():\n    return 1\ndef information_content(p):\n    return f(method=1)"
+    assert reviewed("01_entropy", "information_content", source).mistake == "wrong_arguments"

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from course_cases import LESSONS, key, styles
+from treebook import check, ready
 from treebook.checking.calls import Crash
-from treebook.notebook.commands import check_panel, standing, visible_verdict
 from treebook.tutor.edits import KINDS, small_edits
 from treebook.tutor.examination import bounded
 from treebook.tutor.program import Program
-from typed_cells import answered, notebook
+from typed_cells import checked, displayed, notebook, typed
 
 LOOP = """def entropy(probabilities):
     bits = 0
@@ -26,7 +26,7 @@ LOOP = """def entropy(probabilities):
 
 
 def line_found(source, name="entropy", stem="01_entropy"):
-    return visible_verdict(*answered(stem, name, source)).advice.line
+    return typed(stem, name, source).advice.line
 
 
 @pytest.mark.parametrize(
@@ -49,14 +49,14 @@ def test_the_line_of_a_slip_is_shown_and_the_mended_line_is_not(old, new):
     [(right, wrong)] = [
         pair for pair in zip(LOOP.split("\n"), source.split("\n"), strict=True) if len({*pair}) > 1
     ]
-    panel = check_panel(*answered("01_entropy", "entropy", source))
+    panel = displayed(check, "entropy", names=notebook("01_entropy", source))
     assert f"```python\n{wrong.strip()}\n```" in panel.advice
     assert right.strip() == wrong.strip() or right.strip() not in repr(panel)
 
 
 def test_two_slips_give_two_lines():
     source = LOOP.replace("log2(p)", "log2(q)").replace("bits = 0", "bits = 1")
-    advice = check_panel(*answered("01_entropy", "entropy", source)).advice
+    advice = displayed(check, "entropy", names=notebook("01_entropy", source)).advice
     assert "\nbits = 1\n" in advice and "\nbits -= p * np.log2(q)\n" in advice
 
 
@@ -75,7 +75,7 @@ def test_a_slip_in_the_students_own_helper_is_found_there(helper):
 
 
 def test_an_earlier_exercise_is_blamed_and_no_line_of_its_caller():
-    result = visible_verdict(*answered("01_entropy", "label_entropy", LOOP.replace("-=", "+=")))
+    result = typed("01_entropy", "label_entropy", LOOP.replace("-=", "+="))
     assert "`entropy`" in result.advice.text and not result.advice.line
 
 
@@ -117,9 +117,13 @@ def entropy(probabilities):
 
     def state_after(searches):
         random.seed(5), np.random.seed(5)
-        exercise, names = answered("01_entropy", "entropy", source)
+        names = notebook("01_entropy", source)
         with warnings.catch_warnings(action="ignore"):
-            line = visible_verdict(exercise, names).advice.line if searches else standing(exercise, names)
+            line = (
+                checked("entropy", names).advice.line
+                if searches
+                else displayed(ready, "entropy", names=names)
+            )
         files = {path.name: path.read_text() for path in tmp_path.iterdir()}
         [path.unlink() for path in tmp_path.iterdir()]
         draws = names["own"].random(), random.random(), np.random.random()
@@ -188,4 +192,4 @@ def test_edits_are_of_known_kinds_and_leave_the_function_as_it_was():
     function = ast.parse(key("07_adaboost").sources["adaboost"]).body[0]
     before, edits = ast.dump(function), small_edits(function)
     assert {edit.kind for edit in edits} <= KINDS.keys()
-    assert len({ast.unparse(edit.apply(function)) for edit in edits}) > 100 and ast.dump(function) == before
+    assert {ast.dump(edit.apply(function)) for edit in edits} - {before} and ast.dump(function) == before

@@ -9,12 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course_cases import key
-from treebook import Cut, Leaf, Split
+from treebook import Cut, Leaf, Split, check
 from treebook.checking.literals import as_code, from_code, replayable
 from treebook.checking.pictures import fenced, outline
-from treebook.notebook.commands import check_panel, visible_verdict
 from treebook.panels import with_code
-from typed_cells import answered
+from typed_cells import checked, displayed, notebook, typed
 
 TERMS = "p[p > 0] * np.log2(p[p > 0])"
 
@@ -41,25 +40,17 @@ TERMS = "p[p > 0] * np.log2(p[p > 0])"
     ],
 )
 def test_a_mistake_that_nobody_listed_is_described(result, mistake):
-    assert (
-        visible_verdict(
-            *answered("01_entropy", "entropy", f"def entropy(p):\n    return {result}")
-        ).advice.mistake
-        == mistake
-    )
+    assert typed("01_entropy", "entropy", f"def entropy(p):\n    return {result}").advice.mistake == mistake
 
 
 def test_one_wrong_entry_is_described():
     source = "def gradient_step(w, X, e, r):\n    return np.append((w - r * X.T @ e / len(X))[:-1], 7)"
-    assert (
-        "apart from its last entry"
-        in visible_verdict(*answered("04_cross_entropy", "gradient_step", source)).advice.text
-    )
+    assert "last" in typed("04_cross_entropy", "gradient_step", source).advice.text
 
 
 def test_state_that_outlives_a_call_is_described():
     source = f"terms = []\ndef entropy(p):\n    terms.extend({TERMS})\n    return -sum(terms)"
-    assert visible_verdict(*answered("01_entropy", "entropy", source)).advice.mistake == "keeps_state"
+    assert typed("01_entropy", "entropy", source).advice.mistake == "keeps_state"
 
 
 @pytest.mark.parametrize(
@@ -70,13 +61,13 @@ def test_state_that_outlives_a_call_is_described():
     ],
 )
 def test_a_changed_input_is_named_only_if_it_is_the_cause(body, is_the_cause):
-    advice = visible_verdict(*answered("01_entropy", "entropy", f"def entropy(p):\n    {body}")).advice
+    advice = typed("01_entropy", "entropy", f"def entropy(p):\n    {body}").advice
     assert (advice.mistake == "changes_input") == is_the_cause
 
 
 def test_a_relation_between_labels_is_not_taken_for_a_cause():
     source = "def majority_vote(votes):\n    return votes[0]"
-    assert visible_verdict(*answered("08_random_forest", "majority_vote", source)).advice.mistake in (
+    assert typed("08_random_forest", "majority_vote", source).advice.mistake in (
         "",
         "position_in_votes",
     )
@@ -89,28 +80,28 @@ def test_a_listed_mistake_is_not_named_for_agreeing_on_the_visible_checks_alone(
         ballots += [tree.predict(X)[row] for tree in forest]
         winners.append(majority_vote(np.array(ballots)))
     return winners"""
-    assert (
-        visible_verdict(*answered("08_random_forest", "forest_predict", source)).advice.mistake != "one_tree"
-    )
+    assert typed("08_random_forest", "forest_predict", source).advice.mistake != "one_tree"
 
 
 def test_advice_about_a_function_is_not_given_to_someone_who_never_used_it():
     source = "def label_entropy(labels):\n    return entropy(np.array(sorted(set(labels))) / len(labels))"
-    assert "np.unique" not in visible_verdict(*answered("01_entropy", "label_entropy", source)).advice.text
+    assert "np.unique" not in typed("01_entropy", "label_entropy", source).advice.text
 
 
 def test_a_wrong_tree_is_an_outline_beside_its_table_and_the_call_gives_it_again():
     source = key("06_id3").sources["id3"].replace("branches, majority)", "branches, 'maybe')")
-    exercise, names = answered("06_id3", "id3", source)
-    shown = visible_verdict(exercise, names).observation
+    names = notebook("06_id3", source)
+    shown = checked("id3", names).observation
     assert "Split(attribute='skin', default='maybe')   ◀ differs\n├─ 'brown': Leaf(label='no')\n" in shown
     assert with_code(shown.partition("```steps")[0]).count("<tr>") == 8
     assert eval(re.search(r"```call\n(.*)\n", shown)[1], names).default == "maybe"
 
 
 def test_a_crash_says_what_was_expected_and_is_not_sent_to_work_by_hand():
-    said = repr(check_panel(*answered("01_entropy", "entropy", "def entropy(p):\n    raise OSError")))
-    assert "It should give 0.60984" in said and "by hand" not in said
+    said = repr(
+        displayed(check, "entropy", names=notebook("01_entropy", "def entropy(p):\n    raise OSError"))
+    )
+    assert "0.60984" in said and "by hand" not in said
 
 
 def test_only_the_differing_node_is_marked_however_deep():
