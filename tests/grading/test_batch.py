@@ -193,7 +193,7 @@ def test_a_wrong_path_gets_one_line(arguments, cause, tmp_path):
 def test_without_a_sandbox_others_code_is_refused_and_the_sample_is_still_graded(tmp_path, monkeypatch):
     from treebook_grader.running import runner
 
-    monkeypatch.setattr(runner, "_what_is_missing", lambda: "this kernel has no Landlock")
+    monkeypatch.setattr(runner, "_what_is_missing", lambda _: "this kernel has no Landlock")
     monkeypatch.setattr("treebook_grader.building.sample.STUDENTS_WITH_SLIPS", 2)
     monkeypatch.chdir(tmp_path)
     hand_in(tmp_path / "a.ipynb", with_cells(completed(STEM), f"open({str(tmp_path / 'ran')!r}, 'w')"))
