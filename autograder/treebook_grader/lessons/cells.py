@@ -25,7 +25,9 @@ def notebook_cells(key: AuthoredLesson, lesson: Lesson, worked: bool = False) ->
     """The cells of the student notebook or the `worked` one. `lesson` has the course's points and exercises."""
     parts = [part for part in without_skipped(key, key.parts) if worked or not part.worked_only]
     cells = [cell for part in parts for cell in _cells_of(key, lesson, part, worked)]
-    cells = [cell for at, cell in enumerate(cells) if not (cell.id and cell in cells[:at])]
+    # Exercises may share a cell above them, which stands only above the first.
+    ids = [cell.id for cell in cells]
+    cells = [cell for at, cell in enumerate(cells) if not (cell.id and cell.id in ids[:at])]
     cells = [*with_set_up(cells, lesson, ALONE in (key.settings.lessons or ())), closing(key.stem)]
     if key.settings.header.strip():
         cells.insert(0, Cell("markdown", key.settings.header.strip(), "treebook_header"))
