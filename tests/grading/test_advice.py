@@ -5,12 +5,11 @@ import re
 import numpy as np
 import pytest
 
+import marking_samples
 from classroom import by_name, mistaken, short_of_full_marks
 from course_cases import completed, key
 from treebook import check
 from treebook_grader.grading import examples
-from treebook_grader.reports.pages import feedback_page
-from treebook_grader.results import Grade, Receipt, Student
 from typed_cells import displayed
 
 STEM = "01_entropy"
@@ -22,8 +21,12 @@ def hidden_calls(seed=0):
     return examples.tested_inputs(KEY, "entropy", seed)[0]
 
 
-def page(result):
-    return feedback_page(Grade(Receipt(Student("someone")), result), key("01_entropy").sheet)
+@pytest.fixture
+def page(tmp_path):
+    """Gives the feedback page that a result becomes."""
+    return lambda result: marking_samples.feedback(
+        marking_samples.grade(tmp_path, {"someone": result}), "someone"
+    )
 
 
 def test_a_right_id3_keeps_its_points_over_a_wrong_information_gain(grade_notebook):
@@ -91,7 +94,7 @@ def entropy(probabilities):
     assert not [each for each in shown if f"entropy(np.array({each}))" in hidden]
 
 
-def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook):
+def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook, page):
     changes = {
         "entropy": mistaken(STEM, "entropy", "nats"),
         "coin_entropies": mistaken(STEM, "coin_entropies", "nats"),
@@ -109,7 +112,7 @@ def test_the_page_has_the_students_code_and_advice_but_no_answer(grade_notebook)
         "def entropy(p):\n    from scipy.stats import entropy as h\n    return h(p, base=2)",
     ],
 )
-def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, grade_notebook):
+def test_handing_the_work_to_scipy_is_flagged_for_the_instructor_alone(source, grade_notebook, page):
     result = grade_notebook(completed(STEM, {"entropy": source}))
     assert not short_of_full_marks(result)
     [flag] = by_name(result)["entropy"].flags

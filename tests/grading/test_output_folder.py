@@ -27,9 +27,8 @@ from folders import (
     put,
     run,
 )
-from marking_samples import mark
+from marking_samples import mark, save
 from treebook_grader import files
-from treebook_grader.marking.marks_folder import MarksFolder
 from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -301,7 +300,7 @@ def test_scores_that_moved_are_what_partners_get_with_an_override():
     run("grade class")
     store = Store(Path("graded"))
     seen = store.result_of(*store.load().gradings.values())
-    MarksFolder(store).add([mark(seen, "entropy", "ann", points=3)])
+    save(Path("graded"), mark(seen, "entropy", "ann", points=3))
     assert re.search(rf"bo {ONE}: 9 -> 10 .*hand.*\bentropy", run("grade"))
     put("treebook.toml", teams)
     assert re.search(f"bo {ONE}: 10 -> 18 .*settings", run("grade"))

@@ -14,7 +14,6 @@ from treebook.verdict import Verdict
 from treebook_grader.grading.error_carried_forward import follow
 from treebook_grader.grading.notebook import stored_result
 from treebook_grader.grading.own_numbers import ShownProblems
-from treebook_grader.lessons.drawn import answer_source
 from treebook_grader.policy.own_numbers_in_class import ClassNumbers
 from treebook_grader.results import Grade, LessonResult, Receipt, Student
 from treebook_grader.work import Cell
@@ -32,6 +31,10 @@ def cells_of(id, key=KEY, without=()):
 
 def answers(id, key=KEY):
     return {part: round(value, 3) for part, value in key.batch.problem_for(NAME, id).answers.items()}
+
+
+def answer_source(name, values):
+    return f"{name} = {json.dumps(values, indent=4)}"
 
 
 def judged(cells, values, key=KEY):

@@ -13,11 +13,8 @@ import pytest
 from classroom import rows
 from course_cases import ROOT
 from folders import CANVAS, ONE, THREE, column, download, judged, notebook, plain_class, put, run  # noqa: F401
-from marking_samples import mark, result
+from marking_samples import mark, result, save
 from treebook_grader.batch import fingerprints
-from treebook_grader.marking.marks_file import WHOLE
-from treebook_grader.marking.marks_folder import MarksFolder
-from treebook_grader.marking.outcomes import UNREAD
 from treebook_grader.store.folder import Store
 
 IDS = {"ann": 41, "bo": 42, "cy": 43}
@@ -225,7 +222,7 @@ def test_a_mark_follows_a_file_that_is_renamed_to_its_id(roster):
     run(f"grade class --roster {put('roster.csv', roster)}" if roster else "grade class")
     store = Store(Path("graded"))
     seen = min(map(store.result_of, store.load().gradings.values()), key=lambda result: result.score)
-    MarksFolder(store).add([mark(seen, "entropy", "Ada Quill", points=4)])
+    save(Path("graded"), mark(seen, "entropy", "Ada Quill", points=4))
     file.rename("class/aquill.ipynb")
     run("grade class")
     assert column("final_score") == {"aquill": "11", "bo": "18"}
@@ -333,9 +330,8 @@ def test_marks_return_with_the_answer_that_they_were_given_to():
         record = store.load()
         hand_in = max(record.hand_ins.values(), key=lambda each: each.arrival)
         seen, works = store.result_of(record.gradings[hand_in.result_key]), (hand_in.work_digest,)
-        marks = MarksFolder(store).add(
-            [mark(seen, "entropy", "ann", replaces=marks, points=points, works=works)]
-        )
+        marks = [mark(seen, "entropy", "ann", replaces=marks, points=points, works=works)]
+        save(Path("graded"), *marks)
     for id, score in zip(ids_of("ann"), ("10", "3.5"), strict=True):
         run(f"choose {id}")
         assert column("final_score") == {"ann": score}
@@ -345,9 +341,9 @@ def test_a_score_by_hand_for_an_unreadable_file_is_a_final_score():
     plain_class("class", bo=1)
     put("class/ann.ipynb", CUT_OFF)
     run(f"grade class --lesson {ONE}")
-    store = Store(Path("graded"))
-    given = mark(result(), WHOLE, "ann").model_copy(update={"typed": 11, "out_of": 18, "answer": UNREAD})
-    MarksFolder(store).add([given])
+    # As a mark on the whole of an unread file is stored.
+    given = mark(result(), "", "ann").model_copy(update={"typed": 11, "out_of": 18, "answer": "unread"})
+    save(Path("graded"), given)
     assert re.search(rf"ann {ONE}: [^0-9]+ -> 11 .*hand", run("grade"))
     assert column("final_score") == {"ann": "11", "bo": "18"}
 

@@ -1,12 +1,12 @@
 """What the student saw pass, passes."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
-from classroom import by_name, short_of_full_marks
+from classroom import by_name, cells_in, command, short_of_full_marks
 from course_cases import key
-from treebook_grader.lessons.opening import opening
 from treebook_grader.running.session import Session
 from treebook_grader.work import Cell
 
@@ -98,9 +98,21 @@ def test_an_old_try_that_was_turned_into_text_stays_text(grade, cells_of):
     assert short_of_full_marks(result) == {"entropy"}
 
 
+@pytest.fixture(scope="module")
+def broken_kit(tmp_path_factory):
+    """The set-up cell of a standalone notebook, with a kit that cannot be unpacked."""
+    folder = tmp_path_factory.mktemp("standalone")
+    command("handout", ".", "--lesson", KEY.stem, "--standalone", cwd=folder)
+    cells = cells_in((folder / f"{KEY.stem}.ipynb").read_bytes())
+    [source] = [cell.source for cell in cells if cell.id == "treebook_begin"]
+    source, count = re.subn(r"[\w+/=]{1000,}", "not a zip", source)
+    assert count == 1
+    return source
+
+
 @pytest.mark.parametrize("id", ["treebook_begin", ""])
-def test_a_packed_kit_is_never_unpacked_but_lines_added_beside_it_run(id, grade, cells_of):
-    packed = opening("01_entropy", "not a zip").source.replace('"treebook" not in sys.modules', "True")
+def test_a_packed_kit_is_never_unpacked_but_lines_added_beside_it_run(id, broken_kit, grade, cells_of):
+    packed = broken_kit.replace('"treebook" not in sys.modules', "True")
     packed = packed.replace("import sys", "import sys, math\nONE = math.log2(2)") + "\nTWO = int('2')"
     answer = {"information_content": "def information_content(p):\n    return -ONE * math.log(p, TWO)"}
     cells = [

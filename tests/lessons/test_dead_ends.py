@@ -17,7 +17,6 @@ from course_cases import committed, each_lesson, key
 from own_lessons import own_course
 from treebook import check
 from treebook.evidence import saved_checks
-from treebook.exercises import label
 from treebook.notebook import commands, kernel_answers, limits
 from treebook.plots.style import new_axes, new_panels
 from treebook_grader.grading.sources import sources_of
@@ -205,7 +204,7 @@ def test_the_grader_reads_which_checks_a_failing_panel_passed(run):
     answer(run, "00_start")
     run("def share_of(labels, label):\n    return 1 / len(set(labels))")
     [saved] = saved_checks([run('check("share_of")').strip()])
-    first, second, *_ = map(label, key("00_start").lesson.exercises["share_of"].checks)
+    first, second, *_ = (each.__doc__ for each in key("00_start").lesson.exercises["share_of"].checks)
     assert (saved.passed, saved.shows_passing(first), saved.shows_passing(second)) == (False, True, False)
 
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import pytest
 
+from course_cases import ROOT
 from treebook.kinds import kinds
 from treebook.kinds.code import Plot
-from treebook_grader.building.generated import ROOT
 
 CLASSES = "|".join({type(kind).__name__ for kind in kinds().values()})
 UPGRADES = ("store/upgrading.py", "lessons/upgrades.py")
