@@ -35,7 +35,7 @@ QUICK := gradebooks intake policy reference \
 	judging/test_comparison.py judging/test_forms.py judging/test_questions.py judging/test_skeletons.py judging/test_written.py \
 	lessons/test_by_hand.py lessons/test_problems.py lessons/test_strictness.py \
 	marking/test_marks.py marking/test_markup.py marking/test_meaning.py marking/test_sharing.py \
-	outside/test_existing_assignments.py outside/test_reasons_for_review.py \
+	outside/test_existing_assignments.py \
 	project/test_imports.py project/test_weak_tests.py reports/test_copying.py \
 	running/test_calls.py running/test_finding_answers.py running/test_wire.py \
 	study/test_practice.py study/test_progress.py study/test_solution.py \

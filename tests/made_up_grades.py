@@ -1,18 +1,13 @@
-"""The grades of a made-up class and its pages, with no grading."""
+"""The output folder of a made-up class, with no grading."""
 
 import random
+from itertools import product
 
 from course_cases import key
-from treebook_grader.reports.pages import feedback_page, render
-from treebook_grader.reports.summary import ClassSummary
+from marking_samples import grade, late_rules, mark, published, receipt_of, save
 from treebook_grader.results import (
     ExerciseResult,
-    Grade,
-    HandMarks,
-    Lateness,
     LessonResult,
-    Receipt,
-    Student,
 )
 
 STEMS = ("01_entropy", "02_huffman", "05_impurity")
@@ -37,42 +32,33 @@ def result(stem, mistakes=None, text="It depends on the shares: $H \\le \\log_2 
     return LessonResult(stem, "graded", staff.sheet.max_score, exercises=tuple(exercises))
 
 
-def made_up_class(size):
-    rng, grades = random.Random(size), []
-    for number in range(size):
-        student = Student(f"u{7919 * number % 10007:05}", f"{TREES[number // 20]} {TREES[number % 20]}wood")
-        for stem in STEMS:
-            staff, luck = key(stem), rng.random()
-            slips = {
-                name: rng.choice(known[: rng.randint(1, 8)]).id
-                for name in staff.names
-                if (known := staff.mistakes.of(name)) and rng.random() < 0.25
-            }
-            work = result(stem, slips)
-            if luck < 0.04:
-                reason = "The notebook is cut off." if luck < 0.01 else ""
-                work = LessonResult(stem, "needs_review" if reason else "missing", work.max_score, reason)
-            marks = HandMarks(
-                {f"{staff.lesson.topic}_written": rng.choice([0, 1, 2])} if stem == STEMS[0] else {}
-            )
-            late = Lateness(2, 0, 0.2, "It was 2 days late, which costs 20%.") if luck > 0.9 else None
-            grades.append(Grade(Receipt(student), work, marks, late))
-    return grades
+def student(number):
+    """An id and a name."""
+    return f"u{7919 * number % 10007:05}", f"{TREES[number // 20]} {TREES[number % 20]}wood"
 
 
-def report_page(grades, sheets, links, changes=()):
-    report = ClassSummary(grades, sheets)
-    return render(
-        "report.html", report=report, links=links, notes=(), changes=changes, pairs=0, made_up=False
+def made_up_class(out, size, resubmitter):
+    """Writes the reports twice: with only one student's first try, and then with everyone."""
+    rng, results, students = random.Random(size), [], list(map(student, range(size)))
+    sheets, rules = [key(stem).sheet for stem in STEMS], late_rules(0.1, STEMS)
+    first = result(
+        STEMS[0], {"entropy": "nats", "label_entropy": key(STEMS[0]).mistakes.of("label_entropy")[0].id}, ""
     )
-
-
-def write_pages(folder, grades, **others):
-    """Returns the address of the report."""
-    sheets, links = {stem: key(stem).sheet for stem in STEMS}, {}
-    for number, grade in enumerate(grades):
-        if grade.result.status != "missing":
-            links[grade.student.id, grade.result.lesson] = link = f"{number}.html"
-            (folder / link).write_text(feedback_page(grade, sheets[grade.result.lesson]), encoding="utf-8")
-    (folder / "report.html").write_text(report_page(grades, sheets, links, **others), encoding="utf-8")
-    return (folder / "report.html").as_uri()
+    published(grade(out, {receipt_of(*students[resubmitter]): first}, sheets, **rules))
+    for (id, name), stem in product(students, STEMS):
+        staff, luck = key(stem), rng.random()
+        slips = {
+            name: rng.choice(known[: rng.randint(1, 8)]).id
+            for name in staff.names
+            if (known := staff.mistakes.of(name)) and rng.random() < 0.25
+        }
+        work = result(stem, slips)
+        if luck < 0.01:
+            work = LessonResult(stem, "needs_review", work.max_score, "The notebook is cut off.")
+        elif luck < 0.04:
+            continue
+        elif stem == STEMS[0]:
+            save(out, mark(work, student=id, typed=rng.choice([0.5, 1, 2])))
+        results.append((receipt_of(id, name, days_late=2 * (luck > 0.9)), work))
+    roster = "id,name\n" + "".join(f"{id},{name}\n" for id, name in students)
+    published(grade(out, results, sheets, roster, afresh=False, **rules))

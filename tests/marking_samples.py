@@ -1,23 +1,27 @@
 """Output folders of made-up results, written without grading anything, and marks for them."""
 
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from hashlib import sha256
 from itertools import count
-from threading import Thread
+from queue import Queue
+from socketserver import BaseServer
+from unittest.mock import patch
 
-from classroom import rows
-from treebook_grader.digests import digest_of
+from classroom import command, rows
+from treebook_grader.cli import main
 from treebook_grader.marking.marks_file import Item, Mark
-from treebook_grader.marking.marks_folder import MarksFolder
 from treebook_grader.marking.outcomes import answers_to_mark
-from treebook_grader.marking.server import MarkingServer
-from treebook_grader.reports.pages import feedback_page
-from treebook_grader.reports.publish import publish
 from treebook_grader.results import ExerciseResult, LessonResult, LessonSheet, Receipt, Student
 from treebook_grader.store.folder import Store
-from treebook_grader.store.record import Grading, HandIn, Record, Setup
+from treebook_grader.store.record import Grading, HandIn
 
 STEM, WRITTEN = "01_entropy", "entropy_written"
+# The question of a mark on the whole submission, as it is stored.
+WHOLE = ""
 RUBRIC = """**Model answer.** No: the ceiling is $\\log_2 n$.
 
 **Rubric.**
@@ -33,6 +37,8 @@ SHEET = LessonSheet(
     {WRITTEN: RUBRIC},
 )
 UNREADABLE = LessonResult(STEM, "needs_review", 6, "The file was cut short.")
+# The page's status once its server has every mark.
+SAVED = "All marks saved"
 _serial = count()
 
 
@@ -47,35 +53,67 @@ def result(text="An answer.", entropy=4, code="def entropy(ps): ...", doubt="", 
     return LessonResult(STEM, "needs_review" if doubt else "graded", 6, doubt, exercises)
 
 
-def record_of(results, **setup):
-    """A record with these results, by receipt."""
-    hand_ins = {
-        HandIn(receipt, each.lesson, digest_of(receipt.student.id, each)).identified(): each
-        for receipt, each in results.items()
-    }
-    return Record(
-        Setup(lessons=(STEM,), **setup),
-        hand_ins={each.id: each for each in hand_ins},
-        readings={"all": tuple(each.id for each in hand_ins)},
-        gradings={each.work_key: Grading("", result=found) for each, found in hand_ins.items()},
-        sheets={STEM: SHEET},
-    )
+def grade(out, results, sheets=(SHEET,), roster="", work="", afresh=True, **settings):
+    """Stands in for `treebook grade`. `results` are by id or receipt, or are pairs of those.
 
-
-def grade(out, results, sheets=None, **setup):
-    """Stands in for `treebook grade`, on a folder that held nothing else."""
-    results = {
-        Receipt(Student(id, f"{id.title()} Made-up"), f"{id}.ipynb"): each for id, each in results.items()
-    }
+    `work` is one digest for all the files, and `settings` are as in treebook.toml.
+    """
     with Store(out).opened() as store:
-        store.clear()
-        store.save(record_of(results, **setup).adding(sheets=sheets or {}))
+        if afresh:
+            store.clear()
+        record, gradings = store.load(), {}
+        for who, each in results.items() if isinstance(results, dict) else results:
+            receipt = receipt_of(who) if isinstance(who, str) else who
+            digest = work or sha256(repr((receipt.student.id, each)).encode()).hexdigest()[:12]
+            hand_in = HandIn(receipt, each.lesson, digest, arrival=record.last_command + 1).identified()
+            gradings[hand_in] = Grading("", result=each)
+        if roster:
+            (out / "roster.csv").write_text(roster, encoding="utf-8")
+        record = record.with_setup(
+            lessons=tuple(sorted({each.lesson for each in gradings})),
+            roster=roster and store.keep_roster(out / "roster.csv"),
+            settings=settings,
+        )
+        store.save(
+            record.adding(
+                hand_ins={each.id: each for each in gradings},
+                readings={"all": tuple(each.id for each in gradings)},
+                gradings={each.work_key: grading for each, grading in gradings.items()},
+                sheets={sheet.stem: sheet for sheet in sheets},
+            )
+        )
     return out
 
 
+def receipt_of(id, name="", days_late=0):
+    """Its lateness is by the deadline of `late_rules`."""
+    when = f"2030-03-{4 + days_late:02}T12:00:00+00:00" if days_late else ""
+    return Receipt(Student(id, name or f"{id.title()} Made-up"), f"{id}.ipynb", when)
+
+
+def late_rules(per_day, stems=(STEM,)):
+    return {
+        "timezone": "UTC",
+        "due": dict.fromkeys(stems, "2030-03-04T23:59:00"),
+        "late": {"per_day": per_day},
+    }
+
+
+def marking(out, *options, ok=True):
+    """Runs `treebook mark`, and returns what it printed. If it serves the page, Ctrl-C is pressed at once."""
+    with patch("signal.signal"), patch.object(BaseServer, "serve_forever", side_effect=KeyboardInterrupt):
+        return command("mark", out, "--no-browser", "--port=0", *options, ok=ok)
+
+
+def shown_to_marker(out):
+    """The work that a sole marker's page holds."""
+    marking(out, "--split", "ana")
+    page = (out / "marks/pages/ana.html").read_text(encoding="utf-8")
+    return json.loads(re.search(r'<script id="data"[^>]*>([^<]*)', page)[1])["work"]
+
+
 def published(out):
-    with Store(out).opened() as store:
-        publish(store, store.load())
+    marking(out)
     return {row["student"]: row for row in rows(out / "grades.csv")}
 
 
@@ -83,9 +121,13 @@ def written_scores(out):
     return {student: row["written_score"] for student, row in published(out).items()}
 
 
-def feedback(out, student):
-    published(out)
+def page_of(out, student):
     return (out / "feedback" / student / f"{STEM}.html").read_text(encoding="utf-8")
+
+
+def feedback(out, student):
+    marking(out)
+    return page_of(out, student)
 
 
 def _common(question, by, replaces):
@@ -113,22 +155,47 @@ def item(name, points, by="ana", replaces=(), question=WRITTEN, **fields):
     return Item(item=name, points=points, **_common(question, by, replaces), **fields)
 
 
+def line(record):
+    return json.dumps(record.model_dump(), ensure_ascii=False) + "\n"
+
+
 def save(out, *records):
-    MarksFolder(Store(out)).add(records)
+    (out / "marks").mkdir(exist_ok=True)
+    for record in records:
+        with (out / "marks" / f"{record.by}.jsonl").open("a", encoding="utf-8") as file:
+            file.write(line(record))
 
 
 def stored(out):
-    return MarksFolder(Store(out)).records()
+    paths = sorted(out.glob("marks/*.jsonl"))
+    return [json.loads(each) for path in paths for each in path.read_bytes().splitlines()]
 
 
 @contextmanager
 def serving(out, marker):
-    with MarkingServer(Store(out), 0, marker, lambda: published(out), feedback_page) as server:
-        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    """Runs `treebook mark` in a thread, as this user, and gives its server."""
+    started, serve = Queue(), BaseServer.serve_forever
+
+    def announced(server):
+        started.put(server)
+        serve(server, 0.05)
+
+    with ThreadPoolExecutor(1) as thread:
+        with (
+            patch("signal.signal"),
+            patch("getpass.getuser", return_value=marker),
+            patch.object(BaseServer, "serve_forever", announced),
+        ):
+            running = thread.submit(
+                main, ["mark", str(out), "--no-browser", "--port=0"], standalone_mode=False
+            )
+            running.add_done_callback(lambda _: started.put(None))
+            server = started.get() or running.result()
         try:
             yield server
         finally:
             server.shutdown()
+        running.result()
 
 
 def with_rubric(text, points=2):

@@ -5,16 +5,16 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from click.testing import CliRunner
 
 from treebook_grader.cli import main
-from treebook_grader.files import write
 from treebook_grader.lessons.loading import copied_course
 from treebook_grader.outside.otter_route.grading import ASSIGNMENT, COURSE, Assignment, reports
-from treebook_grader.running.runner import Runner
+from treebook_grader.running.runner import Runner, can_sandbox
 
 # Importing Otter takes seconds, so one process runs its command line for several students.
 _OTTER = """
@@ -42,11 +42,8 @@ def through_otter(folder, submissions, stem, really):
     `otter run` takes seconds for each, so only those in `really` go through it. The zip's grading of the others
     is done in this process.
     """
-    autograder, source = build(folder, stem), folder / "source"
-    shutil.unpack_archive(autograder, source)
-    assignment = Assignment.model_validate_json((source / ASSIGNMENT).read_bytes())
-    course, commands, results = copied_course(source / COURSE, assignment.settings), [], {}
-    with Runner(assignment.settings.limits) as runner:
+    autograder, commands, results = build(folder, stem), [], {}
+    with grading_with(autograder) as report_on:
         for student in sorted(each for each in submissions.iterdir() if any(each.glob(f"*{stem}*"))):
             place = folder / "students" / student.name
             results[student.name] = place / "results.json"
@@ -55,8 +52,8 @@ def through_otter(folder, submissions, stem, really):
                 files = {f"work/{path.name}": path.read_bytes() for path in student.glob(f"*{stem}*")}
                 commands.append(otter_run(autograder, zipped(place / "work.zip", files), place))
             else:
-                *_, report = reports(assignment, course, student, runner)
-                write(results[student.name], json.dumps(report))
+                place.mkdir(parents=True)
+                results[student.name].write_text(json.dumps(report_on(student)))
     assert len(commands) == len(really)
     done = otter(commands)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -66,6 +63,25 @@ def through_otter(folder, submissions, stem, really):
         for name, score in scores_in(json.loads(path.read_bytes())).items()
     }
     return Outcome(scores, results)
+
+
+@contextmanager
+def grading_with(autograder, limits=None):
+    """Gives a function from a student's folder to the zip's results for it, worked out in this process."""
+    shutil.unpack_archive(autograder, source := autograder.with_name("source"))
+    assignment = Assignment.model_validate_json((source / ASSIGNMENT).read_bytes())
+    course = copied_course(source / COURSE, assignment.settings)
+    with Runner(limits or assignment.settings.limits, "sandbox" if can_sandbox() else "none") as runner:
+        yield lambda folder: list(reports(assignment, course, folder, runner))[-1]
+
+
+def is_held(report):
+    """Whether the student is told at once, in the heading and the first entry, that there is no score yet."""
+    first = report["tests"][0]
+    is_told = (first["visibility"], first["status"]) == ("visible", "failed") and report["output"].startswith(
+        first["name"]
+    )
+    return is_told and report["extra_data"]["treebook"]["status"] == "needs_review" and not scores_in(report)
 
 
 def build(folder, stem, settings=""):

@@ -1,31 +1,35 @@
-import shutil
+import re
+from html import unescape
+from itertools import count
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from treebook_grader.files import write_all
+from folders import download, judged, put, run  # noqa: F401
+from gradebooks.gradebook_samples import saved
 from treebook_grader.gradebooks.roster import read_roster
-from treebook_grader.gradebooks.upload import filled_gradebook
-from treebook_grader.people.index import People
 
 
 @pytest.fixture
-def roster_of(tmp_path):
-    def read(content):
-        (tmp_path / "export").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_roster(tmp_path / "export")
-
-    return read
+def roster_of():
+    return lambda content: read_roster(saved(content))
 
 
 @pytest.fixture
-def upload_for(tmp_path, roster_of):
-    def write(content, grades, columns=None):
-        roster = roster_of(content)
-        people = People([[grade.receipt.student for grade in grades]], roster)
-        shutil.rmtree(out := tmp_path / "out", ignore_errors=True)
-        files, notes = filled_gradebook(people, roster, grades, columns or {})
-        write_all(out, files)
-        return SimpleNamespace(notes=notes, path=next(out.glob("*"), None))
+def upload_for():
+    """Grades a download with the export as its roster. Gives the upload file, if any, and the report's notes."""
+    weeks = count()
 
-    return write
+    def grade(export, files, settings="", options="", written=False):
+        out = Path(f"week{next(weeks)}")
+        put("treebook.toml", f"written = {str(written).lower()}\n{settings}")
+        download(files)
+        run(f"grade submissions.zip --roster {saved(export)} --out {out} {options}")
+        listed = (
+            (out / "report.html").read_text("utf-8").partition('id="notes"')[2].partition("</section>")[0]
+        )
+        notes = list(map(unescape, re.findall(r"<li [^>]*>(.*)</li>", listed)))
+        return SimpleNamespace(notes=notes, path=next(out.glob("upload/upload-*"), None), out=out)
+
+    return grade

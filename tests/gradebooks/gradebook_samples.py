@@ -1,11 +1,8 @@
-"""Made-up exports from the four systems, and grades to put in them."""
+"""Made-up exports from the four systems, and their students."""
+
+from pathlib import Path
 
 from treebook_grader.results import (
-    ExerciseResult,
-    Grade,
-    HandMarks,
-    LessonResult,
-    Receipt,
     Student,
 )
 
@@ -49,16 +46,21 @@ STUDENTS = {
 }
 
 
-def grade(student, score=12, lesson="01_entropy", mark=3, return_name=""):
-    """Out of 20, of which 4 are the written answer's. No score means that it needs review."""
-    receipt = Receipt(student, return_name=return_name)
-    if score is None:
-        return Grade(receipt, LessonResult(lesson, "needs_review"))
-    exercises = (ExerciseResult("entropy", score, 16),)
-    result = LessonResult(
-        lesson,
-        "graded",
-        16,
-        exercises=(*exercises, ExerciseResult("why", 0, 4, manual=True, text="Because.")),
-    )
-    return Grade(receipt, result, HandMarks({} if mark is None else {"why": mark}))
+# The names of their files in each download.
+ADA = {
+    "canvas": "quillada_4101_880021_hw.ipynb",
+    "moodle": "Ada Quill_7301_assignsubmission_file/hw.ipynb",
+    "blackboard": "HW_aquill_attempt_2030-03-04-21-15-07_hw.ipynb",
+    "brightspace": "51-9 - Ada Quill - Mar 4, 2030 915 PM/hw.ipynb",
+}
+BO = {
+    "canvas": "fennbo_4102_880022_hw.ipynb",
+    "moodle": "Bo Fénn_7302_assignsubmission_file/hw.ipynb",
+    "blackboard": "HW_bfenn_attempt_2030-03-04-21-15-07_hw.ipynb",
+    "brightspace": "52-9 - Bo Fénn - Mar 4, 2030 915 PM/hw.ipynb",
+}
+
+
+def saved(content):
+    (path := Path("export.csv")).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path

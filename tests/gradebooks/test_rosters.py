@@ -1,5 +1,7 @@
 import csv
+import errno
 import io
+import os
 import random
 import re
 from itertools import combinations
@@ -9,9 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gradebooks.gradebook_samples import CANVAS, EXPORTS, MOODLE, STUDENTS, grade
+from folders import notebook, put, run
+from gradebooks.gradebook_samples import ADA, CANVAS, EXPORTS, MOODLE, saved
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.roster import number, read_roster
+from treebook_grader.gradebooks.roster import number
 from treebook_grader.people.index import People
 from treebook_grader.results import Student
 
@@ -57,9 +60,9 @@ SAVED = {
 
 
 @pytest.mark.parametrize("lms", EXPORTS)
-@pytest.mark.parametrize("saved", SAVED)
-def test_exports_however_they_were_saved(roster_of, lms, saved):
-    roster = roster_of(SAVED[saved](list(csv.reader(io.StringIO(EXPORTS[lms])))))
+@pytest.mark.parametrize("form", SAVED)
+def test_exports_however_they_were_saved(roster_of, lms, form):
+    roster = roster_of(SAVED[form](list(csv.reader(io.StringIO(EXPORTS[lms])))))
     assert (roster.lms, [person.id for person in roster.people]) == (lms, IDS[lms])
     assert "Fénn" in roster.people[1].name
     assert [number(column.maximum) for column in roster.format.columns] == [10]
@@ -107,7 +110,8 @@ def test_a_moodle_worksheet_in_any_language(upload_for, roster_of, titles, parti
     group = Student("12", "Reiher", "moodle")
     [ada] = People([[group]], roster_of(export)).of(group).enrolments
     assert (ada.group, ada.submitted_at, ada.late) == ("Reiher", "2030-03-04T21:15:00", False)
-    written = list(csv.reader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines()))
+    upload = upload_for(export, {"Reiher_12_assignsubmission_file/hw.ipynb": notebook(0.75)})
+    written = list(csv.reader(upload.path.read_text("utf-8").splitlines()))
     assert written[1] == [*row[:4], "7,50", "10,00", "Ja", when, "-"]
 
 
@@ -136,7 +140,7 @@ def test_a_translated_worksheet_with_moved_columns_is_refused_or_read_right(rost
         try:
             roster = roster_of(as_text([[row[at] for at in order] for row in rows]))
         except UserError as error:
-            assert "were moved" in str(error)
+            assert "Moodle" in str(error) and "moved" in str(error)
         else:
             # If another column is taken for the grade's, the upload lacks that, and Moodle refuses it.
             [column] = roster.format.columns
@@ -146,16 +150,14 @@ def test_a_translated_worksheet_with_moved_columns_is_refused_or_read_right(rost
 
 def test_an_english_worksheet_with_its_columns_in_any_order(upload_for, roster_of):
     rows = [line.split("|") for line in (TITLES["en"], *WORKSHEET)]
-    group, usual = Student("12", "Team Reiher", "moodle"), range(11)
+    files, usual = {"Team Reiher_12_assignsubmission_file/hw.ipynb": notebook(0.75)}, range(11)
     orders = [usual[::-1], [*usual[:8], 9, 8, 10], [*usual[:5], 10, *usual[6:10], 5]]
     for order in [*orders, *(random.Random(seed).sample(usual, 11) for seed in range(12))]:
         export = as_text([[row[at] for at in order] for row in rows])
         roster = roster_of(export)
         assert [str(person) for person in roster.people] == ["Ada Quill (7301)", "Bo Fenn (7302)"]
         assert roster.people[0].submitted_at == "2030-03-04T21:15:00"
-        written = list(
-            csv.DictReader(upload_for(export, [grade(group)]).path.read_text("utf-8").splitlines())
-        )
+        written = list(csv.DictReader(upload_for(export, files).path.read_text("utf-8").splitlines()))
         assert [row[rows[0][5]] for row in written] == ["7.50", "6"] and rows[0][10] not in written[0]
 
 
@@ -163,14 +165,14 @@ def test_an_english_worksheet_with_its_columns_in_any_order(upload_for, roster_o
 def test_full_width_signs_and_moved_columns_give_the_upload_of_a_clean_export(upload_for, lms):
     header, *body = csv.reader(io.StringIO(EXPORTS[lms]))
     wide = str.maketrans("()[]<>|:5", "（）［］＜＞｜：５")
-    grades = [grade(STUDENTS[lms][0])]
-    clean = upload_for(as_text([header, *body]), grades).path.read_bytes()
+    files = {ADA[lms]: notebook(0.75)}
+    clean = upload_for(as_text([header, *body]), files).path.read_bytes()
     typed = [title.translate(wide).replace(" （", "（") for title in header]
-    written = upload_for(as_text([typed, *body]), grades).path.read_bytes()
+    written = upload_for(as_text([typed, *body]), files).path.read_bytes()
     # No importer reads this title.
     assert written.replace("（submission）".encode(), b" (submission)") == clean
     if lms == "canvas":
-        assert upload_for(as_text([row[::-1] for row in (header, *body)]), grades).path.read_bytes() == clean
+        assert upload_for(as_text([row[::-1] for row in (header, *body)]), files).path.read_bytes() == clean
 
 
 @pytest.mark.parametrize(
@@ -203,31 +205,34 @@ def test_plain_rosters(roster_of, content, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "is empty"),
-        ("a,b\n1,2\n", "no column holds ids"),
-        ("id,name\n", "lists no students"),
-        ("id,name\n1,Ada\n\n1,Bo\n", "Row 4 .* repeats 1"),
-        ("name\nAda Quill\nAda Quill\n", "repeats Ada Quill"),
-        ("id,name\n1.23457E+11,Ada\n", "rounded by a spreadsheet"),
-        (CANVAS.replace('"Fénn, Bo"', "Fénn, Bo"), "Row 5 .* more cells than the header"),
-        (MOODLE.replace('PM"', "PM"), "row 2 is never closed"),
-        (b"\xd0\xcf\x11\xe0\0\0", "Save it as CSV"),
-        (b"PK\x03\x04 cut off", "Save it as CSV"),
+        ("", "empty"),
+        ("a,b\n1,2\n", r"\bid\b.*\bname\b"),
+        ("id,name\n", "students"),
+        ("id,name\n1,Ada\n\n1,Bo\n", r"\b4\b.*\b1\b"),
+        ("name\nAda Quill\nAda Quill\n", r"\b3\b.*Ada Quill"),
+        ("id,name\n1.23457E+11,Ada\n", r"\b2\b.*1\.23457E\+11"),
+        (CANVAS.replace('"Fénn, Bo"', "Fénn, Bo"), r"\b5\b.*header"),
+        (MOODLE.replace('PM"', "PM"), r"quotation.*\b2\b"),
+        (b"\xd0\xcf\x11\xe0\0\0", r"CSV.*\.xlsx"),
+        (b"PK\x03\x04 cut off", r"CSV.*\.xlsx"),
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_what_cannot_be_read_names_its_cause(roster_of, content, cause):
-    with pytest.raises(UserError, match=cause):
-        roster_of(content)
+def test_what_cannot_be_read_names_its_cause(content, cause):
+    assert re.search(cause, refusal(saved(content)))
 
 
-def test_an_absent_or_huge_file(tmp_path):
-    with pytest.raises(UserError, match="No such file"):
-        read_roster(tmp_path / "roster.csv")
-    with (tmp_path / "roster.csv").open("wb") as stream:
+def refusal(roster):
+    last = run(f"grade {put('ada.ipynb')} --roster {roster}", ok=False).splitlines()[-1]
+    assert str(roster) in last
+    return last
+
+
+def test_an_absent_or_huge_file():
+    assert os.strerror(errno.ENOENT) in refusal("roster.csv")
+    with put("roster.csv").open("wb") as stream:
         stream.truncate(51 << 20)
-    with pytest.raises(UserError, match="over 50 MB"):
-        read_roster(tmp_path / "roster.csv")
+    assert "50 MB" in refusal("roster.csv")
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

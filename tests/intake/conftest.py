@@ -1,9 +1,8 @@
 import pytest
 
-from intake.intake_samples import SIGNATURES, write, zipped
+from intake.intake_samples import SIGNATURES, limits_of, write, zipped
+from treebook_grader.gradebooks.roster import read_roster
 from treebook_grader.intake.collect import collect, waiting_work
-from treebook_grader.limits import Limits
-from treebook_grader.people.enrolment import Enrolled, Enrolment
 from treebook_grader.people.index import People
 from treebook_grader.results import Student
 
@@ -16,10 +15,14 @@ def notes():
 @pytest.fixture
 def collect_paths(tmp_path, notes):
     def run(*paths, ignore=(), known=(), earlier=(), **limits):
-        roster = Enrolled("", tuple(Enrolment(id, "", (id,), ()) for id in known)) if known else None
+        roster = (
+            read_roster(write(tmp_path, {"roster.csv": "\n".join(["id", *known])}) / "roster.csv")
+            if known
+            else None
+        )
         people = People([map(Student, earlier)], roster)
         submissions, notes[:] = collect(
-            paths, SIGNATURES, Limits(**limits), tmp_path / "scratch", ignore, people
+            paths, SIGNATURES, limits_of(**limits), tmp_path / "scratch", ignore, people
         )
         return submissions
 

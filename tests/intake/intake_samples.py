@@ -2,13 +2,16 @@
 
 import io
 import json
+import stat
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+
+from course_settings import course_with, limits_table
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import Signature
-from treebook_grader.limits import Limits
 
 ENTROPY, ID3, FOREST = "01_entropy", "06_id3", "08_random_forest"
 TITLES = {ENTROPY: "Entropy", ID3: "Growing a tree", FOREST: "Random forests"}
@@ -109,11 +112,15 @@ def write(folder, files):
     return folder
 
 
+def limits_of(**limits):
+    return course_with(limits_table(**limits)).settings.limits
+
+
 def alone(content, signatures=SIGNATURES, **limits):
     """Each hand-in that one file gives, with its work if it has any."""
     with TemporaryDirectory() as folder:
         path = write(Path(folder), {"ada.ipynb": content}) / "ada.ipynb"
-        submissions, _ = collect([path], signatures, Limits(**limits), Path(folder) / "scratch")
+        submissions, _ = collect([path], signatures, limits_of(**limits), Path(folder) / "scratch")
         return [
             (each, None if each.problem else waiting_work(each, Path(folder) / "scratch"))
             for each in submissions
@@ -135,3 +142,28 @@ def summary(submissions):
         (each.receipt.student.id, each.lesson, "review" if each.problem else each.receipt.file)
         for each in submissions
     ]
+
+
+WORK = {"hw.ipynb": notebook()}
+SMALL = {"notebook_mb": 0.1, "archive_mb": 5, "archive_files": 20}
+
+
+def link(name):
+    info = zipfile.ZipInfo(name)
+    info.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return info
+
+
+# Zips, each with the fact that its refusal gives.
+UNSAFE = [
+    pytest.param(zipped(files), fact, id=fact)
+    for files, fact in [
+        *((WORK | {name: ""}, name) for name in ("../x", "/x")),
+        (WORK | {"a\\..\\..\\x": ""}, "a/../../x"),
+        (WORK | {"C:\\x": ""}, "C:/x"),
+        (WORK | {link("x.ipynb"): "../x"}, "x.ipynb"),
+        ({str(number): "" for number in range(21)}, "archive_files"),
+        (WORK | {"x": bytes(6 << 20)}, "archive_mb"),
+        ({str(number): bytes(100_000) for number in range(20)}, "2 MB"),
+    ]
+] + [pytest.param(zipped(WORK)[:100], "truncated", id="cut off")]

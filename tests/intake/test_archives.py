@@ -1,21 +1,10 @@
-import stat
 import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from intake.intake_samples import ENTROPY, notebook, summary, write, zipped
-from treebook_grader.errors import UserError
-
-WORK = {"hw.ipynb": notebook()}
-SMALL = {"notebook_mb": 0.1, "archive_mb": 5, "archive_files": 20}
-
-
-def link(name):
-    info = zipfile.ZipInfo(name)
-    info.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return info
+from intake.intake_samples import ENTROPY, SMALL, UNSAFE, WORK, link, notebook, summary, zipped
 
 
 def with_header_byte(archive, offset, value):
@@ -24,32 +13,14 @@ def with_header_byte(archive, offset, value):
     return archive[:at] + bytes([value]) + archive[at + 1 :]
 
 
-UNSAFE = {
-    "leads outside": [zipped(WORK | {name: ""}) for name in ("../x", "/x", "a\\..\\..\\x", "C:\\x")],
-    "holds a link": [zipped(WORK | {link("x.ipynb"): "../x"})],
-    "archive_files": [zipped({str(number): "" for number in range(21)})],
-    "archive_mb": [zipped(WORK | {"x": bytes(6 << 20)})],
-    "out of all proportion": [zipped({str(number): bytes(100_000) for number in range(20)})],
-    "cut off": [zipped(WORK)[:100]],
-}
-CASES = [pytest.param(archive, cause, id=cause) for cause, archives in UNSAFE.items() for archive in archives]
-
-
-@pytest.mark.parametrize(("archive", "cause"), CASES)
-def test_an_unsafe_download_is_refused(tmp_path, collect_paths, archive, cause):
-    with pytest.raises(UserError, match=cause):
-        collect_paths(write(tmp_path, {"download.zip": archive}) / "download.zip", **SMALL)
-    assert [each.name for each in tmp_path.rglob("*")] == ["download.zip"]
-
-
 @pytest.mark.parametrize(
     ("archive", "cause"),
     [
-        *CASES,
+        *UNSAFE,
         pytest.param(with_header_byte(zipped(WORK), 8, 1), "password", id="password"),
-        pytest.param(with_header_byte(zipped(WORK), 10, zipfile.ZIP_LZMA), "unusual compression", id="lzma"),
-        pytest.param(with_header_byte(zipped(WORK), 25, 0), "damaged inside", id="understated size"),
-        pytest.param(zipped({"a": zipped({"b": zipped({"c": zipped(WORK)})})}), "too deep", id="nested"),
+        pytest.param(with_header_byte(zipped(WORK), 10, zipfile.ZIP_LZMA), "compression", id="lzma"),
+        pytest.param(with_header_byte(zipped(WORK), 25, 0), "damaged", id="understated size"),
+        pytest.param(zipped({"a": zipped({"b": zipped({"c": zipped(WORK)})})}), "deep", id="nested"),
     ],
 )
 def test_a_students_bad_zip_stops_only_that_student(handed_in, archive, cause):

@@ -11,15 +11,15 @@ FOREIGN = saved([("code", "print('another course')")])
     ("winner", "loser", "why"),
     [
         (("a.ipynb", notebook(answered=1)), ("01_entropy.ipynb", notebook(answered=0)), "untouched"),
-        (("a.ipynb", notebook()), ("z.ipynb", notebook(answered=2)), "fewer exercises"),
-        (("a.ipynb", notebook()), ("01_entropy.py", SCRIPT), "before a script"),
+        (("a.ipynb", notebook()), ("z.ipynb", notebook(answered=2)), "fewer"),
+        (("a.ipynb", notebook()), ("01_entropy.py", SCRIPT), "script"),
         (("a.py", SCRIPT), ("01_entropy.ipynb", notebook(answered=0)), "untouched"),
-        (("01_entropy.ipynb", notebook()), ("01_entropy_old.ipynb", notebook(mark="2")), "handed out"),
-        (("hw-10.ipynb", notebook()), ("hw-9.ipynb", notebook(mark="2")), "sorts earlier"),
-        (("b.ipynb", notebook()), ("a.ipynb", notebook()), "same cells"),
-        (("a.ipynb", notebook()), ("01_entropy.pdf", "%PDF"), "a PDF"),
-        (("a.ipynb", notebook()), ("copy.ipynb", notebook()[:900]), "cut off"),
-        (("a.ipynb", notebook()), ("Untitled.ipynb", FOREIGN), "No lesson"),
+        (("01_entropy.ipynb", notebook()), ("01_entropy_old.ipynb", notebook(mark="2")), "handed"),
+        (("hw-10.ipynb", notebook()), ("hw-9.ipynb", notebook(mark="2")), "sorts"),
+        (("b.ipynb", notebook()), ("a.ipynb", notebook()), "cells"),
+        (("a.ipynb", notebook()), ("01_entropy.pdf", "%PDF"), "PDF"),
+        (("a.ipynb", notebook()), ("copy.ipynb", notebook()[:900]), "truncated"),
+        (("a.ipynb", notebook()), ("Untitled.ipynb", FOREIGN), "lesson"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -27,7 +27,7 @@ def test_the_rule_and_its_note(from_folder, winner, loser, why):
     [submission] = from_folder(under("ada", dict([winner, loser])))
     assert (submission.receipt.file, submission.problem) == (f"ada/{winner[0]}", "")
     [note] = submission.receipt.notes
-    assert note.startswith(f"Passed over ada/{loser[0]}.") and why in note
+    assert why in note.partition(f"ada/{loser[0]}")[2]
 
 
 @pytest.mark.parametrize(
@@ -98,11 +98,13 @@ def test_the_latest_otter_export_is_graded_and_its_pickle_left_alone(from_folder
     first, second = (f"ada/01_2030_03_0{day}T21_15_07_123456.zip" for day in (4, 5))
     [submission] = from_folder({first: export(3), second: export(2)})
     assert submission.receipt.file == f"{second}/hw/01.ipynb"
-    assert submission.receipt.notes == (f"Passed over {first}/hw/01.ipynb. It is an earlier export.",)
+    [note] = submission.receipt.notes
+    assert f"{first}/hw/01.ipynb" in note and "export" in note
 
 
 def test_notes_are_capped(from_folder):
     [submission] = from_folder(
         {"ada/hw.ipynb": notebook()} | {f"ada/{number}.png": "" for number in range(20)}
     )
-    assert submission.receipt.notes[12:] == ("Passed over 8 more.",)
+    *named, rest = submission.receipt.notes
+    assert [".png" in note for note in named] == [True] * 12 and " 8 " in rest

@@ -1,8 +1,6 @@
 import pytest
 
 from intake.intake_samples import ENTROPY, ID3, notebook, summary, under, write, zipped
-from treebook_grader.errors import UserError
-from treebook_grader.intake.times import iso_time
 from treebook_grader.results import Student
 
 WORK = notebook()
@@ -118,8 +116,9 @@ def test_brightspace_names_that_hold_an_id(from_zip, who):
         ),
     ],
 )
-def test_times_are_read_and_never_guessed(text, expected):
-    assert iso_time(text) == expected
+def test_times_are_read_and_never_guessed(from_folder, text, expected):
+    [submission] = from_folder({"submitted/ada/ps1/hw.ipynb": WORK, "submitted/ada/ps1/timestamp.txt": text})
+    assert submission.receipt.submitted_at == expected
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])
@@ -180,7 +179,11 @@ def test_gradescope_credits_each_member(handed_in):
         Student("bo@example.edu", "Bo Fenn", "gradescope"),
     ]
     assert [each.receipt.group for each in submissions] == ["submission_9001", "", "submission_9001"]
-    assert [each.problem for each in submissions] == ["", "No notebook was handed in.", ""]
+    assert [(bool(each.problem), each.is_empty) for each in submissions] == [
+        (False, False),
+        (True, True),
+        (False, False),
+    ]
     assert {each.receipt.submitted_at for each in submissions} == {"2030-03-04T21:15:07.123456-08:00"}
 
 
@@ -202,12 +205,6 @@ def test_an_unknown_download_is_grouped_by_the_rosters_ids(from_zip):
         "Essay-aq41-first.ipynb",
         "Essay-bf42-mine.ipynb",
     ]
-
-
-@pytest.mark.parametrize("content", ["a: [", ""])
-def test_damaged_gradescope_metadata_is_named(from_zip, content):
-    with pytest.raises(UserError, match=r"submission_metadata\.yml"):
-        from_zip({"submission_metadata.yml": content, "submission_1/hw.ipynb": WORK})
 
 
 @pytest.mark.parametrize("given", ["course", "course/submitted"])

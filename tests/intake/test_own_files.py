@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 
-from intake.intake_samples import ENTROPY, KIT, cells, notebook, saved, under, write, zipped
+from course_cases import COURSE
+from intake.intake_samples import ENTROPY, ID3, KIT, cells, notebook, saved, under, write, zipped
 from treebook_grader.intake.collect import find_work
-from treebook_grader.lessons.loading import Course
 
 WORK = saved([*cells(), ("code", "import mytools\n%run extra.ipynb")])
 TOOLS = "def double(x):\n    return 2 * x\n"
@@ -53,6 +54,7 @@ def test_within_the_limits_what_the_work_names_comes_first(from_folder, limit, w
 
 def test_one_students_folder(tmp_path):
     write(tmp_path, {"hw.ipynb": notebook(), "mytools.py": TOOLS})
-    found = find_work(tmp_path, ENTROPY, Course())
+    found = find_work(tmp_path, ENTROPY, COURSE)
     assert (found.file, list(found.work.files)) == ("hw.ipynb", ["mytools.py"])
-    assert "what was handed in is 01_entropy" in find_work(tmp_path, "06_id3", Course()).problem
+    other = find_work(tmp_path, ID3, COURSE)
+    assert other.work is None and re.findall(r"\d\d_\w+", other.problem) == [ID3, ENTROPY]

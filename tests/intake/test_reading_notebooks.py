@@ -9,21 +9,23 @@ from hypothesis import strategies as st
 
 from intake.intake_samples import alone, answered_in, cells, document, notebook, problem_of, saved
 from treebook_grader.intake.notebooks import parse, without_outputs
-from treebook_grader.work import Cell
 
-CLEAN = tuple(Cell(*cell) for cell in cells())
 QUICK = settings(max_examples=100, derandomize=True, deadline=None)
 
 
+def contents_of(work):
+    return [(cell.kind, cell.source) for cell in work.cells]
+
+
 def pairs(data):
-    return [(cell.kind, cell.source) for cell in parse(data.encode()).cells]
+    return contents_of(parse(data.encode()))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_encodings_and_line_ends(encoding, newline):
     [(_, work)] = alone(notebook().replace("\n", newline).encode(encoding))
-    assert work.cells == CLEAN
+    assert contents_of(work) == cells()
 
 
 def test_what_editors_change_does_not_count():
@@ -34,7 +36,7 @@ def test_what_editors_change_does_not_count():
             id="same", source="".join(cell["source"]).replace("\n", "\r\n"), metadata={"trusted": True}
         )
     edited["cells"].append({"cell_type": "raw", "source": "raw"})
-    assert parse(json.dumps(edited).encode()).cells == (*CLEAN, Cell("raw", "raw"))
+    assert pairs(json.dumps(edited)) == [*cells(), ("raw", "raw")]
 
 
 @pytest.mark.parametrize(
@@ -42,19 +44,19 @@ def test_what_editors_change_does_not_count():
     [
         (b"", "empty"),
         (b"\xef\xbb\xbf \n", "empty"),
-        (notebook().encode()[:700], "cut off"),
-        (notebook().replace(' "cells"', "<<<<<<< HEAD\n").encode() + b"\n>>>>>>> main\n", "merge conflict"),
-        (saved([("code", "<<<<<<< local\na\n=======\nb\n>>>>>>> remote")]).encode(), "merge conflict"),
-        (notebook().replace('"cells":', '"cells"').encode(), "not valid JSON at line 2"),
-        (b"```json\n" + notebook().encode(), "not valid JSON at line 1"),
+        (notebook().encode()[:700], "truncated"),
+        (notebook().replace(' "cells"', "<<<<<<< HEAD\n").encode() + b"\n>>>>>>> main\n", "<<<<<<<"),
+        (saved([("code", "<<<<<<< local\na\n=======\nb\n>>>>>>> remote")]).encode(), "<<<<<<<"),
+        (notebook().replace('"cells":', '"cells"').encode(), "line 2"),
+        (b"```json\n" + notebook().encode(), "line 1"),
         (b'{"nbformat": 3, "worksheets": [{"cells": []}]}', "format 3"),
-        (b"%PDF-1.7", "a PDF"),
-        (b"<!DOCTYPE html><html>", "web page"),
+        (b"%PDF-1.7", "PDF"),
+        (b"<!DOCTYPE html><html>", "web"),
         (bytes(range(256)), "binary"),
-        (b'{"a": 1}', "not a notebook"),
+        (b'{"a": 1}', "cells"),
         (b"[" * 100_000, "damaged"),
         (b'{"cells": [{"cell_type": "code", "source": [1]}]}', "damaged"),
-        (notebook().replace('"format": 1', '"format": 99').encode(), "newer treebook"),
+        (notebook().replace('"format": 1', '"format": 99').encode(), "99"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -135,7 +137,7 @@ def test_outputs_are_never_held_in_memory(printed):
     [(_, work)] = alone(content)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert work.cells == CLEAN and peak < 10_000_000
+    assert contents_of(work) == cells() and peak < 10_000_000
 
 
 @QUICK
@@ -180,7 +182,7 @@ def test_whatever_follows_in_a_script_the_code_above_is_kept(text):
 @QUICK
 @given(st.integers(1, len(notebook().encode()) - 1))
 def test_a_notebook_cut_anywhere_is_reported_as_cut(length):
-    assert "cut off" in problem_of(notebook().encode()[:length])
+    assert "truncated" in problem_of(notebook().encode()[:length])
 
 
 @QUICK

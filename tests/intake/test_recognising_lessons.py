@@ -1,5 +1,6 @@
 import pytest
 
+from course_cases import COURSE
 from intake.intake_samples import (
     ENTROPY,
     FOREST,
@@ -12,7 +13,6 @@ from intake.intake_samples import (
     saved,
 )
 from treebook_grader.intake.recognise import Signature, signatures
-from treebook_grader.lessons.loading import Course
 
 OTHER_WORK = ("code", "data = read()\nmodel = fit(data)\nprint(model)\nplot(model)\nsave(model)\nprint(1)")
 
@@ -129,4 +129,4 @@ def test_a_small_lesson_that_shares_a_name():
 def test_three_functions_with_our_parameters_are_their_lesson_among_long_helpers():
     ours = functions("bootstrap_sample(n, rng)", "feature_subset(n_features, rng)", "majority_vote(votes)")
     notebook = saved([*ours, OTHER_WORK, OTHER_WORK])
-    assert list(answered_in(notebook, signatures(Course()))) == ["08_random_forest"]
+    assert list(answered_in(notebook, signatures(COURSE))) == ["08_random_forest"]

@@ -3,8 +3,6 @@ import json
 import pytest
 
 from intake.intake_samples import ENTROPY, handout, notebook, summary, under, write
-from treebook_grader.lessons.folders import PROSE
-from treebook_grader.lessons.loading import HANDED_OUT
 
 
 def owners(submissions):
@@ -53,9 +51,9 @@ def test_a_roster_settles_it(from_folder, known):
 def test_an_instructors_own_folders_are_not_students(from_folder):
     own = {
         "treebook.toml": "",
-        f"lessons/orbits/{PROSE}": "",
+        "lessons/orbits/lesson.md": "",
         "lessons/orbits/answers.py": "def entropy(probabilities):\n    return 1",
-        f"{HANDED_OUT}/orbits/1.json": '{"cells": []}',
+        "handed-out/orbits/1.json": '{"cells": []}',
         "build/solutions/orbits.ipynb": notebook(),
         "graded/.lock": "",
         "graded/results/index.json": "",

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from course_cases import COURSE
 from intake.intake_samples import answered_in
 from treebook_grader.intake.recognise import signatures
-from treebook_grader.lessons.loading import Course
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "course").glob("*.ipynb")))
 def test_a_handout_is_untouched_and_its_solution_complete(name):
-    course = signatures(Course())
+    course = signatures(COURSE)
     [own] = [each for each in course if each.lesson == Path(name).stem]
     handout, solution = ((ROOT / folder / name).read_bytes() for folder in ("course", "solutions"))
     assert answered_in(handout, course) == {own.lesson: 0}

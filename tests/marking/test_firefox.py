@@ -1,11 +1,9 @@
 """The marking page and the report in Firefox, whose storage, history and keys differ from Chromium's."""
 
 import pytest
-from click.testing import CliRunner
 
 from firefox import firefox, until
-from marking_samples import grade, published, result, serving, written_scores
-from treebook_grader.cli import main
+from marking_samples import SAVED, grade, marking, published, result, serving, written_scores
 
 pytestmark = pytest.mark.xdist_group("firefox")
 
@@ -45,14 +43,14 @@ def test_a_class_is_marked_by_key_and_by_mouse(tab, out):
         tab.click("#students-table tbody tr:nth-child(2) button")
         tab.type("s1,5\t")
         tab.click("#saved button")
-        until(lambda: tab.text("#status") == "All marks saved")
+        until(lambda: tab.text("#status") == SAVED)
         tab.open(tab.evaluate("document.querySelector('.feedback').href"))
         assert tab.text(".score strong") == "4.5 of 8" and tab.text(".comment .prose") == "Say more."
     assert written_scores(out) == {"ada": "0.75", "bo": "1.5", "cy": ""}
 
 
 def test_a_split_page_that_was_renamed_warns_and_takes_its_marks_from_a_file(tab, out, downloads):
-    assert CliRunner().invoke(main, ["mark", str(out), "--split", "ana"]).exit_code == 0
+    marking(out, "--split", "ana")
     page = out / "marks/pages/ana.html"
     copy = page.with_name("ana (1).html")
     copy.write_bytes(page.read_bytes())
@@ -70,7 +68,7 @@ def test_a_split_page_that_was_renamed_warns_and_takes_its_marks_from_a_file(tab
     tab.choose_file("#take", sent)
     until(lambda: tab.text("#done").startswith("1 of 3"))
     assert not tab.text("#empty")
-    assert CliRunner().invoke(main, ["mark", str(out), "--merge", str(sent)]).exit_code == 0
+    marking(out, "--merge", sent)
     assert sorted(written_scores(out).values()) == ["", "", "2"]
 
 

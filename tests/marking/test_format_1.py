@@ -1,5 +1,7 @@
 """Marks that were entered in formgrader."""
 
+import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,8 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from marking_samples import WRITTEN, feedback, published, save, stored
-from treebook_grader.errors import UserError
+from marking_samples import WRITTEN, feedback, marking, published, stored
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
 
@@ -52,7 +53,9 @@ def test_a_mark_that_awaited_confirmation_still_does_until_it_is_confirmed(out):
     row = published(out)["made-up"]
     assert (row["written_score"], row["final_score"]) == ("1.5", "")
     (old,) = stored(out)
-    save(out, old.model_copy(update={"id": "new", "by": "ana", "replaces": (old.id,), "unconfirmed": False}))
+    confirmed = old | {"id": "new", "by": "ana", "replaces": [old["id"]], "unconfirmed": False}
+    (out / "sent.jsonl").write_text(json.dumps(confirmed))
+    marking(out, "--merge", out / "sent.jsonl")
     assert published(out)["made-up"]["final_score"] == "15.5"
 
 
@@ -64,8 +67,6 @@ def test_a_mark_for_a_question_that_was_switched_off_keeps_its_share(out):
 
 def test_marks_that_cannot_be_read_are_refused_and_not_dropped(out):
     enter(out, WRITTEN, "treebook_answer", "format = 99")
-    with pytest.raises(UserError, match="newer treebook"):
-        published(out)
+    assert re.search(r"gradebook\.db.*newer", marking(out, ok=False))
     (out / "marking/gradebook.db").write_text("This is not a database. " * 9)
-    with pytest.raises(UserError, match=r"gradebook\.db"):
-        published(out)
+    assert re.search(r"gradebook\.db.*database", marking(out, ok=False))

@@ -1,6 +1,8 @@
 """The marking page, in a real browser."""
 
+import errno
 import json
+import os
 import random
 import re
 import signal
@@ -10,11 +12,11 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
-from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from classroom import COMMAND, rows
 from marking_samples import (
+    SAVED,
     STEM,
     UNREADABLE,
     WRITTEN,
@@ -22,6 +24,7 @@ from marking_samples import (
     grade,
     item,
     mark,
+    marking,
     published,
     result,
     save,
@@ -29,9 +32,6 @@ from marking_samples import (
     stored,
     written_scores,
 )
-from treebook_grader import files
-from treebook_grader.cli import main
-from treebook_grader.errors import UserError
 from treebook_grader.marking.outcomes import Ledger, answers_to_mark
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -84,7 +84,11 @@ def type_in(page, text):
 
 
 def saved(page):
-    expect(page.locator("#status")).to_have_text("All marks saved")
+    expect(page.locator("#status")).to_have_text(SAVED)
+
+
+def progress(page):
+    return [int(each) for each in re.findall(r"\d+", page.inner_text("#done"))]
 
 
 def find(page, student):
@@ -99,20 +103,22 @@ def test_two_keys_mark_an_answer_and_a_changed_item_rescores_all_who_got_it(out,
     for _ in range(3):
         key = {"Ada's.": "f", "The same.": "1", "Di's.": "0"}[page.inner_text(".sheet div").strip()]
         press(page, key, "Enter")
-    expect(page.locator("#news")).to_contain_text("Everything is marked")
+    expect(page.locator("#news")).to_contain_text("Ctrl-C")
+    assert progress(page) == [4, 4]
     saved(page)
     assert written_scores(out) == {"ada": "2", "bo": "1", "cy": "1", "di": "0"}
-    assert {(each.by, each.at[:2]) for each in stored(out) if each.kind == "mark"} == {("ana", "20")}
+    assert {(each["by"], each["at"][:2]) for each in stored(out) if each["kind"] == "mark"} == {("ana", "20")}
 
     page.get_by_role("button", name="Edit").first.click()
     page.fill("#item-points", "1,5")
     press(page, "Enter")
-    expect(page.locator("#item-refusal")).to_contain_text("1 student outside 0 to 2")
+    expect(page.locator("#item-refusal")).to_contain_text(re.compile(r"\b1\D+0\D+2\b"))
     page.fill("#item-comment", "Shares it is.")
     page.fill("#item-points", "0,5")
     press(page, "Enter")
-    page.click("#reports")
-    expect(page.locator("#news")).to_contain_text("now have every mark")
+    with page.expect_response(re.compile("/reports")):
+        page.click("#reports")
+    expect(page.locator("#news")).to_contain_text("upload")
     assert [row["written_score"] for row in rows(out / "grades.csv")] == ["1.5", "0.5", "0.5", "0"]
     assert "Shares it is." in feedback(out, "cy")
 
@@ -147,7 +153,7 @@ def test_a_typed_mark_is_understood_or_refused_and_can_be_undone(out, server, vi
     assert written_scores(out) == {"ada": "", "bo": "0.25", "cy": "", "di": ""}
 
     find(page, "cy")
-    expect(page.locator("#answer")).to_contain_text("An identical answer has been marked")
+    expect(page.locator("#answer")).to_contain_text(re.compile("identical.*0.25", re.S))
     press(page, "h")
     assert not re.search("Made-up|cy", page.inner_text("body") + page.input_value("#find"))
     press(page, "Enter")
@@ -204,7 +210,7 @@ def test_settling_a_conflict_keeps_both_comments_and_a_good_copy_takes_one_key(o
     save(out, *(mark(UNREADABLE, name, "cy", points=1) for name in (WRITTEN, "surprise", "entropy")))
     grade(out, CLASS | {"cy": result(""), "di": result("")})
     page = visit(server.address)
-    expect(page.locator("#done")).to_have_text("0 of 5 marked")
+    assert progress(page) == [0, 5]
     find(page, "cy")
     press(page, "d")
     find(page, "ada")
@@ -235,7 +241,8 @@ def test_no_mark_is_lost_to_a_killed_server(out, visit):
         saved(page)
     find(page, "di")
     press(page, "f")
-    expect(page.locator("#trouble")).to_contain_text("Cannot save")
+    expect(page.locator("#trouble")).not_to_be_empty()
+    expect(page.locator("#status.bad")).to_be_visible()
     with command(out, address[1]) as (process, _):
         saved(page)
         process.send_signal(signal.SIGINT)
@@ -244,14 +251,14 @@ def test_no_mark_is_lost_to_a_killed_server(out, visit):
 
 
 def test_no_mark_is_lost_to_a_tab_that_is_closed_while_the_disk_is_full(out, server, visit, monkeypatch):
-    def full(*arguments, **options):
-        raise UserError("The disk is full.")
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     page = visit(server.address)
-    monkeypatch.setattr(files, "write", full)
+    monkeypatch.setattr(os, "fsync", full)
     find(page, "ada")
     press(page, "1", "c")
-    expect(page.locator("#trouble")).to_contain_text("Cannot save. The disk is full.")
+    expect(page.locator("#trouble")).to_contain_text(re.compile(r"marks/\w+\.jsonl.*disk.*full"))
     type_in(page, "Half a thou")
     page.on("dialog", lambda dialog: dialog.accept())
     with page.expect_event("close"):
@@ -269,9 +276,9 @@ def test_two_markers_keep_both_their_marks_and_settle_a_clash(out, server, visit
         find(ana, "ada")
         find(bo, "ada")
         press(ana, "1")
-        expect(bo.locator("#news")).to_contain_text("ana has just marked this answer too")
+        expect(bo.locator("#news")).to_contain_text("ana")
         press(bo, "f", "Enter")
-        expect(bo.locator("#answer")).to_contain_text("Markers disagree")
+        expect(bo.locator(".give", has_text="ana")).to_be_visible()
         saved(bo)
         assert published(out)["ada"]["final_score"] == ""
         bo.locator(".give", has_text="ana").click()
@@ -286,11 +293,11 @@ def test_a_mark_given_during_a_regrade_is_for_the_answer_that_was_on_show(out, s
     page = visit(server.address)
     find(page, "ada")
     grade(out, CLASS | {"ada": result("Ada's second try.")})
-    expect(page.locator("#news")).to_contain_text("graded again")
+    expect(page.locator("#news button")).to_be_visible()
     press(page, "f")
     saved(page)
     assert published(out)["ada"]["final_score"] == ""
-    page.get_by_role("button", name="Show it as it is now").click()
+    page.click("#news button")
     expect(page.locator(".pair .sheet")).to_contain_text(["Ada's.", "Ada's second try."])
     press(page, "Enter")
     saved(page)
@@ -302,7 +309,7 @@ def test_a_split_page_works_from_a_file_with_no_network(out, visit, tmp_path):
         "</script><img src=x onerror=window.hit=1> $\\frac12$ ![a](attachment:a) ![b](http://example.org/b)"
     )
     grade(out, {"ada": result(markup, a=DOT), "bo": result(markup + "!", a=DOT)})
-    assert CliRunner().invoke(main, ["mark", str(out), "--split", "ana,bo"]).exit_code == 0
+    marking(out, "--split", "ana,bo")
     visit.context.set_offline(True)
     requests = []
     visit.context.on("request", lambda request: requests.append(request.url))
@@ -322,7 +329,7 @@ def test_a_split_page_works_from_a_file_with_no_network(out, visit, tmp_path):
         download.value.save_as(tmp_path / name)
     assert all(url.startswith("file:") for url in requests)
     sent = [str(tmp_path / name) for name in ("bo", "ana", "bo")]
-    assert CliRunner().invoke(main, ["mark", str(out), "--merge", *sent]).exit_code == 0
+    marking(out, "--merge", *sent)
     assert sorted(row["written_score"] for row in rows(out / "grades.csv")) == ["1", "2"]
 
 

@@ -1,11 +1,12 @@
 """nbgrader and Otter assignments, from `treebook new --from` to the grades."""
 
 import copy
-import csv
 import json
 import re
 import shutil
 from contextlib import chdir
+from html import unescape
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -14,12 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 
-from treebook_grader.batch.trusted import grade_trusted
+from classroom import rows
+from marking_samples import shown_to_marker
 from treebook_grader.cli import main
 from treebook_grader.lessons.loading import load_course
 from treebook_grader.work import Cell
 
 SECRET = "271828"
+BY_HAND = ("plot", "why", "style")
 
 
 def cell(label, source, role, points=None, make=new_code_cell):
@@ -248,12 +251,25 @@ def results(home):
         for name, notebook in files.items():
             (home / "class" / student / name).write_text(json.dumps(notebook) if notebook else '{"cells": [')
     shutil.copy(home / "build/course/ps1/gauge.py", home / "class/blank")
-    grades = grade_trusted([home / "class"], load_course(home / "treebook.toml"))
-    return {each.receipt.student.id: each.result for each in grades}
+    return graded(home)
 
 
-def named(result, name):
-    return next(each for each in result.exercises if each.name == name)
+def graded(home):
+    """Grades `home`'s class. Gives each student's row of grades.csv, with their exercises' rows and their page."""
+    with chdir(home):
+        assert treebook("grade", "class", "--workers=1").exit_code == 0
+    found = {}
+    for row in rows(home / "graded/grades.csv"):
+        [page] = (home / "graded/feedback" / row["student"]).iterdir()
+        found[row["student"]] = SimpleNamespace(**row, exercises={}, page=unescape(page.read_text("utf-8")))
+    for row in rows(home / "graded/exercises.csv"):
+        found[row["student"]].exercises[row["exercise"]] = SimpleNamespace(**row)
+    return found
+
+
+def automatic(result):
+    """The scores by name. One that is in doubt is empty."""
+    return {name: each.score for name, each in result.exercises.items() if name not in BY_HAND}
 
 
 @pytest.mark.parametrize(
@@ -287,11 +303,11 @@ def named(result, name):
 )
 def test_scores(results, student, scores):
     assert results[student].status == "graded"
-    assert [each.score for each in results[student].automatic] == scores
+    assert list(map(float, automatic(results[student]).values())) == scores
 
 
 def test_a_name_that_two_notebooks_use_takes_the_notebooks(results):
-    assert [each.name for each in results["right"].automatic] == [
+    assert list(automatic(results["right"])) == [
         "first-mean_test",
         "shares",
         "stderr",
@@ -301,30 +317,31 @@ def test_a_name_that_two_notebooks_use_takes_the_notebooks(results):
 
 def test_what_cannot_be_known_goes_to_a_person(results):
     assert [results[each].status for each in ("lacking", "damaged", "unknown")] == ["needs_review"] * 3
-    assert [each.name for each in results["lacking"].exercises if each.doubt] == ["first-mean_test"]
-    assert "--from" in results["unknown"].reason
+    assert [name for name, score in automatic(results["lacking"]).items() if not score] == ["first-mean_test"]
+    assert "--from" in results["unknown"].notes
 
 
-def test_a_marker_gets_answers_with_their_figures(results):
-    [figure] = named(results["right"], "plot").attachments.values()
-    assert figure.startswith("data:image/png;base64,iVBOR")
-    assert named(results["right"], "why").text == "It fills the reservoir."
-    assert {each.name: each.attempted for each in results["blank"].manual} == {
-        "plot": False,
-        "why": False,
-        "style": True,
-    }
-    assert [named(results[each], "q3").attempted for each in ("o_right", "o_blank")] == [True, False]
+def test_a_marker_gets_answers_with_their_figures(home, results):
+    answers = shown_to_marker(home / "graded")["answers"].values()
+    assert any(
+        "plt.plot(rain)" in each["text"] and "data:image/png;base64,iVBOR" in each["html"] for each in answers
+    )
+    assert "It fills the reservoir." in [each["text"] for each in answers]
+    # An answer that was not attempted has its 0 at once, and one that was awaits its mark.
+    assert [results["blank"].exercises[name].score for name in BY_HAND] == ["0", "0", ""]
+    assert [results["right"].exercises[name].score for name in BY_HAND] == ["", "", ""]
+    assert [results[each].written_score for each in ("o_right", "o_blank")] == ["", "0"]
 
 
 def test_the_tutor_shows_the_line(results):
-    assert named(results["slip"], "first-mean_test").line == "return sum(xs) / (len(xs) + 1)"
-    assert named(results["o_slip"], "q1").line == "return max(xs) + min(xs) # SOLUTION"
-    assert named(results["hidden"], "first-mean_test").line == ""
+    assert results["slip"].exercises["first-mean_test"].line == "return sum(xs) / (len(xs) + 1)"
+    assert results["o_slip"].exercises["q1"].line == "return max(xs) + min(xs) # SOLUTION"
+    assert results["hidden"].exercises["first-mean_test"].line == ""
 
 
 def test_nothing_hidden_reaches_students(home, results):
-    assert "abs(mean" in named(results["prying"], "plot").text
+    assert "abs(mean" in results["prying"].page.partition('id="plot"')[2].partition("</section>")[0]
+    assert SECRET not in json.dumps(shown_to_marker(home / "graded")["answers"])
     assert not [student for student, result in results.items() if SECRET in repr(result)]
     with chdir(home):
         assert (
@@ -355,10 +372,7 @@ def test_grade_writes_the_usual_files_and_follows_an_edit_of_the_source(home, re
     def scores():
         with chdir(tmp_path):
             treebook("grade", "class", "--out", "out")
-        return {
-            row["student"]: row["score"]
-            for row in csv.DictReader((tmp_path / "out/grades.csv").open(encoding="utf-8-sig"))
-        }
+        return {row["student"]: row["score"] for row in rows(tmp_path / "out/grades.csv")}
 
     assert scores() == {"right": "7", "hidden": "4"}
     source = tmp_path / "lessons/ps1/first.ipynb"
@@ -369,7 +383,7 @@ def test_grade_writes_the_usual_files_and_follows_an_edit_of_the_source(home, re
 @pytest.mark.parametrize(
     ("first", "metadata", "words"),
     [
-        ("x = 1", {"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}, ["kernel is for R"]),
+        ("x = 1", {"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}, ["kernel", " R"]),
         ("import no_such_library\nx = 1", {}, ["code cell 1", "no_such_library"]),
         ("!echo 1 > x.txt\nx = int(open('x.txt').read())", {}, ["code cell 1", "echo 1 > x.txt"]),
         ("x = 2", {}, ["code cell 2", "0 of 1", "x_test"]),
@@ -459,13 +473,8 @@ def test_a_nan_counts_only_where_it_reaches_the_test(tmp_path):
         save(tmp_path / path / "hw.ipynb", source)
     wrong = cell("coin", start + right.replace("nansum", "sum"), "answer")
     save(tmp_path / "class/wrong/hw.ipynb", [source[0], wrong, *source[2:]])
-    (tmp_path / "treebook.toml").touch()
-    grades = grade_trusted([tmp_path / "class"], load_course(tmp_path / "treebook.toml"))
-    found = {
-        each.receipt.student.id: [(one.score, bool(one.doubt)) for one in each.result.exercises]
-        for each in grades
-    }
-    assert found == {"right": [(1, False), (1, False)], "wrong": [(0, False), (0, True)]}
+    found = {student: automatic(result) for student, result in graded(tmp_path).items()}
+    assert found == {"right": {"loose": "1", "either": "1"}, "wrong": {"loose": "0", "either": ""}}
 
 
 def test_a_course_that_cannot_keep_a_cache_is_still_read(home, tmp_path):
@@ -480,8 +489,7 @@ def test_the_source_is_nobodys_work(home, results, tmp_path):
     shutil.copytree(home / "class/right", tmp_path / "right")
     with chdir(tmp_path):
         treebook("grade", ".", "--out", "out")
-    rows = csv.DictReader((tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines())
-    assert [(row["student"], row["score"]) for row in rows] == [("right", "7")]
+    assert [(row["student"], row["score"]) for row in rows(tmp_path / "out/grades.csv")] == [("right", "7")]
 
 
 def test_an_nbgrader_course_is_written_beside_an_imported_lesson(home, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from classroom import by_name
 from course_cases import completed, key
 from nbgrader_route import Course, enter_mark
 from treebook_grader.cli import main
@@ -23,6 +24,7 @@ MARKUP = "</pre><script>alert(1)</script><img src=x onerror=alert(2)> ![a](b) $x
 OWN_CONFIG = "c = get_config()\nc.LateSubmissionPlugin.penalty_method = 'zero'"
 SLIP = key(STEM).mistakes.of("entropy")[0]
 WRONG = key(STEM).wrong_source("entropy", SLIP.ways[0])
+LACKING = completed(STEM, {"entropy": "from mytools import entropy"})
 
 
 def hand_in(course, student, files, assignment=STEM, when="2030-01-01 10:00:00 UTC"):
@@ -61,6 +63,7 @@ def accidents(course):
             "work.py": "\n\n".join(key(STEM).sources[name] for name in ("information_content", "entropy"))
         },
         "truncated": {FILE: json.dumps(completed(STEM))[:9000]},
+        "lacking": {FILE: LACKING},
         "markup": {FILE: markup, "page.html": MARKUP},
         "nosy": {FILE: completed(STEM, {"entropy": nosy}, written="")},
     }
@@ -114,11 +117,15 @@ def feedback(week, student):
 
 def test_accidents_get_the_scores_that_treebook_grade_gives(week):
     ours = {
-        (row["student"], row["exercise"]): float(row["score"]) for row in table(week.out / "exercises.csv")
+        (row["student"], row["exercise"]): float(row["score"])
+        for row in table(week.out / "exercises.csv")
+        if row["student"] != "lacking"
     }
     assert ours.pop(("renamed", "information_content")) == 0.75
     assert {
-        place: score for place, score in week.scores.items() if place != ("renamed", "information_content")
+        place: score
+        for place, score in week.scores.items()
+        if place != ("renamed", "information_content") and place[0] != "lacking"
     } == ours
     full = key(STEM).lesson.exercises["entropy"].points
     assert [week.scores[student, "entropy"] for student in ("pasted", "stripped", "markup")] == [full] * 3
@@ -130,7 +137,7 @@ def test_export_has_a_score_only_where_it_is_final(week):
     final = {student for student, row in week.export.items() if row["score"]}
     assert final == {"renamed", "script", "nosy", "late"}
     assert week.export["truncated"]["raw_score"] == week.export["absent"]["raw_score"] == ""
-    assert "truncated needs review" in week.log
+    assert re.search(r"truncated .*\(truncated\)", week.log)
     assert float(week.export["late"]["score"]) == 0 < float(week.export["late"]["raw_score"])
 
 
@@ -140,7 +147,7 @@ def test_marks_from_the_course_reach_our_reports(week):
     assert float(rows["renamed"]["final_score"]) == float(week.export["renamed"]["score"])
     assert "Give the numbers too." in (week.out / "feedback" / "renamed" / f"{STEM}.html").read_text()
     assert (rows["stripped"]["written_score"], rows["stripped"]["final_score"]) == ("2", "")
-    assert "changed after it was marked" in feedback(week, "stripped")
+    assert re.search("changed.*marked", feedback(week, "stripped"))
 
 
 def test_the_instructors_own_assignment_and_config_are_left_alone(week):
@@ -159,6 +166,15 @@ def test_a_student_who_renamed_the_notebook_fetches_advice_and_comment(week):
     assert "Give the numbers too." in page
     assert "not your grade yet" not in page
     assert "not your grade yet" in feedback(week, "truncated")
+
+
+def test_a_student_learns_why_a_file_was_not_read_and_only_staff_why_a_score_is_in_doubt(
+    week, grade_notebook
+):
+    doubt = max(re.findall(r"[\w ]+", by_name(grade_notebook(LACKING))["entropy"].doubt), key=len)
+    for student, reason, is_told in [("truncated", "(truncated)", True), ("lacking", doubt, False)]:
+        sheet = (week.course.root / "autograded" / student / STEM / FILE).read_text()
+        assert (reason in unescape(sheet), reason in unescape(feedback(week, student))) == (True, is_told)
 
 
 def test_the_rubric_is_for_the_marker_alone(week):
@@ -214,7 +230,7 @@ def test_an_override_that_a_regrade_rises_above_is_held_until_it_is_entered_agai
     assert course.export()["renamed"]["score"] == ""
     sheet = (course.root / "autograded" / "renamed" / STEM / FILE).read_text()
     # The override that lowered information_content stands, as its automatic score did not move.
-    assert "changed since you marked it:** `entropy`. " in sheet
+    assert re.findall(r"changed[^`]*\*\* (`[^.]*)\.", sheet) == ["`entropy`"]
     enter_mark(course.root, "renamed", STEM, "entropy", full)
     gain = full - week.scores["renamed", "entropy"]
     assert float(course.export()["renamed"]["score"]) == float(week.export["renamed"]["score"]) + gain

@@ -1,5 +1,6 @@
 """treebook nbgrader: what it writes, and what it refuses to touch."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -36,8 +37,8 @@ def test_a_second_run_changes_nothing_even_after_a_rename(write, tmp_path):
     assert write().exit_code == 0
     (tmp_path / "course" / "source" / STEM).rename(tmp_path / "course" / "source" / "hw1")
     before = files(tmp_path / "course")
-    assert "Kept the assignment hw1" in write().output
-    assert "Change them there" in write("seed = 3").output
+    assert "hw1" in write().output
+    assert str(tmp_path / "course/treebook.toml") in write("seed = 3").output
     assert files(tmp_path / "course") == before
 
 
@@ -64,7 +65,8 @@ def test_an_assignment_of_the_same_name_is_not_overwritten(write, tmp_path):
     own = tmp_path / "course" / "source" / STEM / f"{STEM}.ipynb"
     own.parent.mkdir(parents=True)
     own.write_text("{}")
-    assert "an assignment of your own" in write().output
+    refused = write()
+    assert refused.exit_code == 1 and str(own.parent) in refused.output
     assert files(tmp_path / "course") == {own: b"{}"}
 
 
@@ -87,7 +89,7 @@ def test_a_release_has_todays_points_and_none_of_the_answers_typed_into_the_sour
     tried.cells = [cell for cell in tried.cells if cell.id != "entropy"]
     nbformat.write(tried, source)
     refusal = course.run("generate_assignment", STEM, "--no-db", "--force", fails=True)
-    assert "are not those of" in refusal
+    assert re.search(f"(?s)source/{STEM}.*treebook nbgrader", refusal)
     assert "Traceback" not in refusal
 
 
@@ -135,7 +137,7 @@ def test_an_instructors_lesson_follows_their_edits_and_doubtful_work_is_held(tmp
     notebook.cells.append(nbformat.v4.new_markdown_cell("Due on Friday."))
     nbformat.write(notebook, source)
     edit(teaching.root, "Mars", "Venus")
-    assert f"Copied the lesson {OWN}" in write()
+    assert OWN in write() and "Venus" in (course.root / "lessons" / OWN / "lesson.md").read_text()
     with (course.root / "treebook.toml").open("a") as file:
         file.write('header = "Astronomy 101"')
     course.run("generate_assignment", OWN)
@@ -153,11 +155,13 @@ def test_an_instructors_lesson_follows_their_edits_and_doubtful_work_is_held(tmp
     scores = {student: row["score"] for student, row in course.export().items()}
     full = f"{teaching[OWN].lesson.max_score:.1f}"
     assert scores == {"earlier": full, "tools": full, "lacking": ""}
-    assert "lacking needs review" in log and "mytools" in log
+    assert re.search("lacking .*mytools", log)
 
     edit(teaching.root, "Venus", "Saturn")
     edit(course.root, "Venus", "Earth")
-    assert "have each been changed" in write()
+    refusal = write()
+    assert refusal.startswith("Error") and refusal.count(f"lessons/{OWN}") == 2
+    assert "Earth" in (course.root / "lessons" / OWN / "lesson.md").read_text()
 
 
 def test_a_generated_solution_has_the_answers(tmp_path):

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -18,18 +19,17 @@ import pytest
 import yaml
 
 from classroom import hand_in, mistaken, with_cells
-from otter_route import build, otter, otter_run, scores_in, zipped
-from treebook_grader.building.handout import LIBRARIES
+from course_settings import course_with
+from otter_route import build, is_held, otter, otter_run, scores_in, zipped
 from treebook_grader.building.sample import completed
-from treebook_grader.lessons.loading import Course
-from treebook_grader.outside.otter_route.report import NOT_GRADED, UNFINISHED
 from treebook_grader.running.runner import can_sandbox
-from treebook_grader.settings import Settings
 
 STEM = "01_entropy"
-SETTINGS = {"seed": 7, "points": {"entropy": 10}}
+TOML = "seed = 7\n[points]\nentropy = 10\n"
+SETTINGS = tomllib.loads(TOML)
 # Notebooks must have the own numbers of this seed.
-KEY = Course(Settings(**SETTINGS))[STEM]
+KEY = course_with(TOML)[STEM]
+NATS = next(each.advice for each in KEY.mistakes.of("entropy") if each.id == "nats")
 # Loaded by every Python of an environment, whose kernel then seems to have neither Landlock nor seccomp.
 OLD_KERNEL = """
 import sys, py_landlock
@@ -40,7 +40,7 @@ sys.modules["pyseccomp"] = None
 
 @pytest.fixture(scope="module")
 def autograder(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("zips"), STEM, "seed = 7\n[points]\nentropy = 10\n")
+    return build(tmp_path_factory.mktemp("zips"), STEM, TOML)
 
 
 def environment_without_treebook(folder, python=sys.executable, old_kernel=False):
@@ -58,12 +58,14 @@ def shown(report, visibility="visible"):
     return {test["name"]: test for test in report["tests"] if test["visibility"] == visibility}
 
 
-def assert_held(report, reason):
-    assert report["extra_data"]["treebook"]["status"] == "needs_review"
-    assert reason in report["output"]
-    assert shown(report)[NOT_GRADED]["status"] == "failed"
+def visible_checks(report, exercise):
+    [test] = [test for name, test in shown(report).items() if name.startswith(f"{exercise}:")]
+    return test
+
+
+def assert_unfinished(report):
+    assert is_held(report) and "finish" in report["output"]
     assert shown(report, "after_published"), "or the student would see a total of 0"
-    assert not scores_in(report)
 
 
 def test_the_zip_is_complete_pinned_and_small(autograder):
@@ -76,7 +78,7 @@ def test_the_zip_is_complete_pinned_and_small(autograder):
         readable = [name for name in archive.namelist() if name.startswith("kit/")]
     pins = dict(line.split("==") for line in pip["pip"])
     assert python == f"python={sysconfig.get_python_version()}"
-    assert set(LIBRARIES) <= set(pins)
+    assert {"numpy", "pandas", "scipy", "scikit-learn", "matplotlib"} <= set(pins)
     assert not {"treebook", "otter-grader", "nbconvert", "playwright"} & set(pins)
     assert {name.split("/")[1] for name in readable} == {"treebook", "treebook_data"}
 
@@ -131,9 +133,10 @@ def test_otter_run_needs_no_treebook_and_runs_nothing_of_the_students(autograder
     assert report["score"] == pytest.approx(sum(scores_in(report).values()))
     assert f"Total Score: {report['score']:g} / {expected.max_score:g}" in done.stdout
     assert shown(report, "after_published")["entropy"]["max_score"] == 10
-    assert "natural logarithm" in shown(report, "after_published")["entropy"]["output"]
-    assert "natural logarithm" in shown(report)["entropy: visible checks"]["output"]
-    assert "`entropy`" in shown(report)["label_entropy: visible checks"]["output"]
+    assert shown(report, "after_published")["entropy"]["extra_data"]["mistake"] == "nats"
+    assert NATS in shown(report, "after_published")["entropy"]["output"]
+    assert NATS in visible_checks(report, "entropy")["output"]
+    assert "`entropy`" in visible_checks(report, "label_entropy")["output"]
 
 
 def test_otter_run_refuses_where_nothing_can_confine(autograder, tmp_path):
@@ -142,7 +145,7 @@ def test_otter_run_refuses_where_nothing_can_confine(autograder, tmp_path):
     notebook = hand_in(tmp_path / "a.ipynb", with_cells(completed(KEY), f"open({str(canary)!r}, 'w')"))
     done = otter([otter_run(autograder, notebook, tmp_path)], python)
     assert done.returncode
-    assert "cannot be confined here: this kernel has no Landlock" in done.stderr
+    assert "Landlock" in done.stderr
     assert "--unconfined" not in done.stderr
     assert not canary.exists()
     assert not (tmp_path / "results.json").exists()
@@ -205,10 +208,11 @@ def test_on_gradescope_another_user_is_shut_out_by_file_modes_alone(container, g
 
     report = container.report()
     assert scores_in(report) == expected
-    problems = shown(report)["Some lines did not run"]["output"]
+    problems = report["tests"][0]["output"]
+    assert report["tests"][0]["visibility"] == "visible"
     assert problems.count("PermissionError") == len(attempts)
     assert "AssertionError" in problems
-    assert "Passed over untouched.ipynb" in report["output"]
+    assert "untouched.ipynb" in report["output"]
 
 
 def test_a_killed_grader_leaves_a_result_with_the_visible_checks(container):
@@ -230,8 +234,8 @@ def test_a_killed_grader_leaves_a_result_with_the_visible_checks(container):
     grader.kill()
 
     assert script.wait() == 0
-    assert_held(container.report(), UNFINISHED)
-    assert shown(container.report())["entropy: visible checks"]["status"] == "passed"
+    assert_unfinished(container.report())
+    assert visible_checks(container.report(), "entropy")["status"] == "passed"
     _, alive = psutil.wait_procs(others, timeout=20)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
@@ -239,4 +243,4 @@ def test_a_killed_grader_leaves_a_result_with_the_visible_checks(container):
 def test_a_broken_environment_leaves_a_result(container):
     hand_in(container.root / "submission" / "work.ipynb")
     assert container.start().wait() == 0
-    assert_held(container.report(), UNFINISHED)
+    assert_unfinished(container.report())

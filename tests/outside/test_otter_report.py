@@ -1,27 +1,28 @@
 """What results.json says, and to whom."""
 
 import json
+import re
 import zipfile
 
 import pytest
 
-from classroom import hand_in, with_cells
+from classroom import by_name, hand_in, with_cells
 from course_cases import COURSE, completed, key
-from otter_route import build, scores_in, zipped
-from treebook_grader.intake.recognise import signatures
-from treebook_grader.limits import Limits
+from course_settings import course_with, limits_table
+from otter_route import build, grading_with, is_held, scores_in, zipped
 from treebook_grader.outside.otter_route import grading, packing
-from treebook_grader.outside.otter_route.grading import Assignment, reports
-from treebook_grader.outside.otter_route.report import NOT_GRADED
-from treebook_grader.running.runner import Runner, can_sandbox
-from treebook_grader.settings import Settings
 
 STEM = "01_entropy"
 WHOLE = json.dumps(completed(STEM))
 
 
 @pytest.fixture(scope="module")
-def grade(tmp_path_factory):
+def autograder(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("zip"), STEM)
+
+
+@pytest.fixture(scope="module")
+def grade(autograder, tmp_path_factory):
     def grade(notebook=None, files=None, users=()):
         folder = tmp_path_factory.mktemp("upload") / "submission"
         folder.mkdir()
@@ -30,11 +31,10 @@ def grade(tmp_path_factory):
             hand_in(folder / "work.ipynb", notebook)
         for name, content in (files or {}).items():
             (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(reports(assignment, COURSE, folder, runner))[-1]
+        return report_on(folder)
 
-    assignment = Assignment(lesson=STEM, settings=Settings(), signatures=signatures(COURSE))
-    limits = Limits(memory_mb=268)
-    with Runner(limits, "sandbox" if can_sandbox() else "none") as runner:
+    # As in a container with less memory than the course allows.
+    with grading_with(autograder, course_with(limits_table(memory_mb=268)).settings.limits) as report_on:
         yield grade
 
 
@@ -60,7 +60,7 @@ def test_hidden_outcomes_and_points_do_not_show_before_publication(grade):
 
 def test_a_pasted_picture_leaves_room_for_the_words(grade):
     report = grade(completed(STEM, written=f"![plot](data:image/png;base64,{'QUJD' * 9_000})\n\nMy words."))
-    [answer] = [test for test in report["tests"] if "written question" in test["name"]]
+    answer = before_publication(report)[1][-1]
     assert answer["output"].endswith(")\n\nMy words.") and len(answer["output"]) < 100
 
 
@@ -69,7 +69,7 @@ def test_students_text_is_plain_storable_and_bounded(grade):
     report = grade(with_cells(completed(STEM, written=written), "raise ValueError('<b>\\0')"))
     assert {report[f"{part}_format"] for part in ("output", "test_output", "test_name")} == {"text"}
     assert not any(name.endswith("format") for test in report["tests"] for name in test)
-    [answer] = [test for test in report["tests"] if "written question" in test["name"]]
+    answer = before_publication(report)[1][-1]
     assert answer["output"].startswith("<img src=x onerror=alert(1)>")
     assert "score" not in answer
     stored = json.dumps(report, ensure_ascii=False).encode()
@@ -80,25 +80,22 @@ def test_students_text_is_plain_storable_and_bounded(grade):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({}, "No notebook was handed in"),
+        ({}, "No notebook"),
         ({"01_entropy.pdf": "%PDF-1.7"}, "PDF"),
         ({"cut.ipynb": WHOLE[: len(WHOLE) // 2]}, "cut.ipynb: "),
-        ({"01_entropy.ipynb": json.dumps(completed("00_start"))}, "what was handed in is 00_start"),
+        ({"01_entropy.ipynb": json.dumps(completed("00_start"))}, "00_start"),
     ],
 )
 def test_work_that_cannot_be_graded_says_so_at_once(grade, files, reason):
     report = grade(files=files)
-    heading, [first] = before_publication(report)
-    assert heading.startswith(NOT_GRADED)
-    assert first["name"] == NOT_GRADED
-    assert reason in first["output"]
-    assert not scores_in(report)
+    _, [first] = before_publication(report)
+    assert is_held(report) and reason in first["output"]
 
 
 def test_the_lessons_notebook_is_found_in_a_zip_among_others(grade, tmp_path):
     inside = {"course/mine.ipynb": WHOLE, "course/00_start.ipynb": json.dumps(completed("00_start"))}
     report = grade(files={"all.zip": zipped(tmp_path / "all.zip", inside).read_bytes()})
-    assert "File: all.zip/course/mine.ipynb" in report["output"]
+    assert "all.zip/course/mine.ipynb" in report["output"]
     assert all(test["status"] == "passed" for test in report["tests"])
 
 
@@ -107,7 +104,7 @@ def test_points_lost_to_the_containers_memory_are_held(grade):
         key(STEM).sources["entropy"].replace("    possible =", "    np.empty(70_000_000)\n    possible =")
     )
     report = grade(completed(STEM, {"entropy": greedy}))
-    assert report["output"].startswith(NOT_GRADED) and "268 MB" in for_staff(report)
+    assert is_held(report) and "268 MB" in for_staff(report)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +113,9 @@ def test_points_lost_to_the_containers_memory_are_held(grade):
 def test_the_memory_limit_fits_the_container(stated, limit, tmp_path, monkeypatch):
     (tmp_path / "memory.max").write_text(f"{stated}\n")
     monkeypatch.setattr(grading, "MEMORY_FILES", [tmp_path / "absent", tmp_path / "memory.max"])
-    assert grading.fitted(Limits()) == Limits(memory_mb=limit)
+    assert (
+        grading.fitted(COURSE.settings.limits) == course_with(limits_table(memory_mb=limit)).settings.limits
+    )
 
 
 def test_a_zip_made_on_a_mac_still_asks_for_the_linux_libraries(monkeypatch):
@@ -127,12 +126,19 @@ def test_a_zip_made_on_a_mac_still_asks_for_the_linux_libraries(monkeypatch):
     assert any(line.startswith("pyseccomp>=") for line in packing.pinned_requirements())
 
 
-def test_work_in_doubt_is_held_with_its_cause_and_the_students_own_files_are_used(grade):
+def test_work_in_doubt_is_held_with_its_cause_and_the_students_own_files_are_used(grade, grade_notebook):
     notebook = completed(STEM, {"entropy": "from mytools import entropy"})
     report = grade(notebook)
     assert (report["score"], scores_in(report)) == (0, {})
-    assert report["output"].startswith(NOT_GRADED) and " entropy" in report["output"]
+    assert is_held(report) and " entropy" in report["output"]
     assert "mytools" in str(before_publication(report)) and "label_entropy: " in for_staff(report)
+    doubt = by_name(grade_notebook(notebook))["entropy"].doubt
+    to_student = [
+        report["output"],
+        *(test["output"] for test in report["tests"] if test["visibility"] != "hidden"),
+    ]
+    assert doubt and doubt in for_staff(report) and doubt not in "".join(to_student)
+    assert report["extra_data"]["treebook"]["reason"] not in "".join(to_student)
     tools = "from math import log2\ndef entropy(ps): return -sum(p * log2(p) for p in ps if p)"
     assert grade(notebook, {"mytools.py": tools})["score"] == key(STEM).lesson.max_score
 
@@ -142,13 +148,15 @@ def test_a_doubt_does_not_give_away_a_hidden_outcome(grade):
     bad = grade(
         completed(STEM, {"entropy": key(STEM).sources["entropy"].replace("    possible =", hidden_only)})
     )
-    assert bad["extra_data"]["treebook"]["status"] == "needs_review" and "In doubt" in for_staff(bad)
+    assert bad["extra_data"]["treebook"]["status"] == "needs_review" and re.search(
+        r"(?m)^entropy: .*\d\. \w", for_staff(bad)
+    )
     assert before_publication(bad) == before_publication(grade(completed(STEM)))
 
 
-def test_a_zip_holds_no_other_lessons_answers_tests_or_checks(tmp_path):
+def test_a_zip_holds_no_other_lessons_answers_tests_or_checks(autograder, tmp_path):
     names, forest = (
-        zipfile.ZipFile(build(tmp_path, stem)).namelist() for stem in (STEM, "09_forest_regression")
+        zipfile.ZipFile(each).namelist() for each in (autograder, build(tmp_path, "09_forest_regression"))
     )
     assert len(set(names)) == len(names)
     lessons = {name.split("/")[2] for name in names if name.startswith("staff/treebook_solutions/")}
@@ -169,5 +177,5 @@ def test_own_numbers_are_judged_only_after_publication_and_a_strangers_id_is_fla
     wrong = grade(completed(STEM, {name: f"{name} = {guess}"}, id="bo"), users=users)
     assert scores_in(wrong)[name] == 0 < scores_in(right)[name]
     assert str(before_publication(wrong)).replace("`bo`", "`ada`") == str(before_publication(right))
-    assert "the id bo is not" in for_staff(wrong) and not for_staff(right)
-    assert "Type your id" in str(before_publication(grade(completed(STEM, id=""))))
+    assert re.search(rf"{name} .*\bbo\b", for_staff(wrong)) and not for_staff(right)
+    assert "student_id" in str(before_publication(grade(completed(STEM, id=""))))

@@ -5,10 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treebook_grader.policy.counting import read_time
 from treebook_grader.policy.lateness import days_begun, share_lost, slip_days_spent
 from treebook_grader.results import ExerciseResult, Grade, Lateness, LessonResult, Receipt, Student
-from treebook_grader.settings import Policy
 
 BERLIN = ZoneInfo("Europe/Berlin")
 zones = st.sampled_from([UTC, BERLIN, ZoneInfo("America/Los_Angeles"), ZoneInfo("Asia/Kathmandu")])
@@ -60,20 +58,3 @@ def test_a_penalty_grows_with_lateness_and_stays_within_the_points_earned(cents,
     assert 0 <= final(late + 1) <= final(late) <= final(0) == cents / 100
     exact = cents / 100 * max(0, 1 - max(0, late - free) * percent / 100)
     assert final(late) == pytest.approx(exact, abs=0.00501)
-
-
-@pytest.mark.parametrize(
-    ("text", "meant"),
-    [
-        ("2030-03-04 21:15", "2030-03-04T21:15:00+01:00"),
-        ("2030-03-04T21:15:07Z", "2030-03-04T22:15:07+01:00"),
-        ("2030-03-04 21:15:07 -0800", "2030-03-05T06:15:07+01:00"),
-        ("Monday, 4 March 2030, 9:15 PM", "2030-03-04T21:15:00+01:00"),
-        ("3/14/2030 21:15", "2030-03-14T21:15:00+01:00"),
-        ("14.03.2030 21:15 CET", "2030-03-14T21:15:00+01:00"),
-        *[(text, None) for text in ("03/04/2030 21:15", "2030-03-04", "21:15", "", "2030-03-04 21:15 CST")],
-    ],
-)
-def test_a_time_is_read_only_if_it_has_one_meaning(text, meant):
-    moment = read_time(text, Policy(timezone="Europe/Berlin"))
-    assert (moment and moment.isoformat()) == meant

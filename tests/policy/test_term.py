@@ -1,7 +1,11 @@
 """Late work, partners, excuses and totals, through the commands."""
 
+import errno
+import os
+import re
 import shutil
 import zipfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -20,6 +24,7 @@ from folders import (
     put,
     run,
 )
+from marking_samples import marking
 
 DUE = f"[due]\n{ONE} = 2030-03-04T23:59:00\n{THREE} = 2030-03-11T23:59:00\n"
 LATE = "[late]\nper_day = 0.1\n"
@@ -33,6 +38,11 @@ def timed_class(folder, stem=ONE, **times):
     """As Blackboard names its files. A time is a day of March and an hour."""
     for student, (day, hour) in times.items():
         put(f"{folder}/HW_{student}_attempt_2030-03-{day:02}-{hour:02}-00-00_hw.ipynb", notebook(1, stem))
+
+
+def said(printed, *facts):
+    """Whether one line has all these facts."""
+    return any(all(fact in line for fact in facts) for line in printed.splitlines())
 
 
 def uploaded(out="graded"):
@@ -49,12 +59,12 @@ def test_a_penalty_follows_the_settings_and_never_causes_grading(judged):  # noq
         settings(DUE, LATE)
         printed = run("grade class")
         assert column("final_score") == {"ann": "18", "bo": "16.2", "cy": "12.6"}
-    assert "23:59 UTC" in printed and "moved" not in printed
+    assert "23:59 UTC" in printed and "->" not in printed
     assert column("penalty")["cy"] == "5.4" and column("score")["cy"] == "18"
-    assert "3 days late" in Path(f"graded/feedback/cy/{ONE}.html").read_text()
+    assert "3 days" in Path(f"graded/feedback/cy/{ONE}.html").read_text()
     settings(DUE, LATE, f"[extensions.cy]\n{ONE} = 2030-03-07\n[extensions.x.y]\n{ONE} = 2030-03-07")
     printed = run("grade")
-    assert "12.6 -> 18 (late penalty changed)" in printed and "names x.y" in printed
+    assert said(printed, "cy", "12.6 -> 18", "penalty") and said(printed, "x.y", ONE)
     assert column("late") == {"ann": "no", "bo": "yes", "cy": "no"} and len(judged) == 1
 
 
@@ -70,13 +80,11 @@ def test_the_time_zone_places_the_deadline():
 def test_late_work_with_no_time_is_asked_about_and_a_file_of_times_settles_it():
     settings(DUE, LATE)
     canvas_download(ann=1, bo=1, late=["bo"])
-    assert "No final score in 01_entropy for 42" in run(
-        f"grade submissions.zip --roster {put('e.csv', CANVAS)}"
-    )
+    assert said(run(f"grade submissions.zip --roster {put('e.csv', CANVAS)}"), ONE, "42", "times")
     assert column("final_score")["42"] == "" and uploaded() == {"41": "18.00"}
     settings(DUE, LATE, 'times = "times.csv"')
     put("times.csv", f"student;lesson;submitted_at\nbo;{ONE};03/06/2030 09:00")
-    assert "Row 2 of" in run("grade", ok=False)
+    assert said(run("grade", ok=False), " 2 ", "times.csv", "03/06/2030 09:00")
     put("times.csv", f"student;lesson;submitted_at\nbo;{ONE};2030-03-06 09:00")
     run("grade")
     assert uploaded() == {"41": "18.00", "42": "14.40"}
@@ -86,9 +94,9 @@ def test_slip_days_go_to_the_earlier_week_whichever_is_graded_first():
     settings(DUE, LATE, "slip_days = 2")
     timed_class("a", ann=(5, 12), bo=(4, 12), cy=(9, 12))
     timed_class("b", THREE, ann=(13, 12), bo=(13, 12), cy=(11, 12))
-    assert f"no results of {ONE} were found" in run("grade b --out week2")
+    assert said(run("grade b --out week2"), THREE, ONE, "ann", "bo")
     assert [who for who, score in column("final_score", "week2").items() if score] == ["cy"]
-    assert "week2 depend on this" in run("grade a --out week1")
+    assert said(run("grade a --out week1"), "week2", "treebook term")
     run("grade --out week2")
     alone = column("final_score", "week2")
     assert column("slip_days", "week2") == {"ann": "1", "bo": "2", "cy": ""}
@@ -97,7 +105,7 @@ def test_slip_days_go_to_the_earlier_week_whichever_is_graded_first():
     assert column(ONE, "term", "term.csv") == {"ann": "18", "bo": "18", "cy": "12.6"}
 
     settings(DUE, LATE, "slip_days = 2", f"[extensions.ann]\n{ONE} = 2030-03-06")
-    assert "1 score moved in week2" in run("term week1 week2")
+    assert said(run("term week1 week2"), "1 ", "week2", "ann")
     assert column("final_score", "week2") == column(THREE, "term", "term.csv") != alone
 
 
@@ -108,8 +116,9 @@ def test_folders_that_disagree_or_lie_far_away_count_once_they_are_named():
     timed_class("b", THREE, ann=(12, 12))
     run("grade a --out week1")
     run("grade trial")
-    assert "graded and week1 disagree" in run("grade b --out week2")
-    assert f"ann has {ONE} in week1 and again in graded" in run("term week1 graded", ok=False)
+    assert said(run("grade b --out week2"), "graded", "week1", ONE)
+    assert column("final_score", "week2") == {"ann": ""}
+    assert said(run("term week1 graded", ok=False), "ann", ONE, "week1", "graded")
     shutil.move("week1", "../elsewhere")
     run("term ../elsewhere week2")
     run("grade b --out week2")
@@ -121,7 +130,7 @@ def test_an_untimed_earlier_week_holds_up_a_later_penalty():
     for stem, out in ((ONE, "week1"), (THREE, "week2")):
         canvas_download(stem, ann=1, late=["ann"])
         printed = run(f"grade submissions.zip --out {out}")
-    assert f"their {ONE} was late and has no time" in printed
+    assert said(printed, "41", THREE, ONE) and column("final_score", "week2") == {"41": ""}
     run("term week1 week2")
     assert column("total", "term", "term.csv") == {"41": ""}
 
@@ -156,7 +165,8 @@ def test_the_total_leaves_out_the_excused_and_dropped_and_counts_missing_work_as
     put("a/eve.ipynb", "{")
     plain_class("b", THREE, ann=0, di=1)
     run("grade a --roster roster.csv --out week1")
-    assert "1 excused" in run("grade b --roster roster.csv --out week2")
+    assert said(run("grade b --roster roster.csv --out week2"), "bo", "excused")
+    assert column("status", "week2") == {"ann": "graded", "bo": "excused", "cy": "missing", "eve": "missing"}
     assert "di" not in column("status", "week1") and not Path("week1/feedback/di").exists()
     run("term week1 week2 --out term")
     table = {row["student"]: row for row in rows(Path("term/term.csv"))}
@@ -189,26 +199,50 @@ def test_a_large_class_gets_a_short_account():
     put("e.csv", "Student,ID,Section,HW (55)\n" + "".join(f"S{n},{n},A,\n" for n in range(100, 170)))
     download({f"s_LATE_{n}_880{n}_hw.ipynb": notebook() for n in range(100, 160)})
     printed = run("grade submissions.zip --roster e.csv")
-    assert len(printed) < 2000 and printed.count("60 await a mark") == 1
+    assert len(printed) < 2000 and len(re.findall(r"(?m)^60 .*treebook mark", printed)) == 1
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "facts"),
     [
-        ("[late]\nper_day = 10", "late.per_day: input should be less than or equal to 1"),
-        ("[late]\nslipdays = 1", "The nearest known one is 'late.slip_days'"),
-        ('[late]\ntimezone = "UTC"', "timezone must stand above"),
-        ('[due]\ntimezone = "UTC"', "timezone must stand above"),
-        ('timezone = "Berlin"', "timezone should be a zone's name"),
-        (f"[extensions.ann]\n{ONE} = 3", f"extensions.ann.{ONE} should be a date and time"),
-        ("[due]\n1_entropy = 2030-03-04", "unknown lesson '1_entropy'"),
-        (f'[partners]\n{ONE} = ["ann", "bo"]', "should be a valid list"),
-        ('[late]\ntimes = "nowhere.csv"', "nowhere.csv: No such file"),
+        ("[late]\nper_day = 10", ["late.per_day", " 1"]),
+        ("[late]\nslipdays = 1", ["slipdays", "late.slip_days"]),
+        ('[late]\ntimezone = "UTC"', ["timezone", "above"]),
+        ('[due]\ntimezone = "UTC"', ["timezone", "above"]),
+        ('timezone = "Berlin"', ["timezone", "Europe/"]),
+        (f"[extensions.ann]\n{ONE} = 3", [f"extensions.ann.{ONE}", "date"]),
+        ("[due]\n1_entropy = 2030-03-04", ["'1_entropy'", "lesson"]),
+        (f'[partners]\n{ONE} = ["ann", "bo"]', [f"partners.{ONE}", "list"]),
+        ('[late]\ntimes = "nowhere.csv"', ["nowhere.csv", os.strerror(errno.ENOENT)]),
     ],
 )
-def test_a_fault_in_the_policy_is_named(text, cause):
+def test_a_fault_in_the_policy_is_named(text, facts):
     put("treebook.toml", text)
-    assert cause in run(f"grade {put('ann.ipynb')}", ok=False)
+    assert said(run(f"grade {put('ann.ipynb')}", ok=False), *facts)
+
+
+def test_a_time_is_read_only_if_it_has_one_meaning():
+    """Each time is handed in twice: with a deadline at that moment, and with one a second before."""
+    meanings = {
+        "2030-03-04 21:15": "2030-03-04T21:15:00+01:00",
+        "2030-03-04T21:15:07Z": "2030-03-04T22:15:07+01:00",
+        "2030-03-04 21:15:07 -0800": "2030-03-05T06:15:07+01:00",
+        "Monday, 4 March 2030, 9:15 PM": "2030-03-04T21:15:00+01:00",
+        "3/14/2030 21:15": "2030-03-14T21:15:00+01:00",
+        "14.03.2030 21:15 CET": "2030-03-14T21:15:00+01:00",
+    } | dict.fromkeys(["03/04/2030 21:15", "2030-03-04", "21:15", "", "2030-03-04 21:15 CST"])
+    lines, expected = [f'timezone = "Europe/Berlin"\n[due]\n{ONE} = 2020-01-01\n[extensions]'], {}
+    for number, (text, meant) in enumerate(meanings.items()):
+        for seconds, late in enumerate(["no", "yes"] if meant else [""]):
+            expected[student := f"s{number}{late}"] = late
+            put(f"submitted/{student}/hw/hw.ipynb")
+            put(f"submitted/{student}/hw/timestamp.txt", text)
+            if meant:
+                due = datetime.fromisoformat(meant) - timedelta(seconds=seconds)
+                lines.append(f"{student}.{ONE} = {due.isoformat()}")
+    put("treebook.toml", "\n".join(lines))
+    run("grade submitted")
+    assert column("late") == expected
 
 
 def test_a_deadline_that_was_deleted_does_not_hand_its_slip_days_back():
@@ -233,8 +267,10 @@ def test_a_stray_notebook_is_no_lesson_of_the_term():
 def test_putting_a_wrong_lesson_right_keeps_its_lateness_and_its_way_back_to_canvas():
     settings(DUE, LATE)
     download({"ann_41_880041_hw.ipynb": notebook(), "bo_LATE_42_880042_hw.ipynb": notebook(1, THREE)})
-    assert f"42 handed in {THREE}" in run(
-        f"grade submissions.zip --lesson {ONE} --roster {put('e.csv', CANVAS)}"
+    assert said(
+        run(f"grade submissions.zip --lesson {ONE} --roster {put('e.csv', CANVAS)}"),
+        "42",
+        f"--lesson {THREE}",
     )
     assert THREE not in run(f"grade {put('hw.ipynb')} --student bo")
     assert column("late")["42"] == "yes" and uploaded() == {"41": "18.00"}
@@ -249,16 +285,15 @@ def test_a_full_name_may_be_written_either_way_round(name):
     assert column("status")["42"] == "excused"
 
 
-def test_marking_writes_the_reports_with_an_extension_granted_since_grading(monkeypatch):
-    monkeypatch.setattr("treebook_grader.cli.mark._run_until_stopped", lambda *arguments: None)
+def test_marking_writes_the_reports_with_an_extension_granted_since_grading():
     settings(DUE, LATE)
     timed_class("class", ann=(5, 12), bo=(5, 12))
     run("grade class")
     settings(DUE, LATE, f"[extensions.ann]\n{ONE} = 2030-03-06")
-    assert "16.2 -> 18" in run("mark graded")
-    for text, said in (("[due", "not valid TOML"), (f"[due]\n{THREE} = 2030-03-11", "no longer have")):
+    assert "16.2 -> 18" in marking("graded")
+    for text, fact in (("[due", "TOML"), (f"[due]\n{THREE} = 2030-03-11", "--change-policy")):
         settings(text)
-        assert said in run("mark graded")
+        assert fact in marking("graded")
         assert column("final_score") == {"ann": "18", "bo": "16.2"}
 
 
@@ -268,8 +303,8 @@ def test_the_term_asks_for_another_upload_when_a_score_becomes_final():
     timed_class("b", THREE, ann=(13, 12))
     run("grade b --out week2")
     run("grade a --out week1")
-    assert "1 score moved in week2, for ann. Upload it again." in run("term week1 week2")
-    assert "Upload" not in run("term week1 week2")
+    assert said(run("term week1 week2"), "1 ", "week2", "ann", "Upload")
+    assert not said(run("term week1 week2"), "week2", "ann")
 
 
 def feedback_for(lms):

@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from classroom import rows
 from course_cases import key
 from made_up_students import STEM, disguised, filled, honest_class, traced, written
+from marking_samples import grade, published
 from treebook_grader.copying.comparison import similar_pairs
 from treebook_grader.copying.traces import take_traces
-from treebook_grader.reports.similar import rings, similar_page, similar_rows
 from treebook_grader.work import Cell
 
 KEY = key(STEM)
@@ -44,13 +45,9 @@ def honest_grades():
     return [traced(KEY, student, cells) for student, cells in HONEST.items()]
 
 
-def compare(grades):
-    return similar_pairs(grades)
-
-
 def listed(others, **notebooks):
     grades = [traced(KEY, student, cells) for student, cells in notebooks.items()]
-    return {(pair.a.id, pair.b.id) for pair in compare([*honest_grades()[1 : 1 + others], *grades])}
+    return {(pair.a.id, pair.b.id) for pair in similar_pairs([*honest_grades()[1 : 1 + others], *grades])}
 
 
 def reference(text="", **changes):
@@ -60,7 +57,7 @@ def reference(text="", **changes):
 @pytest.mark.parametrize("size", [3, 12, 300])
 def test_students_who_work_alone_give_no_pair(size):
     grades = honest_grades()
-    assert not any(compare(grades[start : start + size]) for start in range(0, 300, size))
+    assert not any(similar_pairs(grades[start : start + size]) for start in range(0, 300, size))
 
 
 @pytest.mark.parametrize(("copies", "others"), [(2, 0), (2, 1), (2, 10), (5, 0), (5, 7), (5, 295), (10, 2)])
@@ -129,18 +126,22 @@ def test_a_cell_that_the_whole_of_a_small_class_has_was_handed_out():
 def test_partners_are_no_pair_but_whoever_copies_them_is():
     a, b, c = (traced(KEY, student, HONEST["s0000"]) for student in "abc")
     a, b = replace(a, partners=(b.receipt.student,)), replace(b, partners=(a.receipt.student,))
-    assert not compare([a, b])
-    assert [(pair.a.id, pair.b.id) for pair in compare([a, b, c])] == [("a", "c"), ("b", "c")]
+    assert not similar_pairs([a, b])
+    assert [(pair.a.id, pair.b.id) for pair in similar_pairs([a, b, c])] == [("a", "c"), ("b", "c")]
 
 
-def test_a_ring_is_shown_once_and_its_text_stays_text():
-    cells = reference("<script>alert(1)</script> " * 9, **ODD)
-    ring = [traced(KEY, student, cells) for student in ("=a", "b", "c", "d", "e")]
-    pairs = compare([*ring, traced(KEY, "f", HONEST["s0000"])])
-    header, first, *_ = similar_rows(pairs)
-    assert header == ("student_a", "student_b", "lesson", "evidence") and first[:3] == ("'=a", "b", STEM)
-    assert [(len(ring.students), ring.pairs, len(ring.shown)) for ring in rings(pairs)] == [(5, 10, 4)]
-    assert "<script>alert" not in similar_page(pairs) and "<mark>def entropy" in similar_page(pairs)
+def test_a_ring_is_shown_once_and_its_text_stays_text(tmp_path):
+    notebooks = dict.fromkeys(("=a", "b", "c", "d", "e"), reference("<script>alert(1)</script> " * 9, **ODD))
+    results = {
+        id: traced(KEY, id, cells).result for id, cells in (notebooks | {"f": HONEST["s0000"]}).items()
+    }
+    published(grade(tmp_path, results))
+    pairs, page = rows(tmp_path / "similar.csv"), (tmp_path / "similar.html").read_text(encoding="utf-8")
+    assert list(pairs[0]) == ["student_a", "student_b", "lesson", "evidence"]
+    found = {(row["student_a"], row["student_b"], row["lesson"]) for row in pairs}
+    assert found == {(*pair, STEM) for pair in combinations(["'=a", *"bcde"], 2)}
+    assert (page.count("<section"), page.count('<div class="box">')) == (1, 4)
+    assert "<script>alert" not in page and "<mark>def entropy" in page
 
 
 PIECES = [

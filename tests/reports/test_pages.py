@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classroom import hand_in, mistaken, rows, treebook, with_cells
+from classroom import hand_in, mistaken, rows, with_cells
 from course_cases import completed
+from folders import run
 from treebook_grader.reports.tables import as_text
 
 STEM = "01_entropy"
@@ -21,8 +22,8 @@ def test_the_report_leads_to_feedback_and_students_text_stays_text(browser, tmp_
     copied = completed(STEM, {"entropy": mistaken(STEM, "entropy", "nats")})
     hand_in(tmp_path / "class" / "first.ipynb", copied)
     (tmp_path / "class" / "third.ipynb").write_text("%PDF-1.7")
-    treebook("grade", tmp_path / "class", "--out", tmp_path / "out", "--workers", 1)
-    treebook("grade", hand_in(tmp_path / "later" / "second.ipynb", copied), "--out", tmp_path / "out")
+    run(f"grade {tmp_path}/class --out {tmp_path}/out")
+    run(f"grade {hand_in(tmp_path / 'later' / 'second.ipynb', copied)} --out {tmp_path}/out")
     assert rows(tmp_path / "out" / "grades.csv")[0]["student"].startswith("'=1+1")
     (pair,) = rows(tmp_path / "out" / "similar.csv")
     assert (pair["student_a"], pair["student_b"], pair["lesson"]) == ("first", "second", STEM)
@@ -33,14 +34,16 @@ def test_the_report_leads_to_feedback_and_students_text_stays_text(browser, tmp_
     page.goto((tmp_path / "out" / "report.html").as_uri())
     assert "PDF" in page.locator("tr", has_text="third").first.inner_text()
     assert (
-        page.locator(".topics > li", has_text="natural logarithm").locator(".count strong").inner_text()
+        page.locator(".topics > li", has=page.locator('[data-find-too^="nats "]'))
+        .locator(".count strong")
+        .inner_text()
         == "2"
     )
     assert page.locator("img").count() == 0
-    page.get_by_role("link", name="See it side by side").click()
-    assert "Every cell is identical" in page.locator("section", has_text="second").inner_text()
+    page.click('a[href="similar.html"]')
+    assert "identical" in page.locator("section", has_text="second").inner_text()
     page.go_back()
-    page.get_by_text("Every student's score").click()
+    page.click(".scores summary")
     page.get_by_role("link", name="=1+1").last.click()
     page.wait_for_selector("#entropy")
     assert page.locator("main").inner_text().count(MARKUP) >= 5
