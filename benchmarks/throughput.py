@@ -88,7 +88,7 @@ def own_compute(stem: str, size: int) -> float:
             exec(source, namespace)
         spent.append(0)
         for exercise in (each for each in staff.lesson.automatic.values() if each.is_code):
-            function = partial(call, staff.answer(exercise.name, namespace), exercise)
+            function = partial(call, exercise.kind.tested(exercise.name, namespace), exercise)
             outcomes = run_visible(exercise, function) + staff.run_hidden(exercise, function, 0)
             assert all(each.passed for each in outcomes)
     reference, *others = spent[2:]
