@@ -71,9 +71,9 @@ colab: .venv/colab/ready
 	@touch $@
 
 benchmarks: .venv/has-dev browser
-	for name in answers commands copying existing_assignments forest gradescope marking mutation notebooks own_numbers \
-		slips throughput scale; do \
-		$(BIN)/python benchmarks/$$name.py || exit; done
+	for script in answers.py commands.py "copying.py 7" existing_assignments.py forest.py gradescope.py "marking.py 1000" \
+		mutation.py notebooks.py "own_numbers.py 7" "slips.py --seconds 6" throughput.py scale.py; do \
+		$(BIN)/python benchmarks/$$script || exit; done
 
 # Keeps each pinned version that still fits.
 pins: .venv/uv-ready
