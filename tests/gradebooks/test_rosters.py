@@ -140,7 +140,7 @@ def test_a_translated_worksheet_with_moved_columns_is_refused_or_read_right(rost
         try:
             roster = roster_of(as_text([[row[at] for at in order] for row in rows]))
         except UserError as error:
-            assert "Moodle" in str(error) and "moved" in str(error)
+            assert "Moodle" in str(error) and "moved" in str(error) and ".csv " in str(error)
         else:
             # If another column is taken for the grade's, the upload lacks that, and Moodle refuses it.
             [column] = roster.format.columns

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from treebook_grader.errors import UserError
 from treebook_grader.intake.times import iso_time
 from treebook_grader.people.enrolment import Enrolment
 from treebook_grader.people.ids import squash
@@ -48,6 +47,10 @@ STATUS_TITLE = re.compile(
     r"ステータス|状态|狀態|상태"
 )
 NO = ("no", "nein", "non", "nee", "não", "nao", "nie", "ne", "nej", "nei", "ei", "nem", "нет", "いいえ", "否")
+
+
+class ColumnsMoved(Exception):
+    """A translated Moodle worksheet is known by the order of its columns, and this one's is another."""
 
 
 @dataclass(frozen=True)
@@ -207,7 +210,7 @@ def _worksheet(header: Cells, keys: Cells, below: Sequence[Cells]) -> Worksheet:
     }
     twins = [at for at, stem in stems.items() if list(stems.values()).count(stem) == 2]
     if twins and twins != [sheet.get(SUBMITTED_AT), sheet.get(GRADED_AT)]:
-        raise UserError("The roster is a Moodle worksheet whose columns were moved. Download it again.")
+        raise ColumnsMoved
     return sheet
 
 

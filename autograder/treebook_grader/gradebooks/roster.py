@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import multimode
 
 from treebook_grader.errors import UserError
-from treebook_grader.gradebooks.formats import Cells, Format, Header, narrow, participant
+from treebook_grader.gradebooks.formats import Cells, ColumnsMoved, Format, Header, narrow, participant
 from treebook_grader.intake.entries import MEGABYTE, decode, printable
 from treebook_grader.people.enrolment import Enrolled, Enrolment
 from treebook_grader.people.ids import squash
@@ -111,7 +111,12 @@ class Roster(Enrolled):
 def read_roster(path: Path) -> Roster:
     """Read a CSV file or a workbook. Raises UserError for one that cannot be read with certainty."""
     tables = readings(path)
-    found = [(*each, table) for table in tables for each in _titled(_filled(table))]
+    try:
+        found = [(*each, table) for table in tables for each in _titled(_filled(table))]
+    except ColumnsMoved:
+        raise UserError(
+            f"{path} is a Moodle worksheet whose columns were moved. Download it again."
+        ) from None
     found = found or [(*each, table) for table in tables if (each := _untitled(_filled(table)))]
     if not found:
         raise UserError(
