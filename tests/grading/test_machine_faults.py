@@ -79,7 +79,7 @@ def test_installing_or_upgrading_a_library_changes_the_fingerprint(tmp_path, mon
     site = tmp_path / "site-packages"
     site.mkdir()
     monkeypatch.setattr(sys, "path", [*sys.path, str(site)])
-    fingerprint = fingerprints.installation.__wrapped__
+    fingerprint = fingerprints._libraries.__wrapped__
     without = fingerprint()
     (site / "__pycache__").mkdir()
     assert fingerprint() == without

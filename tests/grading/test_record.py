@@ -475,14 +475,24 @@ def test_a_command_that_changes_nothing_adds_nothing_to_the_record():
     assert len(list(Path("graded/results/record").iterdir())) == 1
 
 
-def test_results_are_renewed_when_the_engine_changes(monkeypatch, tmp_path, judged):  # noqa: F811
+@pytest.mark.parametrize(("file", "gradings"), [("copying/traces.py", 2), ("reports/pages.py", 1)])
+def test_only_code_that_grades_renews_results(monkeypatch, tmp_path, judged, file, gradings):  # noqa: F811
     monkeypatch.setattr(fingerprints, "_GRADER", tmp_path / "engine")
-    monkeypatch.setattr(fingerprints, "_engine_fingerprint", fingerprints._engine_fingerprint.__wrapped__)
-    monkeypatch.setattr(fingerprints, "installation", fingerprints.installation.__wrapped__)
+    monkeypatch.setattr(fingerprints, "_grading_code", fingerprints._grading_code.__wrapped__)
+    installations = set()
     for code in ("", "", "# An edit."):
-        put(tmp_path / "engine/copying/traces.py", code)
+        put(tmp_path / "engine" / file, code)
         run(f"grade {put('ann.ipynb')}")
-    assert len(judged) == 2
+        installations.add(fingerprints.installation.__wrapped__())
+    assert (len(judged), len(installations)) == (gradings, 2)
+
+
+@pytest.mark.parametrize(("limit", "gradings"), [("notebook_mb", 1), ("memory_mb", 2)])
+def test_a_limit_on_what_is_read_renews_no_result(judged, limit, gradings):  # noqa: F811
+    run(f"grade {put('ann.ipynb')}")
+    put("treebook.toml", f"written = false\n[limits]\n{limit} = 900")
+    run("grade ann.ipynb")
+    assert len(judged) == gradings
 
 
 def test_two_paths_that_were_graded_apart_add_no_namesake_when_they_are_named_together():

@@ -85,7 +85,8 @@ class Progress:
 def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
     """Return the results of each notebook that is begun. Only those that changed since the last call are graded."""
     untouched = {key.stem for key in course if _is_untouched(folder / f"{key.stem}.ipynb", key)}
-    lessons = " ".join(key.fingerprint for key in course)
+    # These results are named after whole files, so the limits on reading one bear on them too.
+    lessons = repr([course.settings.limits, *(key.fingerprint for key in course)])
     prints = {
         path: result_fingerprint(lessons, file_digest(path), course.settings, "")
         for path in sorted(folder.glob("[!.]*.ipynb"))
