@@ -242,7 +242,8 @@ def _open_member(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
 def decode(data: bytes) -> str:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+    # chardet would try each plus sign in a picture's base64 as the start of UTF-7, which is most of its time.
+    found = chardet.detect(data.replace(b"+", b"*"), max_bytes=len(data) + 1, include_encodings=ENCODINGS)
     return data.decode(found["encoding"] or "utf-8", errors="replace")
 
 
