@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from stat import S_ISREG
 
 
 def digest_of(*facts: object, length: int = 12) -> str:
@@ -22,4 +24,8 @@ def file_digest(path: Path) -> str:
 
 def file_stats(paths: Iterable[Path]) -> list[tuple[int, int]]:
     """Return the size and time of each file that is there. They tell of a change more cheaply than its content."""
-    return [(each.st_size, each.st_mtime_ns) for each in map(Path.stat, filter(Path.is_file, paths))]
+    found = []
+    for path in paths:
+        with suppress(OSError):
+            found += [(each.st_size, each.st_mtime_ns)] if S_ISREG((each := path.stat()).st_mode) else []
+    return found

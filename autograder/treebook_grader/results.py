@@ -148,6 +148,10 @@ class LessonResult:
         return tuple(each for each in self.exercises if each.manual)
 
     @property
+    def has_pictures(self) -> bool:
+        return any(each.attachments for each in self.exercises)
+
+    @property
     def written_max_score(self) -> float:
         return round(sum(each.max_score for each in self.manual), 2)
 

@@ -58,9 +58,9 @@ class Batch:
         version, old = self._record.versions[hand_in.lesson], gradings.get(hand_in.result_key)
         confinements = ("none" if hand_in.is_trusted else "sandbox", self._confinement)
         fingerprints = [result_fingerprint(version, hand_in.stored_as, settings, one) for one in confinements]
-        if held := next(filter(store.result, fingerprints), None):
+        if held := next(filter(store.summary, fingerprints), None):
             self._stored[held] = hand_in
-            if not (old and old.fingerprint.startswith(f"{held}-") and store.result(old.fingerprint)):
+            if not (old and old.fingerprint.startswith(f"{held}-") and store.summary(old.fingerprint)):
                 gradings[hand_in.result_key] = Grading(held, version)
         elif store.has_work(hand_in.stored_as):
             self.to_do[fingerprints[-1]] = hand_in
@@ -76,7 +76,7 @@ class Batch:
             for fingerprint, each in self._stored.items():
                 # A borrowed line is run, so it too has to be trusted where nothing is confined.
                 may_run = each.is_trusted or self._confinement != "none"
-                if each.lesson == stem and may_run and (result := self._store.result(fingerprint)):
+                if each.lesson == stem and may_run and (result := self._store.summary(fingerprint)):
                     yield fingerprint, each, result
 
         right, asked, details = right_answers_in(result for _, _, result in results()), {}, {}
@@ -84,10 +84,12 @@ class Batch:
             if nearest := nearest_answers(result, right):
                 # Its name begins with the first one's, by which a later run knows that it still holds.
                 name = f"{first}-{digest_of(nearest)}"
-                asked[name], details[name] = each, (result, nearest)
-        to_do = {name: each for name, each in asked.items() if not self._store.result(name)}
+                asked[name] = each
+                if not self._store.summary(name):
+                    details[name] = self._store.result(first), nearest
+        to_do = {name: asked[name] for name in details}
         list(self._finished("Finding faulty lines", to_do, details))
-        for name in filter(self._store.result, asked):
+        for name in filter(self._store.summary, asked):
             self._record.gradings[asked[name].result_key] = Grading(name, self._record.versions[stem])
 
     def _finished(self, task: str, to_do: Mapping[str, HandIn], details: Mapping[str, Any]) -> Iterator[Done]:

@@ -12,7 +12,7 @@ from treebook_grader.errors import UserError
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
 from treebook_grader.lessons.loading import Course, staff_paths
-from treebook_grader.policy.classlist import ClassList
+from treebook_grader.policy.classlist import ClassList, Ownership
 from treebook_grader.results import Student
 from treebook_grader.store.record import Decision, HandIn, Record
 from treebook_grader.wording import some
@@ -59,7 +59,7 @@ class Receiver:
             readings={digest_of(sorted(own)): tuple(sorted(own)) for own in readings.values()},
             owners=dict(self._renamed(assigned)) | assigned,
         )
-        owner = ClassList(self._before.store, record, roster).owner
+        owner = Ownership(self._before.store, record, roster).owner
         has_folder = any(Path(each.absolute).is_dir() for each in self._sources)
         is_alone = bool(named) or (len(set(map(owner, incoming))) == 1 and not has_folder)
         if named:

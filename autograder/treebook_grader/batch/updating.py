@@ -14,7 +14,7 @@ from treebook_grader.digests import digest_of, file_stats
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.folders import LessonFolder
 from treebook_grader.lessons.loading import HANDED_OUT, Course, supplied_folders
-from treebook_grader.policy.classlist import ClassList, main_lessons
+from treebook_grader.policy.classlist import ClassList, Ownership, main_lessons
 from treebook_grader.policy.keeping import with_policy
 from treebook_grader.results import LessonSheet
 from treebook_grader.store.folder import Store
@@ -63,7 +63,7 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
 
         before = ClassList(store, record, request.roster)
         receiver = Receiver(before, command, request.paths, course)
-        now = ClassList(store, receiver.add(request.student, is_trusted, request.roster), request.roster)
+        now = Ownership(store, receiver.add(request.student, is_trusted, request.roster), request.roster)
         incoming = receiver.incoming
         if not request.nbgrader_course:
             _require_same_assignment(old, named, before.handed_in(), now, incoming)
@@ -73,7 +73,7 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
         notes += dict.fromkeys(receiver.notes)
     else:
         trusted = {id: replace(each, is_trusted=True) for id, each in record.hand_ins.items() if is_trusted}
-        now = ClassList(store, record.adding(hand_ins=trusted), request.roster)
+        now = Ownership(store, record.adding(hand_ins=trusted), request.roster)
 
     if old.roster and not request.roster:
         notes.append(f"Roster: the copy of {Path(old.roster).name} from the last run. --roster replaces it.")
@@ -91,7 +91,7 @@ def update(store: Store, earlier: Record, request: Request, grader: Grader) -> t
 
 
 def _require_same_assignment(
-    setup: Setup, named: Collection[str], held: HandedIn, now: ClassList, hand_ins: list[HandIn]
+    setup: Setup, named: Collection[str], held: HandedIn, now: Ownership, hand_ins: list[HandIn]
 ) -> None:
     """Refuse next week's work. Every Canvas download has the same name, so it is the lessons that tell.
 

@@ -13,7 +13,7 @@ import click
 from treebook_grader.errors import UserError
 
 # Python would otherwise spend a fifth of a short run collecting the libraries' objects, which all stay.
-gc.set_threshold(50_000)
+gc.set_threshold(50_000, 100)
 atexit.register(gc.freeze)
 # nbformat would load it for two seconds, through jsonschema, which does as well without. It checks only IRIs.
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

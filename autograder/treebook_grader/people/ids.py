@@ -9,7 +9,7 @@ from functools import lru_cache
 from hashlib import sha256
 from itertools import combinations_with_replacement
 
-from pathvalidate import is_valid_filename
+from pathvalidate import FileNameValidator
 
 WORD = re.compile(r"[^\W_]+")
 # What may stand beside an id without making it somebody else's, as "marie" does with "ann".
@@ -19,6 +19,7 @@ VERSION_WORD = re.compile(
 )
 MOST_WORDS, MOST_WORDS_IN_AN_ID = 24, 7
 LONGEST_NAME_BYTES = 120
+_FILE_NAMES = FileNameValidator(max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8", platform="universal")
 # Legal, but hidden, or read as an option or a home folder.
 AWKWARD = re.compile(r"~|^[.\s-]|[.\s]$")
 
@@ -99,7 +100,7 @@ def safe_names(student_ids: Iterable[str]) -> dict[str, str]:
 def _is_harmless(student_id: str) -> bool:
     if not student_id.isprintable() or AWKWARD.search(student_id):
         return False
-    return is_valid_filename(student_id, "universal", max_len=LONGEST_NAME_BYTES, fs_encoding="utf-8")
+    return _FILE_NAMES.is_valid(student_id)
 
 
 def _hashed(student_id: str) -> str:

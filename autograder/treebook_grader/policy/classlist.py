@@ -66,13 +66,13 @@ def _people(sources: Downloads, path: Path | None, _digest: object) -> tuple[Ros
     return roster, People(sources, roster)
 
 
-class ClassList:
-    """The rows that a record comes to, by student and lesson. `notes` say what of the policy could not be followed."""
+class Ownership:
+    """The people of a record, and whose each of its hand-ins is."""
 
     def __init__(self, store: Store, record: Record, roster: Path | None = None) -> None:
         """A `roster` takes the place of the record's."""
         setup, policy = record.setup, record.setup.policy
-        self.store, self.record, self.policy, self.notes = store, record, policy, list[str]()
+        self.store, self.record, self.policy = store, record, policy
         if setup.roster and not roster:
             roster = store.results / "roster" / setup.roster
         # Someone whose work is all withdrawn has handed in nothing.
@@ -86,25 +86,12 @@ class ClassList:
         named |= {name for stem in setup.lessons for name in policy.excused.get(stem, ())}
         if unknown := [Student(name) for name in named if not (self.roster or self.people.find(name))]:
             self.people = People([*sources, unknown])
-        self._decisions: dict[str, list[Decision]] = defaultdict(list)
-        for decision in record.decisions.values():
-            self._decisions[decision.hand_in].append(decision)
         # By person, with the withdrawn ones.
         self.hand_ins: dict[str, list[HandIn]] = defaultdict(list)
         for hand_in in record.hand_ins.values():
             self.hand_ins[self.owner(hand_in)].append(hand_in)
         for person in self.people:
             self._apply_worksheet(person)
-        self._own = [row for person in self.people for row in self._own_rows(person)]
-        self._rows = {row.key: row for row in self._own}
-        # Without a roster a folder is graded as it comes, and may hold a stray notebook of another week.
-        main = setup.lessons if setup.is_strict or setup.course else main_lessons(self._rows)
-        self.lessons = [stem for stem in setup.lessons if stem in main]
-        for stem in setup.lessons:
-            self._share(stem)
-            self._add_without_work(stem)
-        dropped = {one.id for one in map(self.people.find, policy.dropped) if one and len(one.members) == 1}
-        self.rows = [row for key, row in sorted(self._rows.items()) if key[0] not in dropped]
 
     def owner(self, hand_in: HandIn) -> str:
         """Return the id of the person whose it is."""
@@ -117,24 +104,6 @@ class ClassList:
         """Return who handed in which lesson, with "" for a file of none."""
         hand_ins = self.record.hand_ins.values() if among is None else among
         return {(self.owner(each), each.lesson) for each in hand_ins if each.id not in self.withdrawn}
-
-    def choose(self, hand_ins: list[HandIn], stem: str, before: float = math.inf) -> CountedHandIn | None:
-        """Choose the hand-in that counts among these, or that counted `before` that command."""
-        decisions = [one for each in hand_ins for one in self._decisions[each.id] if one.command < before]
-        return choose([each for each in hand_ins if each.arrival < before], decisions, stem, self.policy)
-
-    def stored_result(self, hand_in: HandIn) -> LessonResult | None:
-        """Return a hand-in's result if it is by the lesson's present tests, so that gradings are never mixed."""
-        grading = self.record.gradings.get(hand_in.result_key)
-        is_current = grading and grading.version == self.record.versions.get(hand_in.lesson, "")
-        return self.store.result_of(grading) if grading and is_current else None
-
-    def to_grade(self) -> list[HandIn]:
-        """List the hand-ins that count, and those that would if partners parted or the dropped came back."""
-        rows = (*self._own, *self._rows.values())
-        choices = [row.choice for row in rows if row.choice and (not row.status or row.choice.emptier)]
-        wanted = (each for choice in choices for each in (choice.hand_in, choice.emptier) if each)
-        return list({each.id: each for each in wanted}.values())
 
     def _apply_worksheet(self, person: Person) -> None:
         """Apply what Moodle's worksheet says of one upload: the one that has its time, or else the last to arrive."""
@@ -149,6 +118,48 @@ class ClassList:
         for each in timed or [each for each in untimed if each.arrival == last]:
             receipt = replace(each.receipt, submitted_at=said.submitted_at, late=said.late)
             own[own.index(each)] = replace(each, receipt=receipt, draft=person.draft)
+
+
+class ClassList(Ownership):
+    """The rows that a record comes to, by student and lesson. `notes` say what of the policy could not be followed."""
+
+    def __init__(self, store: Store, record: Record, roster: Path | None = None) -> None:
+        super().__init__(store, record, roster)
+        setup, policy, self.notes = record.setup, self.policy, list[str]()
+        self._decisions: dict[str, list[Decision]] = defaultdict(list)
+        for decision in record.decisions.values():
+            self._decisions[decision.hand_in].append(decision)
+        self._own = [row for person in self.people for row in self._own_rows(person)]
+        self._rows = {row.key: row for row in self._own}
+        # Without a roster a folder is graded as it comes, and may hold a stray notebook of another week.
+        main = setup.lessons if setup.is_strict or setup.course else main_lessons(self._rows)
+        self.lessons = [stem for stem in setup.lessons if stem in main]
+        for stem in setup.lessons:
+            self._share(stem)
+            self._add_without_work(stem)
+        dropped = {one.id for one in map(self.people.find, policy.dropped) if one and len(one.members) == 1}
+        self.rows = [row for key, row in sorted(self._rows.items()) if key[0] not in dropped]
+
+    def choose(self, hand_ins: list[HandIn], stem: str, before: float = math.inf) -> CountedHandIn | None:
+        """Choose the hand-in that counts among these, or that counted `before` that command."""
+        decisions = [one for each in hand_ins for one in self._decisions[each.id] if one.command < before]
+        return choose([each for each in hand_ins if each.arrival < before], decisions, stem, self.policy)
+
+    def stored_result(self, hand_in: HandIn, whole: bool = False) -> LessonResult | None:
+        """Return a hand-in's result if it is by the lesson's present tests, so that gradings are never mixed.
+
+        Unless it is asked for `whole`, it may be only the store's summary.
+        """
+        grading = self.record.gradings.get(hand_in.result_key)
+        is_current = grading and grading.version == self.record.versions.get(hand_in.lesson, "")
+        return self.store.result_of(grading, whole) if grading and is_current else None
+
+    def to_grade(self) -> list[HandIn]:
+        """List the hand-ins that count, and those that would if partners parted or the dropped came back."""
+        rows = (*self._own, *self._rows.values())
+        choices = [row.choice for row in rows if row.choice and (not row.status or row.choice.emptier)]
+        wanted = (each for choice in choices for each in (choice.hand_in, choice.emptier) if each)
+        return list({each.id: each for each in wanted}.values())
 
     def _named(self, names: Iterable[str], table: str, stem: str) -> list[Person]:
         found = {name: self.people.find(name) for name in names}

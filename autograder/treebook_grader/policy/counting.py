@@ -79,7 +79,9 @@ def choose(
     def with_time(hand_in: HandIn) -> HandIn:
         """Make a file that did not come through the LMS as late as the upload that it replaces."""
         uploads = [each for each in live[: live.index(hand_in)] if _came_through_lms(each)]
-        if _came_through_lms(hand_in) or not (replaced := choose(uploads, decisions, lesson, policy)):
+        if _came_through_lms(hand_in) or not (
+            replaced := uploads and choose(uploads, decisions, lesson, policy)
+        ):
             return hand_in
         time, late = replaced.hand_in.receipt.submitted_at, replaced.hand_in.receipt.late
         notes = (*hand_in.receipt.notes, KEEPS_TIME) if time or late else hand_in.receipt.notes

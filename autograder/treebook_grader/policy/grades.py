@@ -32,14 +32,14 @@ class UnmarkedGrades:
         self._numbers = ClassNumbers(map(self._alone, class_list.rows), known_as)
         self.notes = [*class_list.notes, *self.penalties.week.notes, *self._numbers.notes]
 
-    def of(self, row: Row) -> Grade:
+    def of(self, row: Row, whole: bool = True) -> Grade:
         lines = history(row, self.class_list) if row.choice and len(row.choice.ordered) > 1 else []
-        grade = self._numbers.checked(self._alone(row))
+        grade = self._numbers.checked(self._alone(row, whole))
         return replace(grade, lateness=self.penalties.of(row), history=tuple(lines), advice=row.advice)
 
-    def _alone(self, row: Row) -> Grade:
+    def _alone(self, row: Row, whole: bool = False) -> Grade:
         counted, result, reason = row.work, None, row.reason
-        if counted and not row.status and not (result := self.class_list.stored_result(counted)):
+        if counted and not row.status and not (result := self.class_list.stored_result(counted, whole)):
             reason = NOT_GRADED if self.class_list.store.has_work(counted.stored_as) else NO_COPY
         if result is None:
             sheet = self.class_list.record.sheets.get(row.lesson)

@@ -50,6 +50,8 @@ class ClassNumbers:
         if not (numbers := result.own_numbers):
             return grade
         flags, doubt = tuple(self._flags(grade, numbers)), self._doubt(result.lesson, numbers)
+        if not (flags or doubt):
+            return grade
         exercises = tuple(
             replace(each, flags=(*each.flags, *flags), doubt=each.doubt or (doubt if each.score else ""))
             if each.name in numbers.exercises

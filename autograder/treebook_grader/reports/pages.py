@@ -8,8 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup, escape
+
 from treebook_grader.reports.summary import so_far
-from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, LessonSheet
+from treebook_grader.results import RESULTS_FORMAT, ExerciseResult, Grade, HandMarks, LessonSheet
 from treebook_grader.wording import counted, number, title_of
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -24,7 +26,6 @@ def render(template: str, **values: Any) -> str:
 def _environment() -> Any:
     # Only now, since a run that changes nothing renders nothing.
     from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
-    from markupsafe import Markup
 
     from treebook.panels import with_code
     from treebook_grader import markup
@@ -62,14 +63,17 @@ def _environment() -> Any:
     return environment
 
 
-def marked_lines(exercise: ExerciseResult) -> list[tuple[str, bool]]:
-    """Return each line of the answer, and whether it is at fault. None is, if the faulty text occurs twice."""
+def marked_lines(exercise: ExerciseResult) -> tuple[Markup, bool]:
+    """Return the answer's lines as HTML, and whether any is marked. None is, if the faulty text occurs twice."""
     lines = exercise.code.splitlines()
     stripped = [line.strip() for line in lines]
     wanted = [line.strip() for line in exercise.line.strip().splitlines()]
-    starts = [at for at in range(len(lines)) if stripped[at : at + len(wanted)] == wanted]
-    faulty = range(starts[0], starts[0] + len(wanted)) if len(starts) == 1 else range(0)
-    return [(line, at in faulty) for at, line in enumerate(lines)]
+    starts = [at for at in range(len(lines)) if wanted and stripped[at : at + len(wanted)] == wanted]
+    faulty, html = range(starts[0], starts[0] + len(wanted)) if len(starts) == 1 else range(0), []
+    for at, line in enumerate(str(escape("\n".join(lines))).splitlines(keepends=True)):
+        tag, indent = "mark" if at in faulty else "span", len(lines[at]) - len(lines[at].lstrip()) + 4
+        html.append(f'<{tag} class="line" style="--indent: {indent}ch">{line}</{tag}>')
+    return Markup("".join(html)), bool(faulty)
 
 
 def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False) -> str:
@@ -83,6 +87,7 @@ def feedback_page(grade: Grade, sheet: LessonSheet | None, made_up: bool = False
     return render(
         "feedback.html",
         grade=grade,
+        has_marks=marks != HandMarks(),
         differences={name: points for name, points in differences.items() if points},
         folded={name for name, points in differences.items() if not points} - remarked,
         title=sheet.title if sheet else "A file that could not be graded",

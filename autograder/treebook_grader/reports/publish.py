@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from urllib.parse import quote
 
 from treebook_grader.batch.fingerprints import installation
@@ -39,11 +39,12 @@ class Reports:
         self.class_list = class_list = self._unmarked.class_list
         self._owners = {row.key: owner_of(row, class_list) for row in class_list.rows if row.choice}
         self._marks = read_marks(store, self._owners.values(), record.sheets, record.setup.course)
-        # Each row's grade without its long texts, and the name of its page, once that is written.
+        # Each row's grade without its pictures, and the name of its page, once that is written.
         self.grades, self._pages = list[Grade](), dict[tuple[str, str], str]()
 
-    def grade(self, row: Row) -> Grade:
-        grade = self._unmarked.of(row)
+    def grade(self, row: Row, whole: bool = False) -> Grade:
+        """Return a row's grade. Only its own page needs the `whole` result."""
+        grade = self._unmarked.of(row, whole)
         return self._marks.apply(grade, self._owners[row.key]) if row.choice else grade
 
     def draft_feedback(self, hand_ins: Iterable[HandIn]) -> None:
@@ -51,8 +52,8 @@ class Reports:
         rows = defaultdict(list)
         for row in self.class_list.rows:
             rows[row.work and row.work.result_key].append(row)
-        for grade in (self.grade(row) for each in hand_ins for row in rows[each.result_key]):
-            (self._store.scratch / _page_digest(grade)).write_bytes(self._feedback(grade))
+        for row in (row for each in hand_ins for row in rows[each.result_key]):
+            (self._store.scratch / self._page_digest(row, self.grade(row))).write_bytes(self._feedback(row))
 
     def write(self, on_settings: Sequence[str]) -> None:
         """Write the pages, tables and upload files whose facts have changed."""
@@ -75,9 +76,23 @@ class Reports:
         is_felt_later = self.class_list.policy.late.slip_days and self.changes.has_new_delays
         self.later_folders = penalties.later_folders() if is_felt_later else []
 
-    def _feedback(self, grade: Grade) -> bytes:
+    def _feedback(self, row: Row) -> bytes:
+        grade = self.grade(row, whole=True)
         sheet = self._record.sheets.get(grade.result.lesson)
         return feedback_page(grade, sheet, self._made_up).encode(errors="replace")
+
+    def _page_digest(self, row: Row, grade: Grade) -> str:
+        """Return a digest of a grade without its flags, which depend on the class and which students do not see.
+
+        A stamp stands for all of the result that is still as it was stored.
+        """
+        shown: dict[str, object] = {each.name: getattr(grade, each.name) for each in fields(grade)}
+        if row.work and (stored := self.class_list.stored_result(row.work)):
+            pairs = zip_longest(grade.result.exercises, stored.exercises)
+            exercises = [now and _differences(now, then) | {"flags": ()} for now, then in pairs]
+            stamp = self._store.stamp_of(self._record.gradings[row.work.result_key])
+            shown["result"] = stamp, _differences(grade.result, stored) | {"exercises": exercises}
+        return digest_of(shown)
 
     def _write_feedback(self) -> str:
         """Write the pages one by one, so that a huge class fits in memory. Returns a digest of all that is shown."""
@@ -87,16 +102,16 @@ class Reports:
 
         def write_page() -> None:
             draft = self._store.scratch / digest
-            self.outputs.write(name, draft.read_bytes() if draft.exists() else self._feedback(grade))
+            self.outputs.write(name, draft.read_bytes() if draft.exists() else self._feedback(row))
 
         for row in rows:
-            digest = _page_digest(grade := self.grade(row))
+            digest = self._page_digest(row, grade := self.grade(row))
             if row.choice:
                 name = f"feedback/{folders[row.person.id]}/{row.lesson or 'unrecognised'}.html"
                 self.outputs.step(name, (common, digest), write_page)
                 self._pages[row.key] = name
             facts.append((digest, grade.result.flags, row.person.is_by_name, row.person.problem))
-            self.grades.append(_without_texts(grade))
+            self.grades.append(_without_pictures(grade) if grade.result.has_pictures else grade)
         return digest_of(common, facts, setup.roster, setup.settings)
 
     def _write_tables(self) -> None:
@@ -151,13 +166,12 @@ def remember_shown(store: Store, record: Record) -> None:
         store.remember("shown", [ReportedRow.of(record, row, reports.grade(row)) for row in rows])
 
 
-def _page_digest(grade: Grade) -> str:
-    """Return a digest of a grade without its flags, which depend on the class and which students do not see."""
-    exercises = [vars(each) | {"flags": ()} for each in grade.result.exercises]
-    others = [getattr(grade, each.name) for each in fields(grade) if each.name != "result"]
-    return digest_of(vars(grade.result) | {"exercises": exercises}, others)
+def _differences(now: object, then: object) -> dict[str, object]:
+    """Return the fields of a record that another, or None, does not have with the same value."""
+    old = vars(then) if then else {}
+    return {} if now is then else {k: v for k, v in vars(now).items() if k not in old or old[k] != v}
 
 
-def _without_texts(grade: Grade) -> Grade:
-    shorten = partial(replace, code="", checks=(), working="", text="", attachments={})
-    return replace(grade, result=replace(grade.result, exercises=tuple(map(shorten, grade.result.exercises))))
+def _without_pictures(grade: Grade) -> Grade:
+    exercises = tuple(replace(each, attachments={}) for each in grade.result.exercises)
+    return replace(grade, result=replace(grade.result, exercises=exercises))

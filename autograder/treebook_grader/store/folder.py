@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 from uuid import uuid4
 
-from pydantic import TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter
 
 from treebook_grader import files
-from treebook_grader.digests import file_digest
+from treebook_grader.digests import file_digest, file_stats
 from treebook_grader.errors import UserError
 from treebook_grader.results import RESULTS_FORMAT, LessonResult
 from treebook_grader.store.record import Grading, HandIn, Record
@@ -35,13 +35,25 @@ INDEX = "results/index.json"
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
+def _without_details(result: Any) -> Any:
+    """Drop the checks and workings from a result's JSON. They take half of its memory."""
+    with suppress(LookupError, TypeError):
+        for exercise in result["exercises"]:
+            exercise["checks"], exercise["working"] = (), ""
+    return result
+
+
+_Summary = Annotated[LessonResult, BeforeValidator(_without_details)]
+
+
 class Store:
     """One output folder."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.results, self.scratch = folder, folder / "results", folder / ".partial"
-        # A command needs each result several times. Those of a huge class are read again, to save memory.
-        self._result = lru_cache(2000)(lambda name: self._read(self.results / f"{name}.json", LessonResult))
+        # A command needs each result and each file of the record several times.
+        self._summaries = dict[str, LessonResult]()
+        self._record_file = cache(partial(self._read, kind=Tables))
 
     @contextmanager
     def opened(self) -> Iterator[Self]:
@@ -109,8 +121,7 @@ class Store:
         self._write(self.results / f"work/{digest}.json", {**vars(work), "files": own_files})
 
     def has_work(self, digest: str) -> bool:
-        path = self.results / f"work/{digest}.json"
-        return path.exists() and path.stat().st_size > 0
+        return any(size for size, _ in file_stats([self.results / f"work/{digest}.json"]))
 
     def work_of(self, hand_in: HandIn) -> Work | None:
         """Load the copy of a hand-in's work. A damaged one is deleted, so that the work can be given again."""
@@ -121,12 +132,22 @@ class Store:
         return None
 
     def result(self, fingerprint: str) -> LessonResult | None:
-        with suppress(FileNotFoundError, ValueError):
-            return self._result(fingerprint)
-        return None
+        return self.recall(fingerprint, LessonResult)
 
-    def result_of(self, grading: Grading) -> LessonResult | None:
-        return grading.result or self.result(grading.fingerprint)
+    def summary(self, fingerprint: str) -> LessonResult | None:
+        """Load a result without what only a page shows. It stays in memory, unless it has pictures."""
+        if fingerprint in self._summaries:
+            return self._summaries[fingerprint]
+        if (summary := self.recall(fingerprint, _Summary)) and not summary.has_pictures:
+            self._summaries[fingerprint] = summary
+        return summary
+
+    def result_of(self, grading: Grading, whole: bool = True) -> LessonResult | None:
+        return grading.result or (self.result if whole else self.summary)(grading.fingerprint)
+
+    def stamp_of(self, grading: Grading) -> object:
+        """Return facts that change whenever that result does, and are far shorter than it."""
+        return grading, file_stats([self.results / f"{grading.fingerprint}.json"])
 
     def remember(self, name: str, value: Any) -> None:
         """Keep a result, or something else that can be worked out again."""
@@ -145,7 +166,7 @@ class Store:
         parts = {name: tables for name, (_, tables) in self._upgrades().items()}
         for path in self._record_files():
             with _unless_damaged(path):
-                parts[path.name] = self._read(path, Tables)
+                parts[path.name] = self._record_file(path)
         merged: Tables = {}
         for name in sorted(parts):
             for table, rows in parts[name].items():
