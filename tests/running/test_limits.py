@@ -5,7 +5,9 @@ import psutil
 import pytest
 
 from treebook.checking.calls import Crash, Stopped
+from treebook_grader.limits import Limits
 from treebook_grader.running.cell_records import OverBudget
+from treebook_grader.running.runner import Runner, can_sandbox
 
 IMPORTS = "import ctypes, itertools, os, signal, threading, time"
 ACCIDENTS = {
@@ -62,6 +64,19 @@ def test_memory_that_was_filled_bit_by_bit_is_freed_for_the_rest(run_tightly):
     )
     assert session.call("f") == 10**6
     assert session.problems[0].cause.startswith("MemoryError")
+
+
+@pytest.mark.skipif(not can_sandbox(), reason="it needs the sandbox")
+def test_the_memory_limit_is_for_all_of_a_workers_processes_together():
+    code = (
+        "import multiprocessing, time\n"
+        "def hold(_):\n    held = b'x' * 80 * 2**20\n    time.sleep(1)\n"
+        "def f(count): return multiprocessing.Pool(count).map(hold, range(count), 1)"
+    )
+    with Runner(Limits(memory_mb=200)) as runner, runner.open([("cell", code)], {"f": "function"}) as session:
+        assert session.call("f", 2) == [None, None]
+        with pytest.raises(Stopped, match="MemoryError"):
+            session.call("f", 4)
 
 
 def test_a_call_is_not_blamed_for_what_earlier_ones_kept(run_tightly):

@@ -1,6 +1,7 @@
 """One submission's grading as a self-contained job, and the process that does such jobs."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,7 +73,8 @@ class Grader:
     def expect(self, stem: str) -> None:
         """Have a started runner load the libraries of a lesson's answers, while this process loads the lesson."""
         if self._runner and stem in self.course.stems:
-            self._runner.launcher.prepare("preload", worth_preloading([self.course[stem].module_text]))
+            unindented = re.sub(r"(?m)^ .*", "", self.course[stem].module_text)
+            self._runner.launcher.prepare("preload", worth_preloading(unindented))
 
     def prepare_for(self, work: Work) -> None:
         """Have the slow libraries that the work needs load in the background, and its handed-out cells parsed."""
@@ -80,15 +82,11 @@ class Grader:
         if imported := self.course.imported.get(work.lesson):
             launcher.prepare("preload", imported.libraries)
             return
-        from treebook_grader.grading.sources import handed_out_code
+        from treebook_grader.grading.sources import handed_out_code, sources_of
+        from treebook_grader.running.session import libraries_for
 
         key = self.course[work.lesson]
-        code = [
-            cell.source
-            for cell in work.cells
-            if cell.kind == "code" and cell.digest not in key.edition.display
-        ]
-        launcher.prepare("preload", worth_preloading(code))
+        launcher.prepare("preload", libraries_for(sources_of(work, key)))
         for source in handed_out_code(key):
             if len(source) < _LONGEST_PARSED:
                 launcher.prepare("parse", source)

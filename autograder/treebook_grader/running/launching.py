@@ -53,8 +53,8 @@ _PRELOADED_FOR = {
 }
 
 
-def worth_preloading(sources: Sequence[str]) -> list[str]:
-    return [module for word, module in _PRELOADED_FOR.items() if any(word in source for source in sources)]
+def worth_preloading(code: str) -> list[str]:
+    return [module for word, module in _PRELOADED_FOR.items() if word in code]
 
 
 class MachineFault(Exception):

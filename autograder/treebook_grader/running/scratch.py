@@ -8,7 +8,7 @@ from pathlib import Path
 
 # What a file or a folder costs at the least, so that a great many empty ones count too.
 _BLOCK = 4096
-_PROBE = bytes(1 << 20)
+_PROBE = bytes(1 << 17)
 
 
 def has_room(folder: Path) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
@@ -56,6 +57,16 @@ class PackedArguments(NamedTuple):
         return cls(pickled(arguments), magnitude, bool(experiment_in(arguments)))
 
 
+def libraries_for(cells: Sequence[CellToRun]) -> list[str]:
+    """Name the slow libraries that the cells may import. A given function that no cell names imports none."""
+    code = "\n".join(cell.text for cell in cells)
+    for cell in (cell for cell in cells if cell.role == "given"):
+        defined = re.findall(r"(?m)^(?:def (\w+)|\S)", cell.text)
+        if all(name and len(re.findall(rf"{name}\b", code)) == 1 for name in defined):
+            code = code.replace(cell.text, "")
+    return worth_preloading(code)
+
+
 def start_worker(launcher: Launcher, modules: Sequence[str], limits: Limits) -> WatchedWorker:
     """Give a worker that is ready for orders. Raises CannotStart or Killed."""
     try:
@@ -92,6 +103,8 @@ class Session:
         # A worker can unpickle none of our classes.
         self._cells: list[tuple[Any, ...]] = [tuple(cell) for cell in cells]
         self._wanted = dict(wanted)
+        self._libraries = libraries_for([CellToRun(*cell) for cell in self._cells])
+        self._libraries += {name for kind in wanted.values() for name in kinds()[kind].slow_libraries}
         self._records, self._files = records or {}, files or {}
         self._budget = Budget(self.limits.submission_cpu_seconds)
         # The steps that have ended a worker, and why. A new worker leaves them out.
@@ -345,8 +358,7 @@ class Session:
 
     def _run_notebook(self, budget: Budget, steps: list[str], stepwise: bool) -> RunReport:
         steps.clear()
-        modules = worth_preloading([cell[1] for cell in self._cells])
-        worker = self._worker = start_worker(self._launcher, modules, self.limits)
+        worker = self._worker = start_worker(self._launcher, self._libraries, self.limits)
         worker.send(("place", self._files))
         worker.send(
             ("open", self._cells, self._wanted, self._stopped, self._last_step, stepwise, self._calls + 1)

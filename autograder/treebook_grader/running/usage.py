@@ -53,10 +53,12 @@ def measure(leader: int, members: list[psutil.Process]) -> Usage:
     return usage
 
 
-def cpu_seconds(pid: int) -> float:
+def so_far(pid: int) -> tuple[float, int]:
+    """Give one process's CPU seconds and resident bytes."""
     with contextlib.suppress(psutil.Error):
-        return sum(psutil.Process(pid).cpu_times()[:4])
-    return 0
+        process = psutil.Process(pid)
+        return sum(process.cpu_times()[:4]), process.memory_info().rss
+    return 0, 0
 
 
 def unshared_bytes(members: list[psutil.Process]) -> int:

@@ -1,6 +1,7 @@
 """The grader's end of the line to a worker. It holds the worker to the limits, and nothing can make it block."""
 
 import io
+import math
 import pickle
 import pkgutil
 import selectors
@@ -20,8 +21,6 @@ from treebook_grader.running.wire import Tag
 
 # A quick call is never measured. A slow one is looked at this often.
 _TICK_SECONDS = 0.05
-# The libraries' share of a worker's memory, which is not the student's to answer for.
-_LIBRARIES_MB = 300
 _THREADS_PER_PROCESS = 4
 # How long a worker that has hung up may take to be gone.
 _TICKS_TO_DIE = 40
@@ -114,7 +113,7 @@ class WatchedWorker:
         self._line.setblocking(False)
         self._selector = _Selector()
         self._selector.register(self._line, selectors.EVENT_READ)
-        self._last_look, self._cpu_seconds = time.monotonic(), 0.0
+        self._last_look, self._cpu_seconds, self._most_bytes = time.monotonic(), 0.0, math.inf
         self._paused_for = 0.0
         self._ended = False
 
@@ -153,8 +152,7 @@ class WatchedWorker:
 
         if now.processes > limits.processes or now.threads > limits.processes * _THREADS_PER_PROCESS:
             raise Overfull("ProcessLimit", f"It started more than {limits.processes} processes or threads.")
-        memory = (limits.memory_mb + _LIBRARIES_MB) << 20
-        if now.resident_bytes > memory and usage.unshared_bytes(members) > memory:
+        if now.resident_bytes > self._most_bytes and usage.unshared_bytes(members) > self._most_bytes:
             raise out_of_memory(limits)
         if usage.overfills(self._process.folder, members, limits.disk_mb << 20):
             raise Overfull("DiskLimit", f"It wrote more than {limits.disk_mb} MB of files.")
@@ -162,7 +160,8 @@ class WatchedWorker:
 
     def forgive(self) -> None:
         """Leave what the worker has used so far uncharged: it was the price of starting."""
-        self._cpu_seconds = usage.cpu_seconds(self._process.pid)
+        self._cpu_seconds, resident_bytes = usage.so_far(self._process.pid)
+        self._most_bytes = resident_bytes + (self._limits.memory_mb << 20)
 
     def end(self, wants_status: bool = False) -> int | None:
         if self._ended:

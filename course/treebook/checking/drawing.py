@@ -121,12 +121,13 @@ def _can_be_wiped(ax: Axes) -> bool:
     return ax.figure.axes == [ax] and not (ax.images or has_text or is_patched)
 
 
-def make_spare() -> None:
-    """Make blank axes before a fork, so that each child has its first figure for nothing."""
+def keep_spares(count: int) -> None:
+    """Have `count` blank axes ready before a fork, so that each child has its first figures for nothing."""
     from matplotlib import rcParams
     from matplotlib.figure import Figure
 
-    _spares.append((Figure().add_subplot(), list(dict.values(rcParams))))
+    while len(_spares) < count:
+        _spares.append((Figure().add_subplot(), list(dict.values(rcParams))))
 
 
 def _series(ax: Axes) -> Iterator[Series]:

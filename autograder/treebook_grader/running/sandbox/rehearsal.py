@@ -12,13 +12,12 @@ from matplotlib.axes import Axes
 import treebook
 from treebook import explorers, plots
 from treebook.checking.calls import invoke
-from treebook.checking.drawing import capture, make_spare
+from treebook.checking.drawing import capture
+from treebook.checking.plain import plain
 from treebook_data import FOLDER
+from treebook_grader.running import wire
 from treebook_grader.running.worker.kernel import preload
 from treebook_grader.running.worker.statements import steps_in
-
-# As many as a lesson's checks usually draw. Making one takes longer than all else that a short lesson does.
-_SPARE_FIGURES = 4
 
 
 @cache
@@ -35,8 +34,7 @@ def rehearse() -> None:
         _count(pickle.loads(pickle.dumps(table)), column, other)
     steps_in("%matplotlib inline\nx = (")
     invoke(capture, (_draw,))
-    for _ in range(_SPARE_FIGURES):
-        make_spare()
+    wire.encode(plain({"a": (np.ones(2), {1}, table["y"]), "b": frozenset()}))
 
 
 def _count(table: pd.DataFrame, column: str, other: str) -> None:

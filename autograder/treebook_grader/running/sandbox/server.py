@@ -15,6 +15,7 @@ gc.disable()
 
 import psutil  # noqa: E402
 
+from treebook.checking.drawing import keep_spares  # noqa: E402
 from treebook_grader.running import scratch, wire  # noqa: E402
 from treebook_grader.running.sandbox import syscalls  # noqa: E402
 from treebook_grader.running.sandbox.confinement import Sandbox  # noqa: E402
@@ -24,6 +25,8 @@ from treebook_grader.running.worker import kernel, pools, resource_limits, servi
 _PR_SET_CHILD_SUBREAPER = 36
 # A rehearsal pays off over a class, but would only delay a lone notebook.
 _REHEARSE_BEFORE_WORKER = 5
+# Making a figure takes longer than drawing on it. So the spares grow with the class, to what a lesson draws.
+_MOST_SPARE_FIGURES = 16
 
 
 class Server:
@@ -106,6 +109,8 @@ class Server:
         self._started += 1
         if self._started == _REHEARSE_BEFORE_WORKER:
             rehearse()
+        if "matplotlib" in modules:
+            keep_spares(min(2 * self._started, _MOST_SPARE_FIGURES))
         folder = self._free_folders.pop() if self._free_folders else self._new_folder()
         # The collector would otherwise write to every object, and so copy every page.
         gc.freeze()

@@ -61,11 +61,12 @@ def lend(namespace: Mapping[str, Any], name: str, lent: Collection[str], request
     """
     codec = Codec(functions={other: namespace[other] for other in lent if callable(namespace.get(other))})
     seeding.reseed(seed)
-    before = seeding.state()
+    untouched = seeding.next_draws()
+    seeding.reseed(seed)
     try:
         arguments, keywords = codec.decode(request)
         result = namespace[name](*arguments, **keywords) if callable(namespace[name]) else namespace[name]
-        return codec.encode([None, result, seeding.state() == before, list(codec.generators)])
+        return codec.encode([None, result, seeding.next_draws() == untouched, list(codec.generators)])
     except Exception as error:
         familiar = (LookupError, ArithmeticError, TypeError, AttributeError)
         known = isinstance(error, familiar) and type(error).__name__ in (*vars(builtins), CannotLend.__name__)

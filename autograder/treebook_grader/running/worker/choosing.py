@@ -13,7 +13,7 @@ from treebook_grader.running.cell_records import CellToRun
 from treebook_grader.running.worker.statements import Step, steps_in
 
 _UNPACKERS = {"sys", "base64", "tempfile", "zipfile"}
-_BEGIN = re.compile(r"(\w+\.)?begin\(")
+_BEGIN, _CAPITALISED = re.compile(r"(\w+\.)?begin\("), re.compile("[A-Z][A-Za-z]")
 # Without those that can reach a variable which the code does not name.
 _BUILTINS = {*vars(builtins), "display"} - {"eval", "get_ipython", "globals", "locals", "vars"}
 
@@ -107,7 +107,7 @@ def _only_computes(statement: Step) -> bool:
         return False
     # A constant, or a class that a call makes, may be named by a test or by a line that the tutor borrows.
     if isinstance(statement.node, ast.Assign):
-        return not any(re.match("[A-Z][A-Za-z]", name) for name in statement.binds)
+        return not any(_CAPITALISED.match(name) for name in statement.binds)
     return isinstance(statement.node, ast.Expr) and (
         not statement.has_call or statement.text.startswith("print(")
     )

@@ -26,10 +26,9 @@ def reseed(seed: int) -> None:
     np.random.seed(_seeds.getrandbits(32))
 
 
-def state() -> tuple[Any, ...]:
-    """Give a value that changes with every unseeded draw."""
-    _, words, *position = np.random.get_state()
-    return _seeds.getstate(), random.getstate(), np.asarray(words).tobytes(), position
+def next_draws() -> tuple[float, ...]:
+    """Draw once from each unseeded source. After the same seed, it is the same unless something else has drawn."""
+    return _seeds.random(), random.random(), np.random.random()
 
 
 def _seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
