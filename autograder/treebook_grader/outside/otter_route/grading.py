@@ -34,7 +34,7 @@ ASSIGNMENT, COURSE = "assignment.json", "staff/course"
 _METADATA = "submission_metadata.json"
 
 DEFAULT_MB, _LEAST_MB = 768, 64
-# The 300 that a worker's libraries may take on top of its limit, and then the grader and the fork server.
+# For the grader, the fork server's libraries, and what a worker can take between two measurements.
 _RESERVED_MB = 500
 MEMORY_FILES = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 # A group with no limit of its own reports a huge one, and may still lie in a group that has.
