@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import distribution, requires, version
 from pathlib import Path
 
@@ -16,12 +17,14 @@ from treebook.evidence import LIBRARIES
 from treebook.exercises import topic_of
 from treebook_grader.building.kit import code_of, data_files, kit_files
 from treebook_grader.building.notebooks import as_text, student_notebook
+from treebook_grader.building.parallel import map_on_cores
 from treebook_grader.errors import UserError
 from treebook_grader.files import write, write_all, zipped
 from treebook_grader.intake.entries import Unreadable
 from treebook_grader.intake.notebooks import parse
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.cache import cached
+from treebook_grader.lessons.editions import Edition
 from treebook_grader.lessons.loading import HANDED_OUT, SEED_FILE, Course
 from treebook_grader.lessons.opening import OPENING_ID, imports_of, opening
 from treebook_grader.work import Cell
@@ -40,19 +43,24 @@ def write_handout(
         course = course.with_settings(seed=seed)
     keys = chosen_lessons(course, stems)
     new = [key for key in keys if not (folder / f"{key.stem}.ipynb").exists()]
-    text_of = _standalone if standalone else lambda key: as_text(student_notebook(key)).encode()
-    files = {f"{key.stem}.ipynb": text_of(key) for key in new}
+    files, served = {}, {key.stem: key for key in new}
     if not standalone:
         if any(path.name not in course.imported for path in folder.glob("*")) and not _is_handout(folder):
             raise UserError(f"{folder} is not a handout, and not empty. Name a new or an earlier one.")
         # The kit is replaced, so it must go on serving the notebooks that are there.
         served = {key.stem: key for key in [*keys, *_lessons_in(folder, course), *new]}
-        files = kit_files(served.values()) | data_files() | _instructions(served.values()) | files
+    editions, titles = [], {}
+    for key, (title, edition, own) in map_on_cores(partial(_files_of, standalone), served.values()):
+        files |= {name: content for name, content in own.items() if key in new or name != f"{key.stem}.ipynb"}
+        editions += [edition] if key in new else []
+        titles[key.stem] = title
+    if not standalone:
+        files |= data_files() | _instructions(titles)
         _remove_kit(folder / "treebook" / "lessons", served)
     if seed and course.root:
         write(course.root / SEED_FILE, f"{seed}\n")
-    for key in new:
-        record(course, key)
+    for edition in editions:
+        record(course, edition)
     write_all(folder, files)
     return [key.stem for key in new]
 
@@ -82,10 +90,16 @@ def require_fit_for_students(course: Course, key: AnswerKey) -> None:
     cached(key.folder, "proof", examine, course.settings, [each.folder.digest for each in course])
 
 
-def record(course: Course, key: AnswerKey) -> None:
+def record(course: Course, edition: Edition) -> None:
     """Keep what is handed out, so that it is still graded fairly after the lesson or the settings change."""
     if course.root:
-        write(course.root / HANDED_OUT / key.stem / f"{key.edition.digest}.json", key.edition.as_json())
+        write(course.root / HANDED_OUT / edition.stem / f"{edition.digest}.json", edition.as_json())
+
+
+def _files_of(standalone: bool, key: AnswerKey) -> tuple[str, Edition, dict[str, bytes]]:
+    """Give a lesson's title, its edition, and its notebook with all of the kit that it needs."""
+    notebook = _standalone(key) if standalone else as_text(student_notebook(key)).encode()
+    return key.title, key.edition, ({} if standalone else kit_files([key])) | {f"{key.stem}.ipynb": notebook}
 
 
 def _new_seed(course: Course, folder: Path) -> int | None:
@@ -119,14 +133,14 @@ def _remove_kit(lessons: Path, stems: Iterable[str]) -> None:
         shutil.rmtree(lessons / topic_of(stem), ignore_errors=True)
 
 
-def _instructions(keys: Iterable[AnswerKey]) -> dict[str, bytes]:
+def _instructions(titles: dict[str, str]) -> dict[str, bytes]:
     # Code can behave otherwise under any other version, so what it computes with is pinned to the grader's.
     python = "{}.{}".format(*sys.version_info)
     lowest = {each.name: each.specifier for each in map(Requirement, requires("treebook") or [])}
     wanted = [f"{name}{lowest[name]}" for name in _EDITOR]
     wanted += [f"{name}=={version(name)}" for name in sorted(LIBRARIES)]
     conda = "".join(f"  - {line}\n" for line in [f"python={python}", *wanted])
-    listing = "\n".join(sorted(f"- `{key.stem}.ipynb`: {key.title}" for key in keys))
+    listing = "\n".join(sorted(f"- `{stem}.ipynb`: {title}" for stem, title in titles.items()))
     readme = (Path(__file__).parent / "templates" / "handout_readme.md").read_text(encoding="utf-8")
     texts = {
         "README.md": readme.format(lessons=listing, python=python),

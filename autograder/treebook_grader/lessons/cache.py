@@ -19,6 +19,9 @@ from treebook_grader.errors import UserError
 from treebook_grader.files import write
 from treebook_grader.lessons.folders import PACKAGE_PREFIX, LessonFolder
 
+# A fork has the code that its parent loaded, and so keeps its parent's time.
+_STARTED = psutil.Process().create_time()
+
 
 def cached(folder: LessonFolder, name: str, compute: Callable[[], Any], *inputs: object) -> Any:
     """Return the JSON value of `compute()`, from an earlier run if nothing that it could have used has changed.
@@ -41,7 +44,7 @@ def cached(folder: LessonFolder, name: str, compute: Callable[[], Any], *inputs:
     with suppress(OSError, UserError):
         files = _files_in_use()
         # This process may still hold the earlier text of a file that was edited while it ran.
-        if max(map(os.path.getmtime, files)) < psutil.Process().create_time():
+        if max(map(os.path.getmtime, files)) < _STARTED:
             write(path, json.dumps({"key": key(files), "files": files, "value": value}))
     return value
 

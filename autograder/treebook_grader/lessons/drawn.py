@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 
 from treebook.checking.seals import allowance
@@ -93,7 +93,10 @@ class ProblemBatch:
 
     def questions_file(self, exercises: Iterable[str]) -> bytes:
         """The kit's file of questions, as `treebook.own_numbers` reads it."""
-        packed = {name: self._packed(name) for name in exercises}
+        packed = {
+            name: cached(self.folder, f"questions-{name}-{self.name}", partial(self._packed, name))
+            for name in exercises
+        }
         return (json.dumps(packed, ensure_ascii=False) + "\n").encode()
 
     def _packed(self, exercise: str) -> dict[str, object]:

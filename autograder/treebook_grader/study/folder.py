@@ -41,7 +41,7 @@ def prepare(folder: Path, given: Course | None) -> list[str]:
     missing = [stem for stem in (*course.stems, GUIDE) if not os.path.lexists(folder / f"{stem}.ipynb")]
     for key in course:
         if key.stem in missing:
-            record(course, key)
+            record(course, key.edition)
         _place_checks(course, key.stem, folder)
     for stem in missing:
         write(folder / f"{stem}.ipynb", as_text(guide() if stem == GUIDE else student_notebook(course[stem])))

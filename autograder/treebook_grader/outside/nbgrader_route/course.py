@@ -80,7 +80,7 @@ def write_course(folder: Path, settings_file: Path | None) -> Iterator[str]:
     if not own_settings.exists():
         write(own_settings, given.read_bytes() if (given := find_settings(settings_file)) else _NO_SETTINGS)
     for place, key in wanted.items():
-        record(course, key)
+        record(course, key.edition)
         write(place / f"{key.stem}.ipynb", as_text(student_notebook(key)))
         yield f"Wrote the assignment {key.stem}."
     if not assignments.is_our_course(folder):

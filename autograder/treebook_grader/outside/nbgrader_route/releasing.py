@@ -39,7 +39,7 @@ class TreebookAssignment(LessonConverter, GenerateAssignment):
             # SaveCells has written the notebook's own kernel, through another connection.
             self.gradebook.db.expire_all()
             self.gradebook.update_or_create_notebook(job.source.stem, job.assignment, kernelspec=_NO_KERNEL)
-        record(self.course, key)
+        record(self.course, key.edition)
         validating = Path(__file__).with_name("validating.py").read_bytes()
         files = kit_files([key], imports_in(validating)) | data_files()
         files |= {"treebook/validating.py": validating, job.target.name: as_text(notebook).encode()}
