@@ -5,9 +5,8 @@ import sys
 import time
 from itertools import combinations
 
-from treebook_grader.building.generated import ROOT
 from treebook_grader.copying.comparison import similar_pairs
-from treebook_grader.lessons.loading import Course
+from treebook_grader.lessons.loading import ROOT, Course
 
 sys.path.insert(0, str(ROOT / "tests"))
 from made_up_students import STEM, disguised, filled, honest_class, traced

@@ -23,7 +23,7 @@ from nbformat.v4 import new_code_cell
 
 from treebook_grader.building.generated import worked_path
 from treebook_grader.building.notebooks import worked_notebook
-from treebook_grader.building.trial_runs import execute
+from treebook_grader.building.trial_runs import Kernel
 from treebook_grader.study import progress
 from treebook_solutions import STEMS
 
@@ -55,7 +55,8 @@ def in_a_kernel(stem: str) -> list[str]:
             sources = staff.wrong_source(name, mistake.ways[0]), f'check("{name}")', staff.sources[name]
             cells += map(new_code_cell, sources)
     notebook.cells = [new_code_cell(FIRST_CELL), *cells, new_code_cell(LAST_CELL)]
-    clock, redraws = json.loads(execute(notebook).cells[-1].outputs[-1].text)
+    with Kernel() as kernel:
+        clock, redraws = json.loads(kernel.execute(notebook).cells[-1].outputs[-1].text)
     spent = {at: clock[at + 1] - clock[at] for at in range(len(cells))}
     checks = {
         at: cell.source.split('"')[1] for at, cell in enumerate(cells) if cell.source.startswith("check(")

@@ -10,6 +10,9 @@ from treebook.verdict import Line
 
 Mood = Literal["right", "wrong", "waiting"]
 
+# An explorer's two outputs are known by these: the type of its widget, and the class of its still picture.
+WIDGET_VIEW, STILL = "application/vnd.jupyter.widget-view+json", "treebook-still"
+
 _SIGNS = {"right": "✓", "wrong": "✗", "waiting": "○"}
 _FENCED = re.compile(r"\n?^```(\w*)\n(.*?)\n```$\n?", re.DOTALL | re.MULTILINE)
 _BLOCK = "margin:.3em 0;padding:.3em .6em;background:#8881;font-weight:400;overflow-x:auto;line-height:1.3"

@@ -57,7 +57,8 @@ def test_the_server_holds_open_every_path_that_has_a_rule_and_a_worker_none(run)
 
 def test_where_the_sandbox_does_not_hold_only_ones_own_work_is_graded(sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(canaries, "first_breach", lambda *_, **__: "it cannot read the course's kit")
-    [grade] = grade_trusted([hand_in(tmp_path / "mine.ipynb")], COURSE)
+    with Grader(COURSE, trusted=True) as grader:
+        [grade] = grade_trusted([hand_in(tmp_path / "mine.ipynb")], grader)
     assert grade.score == grade.result.max_score
     with Grader(COURSE) as grader, pytest.raises(CannotConfine, match="course's kit"):
         grader.proven_runner()

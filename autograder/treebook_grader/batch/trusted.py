@@ -7,13 +7,13 @@ from pathlib import Path
 from treebook_grader.batch.jobs import Grader, Job
 from treebook_grader.intake.collect import collect, waiting_work
 from treebook_grader.intake.recognise import signatures
-from treebook_grader.lessons.loading import Course
 from treebook_grader.results import Grade, LessonResult
 
 
-def grade_trusted(paths: Sequence[Path], course: Course) -> list[Grade]:
+def grade_trusted(paths: Sequence[Path], grader: Grader) -> list[Grade]:
     """Grade each submission in the paths, and store nothing."""
-    with tempfile.TemporaryDirectory() as scratch, Grader(course, trusted=True) as grader:
+    course = grader.course
+    with tempfile.TemporaryDirectory() as scratch:
         submissions, _ = collect(paths, signatures(course), course.settings.limits, Path(scratch))
         return [
             Grade(

@@ -4,41 +4,70 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
 from nbclient import NotebookClient
+from nbclient.util import run_sync
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from treebook.explorers.frame import STILL, WIDGET_VIEW
+from treebook.panels import STILL, WIDGET_VIEW
+from treebook_grader.batch.jobs import Grader
 from treebook_grader.batch.trusted import grade_trusted
 from treebook_grader.building.notebooks import as_text, student_notebook, worked_notebook
 from treebook_grader.building.proof import NOT_IN_THE_NOTEBOOK, error_in_cell
 from treebook_grader.files import write_all
 from treebook_grader.lessons.answer_key import AnswerKey
 from treebook_grader.lessons.folders import PROSE
-from treebook_grader.lessons.loading import Course
+from treebook_grader.work import KERNEL
 
 _TOO_EARLY = 'It fails before the exercises are done: put it under `if ready("name"):`.'
+# Every notebook's first cell needs pandas. Collecting its objects at the end would take longer than a short lesson.
+_WARM_UP = "exec('import atexit, gc, pandas; atexit.register(gc.freeze)', {})"
 
 
-def execute(notebook: NotebookNode, folder: Path | None = None, allow_errors: bool = False) -> NotebookNode:
-    """Run a notebook, and fill in outputs that are the same on every run."""
-    # A backend chosen for the calling process would stop the kernel from showing figures.
-    environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
-    metadata = notebook.metadata.copy()
-    with TemporaryDirectory() as scratch:
-        client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False)
-        client.allow_errors, client.coalesce_streams = allow_errors, True
+class Kernel:
+    """A kernel for one notebook, in an empty `folder`. It starts at once, and boots while the caller works on."""
+
+    def __init__(self) -> None:
+        self._scratch = TemporaryDirectory()
+        self.folder = Path(self._scratch.name, "notebook")
+        self.folder.mkdir()
+        client = NotebookClient(NotebookNode(), timeout=600, record_timing=False, store_widget_state=False)
+        client.kernel_name, client.coalesce_streams = KERNEL["name"], True
+        client.extra_arguments = [f"--IPKernelApp.code_to_run={_WARM_UP}"]
         if os.name == "posix":
-            client.config.KernelManager.update(transport="ipc", ip=str(Path(scratch) / "kernel"))
-        client.execute(cwd=str(folder or scratch), env=environment)
-    notebook.metadata = metadata
-    for cell in (cell for cell in notebook.cells if "outputs" in cell):
-        cell.outputs = [output for output in map(_without_widgets, cell.outputs) if output.get("data") != {}]
-    return notebook
+            client.config.KernelManager.update(transport="ipc", ip=str(self.folder.with_name("kernel")))
+        self._client, self._manager = client, client.create_kernel_manager()
+        # A backend chosen for the calling process would stop the kernel from showing figures.
+        environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
+        client.start_new_kernel(cwd=str(self.folder), env=environment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._manager.has_kernel:
+            run_sync(self._manager.shutdown_kernel)(now=True)
+        self._scratch.cleanup()
+
+    def execute(self, notebook: NotebookNode, allow_errors: bool = False) -> NotebookNode:
+        """Run a notebook, and fill in outputs that are the same on every run. The kernel then ends."""
+        metadata, self._client.nb, self._client.allow_errors = (
+            notebook.metadata.copy(),
+            notebook,
+            allow_errors,
+        )
+        self._client.execute()
+        notebook.metadata = metadata
+        for cell in (cell for cell in notebook.cells if "outputs" in cell):
+            cell.outputs = [each for each in map(_without_widgets, cell.outputs) if each.get("data") != {}]
+        return notebook
 
 
-def run_worked(key: AnswerKey, first: Sequence[str] = (), then_empty: bool = False) -> NotebookNode:
+def run_worked(
+    key: AnswerKey, first: Sequence[str] = (), then_empty: bool = False, kernel: Kernel | None = None
+) -> NotebookNode:
     """Run the code cells `first` and then the worked notebook, and return it. Raises AuthorError if a cell fails.
 
     With `then_empty` the student notebook must run too. It gets the same kernel, wiped, since a new one takes seconds.
@@ -47,9 +76,9 @@ def run_worked(key: AnswerKey, first: Sequence[str] = (), then_empty: bool = Fal
     worked = [*map(new_code_cell, first), *notebook.cells]
     empty = [new_code_cell("get_ipython().reset()"), *student_notebook(key).cells] if then_empty else []
     notebook.cells = worked + empty
-    with TemporaryDirectory() as folder:
-        write_all(Path(folder), key.kit_files)
-        execute(notebook, Path(folder), allow_errors=True)
+    with kernel or Kernel() as kernel:
+        write_all(kernel.folder, key.kit_files)
+        kernel.execute(notebook, allow_errors=True)
     for at, cell in enumerate(notebook.cells):
         for error in (output for output in cell.get("outputs", []) if output.output_type == "error"):
             remedy = NOT_IN_THE_NOTEBOOK if error.ename == "NameError" else "Fix that cell."
@@ -59,11 +88,11 @@ def run_worked(key: AnswerKey, first: Sequence[str] = (), then_empty: bool = Fal
     return notebook
 
 
-def require_full_marks(course: Course, key: AnswerKey, worked: NotebookNode) -> None:
+def require_full_marks(grader: Grader, key: AnswerKey, worked: NotebookNode) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, f"{key.stem}.ipynb")
         path.write_text(as_text(worked), encoding="utf-8")
-        result = grade_trusted([path], course)[0].result
+        result = grade_trusted([path], grader)[0].result
     for each in (each for each in result.automatic if each.score < each.max_score):
         problem = f"Graded as a student's, {each.name} loses points. {each.message}"
         raise key.folder.error(PROSE, key.placed[each.name].line, problem)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from treebook_grader.lessons.answer_key import AnswerKey
     from treebook_grader.lessons.imported import ImportedLesson
 
+# The checkout, if treebook is run from one.
+ROOT = Path(__file__).parents[3]
 OWN_LESSONS = "lessons"
 # Beside it: a record of each notebook that `treebook handout` wrote.
 HANDED_OUT = "handed-out"

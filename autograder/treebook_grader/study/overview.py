@@ -105,10 +105,12 @@ def _results(folder: Path, course: Course) -> list[tuple[Path, LessonResult]]:
 
 def _graded(path: Path, course: Course) -> list[LessonResult]:
     # Imported here so that the other tools start without loading the grader.
+    from treebook_grader.batch.jobs import Grader
     from treebook_grader.batch.trusted import grade_trusted
 
     try:
-        return [grade.result for grade in grade_trusted([path], course)]
+        with Grader(course, trusted=True) as grader:
+            return [grade.result for grade in grade_trusted([path], grader)]
     except UserError as error:
         return [LessonResult("", "needs_review", reason=str(error))]
 

@@ -12,11 +12,9 @@ import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from treebook.panels import Panel
+from treebook.panels import STILL, WIDGET_VIEW, Panel
 from treebook.plots.wording import describe
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-STILL = "treebook-still"
 # A picture that takes longer than this is drawn only when its slider is released.
 _QUICK_SECONDS = 0.7
 # The book's build sets this, to draw an explorer's frames in place of showing its widgets.
