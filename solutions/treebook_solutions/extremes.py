@@ -47,8 +47,11 @@ def twin_columns(rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     yield words, np.roll(words, len(joined))
 
 
-def many_labels(rng: Generator, rows: int = MANY) -> np.ndarray:
-    """Over 256 labels. Many occur once or twice, and one fills about half of the rows."""
+def many_labels(rng: Generator, rows: int = 420) -> np.ndarray:
+    """Over 256 labels. Many occur once or twice, and one is far commoner.
+
+    An answer may pass over the rows once for each label, so thousands of rows are left to `nearly_pure`.
+    """
     rest = rng.integers(300, size=rows - 300) * rng.integers(2, size=rows - 300)
     return rng.permutation(np.append(np.arange(300), rest)) - 7
 

@@ -152,11 +152,14 @@ def extreme_groups(rng: Generator) -> Cases:
 def large_groups(rng: Generator) -> Cases:
     """Values that look alike stay apart, and every row counts in a group of thousands."""
     yield from ((y, x, np.unique(x)[1].item()) for y, x in twin_columns(rng))
-    y, x = rng.choice(LOOKALIKES, 400), np.resize(LOOKALIKES, 400)
-    yield from ((y, x, value) for value in ("oak", str(LOOKALIKES[5]), "1", ""))
-    yield rng.choice(ODD_INTEGERS, 400), np.resize(ODD_INTEGERS, 400), 1
+    for classes, places in ((LOOKALIKES, [0, 5, 10, 7]), (ODD_INTEGERS, [1])):
+        for value in classes[places].tolist():
+            # The group holds every label, and each other value has one row, which must stay out of it.
+            x = np.append([value] * (len(classes) + int(rng.integers(1, 5))), classes)
+            rows = rng.permutation(len(x))
+            yield np.resize(rng.permutation(classes), len(x))[rows], x[rows], value
     for y in (many_labels(rng), nearly_pure(rng)):
-        yield y, (np.arange(MANY) < 9).astype(int), 0
+        yield y, (np.arange(len(y)) < 9).astype(int), 0
 
 
 # Six rows of each label. Spoiling more of the first six makes a copy tell strictly less.

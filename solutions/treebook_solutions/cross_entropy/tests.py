@@ -181,12 +181,13 @@ def any_shape(rng: Generator) -> Cases:
 
 @tests.inputs("gradient_step")
 def zeros_and_repeats(rng: Generator) -> Cases:
-    """Weights, errors and features can be 0 or repeat, and the rate can be above 1."""
+    """Weights, errors and features can be 0 or repeat, and the rate can be 0 or above 1."""
     X = numbers(rng, 3, 3)[[0, 0, 1, 2]]
     X[2, 1] = 0
     errors = np.append(numbers(rng, 2)[[0, 0, 1]], 0)
     for weights, rate in ((np.zeros(3), 2.0), (numbers(rng, 2)[[0, 1, 0]], 0.5)):
         yield weights, X, errors, rate
+    yield abs(weights), X, errors, 0.0
 
 
 @tests.inputs("gradient_step", tolerance=0)

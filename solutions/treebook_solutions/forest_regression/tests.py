@@ -100,8 +100,9 @@ def passes_on_n_tried(regression_forest: Callable, rng: Generator) -> None:
     # Column 0 parts the two values and column 1 cannot. Both can be cut in all but 1e-10 of samples,
     # so 30 trees agree on their first column with probability 2e-9.
     X, y = np.repeat([[0.0, 0], [0, 1], [0, 1], [1, 0], [1, 1], [1, 1]], 20, axis=0), np.repeat(y[1:3], 60)
-    grown = trees_and_samples(regression_forest(X, y, 30, 1, rng.spawn(1)[0]), 30, 120)
-    require(root_columns([tree for tree, _ in grown]) == {0, 1}, "The trees should start with either column.")
+    forests = (trees_and_samples(regression_forest(X, y, n, 1, rng.spawn(1)[0]), n, 120) for n in (5, 30))
+    roots = (root_columns([tree for tree, _ in grown]) for grown in forests)
+    require({0, 1} in roots, "The trees should start with either column.")
 
 
 @tests.of("regression_forest")

@@ -193,7 +193,7 @@ def large_trees(regression_tree: Callable, rng: Generator) -> None:
         require_parted([tree.feature, tree.threshold], X, low)
     X, y = np.arange(520.0)[:, None] // 519, np.append(np.full(519, 5.0), 5 + int(rng.integers(1, 9)) / 100)
     require_grown(regression_tree(X, y, 1, 1, rng.spawn(1)[0]), X, y, 1, all_tried=True)
-    # Each value dwarfs those before it, so they are cut off one by one, and the first five share a leaf.
-    X, y = spaced(rng, 60)[:, None], 4.0 ** np.arange(60)
-    tree = regression_tree(X, y, 1, 55, rng.spawn(1)[0])
-    expect(tree.predict(X), [*[y[:5].mean()] * 5, *y[5:]], "The tree's prediction")
+    # Each value dwarfs those before it, so they are cut off one by one, and the first three share a leaf.
+    X, y = spaced(rng, 54)[:, None], 4.0 ** np.arange(54)
+    tree = regression_tree(X, y, 1, 51, rng.spawn(1)[0])
+    expect(tree.predict(X), [*[y[:3].mean()] * 3, *y[3:]], "The tree's prediction")

@@ -26,7 +26,7 @@ def fit_tree(X: np.ndarray, targets: np.ndarray, depth: int) -> Leaf | Cut:
     targets = np.asarray(targets, dtype=float)
     # Whole numbers add up exactly, so noise in the last decimal cannot decide between two equal cuts.
     fitted = DecisionTreeRegressor(max_depth=depth, random_state=0).fit(X, np.round(targets * 2**20))
-    nodes, leaf_of_row = fitted.tree_, fitted.apply(X)
+    nodes, leaf_of_row = fitted.tree_, fitted.tree_.apply(np.asarray(X, dtype=np.float32))
 
     def record(node: int) -> Leaf | Cut:
         left, right = nodes.children_left[node], nodes.children_right[node]

@@ -45,8 +45,10 @@ def _odd_models(rng: Generator) -> Iterator[tuple[Ensemble, np.ndarray]]:
     # The first tree takes back nearly all of a huge start.
     yield Ensemble(1.5e5 + 20 + rng.random(), 0.5, [Leaf(-3e5), _tree(rng, 1)]), _rows(rng, 3)
     yield Ensemble(-rng.random(), 1 + rng.random(), [Leaf(rng.normal()), _tree(rng, 3)]), _rows(rng, 4)
-    yield Ensemble(1e4 * rng.random(), 0.003, _model(rng, 130).trees), _rows(rng, 5)
-    yield _model(rng, 3, 2), _rows(rng, 1200)
+    # These trees are small, since an answer may ask each of them once for every row or every stage.
+    many = [*_model(rng, 125, depth=0).trees, *_model(rng, 5).trees]
+    yield Ensemble(1e4 * rng.random(), 0.003, many), _rows(rng, 5)
+    yield Ensemble(rng.normal(), 0.5, [Cut(0, 4.0, Leaf(-1.0), Leaf(2.0))]), _rows(rng, 1200)
 
 
 @tests.inputs("ensemble_predict", tolerance=FINE)

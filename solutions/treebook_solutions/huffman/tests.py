@@ -134,7 +134,9 @@ def _long_messages(rng: Generator) -> Cases:
     """A text may have thousands of characters of any kind, and a codeword may be very long."""
     characters = pick(rng, ALPHABET, len(ALPHABET))
     yield text_of(rng, characters[:70], 0), chain_code(characters[:70])
-    yield text_of(rng, characters, VERY_MANY), uneven_code(rng, characters)
+    # The long text has few different characters, since an answer may try every codeword at every place.
+    for symbols, extra in ((characters, 0), (characters[:8], VERY_MANY)):
+        yield text_of(rng, symbols, extra), uneven_code(rng, symbols)
 
 
 def _encoded(messages: Callable[[Generator], Cases]) -> Callable[[Generator], Cases]:

@@ -48,7 +48,8 @@ def column_entropy(column: pd.Series) -> float:
     """The entropy, in bits, of a column of a table. Give a list or an array as
     pd.Series(labels).
     """
-    nats = entr(column.value_counts(normalize=True)).sum()
+    counts = column.value_counts(sort=False).to_numpy()
+    nats = entr(counts / counts.sum()).sum()
     return nats / np.log(2)
 
 

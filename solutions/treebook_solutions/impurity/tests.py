@@ -235,7 +235,8 @@ def large_splits(rng: Generator) -> Cases:
     for criterion in MEASURES:
         yield np.repeat(BINARY, [half + 1, half]), np.repeat(BINARY, [half, half + 1]), criterion
         yield nearly_pure(rng), BINARY[1:], criterion
-    yield many_labels(rng, 1100), many_labels(rng, 1300), "entropy"
+    yield many_labels(rng, 330), many_labels(rng), "entropy"
+    yield BINARY[1:], nearly_pure(rng, 1300), "entropy"
 
 
 def require_nothing_else(drawing: Drawing, left: np.ndarray, right: np.ndarray, criterion: str) -> None:

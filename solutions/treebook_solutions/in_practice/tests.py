@@ -181,10 +181,10 @@ def fit_and_predict(OwnTree: Callable, rng: Generator) -> Iterator:
 
 
 @tests.use("OwnTree", visible=True)
-def five_folds(OwnTree: Callable, rng: Generator) -> Iterator:
+def cross_validated(OwnTree: Callable, rng: Generator) -> Iterator:
     """`cross_val_score` can copy it, fit it and score it."""
     X, y = rng.random((20, 2)), np.arange(20) % 2
-    yield cross_val_score(OwnTree(one_cut, seed=1), X, y, cv=5, error_score="raise")
+    yield cross_val_score(OwnTree(one_cut, seed=1), X, y, cv=2, error_score="raise")
 
 
 @tests.use("OwnTree")

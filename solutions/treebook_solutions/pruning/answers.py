@@ -1,8 +1,10 @@
 """Answers to 10_pruning."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import entr
 
 reduced_error_by_hand = {
     "mistakes if D is kept": 3 + 1,
@@ -148,9 +150,11 @@ def gain_and_split(y: np.ndarray, x: np.ndarray) -> tuple[float, float]:
     """The gain about the labels y of asking for the value of x, and the split
     information of x. Both are in bits.
     """
-    from sklearn.metrics import mutual_info_score
-
-    return mutual_info_score(y, x) / np.log(2), mutual_info_score(x, x) / np.log(2)
+    labels, values = np.asarray(y).tolist(), np.asarray(x).tolist()
+    pairs = list(zip(labels, values, strict=True))
+    counts = [np.array(list(Counter(rows).values())) for rows in (labels, values, pairs)]
+    of_labels, of_values, of_pairs = (entr(each / len(pairs)).sum() / np.log(2) for each in counts)
+    return max(0.0, of_labels + of_values - of_pairs), of_values
 
 
 def gain_ratio(y: np.ndarray, x: np.ndarray) -> float:

@@ -214,8 +214,9 @@ def odd_columns(rng: Generator) -> Cases:
     yield x | (np.arange(VERY_MANY) < 9), x
 
 
-@tests.inputs("gain_ratio", sizes=(1, 2, 7))
-def nothing_to_split(rng: Generator, size: int) -> tuple[np.ndarray, np.ndarray]:
+@tests.inputs("gain_ratio")
+def nothing_to_split(rng: Generator) -> Cases:
     """It is right when x has only one value, and when y has."""
-    same, mixed = np.full(size, 3), rng.permutation(size) % 3
-    return (mixed, same) if size == 2 else [(same, mixed), (mixed, mixed)][rng.integers(2)]
+    same, pair, mixed = np.full(7, rng.integers(3, 90)), rng.permutation(2), rng.permutation(7) % 3
+    yield from ((y, np.array([0])) for y in (same[:1], np.array([0])))
+    yield from ((pair, same[:2]), (same, mixed), (mixed, mixed))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ def cut_impurity(x: np.ndarray, y: np.ndarray, threshold: float) -> float:
     """
     purity = 0.0
     for side in (y[x <= threshold], y[x > threshold]):
-        for count in np.unique(side, return_counts=True)[1].tolist():
+        for count in Counter(side.tolist()).values():
             purity += count / len(y) * count / len(side)
     return 1 - purity
 
