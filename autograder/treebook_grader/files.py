@@ -10,8 +10,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-
 from treebook_grader.errors import UserError
 
 LOCK = ".lock"
@@ -79,6 +77,9 @@ def cannot_write(path: Path, error: OSError) -> UserError:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Lock a folder, after waiting for any other holder. A process that is killed lets go."""
+    # Only now, so that a command can start its workers sooner.
+    from filelock import FileLock, Timeout
+
     lock = FileLock(folder / LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ from folders import (
 )
 from marking_samples import mark, save
 from treebook_grader import files
+from treebook_grader.results import CheckResult
 from treebook_grader.store.folder import Store
 
 STORED = Path(__file__).parents[1] / "stored" / "format-1"
@@ -369,7 +371,28 @@ def test_feedback_that_is_rendered_during_grading_is_what_a_later_run_would_writ
     assert contents("graded/feedback") == drafted
 
 
+@pytest.mark.parametrize("attachments", [{}, {"a.png": "data:image/png;base64,AAAA"}])
+def test_a_page_follows_all_of_its_result_under_the_same_fingerprint(attachments, rendered):
+    run(f"grade {put('ann.ipynb')}")
+    [grading] = (store := Store(Path("graded"))).load().gradings.values()
+    result, page = store.result_of(grading), Path(f"graded/feedback/ann/{ONE}.html")
+    for label in ("first label", "another label"):
+        first = replace(result.exercises[0], checks=(CheckResult(label, True, False),))
+        written = replace(result.exercises[-1], attachments=attachments)
+        with store.opened():
+            store.remember(grading.fingerprint, replace(result, exercises=(first, written)))
+        run("grade")
+        assert label in page.read_text("utf-8") and all(
+            url in page.read_text("utf-8") for url in attachments.values()
+        )
+    rendered.clear()
+    run("grade")
+    assert not rendered
+
+
 def test_a_rerun_with_nothing_to_do_loads_no_lesson_and_no_template(tmp_path):
     run(f"grade {put('ann.ipynb')}")
     imports = treebook("grade", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
-    assert "pydantic" in imports and not {"numpy", "pandas", "jinja2", "IPython"} & set(imports)
+    assert "pydantic" in imports and not {"numpy", "pandas", "jinja2", "markdown_it", "IPython"} & set(
+        imports
+    )

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 
 from classroom import by_name, command
@@ -142,6 +143,15 @@ def test_a_name_that_is_defined_too_late_stops_the_build_when_it_runs(folder):
         '```python\nPlanet\n```\n\n```python given="Planet"',
     )
     assert "NameError: name 'Planet'" in command("build", ok=False)
+
+
+def test_a_lesson_that_fails_its_proof_leaves_no_kernel_running(folder):
+    before = set(psutil.Process().children())
+    change(
+        "lessons/orbits/lesson.md", '```python given="Planet"', '# BEGIN SOLUTION\n\n```python given="Planet"'
+    )
+    assert "lesson.md, line" in command("build", ok=False)
+    assert set(psutil.Process().children()) <= before and not Path("build").exists()
 
 
 def test_a_cell_that_needs_an_answer_must_wait_for_it(folder):

@@ -11,7 +11,9 @@ import pytest
 
 from classroom import command
 from course_cases import LESSONS, ROOT
+from folders import contents
 from secrets_of_the_course import KINDS, leaks
+from treebook_grader.building import parallel
 
 RUN_ALL = """
 import gc, glob, importlib.util, json, os
@@ -70,6 +72,16 @@ def test_the_search_for_leaks_finds_each_kind(tmp_path):
     files = [ROOT / "solutions/01_entropy.ipynb", ROOT / "solutions/treebook_solutions/entropy/tests.py"]
     found = " ".join(leaks(Path(shutil.copy(path, folder)) for path in files))
     assert all(kind in found for kind in KINDS)
+
+
+def test_a_handout_is_the_same_on_one_core_and_on_several(tmp_path, monkeypatch):
+    written = []
+    for count in (2, 1):
+        monkeypatch.setattr(parallel, "cores", lambda count=count: count)
+        (course := tmp_path / str(count)).mkdir()
+        handed_out(course, 'seed = 5\nlessons = ["00_start", "01_entropy", "02_huffman"]')
+        written.append({path.relative_to(course): content for path, content in contents(course).items()})
+    assert written[0] == written[1] and sum(path.parts[0] == "handed-out" for path in written[0]) == 3
 
 
 def test_the_settings_choose_lessons_and_points(tmp_path):

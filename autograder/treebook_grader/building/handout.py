@@ -43,7 +43,7 @@ def write_handout(
         course = course.with_settings(seed=seed)
     keys = chosen_lessons(course, stems)
     new = [key for key in keys if not (folder / f"{key.stem}.ipynb").exists()]
-    files, served = {}, {key.stem: key for key in new}
+    files, served = dict[str, bytes](), {key.stem: key for key in new}
     if not standalone:
         if any(path.name not in course.imported for path in folder.glob("*")) and not _is_handout(folder):
             raise UserError(f"{folder} is not a handout, and not empty. Name a new or an earlier one.")

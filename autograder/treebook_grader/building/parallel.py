@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from treebook_grader.batch.local import cores
 
-Item, Value = TypeVar("Item"), TypeVar("Value")
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 def map_on_cores(function: Callable[[Item], Value], items: Collection[Item]) -> list[tuple[Item, Value]]:

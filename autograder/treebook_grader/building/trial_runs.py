@@ -48,7 +48,7 @@ class Kernel:
 
     def __exit__(self, *_: object) -> None:
         if self._manager.has_kernel:
-            run_sync(self._manager.shutdown_kernel)(now=True)
+            run_sync(self._manager.shutdown_kernel)(now=True)  # type: ignore[arg-type]
         self._scratch.cleanup()
 
     def execute(self, notebook: NotebookNode, allow_errors: bool = False) -> NotebookNode:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -17,6 +18,8 @@ gc.set_threshold(50_000, 100)
 atexit.register(gc.freeze)
 # nbformat would load it for two seconds, through jsonschema, which does as well without. It checks only IRIs.
 sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+# pydantic would read every installed library's metadata in search of them.
+os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
 class _Commands(click.Group):

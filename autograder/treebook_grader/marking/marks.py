@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from treebook_grader.marking.marks_file import WHOLE, Mark, MarksLine, content_id
+from treebook_grader.marking.marks_file import WHOLE, Item, Mark, MarksLine, content_id
 from treebook_grader.marking.marks_folder import GRADEBOOK, MarksFolder, marks_in
 from treebook_grader.marking.outcomes import (
     UNREAD,
@@ -75,8 +76,14 @@ class Marks:
             for kind, values in keys.items():
                 for value in filter(None, values):
                     self._by[owner.lesson, kind, value].add(owner)
-        self.seeds = first_items(self.sheets.values(), self.records)
-        self.ledger = Ledger([*self.seeds, *map(self.follow, self.records)])
+
+    @cached_property
+    def seeds(self) -> list[Item]:
+        return first_items(self.sheets.values(), self.records)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger([*self.seeds, *map(self.follow, self.records)])
 
     def find_owner(self, lesson: str, student: str, work: str = "") -> Owner | None:
         """Return who has the work now, or else who has the id. Among identical work, the id decides."""
@@ -103,7 +110,7 @@ class Marks:
     def notes(self) -> list[str]:
         """Name the marks that belong to no submission. A file of no lesson can have had no score."""
         notes = []
-        for (student, lesson), marks in sorted(self.ledger.by_student.items()):
+        for (student, lesson), marks in sorted(self.ledger.by_student.items()) if self.records else ():
             given = [f"{mark.where} ({mark.summary})" for mark in latest(marks) if not mark.is_blank]
             if given and lesson and not self.find_owner(lesson, student):
                 notes.append(
@@ -133,7 +140,7 @@ class Marks:
 
     def apply(self, grade: Grade, owner: Owner) -> Grade:
         """Return the grade with its hand marks. Work that needed review is graded once it has its scores."""
-        if not (given := self.ledger.marks(owner.ids, owner.lesson)):
+        if not (self.records and (given := self.ledger.marks(owner.ids, owner.lesson))):
             return grade
         answers, marks, result = self.answers(grade.result, owner), HandMarks(), grade.result
         for answer in answers:

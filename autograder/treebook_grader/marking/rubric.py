@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
 from treebook.exercises import topic_of
 from treebook_grader.marking.marks_file import Item, MarksLine, content_id
 from treebook_grader.results import LessonSheet
@@ -41,6 +39,9 @@ def first_items(sheets: Iterable[LessonSheet], records: Iterable[MarksLine]) -> 
 
 
 def read_rubric(sheet: LessonSheet, question: str) -> Rubric:
+    # Only now, since a run with nothing to grade and no marks reads no Markdown.
+    from markdown_it import MarkdownIt
+
     rubric = sheet.rubrics[question]
     lines, tokens = rubric.split("\n"), MarkdownIt().parse(rubric)
     items: list[Item] = []
