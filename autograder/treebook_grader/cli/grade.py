@@ -70,7 +70,7 @@ def command(
     if asked["student"] and not paths:
         raise UserError("--student says whose a file is. Name the file too.")
     # A file that is added to an nbgrader course's results still has that course's settings and marks.
-    last = Store(out).load().setup.course
+    last = (store := Store(out)).load().setup.course
     if course := course_among(paths) or (Path(last) if last and is_our_course(Path(last)) else None):
         settings_file = settings_file or settings_path(course)
         click.echo(f"This is an nbgrader course. Hand marks are read from {course / 'gradebook.db'}.")
@@ -91,7 +91,7 @@ def command(
         from treebook_grader.reports.publish import Reports, publish, remember_shown
 
         made_up = bool(paths) and all(path.resolve().is_relative_to(out.resolve() / SAMPLE) for path in paths)
-        with Store(out).opened() as store:
+        with store.opened():
             held = store.load()
             if made_up and held.hand_ins and not held.setup.made_up:
                 advice = "Give the sample a folder of its own, as in --out sample or `make grade OUT=sample`."

@@ -88,7 +88,7 @@ class TreebookSolution(LessonConverter, GenerateSolution):
     """Writes the worked notebook, where nbgrader would copy the source with its stubs."""
 
     def convert_lesson(self, job: Conversion) -> None:
-        # Only now, since it loads pyplot.
+        # Only now, since no other command of nbgrader runs a lesson.
         from treebook_grader.building.trial_runs import run_worked
 
         key = self.course[job.lesson]
