@@ -1,9 +1,13 @@
 """What keeps a search quick, and lets it run all that a right answer would."""
 
+import ast
+
 import numpy as np
 import pytest
+from sklearn.tree import ExtraTreeRegressor
 
 from treebook.checking.calls import Crash
+from treebook.checking.plain import plain
 from treebook.tutor.examination import bounded
 from treebook.tutor.meter import Meter
 from treebook.tutor.program import Program
@@ -51,3 +55,60 @@ def test_a_huge_shape_is_refused(body):
     names = notebook("01_entropy", f"def f(t):\n    return len({body})")
     with Program(names["f"]) as program, pytest.raises(Crash, match="OverflowError"):
         bounded(program)((10, 20, 30, 40, 50))
+
+
+FITS = """
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+def f(X, y):
+    scaler, forest = StandardScaler(), ExtraTreesRegressor(2)
+    pipeline = make_pipeline(scaler, forest)
+    is_same = pipeline.fit(X, y) is pipeline and pipeline[0] is scaler
+    forest.estimators_.pop()
+    scaler.mean_ += 1
+    first = pipeline.predict(X + 0.1)
+    return is_same, first, pipeline.fit(X, y).predict(X + 0.1), cross_val_score(forest, X, y, cv=2)
+"""
+
+
+def test_a_fit_that_was_made_before_has_the_same_effects_without_being_made_again(monkeypatch):
+    names, fits, fit = notebook("01_entropy", FITS), [], ExtraTreeRegressor._fit
+    monkeypatch.setattr(
+        ExtraTreeRegressor, "_fit", lambda *given, **more: fits.append(1) or fit(*given, **more)
+    )
+    X, y = np.random.default_rng(0).random((12, 3)), np.arange(12.0)
+    with Program(names["f"]) as program:
+        for target, new_fits in [(y, 8), (y, 0), (-y, 8), (y, 0)]:
+            program.seed()
+            wanted = plain(names["f"](X, target))
+            program.seed()
+            fits.clear()
+            assert bounded(program)(X, target) == wanted and len(fits) == new_fits
+
+
+def test_what_is_too_large_to_copy_is_never_lent_in_its_place():
+    names = notebook("01_entropy", "table = np.zeros(300_000)\ndef f():\n    table[0] += 1")
+    with Program(names["f"]) as program:
+        version = bounded(program)
+        for _ in range(2):
+            with pytest.raises(Crash, match="OverflowError"):
+                version()
+    assert names["table"][0] == 0
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(\n    x,\n):\n# A remark\n    text = '''\nx = 1\n'''\n\n    return x\n    print(text)\ny = 2",
+        "import functools\n@functools.cache\ndef f(x):\n    return (\nx)\n\n\n# The end",
+        "if True:\n    def f(x):\n        return x\n    y = 2\nelse:\n    y = 3",
+        "from dataclasses import dataclass\n@dataclass\nclass Box:\n    x: int\ndef f(x):\n    return Box(x).x",
+    ],
+)
+def test_a_function_is_read_whole_wherever_its_lines_begin(source):
+    written = next(each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.FunctionDef))
+    with Program(notebook("01_entropy", source)["f"]) as program:
+        assert program.text == ast.unparse(written) and bounded(program)(5) == 5

@@ -22,16 +22,16 @@ def size(value: Any, room: int = MOST_ENTRIES) -> int:
         return 1
     if kind is int:
         return 1 if value.bit_length() < MOST_BITS else MOST_ENTRIES + 1
-    if isinstance(value, _ARRAYS):
-        return int(value.size)
-    if isinstance(value, (str, bytes)):
-        return len(value) + 1
     if isinstance(value, dict):
         value = value.values()
-    elif hasattr(kind, "__dataclass_fields__"):
-        value = getattr(value, "__dict__", {}).values()
     elif not isinstance(value, CONTAINERS):
-        return 1
+        if isinstance(value, _ARRAYS):
+            return int(value.size)
+        if isinstance(value, (str, bytes)):
+            return len(value) + 1
+        if not hasattr(kind, "__dataclass_fields__"):
+            return 1
+        value = getattr(value, "__dict__", {}).values()
     if len(value) > 30 and type(next(iter(value))) in _FLAT:
         return len(value)
     total = 1

@@ -26,6 +26,7 @@ Hunk = tuple[int, int, Listing]
 _TOKEN = re.compile(r"""\.?\w+|'[^']*'|"[^"]*"|[-+*/%@&|^~<>=!]+|\[""")
 _MOST_RENAMINGS, _CLOSEST, _MOST_DIFFERENCES = 60, 20, 8
 _INDENT, _NEARLY = 4, 0.7
+_BLOCKS = {"body", "orelse", "finalbody", "handlers", "cases"}
 _LEAVING = ("return", "break", "continue", "raise")
 
 
@@ -78,7 +79,7 @@ class RightAnswers:
             each
             for body, *parts in answers
             for each in parts
-            if 2 * tokens(*each.lines).total() <= tokens(*body.lines).total()
+            if 2 * len(tokens(*each.lines)) <= len(tokens(*body.lines))
             or any(likeness(each.lines, line) >= _NEARLY for line in written)
         )
         return cls(list(dict.fromkeys(each[0] for each in answers)), statements.most_common())
@@ -141,6 +142,7 @@ def _renamed(lines: Listing, names: Mapping[str, str]) -> Listing:
     return tuple(_TOKEN.sub(rename, line) for line in lines)
 
 
+@lru_cache(maxsize=20_000)
 def _sort(line: str) -> str:
     """Give "if", "for", another heading, or "" for the rest. Only lines of one sort can stand in for each other."""
     return line.split()[0].replace("elif", "if") if line.endswith(":") else ""
@@ -148,26 +150,36 @@ def _sort(line: str) -> str:
 
 def _places_for(lines: Listing, listing: Listing) -> Iterator[Hunk]:
     sort, word = _sort(lines[0]), lines[0].split()[0]
-    for at, old in enumerate(listing[1:], 1):
-        if len(lines) == 1 and sort == _sort(old):
-            new = lines[0].replace(word, old.split()[0], 1) if sort else lines[0]
-            yield at, at + 1, indented((new,), depth(old) - depth(new))
-    if lines[-1].endswith(":"):
-        return
+    for at, old in _lines_of(sort, listing) if len(lines) == 1 else ():
+        new = lines[0].replace(word, old.split()[0], 1) if sort else lines[0]
+        yield at, at + 1, indented((new,), depth(old) - depth(new))
+    for at, by in () if lines[-1].endswith(":") else _gaps(listing, depth(lines[0]), word in _LEAVING):
+        yield at, at, indented(lines, by)
+
+
+@lru_cache(maxsize=100)
+def _lines_of(sort: str, listing: Listing) -> list[tuple[int, str]]:
+    return [(at, line) for at, line in enumerate(listing[1:], 1) if _sort(line) == sort]
+
+
+@lru_cache(maxsize=100)
+def _gaps(listing: Listing, own_depth: int, is_leaving: bool) -> list[tuple[int, int]]:
+    """List where a statement could be put in, and how much further it would be indented there."""
+    gaps = []
     for at, (before, after) in enumerate(zip(listing, [*listing[1:], ""], strict=True), 1):
         # Nothing can come between an `if` and its `else`, nor usefully after a `return`.
         deepest = depth(before) + before.endswith(":") - (before.split()[0] in _LEAVING)
-        is_closing = word in _LEAVING or _sort(after) == "else:" or after.lstrip().startswith("elif ")
-        for level in range(max(depth(after) + is_closing, 1), min(deepest, depth(lines[0]) + 1) + 1):
-            yield at, at, indented(lines, level - depth(lines[0]))
+        is_closing = is_leaving or _sort(after) == "else:" or after.lstrip().startswith("elif ")
+        levels = range(max(depth(after) + is_closing, 1), min(deepest, own_depth + 1) + 1)
+        gaps += [(at, level - own_depth) for level in levels]
+    return gaps
 
 
-@lru_cache(maxsize=20_000)
 def _cost(before: Listing, after: Listing) -> float:
     old, new = tokens(*before), tokens(*after)
     if not (old and new):
-        return 1.6 + 0.1 * (old.total() + new.total())
-    return 1 + 0.3 * (new - old).total() + 0.2 * (old - new).total()
+        return 1.6 + 0.1 * (len(old) + len(new))
+    return 1 + 0.3 * len(new - old) + 0.2 * len(old - new)
 
 
 def bare(function: Any) -> Any:
@@ -180,9 +192,21 @@ def listing_of(function: Any) -> Listing:
     return tuple(line for line in ast.unparse(bare(function)).split("\n") if line)
 
 
-def parsed(listing: Listing) -> Any:
-    """Give a listing's function, or raise SyntaxError."""
-    return ast.parse("\n".join(listing)).body[0]
+def parsed(listing: Listing, known: dict[str, ast.stmt] | None = None) -> Any:
+    """Give a listing's function, or raise SyntaxError.
+
+    `known` keeps each one-line statement, with a stale line number, so that it is not parsed or guarded again.
+    """
+    statements = {} if known is None else known
+
+    def filled(node: Any) -> Any:
+        for field in (blocks := _BLOCKS.intersection(node._fields)):
+            setattr(node, field, [*map(filled, getattr(node, field))])
+        is_shared = known is not None and not blocks and node.lineno == node.end_lineno
+        return statements.setdefault(listing[node.lineno - 1], node) if is_shared else node
+
+    lines = (indented(("pass",), depth(line))[0] if line in statements else line for line in listing)
+    return filled(ast.parse("\n".join(lines)).body[0])
 
 
 def scope_of(listing: Listing) -> Scope:
@@ -206,14 +230,16 @@ def block_end(listing: Listing, at: int) -> int:
 
 
 @lru_cache(maxsize=20_000)
-def tokens(*lines: str) -> Counter[str]:
-    return Counter(_TOKEN.findall("\n".join(lines)))
+def tokens(*lines: str) -> frozenset[tuple[str, int]]:
+    """Number each token's repeats. A set of those compares as a Counter would, and many times as quickly."""
+    counts = Counter(_TOKEN.findall("\n".join(lines)))
+    return frozenset((token, n) for token, count in counts.items() for n in range(count))
 
 
 def likeness(one: Sequence[str], other: Sequence[str]) -> float:
     """Give the share of their tokens that two pieces of code have in common, from 0 to 1."""
     mine, theirs = tokens(*one), tokens(*other)
-    return 2 * (mine & theirs).total() / max(mine.total() + theirs.total(), 1)
+    return 2 * len(mine & theirs) / max(len(mine) + len(theirs), 1)
 
 
 def hunks(old: Listing, new: Listing) -> Iterator[Hunk]:

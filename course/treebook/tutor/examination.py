@@ -126,18 +126,17 @@ def bounded(
 def _keeps_state(program: Program, calls: Sequence[tuple[Any, ...]]) -> bool:
     """Say whether two fresh versions agree with each other, but not with one that has been called before."""
 
-    def response_after(history: Sequence[tuple[Any, ...]]) -> str:
-        version = program.version({})
+    def responses(history: Sequence[tuple[Any, ...]]) -> list[str]:
+        version, found = program.version({}), []
         program.meter.allow(_HABIT_WORK)
         for arguments in [*history, calls[0]]:
             program.seed()
-            answer = response(version, arguments)
-        return "" if program.meter.ran_out else answer
+            found.append(response(version, arguments))
+        return ["", ""] if program.meter.ran_out else found
 
-    fresh, used = response_after(()), response_after(calls)
+    fresh, *_, used = responses(calls)
     # Code that draws from a generator of its own differs every time, whatever came before.
-    repeats = (response_after(each) == was for each, was in [((), fresh)] * 8 + [(calls, used)] * 8)
-    return bool(fresh and used and fresh != used) and all(repeats)
+    return fresh != used and all(responses(each)[-1] == was for each, was in [((), fresh), (calls, used)] * 8)
 
 
 def _changed_argument(program: Program, arguments: tuple[Any, ...]) -> int | None:

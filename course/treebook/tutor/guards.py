@@ -10,15 +10,16 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from treebook.tutor.meter import Meter
 from treebook.tutor.syntax import called, changed, is_remark
 
-# Guarded code finds its Meter, and whoever notes its lines and values, under these names.
-METER, NOTE, SEEN = "__meter__", "__note__", "__seen__"
+# Guarded code finds whoever notes its lines and values under these names.
+NOTE, SEEN = "__note__", "__seen__"
 
 # By their names in `operator`. The first three can make something huge even with a constant.
 _GROWING = {ast.Mult: "mul", ast.Pow: "pow", ast.LShift: "lshift"}
@@ -27,6 +28,8 @@ _COMPARING = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt
 _OPERATORS = _GROWING | _ARITHMETIC | _COMPARING
 _NEED_THEIR_FRAME = ("super", "locals", "vars", "globals", "dir", SEEN)
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.unaryop, ast.boolop)
+_NODES = {each for each in vars(ast).values() if isinstance(each, type) and issubclass(each, ast.AST)}
+_BRANCHES = {each for each in _NODES if not issubclass(each, _LEAVES)}
 _OPAQUE = (ast.JoinedStr, ast.pattern, ast.arguments, ast.alias)
 _UNSHOWN = ("annotation", "returns", "decorator_list", "target")
 _LOAD = ast.Load()
@@ -37,21 +40,31 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _isolated_threads: set[int] = set()
 
 
+def reports_to(meter: Meter) -> dict[str, Any]:
+    """Give the global names that guarded code calls. Plain names compile much sooner than attributes."""
+    methods = {name: getattr(meter, name) for name in ("step", "call", "sized", "operand", "changeable")}
+    methods |= {name: partial(meter.operate, name) for name in _OPERATORS.values()}
+    return {f"__meter_{name}__": method for name, method in methods.items()}
+
+
 def guarded(node: Any) -> Any:
-    """Give the form of a tree that reports to METER. A node keeps it, so only the path to an edit is done again."""
-    if isinstance(node, list):
+    """Give the form of a tree that reports to a Meter. A node keeps it, so only the path to an edit is done again."""
+    if type(node) is list:
         return [*map(guarded, node)]
-    if not isinstance(node, ast.AST) or isinstance(node, _LEAVES):
+    if type(node) not in _BRANCHES:
         return node
-    source, made = node.__dict__.get("guarded", (None, None))
+    facts = node.__dict__
+    source, made = facts.get("guarded", (None, None))
     if source is not node:
-        made = _guard(changed(node, **{name: guarded(value) for name, value in ast.iter_fields(node)}), node)
-        node.__dict__["guarded"] = node, made
+        made = changed(node, **{name: guarded(facts[name]) for name in node._fields if name in facts})
+        facts["guarded"] = node, (made := _guard(made, node))
     return made
 
 
 def _guard(node: Any, written: Any) -> Any:
     match node:
+        case ast.arg():
+            node.annotation = None
         case ast.For() | ast.While() | ast.FunctionDef():
             node.body = [_at(ast.Expr(_meter("step", node)), node), *node.body]
         case ast.comprehension():
@@ -62,7 +75,7 @@ def _guard(node: Any, written: Any) -> Any:
             return changed(_meter("call", node, node.func, *node.args), keywords=node.keywords)
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]) if type(op) in _OPERATORS:
             if type(op) in _GROWING or ast.Constant not in (type(left), type(right)):
-                return _meter("operate", node, _OPERATORS[type(op)], left, right)
+                return _meter(_OPERATORS[type(op)], node, left, right)
         case ast.AugAssign(target, op, value) if type(op) in _OPERATORS:
             # Reading the target a second time must not call anything a second time.
             if ast.Call in map(type, ast.walk(written.target)):
@@ -112,9 +125,7 @@ def _call(name: str, place: Any, *arguments: Any) -> Any:
 
 
 def _meter(method: str, place: Any, *arguments: Any) -> Any:
-    call = _call(METER, place, *arguments)
-    call.func = _at(ast.Attribute(call.func, method, _LOAD), place)
-    return call
+    return _call(f"__meter_{method}__", place, *arguments)
 
 
 def _at(node: Any, place: Any) -> Any:

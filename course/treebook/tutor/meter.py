@@ -3,13 +3,10 @@
 A unit of work is about a microsecond, but it is counted and not timed, so it is the same on a busy machine.
 """
 
-import contextlib
 import math
 import operator
-import pickle
 import sys
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from functools import cache, partial
 from time import perf_counter
 from types import FrameType, ModuleType, SimpleNamespace
@@ -19,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from treebook.checking.sizes import CONTAINERS, MOST_BITS, MOST_ENTRIES, SCALARS, TABLES, size
+from treebook.tutor.memory import Fits, copier_of, key_of
 
 # The largest number from which a library may make a value.
 LARGEST_COUNT = 200_000
@@ -46,7 +44,8 @@ _REFUSED = {
     "joblib",
     "socket",
 }
-_GENERATORS = (np.random.Generator, np.random.RandomState)
+_GENERATORS, _COLLECTIONS = (np.random.Generator, np.random.RandomState), (dict, *CONTAINERS)
+_NUMBERS = (int, float, np.integer, np.floating)
 # What the meter has to know of a library's function, and the names of those of which it is true.
 _TRAITS = {
     "makes a figure": "figure subplots subplot add_subplot twinx",
@@ -82,6 +81,7 @@ class Meter:
         self.pulse: Callable[[], object] = lambda: None
         self.deadline, self._limit, self.slow_libraries = perf_counter() + seconds, math.inf, slow_libraries
         self._remembered: dict[tuple[str, bytes], Callable[[], Any]] = {}
+        self._fits = Fits()
 
     def allow(self, work: float) -> None:
         self._limit, self.ran_out = self.work + work, False
@@ -143,7 +143,7 @@ class Meter:
         self._afford(entries, work * (8 if library == _RELAYED and self.stride > 1 else 1))
         if home is not None and library not in _LIBRARIES:
             return self.sized(self._traced(partial(function, *arguments, **keywords)))
-        takes_any_number = "takes any number" in traits or isinstance(owner, (dict, *CONTAINERS))
+        takes_any_number = "takes any number" in traits or isinstance(owner, _COLLECTIONS)
         if given and not takes_any_number and not hasattr(function, "__dataclass_fields__"):
             self._foresee(function, traits, given)
             shapes = [keywords[each] for each in ("size", "shape") if each in keywords] if keywords else []
@@ -151,6 +151,8 @@ class Meter:
             if "takes a shape later" in traits or isinstance(owner, _GENERATORS):
                 shapes += [each for each in given[1:] if type(each) is tuple]
             _refuse(shapes and max(map(_volume, shapes)) > MOST_ENTRIES)
+        if library == "sklearn" and name.startswith(("fit", "cross_val")):
+            function = partial(self._fits.call, function)
         result = function(*arguments, **keywords)
         if type(result).__module__ == "itertools" or (function is iter and len(arguments) > 1):
             return self._paced(result)
@@ -161,7 +163,7 @@ class Meter:
 
         def frozen(value: Any) -> bytes:
             self.work += 15 * self.stride**0.6
-            return text if len(text := _pickled(value)) < _MOST_BYTES else b""
+            return text if len(text := key_of(value)) < _MOST_BYTES else b""
 
         def recalled(*arguments: Any, **keywords: Any) -> Any:
             given = frozen((arguments, keywords))
@@ -171,10 +173,7 @@ class Meter:
             is_worth_it = self.work - began > _WORTH_KEEPING and len(self._remembered) < _MOST_KEPT
             # A helper that changes an argument, if only by drawing from it, has to be called every time.
             if given and is_worth_it and given == frozen((arguments, keywords)):
-                # To unpickle a tree is several times as quick as to copy it.
-                kept = _pickled(result)
-                remake = partial(pickle.loads, kept) if kept else partial(deepcopy, deepcopy(result))
-                self._remembered[name, given] = remake
+                self._remembered[name, given] = copier_of(result)
             return result
 
         return recalled
@@ -250,12 +249,6 @@ def _refuse(is_too_much: object) -> None:
         raise OverflowError("this step is too large to try")
 
 
-def _pickled(value: Any) -> bytes:
-    with contextlib.suppress(Exception):  # Each kind of object refuses in its own way.
-        return pickle.dumps(value)
-    return b""
-
-
 def _fitting(name: str, model: Any, entries: int) -> float:
     """Give the work of the trees that a call of scikit-learn grows or asks, on data with that many entries."""
     # A pipeline or a search holds its models among its parameters.
@@ -273,7 +266,7 @@ def _volume(shape: Any) -> float:
 
 def _count(value: Any) -> Any:
     """Give how many entries `value` would ask for, if it were a length."""
-    is_number = isinstance(value, (int, float, np.integer, np.floating))
+    is_number = isinstance(value, _NUMBERS)
     return abs(value) if is_number and (type(value) is int or -1e300 < value < 1e300) else 0
 
 

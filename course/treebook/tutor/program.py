@@ -13,7 +13,7 @@ import operator
 import random
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from functools import partial
+from functools import cache, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -74,6 +74,7 @@ class Program(contextlib.ExitStack):
         self.function = inspect.unwrap(function)
         self.namespace: dict[str, Any] = globals_of(function)
         self.meter = Meter(kind.slow_libraries if kind else (), seconds)
+        self.reports = guards.reports_to(self.meter)
         # False once a version has had to use something of the notebook's that could not be copied.
         self.is_contained = True
         self.parts: list[StudentFunction] = []
@@ -82,6 +83,7 @@ class Program(contextlib.ExitStack):
         # The attributes of the classes that a version has changed, to be put back before the next and at the end.
         self.classes: dict[type, dict[str, Any]] = {}
         self._part_of: dict[CodeType, StudentFunction | None] = {}
+        self.is_own_class = cache(self._is_own_class)
         self._calls = kind.many_calls() if kind else contextlib.nullcontext(operator.call)
         # A class has a part for each method, of which the first stands for it.
         self.own = [part for each in functions_in(function) if (part := self.part(each))]
@@ -169,6 +171,9 @@ class Program(contextlib.ExitStack):
     def is_own(self, value: Any) -> bool:
         return isinstance(value, FunctionType) and value.__globals__ is self.namespace
 
+    def _is_own_class(self, kind: type) -> bool:
+        return globals_of(kind) is self.namespace or kind.__module__ == self.namespace.get("__name__")
+
     def _restore_classes(self) -> None:
         while self.classes:
             kind, attributes = self.classes.popitem()
@@ -181,10 +186,7 @@ class _Namespace(dict[str, Any]):
     """One version's global names. Each is copied from the notebook when it is first read."""
 
     def __init__(self, program: Program, changes: Changes, guarded: bool, noted: bool) -> None:
-        super().__init__({guards.METER: program.meter, guards.NOTE: self._note, guards.SEEN: self._see})
-        self.update({NUMPY: np, "__name__": "__main__"}, print=print_if_observed, open=guards.harmless_open)
-        self.update(dict.fromkeys(["display", "breakpoint"], lambda *_arguments, **_keywords: None))
-        self.update(dict.fromkeys(["input", "exit", "quit", "get_ipython"], _refuse))
+        super().__init__(_STAND_INS | program.reports | {guards.NOTE: self._note, guards.SEEN: self._see})
         self._program, self._changes, self._guarded, self._noted = program, changes, guarded, noted
         self._copies: dict[int, Any] = {}
         self._notes, self._expressions = 0, list[ast.expr]()
@@ -198,14 +200,19 @@ class _Namespace(dict[str, Any]):
         """Give this version's own copy of something of the notebook's."""
         if id(value) not in self._copies:
             self._copies[id(value)] = value
-            self._copies[id(value)] = self._lend(value) if isinstance(value, type) else self._copy(value)
+            try:
+                self._copies[id(value)] = self._lend(value) if isinstance(value, type) else self._copy(value)
+            except BaseException:
+                # Otherwise the next call would be given the notebook's own.
+                del self._copies[id(value)]
+                raise
         return self._copies[id(value)]
 
     def _lend(self, kind: type) -> type:
         """Put this version's methods into one of the notebook's classes, whose objects must stay its own."""
-        program, namespace = self._program, self._program.namespace
-        is_own = globals_of(kind) is namespace or kind.__module__ == namespace.get("__name__")
-        for name, member in program.classes.setdefault(kind, dict(vars(kind))).items() if is_own else ():
+        program = self._program
+        members = program.classes.setdefault(kind, dict(vars(kind))) if program.is_own_class(kind) else {}
+        for name, member in members.items():
             if program.part(member) or (type(member) in (list, dict, set) and not name.startswith("_")):
                 setattr(kind, name, self.adopt(member))
             elif isinstance(member, staticmethod | classmethod) and program.part(member.__func__):
@@ -278,18 +285,22 @@ class _Namespace(dict[str, Any]):
 
 def _read(code: CodeType) -> Function | None:
     """Parse the text of a function, if Python still has it."""
-    try:
-        block = inspect.getblock(linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :])
-        is_indented = block[0][0] in " \t"
-        tree = ast.parse(("if 1:\n" if is_indented else "") + "".join(block))
-    except Exception:  # The tokenizer's errors differ between versions of Python.
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :][: _MOST_LINES + 1]
+    depths = [len(line) - len(text) if (text := line.lstrip())[:1] not in "#" else math.inf for line in lines]
+    # It ends before some line that is indented no deeper. Inside a text or brackets, such a line does not parse.
+    for end, depth in enumerate([*depths[1:], 0][: min(len(lines), _MOST_LINES)], 1):
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+            if depth <= depths[0]:
+                tree = ast.parse(("if 1:\n" if depths[0] else "") + "".join(lines[:end]))
+                break
+    else:
         return None
-    ast.increment_lineno(tree, code.co_firstlineno - 1 - is_indented)
+    ast.increment_lineno(tree, code.co_firstlineno - 1 - bool(depths[0]))
     if code.co_name == "<lambda>":
         found: list[Any] = [node for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
     else:
         found = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)][:1]
-    if [getattr(each, "name", "<lambda>") for each in found] != [code.co_name] or len(block) > _MOST_LINES:
+    if [getattr(each, "name", "<lambda>") for each in found] != [code.co_name]:
         return None
     # A method is compiled apart from its class, where `super()` has to be told of both.
     for node in ast.walk(tree) if code.co_freevars else ():
@@ -309,3 +320,8 @@ def _sort(value: Any) -> str:
 
 def _refuse(*_arguments: Any) -> None:
     raise RuntimeError("a trial run cannot do this")
+
+
+_STAND_INS = {NUMPY: np, "__name__": "__main__", "print": print_if_observed, "open": guards.harmless_open}
+_STAND_INS |= dict.fromkeys(["display", "breakpoint"], lambda *_arguments, **_keywords: None)
+_STAND_INS |= dict.fromkeys(["input", "exit", "quit", "get_ipython"], _refuse)

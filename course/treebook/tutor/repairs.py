@@ -7,12 +7,13 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from treebook.checking.variables import ADDED
 from treebook.tutor import borrowing
 from treebook.tutor.borrowing import Change, Listing, RightAnswers, depth, hunks, parsed, patched, tokens
-from treebook.tutor.edits import GAPS, small_edits
+from treebook.tutor.edits import GAPS, Edit, small_edits
 from treebook.tutor.program import Changes, StudentFunction
 from treebook.tutor.search import EditTester, Fault, Place, Test
 
@@ -45,6 +46,8 @@ class RepairSearch:
         self._fixed = Counter[str]()
         # The kind of the small edit that made a line, by its text.
         self._kinds: dict[str, str] = {}
+        self._statements: dict[str, ast.stmt] = {}
+        self._likely_edits = cache(self._list_edits)
 
     def run(self) -> Fault | None:
         listing = self._written
@@ -60,6 +63,8 @@ class RepairSearch:
         for change in self._cheapest(self._right.splices(listing), _SPLICES):
             if fault := self._try(start, change):
                 return fault if fixed or fault.places[1:] else replace(fault, borrowed=change.statement)
+        if not self._tester.may_go_on():
+            return None
         queue = [(change, start) for change in self._edits(listing, _EDITS)]
         for step in range(MOST_PLACES):
             for change, version in sorted(queue, key=lambda each: each[0].cost + each[1].cost):
@@ -80,10 +85,13 @@ class RepairSearch:
             yield from ((change, version) for change in self._edits(listing, _EDITS // 2))
             yield from ((one, version) for one in self._cheapest(self._right.splices(listing), _SPLICES // 4))
 
+    def _list_edits(self, listing: Listing) -> tuple[Any, list[Edit]]:
+        edits = small_edits(function := parsed(listing), self._part.sorts, self._tester.program.outer_names())
+        return function, [each for each in edits if each.cost <= _LIKELY]
+
     def _edits(self, listing: Listing, most: int, kind: str = "") -> Iterator[Change]:
-        function, program = parsed(listing), self._tester.program
-        edits = small_edits(function, self._part.sorts, program.outer_names())
-        for edit in [each for each in edits if each.cost <= _LIKELY and kind in ("", each.kind)][:most]:
+        (function, edits), program = self._likely_edits(listing), self._tester.program
+        for edit in [each for each in edits if kind in ("", each.kind)][:most]:
             program.meter.work += _WORK_OF_A_CHANGE * len(listing)
             new = borrowing.listing_of(edit.apply(function))
             self._kinds = {line: edit.kind for line in new if line not in listing} | self._kinds
@@ -96,13 +104,13 @@ class RepairSearch:
 
     def _losses(self, listing: Listing, before: Mapping[Test, int] | None) -> dict[Test, int] | None:
         try:
-            return self._tester.losses({self._part: parsed(listing)}, before)
+            return self._tester.losses({self._part: parsed(listing, self._statements)}, before)
         except SyntaxError:
             return None
 
     def _try(self, version: _Version, change: Change) -> Fault | None:
         cost, listing, _ = change
-        undoes_a_fix = self._fixed - Counter(map(str.strip, listing))
+        undoes_a_fix = self._fixed and self._fixed - Counter(map(str.strip, listing))
         if listing in self._tried or undoes_a_fix or not self._tester.may_go_on():
             return None
         self._tried.add(listing)
@@ -129,16 +137,20 @@ class RepairSearch:
 
     def _is_own_work(self, listing: Listing) -> bool:
         """Say whether the student's code does most of the work. Their lines count only if it fails without them."""
-        written, idle = self._written, set[int]()
+        written, needed, idle_until = self._written, list[str](), 0
+        added = [tokens(*new) - tokens(*written[start:end]) for start, end, new in hunks(written, listing)]
+        borrowed = sum(map(len, added))
         for at, line in enumerate(listing[1:], 1):
             nothing = () if line.lstrip().startswith("el") else borrowing.indented(("pass",), depth(line))
             end = borrowing.block_end(listing, at)
-            if at not in idle and self._losses(patched(listing, (at, end, nothing)), {}) == {}:
-                idle.update(range(at, end))
-        added = [tokens(*new) - tokens(*written[start:end]) for start, end, new in hunks(written, listing)]
-        borrowed = sum(map(Counter.total, added))
-        own = tokens(*(line for at, line in enumerate(listing) if at and at not in idle)).total() - borrowed
-        return own >= 1.5 * borrowed and 5 * own >= 2 * tokens(*written[1:]).total()
+            if at < idle_until or self._losses(patched(listing, (at, end, nothing)), {}) == {}:
+                idle_until = max(idle_until, end)
+                continue
+            needed.append(line)
+            own = len(tokens(*needed)) - borrowed
+            if own >= 1.5 * borrowed and 5 * own >= 2 * len(tokens(*written[1:])):
+                return True
+        return False
 
     def _places(self, listing: Listing) -> Iterator[Place]:
         """Yield each line of the student's that a version changes, moves or drops, or beside which it adds one."""
