@@ -3,6 +3,7 @@
 import contextlib
 import pickle
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,13 @@ from treebook_data import FOLDER
 from treebook_grader.running import wire
 from treebook_grader.running.worker.kernel import preload
 from treebook_grader.running.worker.statements import steps_in
+
+
+def load(modules: Sequence[str]) -> None:
+    """Import these modules, and what scikit-learn imports only when it is given a table."""
+    preload(modules)
+    if "sklearn.tree" in modules:
+        _fit()
 
 
 @cache
@@ -44,6 +52,15 @@ def _count(table: pd.DataFrame, column: str, other: str) -> None:
         table[table[column] == value][other].mode()
     table.groupby(column)[other].apply(len).idxmax()
     np.unique(table[column].to_numpy(), return_counts=True)
+
+
+@cache
+def _fit() -> None:
+    with contextlib.suppress(ImportError):
+        from sklearn.tree import DecisionTreeClassifier
+
+        table = pd.DataFrame({"x": [0.5, 1.5]})
+        DecisionTreeClassifier().fit(table, pd.Series([0, 1])).predict(table)
 
 
 def _draw(ax: Axes) -> None:

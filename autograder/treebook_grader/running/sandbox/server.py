@@ -19,8 +19,8 @@ from treebook.checking.drawing import keep_spares  # noqa: E402
 from treebook_grader.running import scratch, wire  # noqa: E402
 from treebook_grader.running.sandbox import syscalls  # noqa: E402
 from treebook_grader.running.sandbox.confinement import Sandbox  # noqa: E402
-from treebook_grader.running.sandbox.rehearsal import rehearse  # noqa: E402
-from treebook_grader.running.worker import kernel, pools, resource_limits, serving, statements  # noqa: E402
+from treebook_grader.running.sandbox.rehearsal import load, rehearse  # noqa: E402
+from treebook_grader.running.worker import pools, resource_limits, serving, statements  # noqa: E402
 
 _PR_SET_CHILD_SUBREAPER = 36
 # A rehearsal pays off over a class, but would only delay a lone notebook.
@@ -66,7 +66,7 @@ class Server:
                 case "start", modules:
                     self._reply(self._start(descriptors[0], modules))
                 case "preload", modules:
-                    kernel.preload(modules)
+                    load(modules)
                 case "parse", source:
                     statements.steps_in(source)
                 case ["rehearse"]:
@@ -105,7 +105,7 @@ class Server:
         self._control.send(json.dumps(value).encode())
 
     def _start(self, line: int, modules: list[str]) -> tuple[int, str]:
-        kernel.preload(modules)
+        load(modules)
         self._started += 1
         if self._started == _REHEARSE_BEFORE_WORKER:
             rehearse()
