@@ -1,14 +1,19 @@
 """What one submission may use. Every default is far above honest work."""
 
-from pydantic import BaseModel, PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, PositiveFloat, PositiveInt
+
+# A worker is measured twenty times a second, so luck would decide who meets a shorter limit.
+Seconds = Annotated[PositiveFloat, AfterValidator(lambda seconds: max(seconds, 0.2))]
 
 
 class Limits(BaseModel, frozen=True, extra="forbid"):
     # For each top-level statement of a cell.
-    cell_cpu_seconds: PositiveFloat = 10
-    call_cpu_seconds: PositiveFloat = 5
+    cell_cpu_seconds: Seconds = 10
+    call_cpu_seconds: Seconds = 5
     # The backstop for code that sleeps or blocks. Time spent waiting for a busy processor does not count.
-    wall_seconds: PositiveFloat = 30
+    wall_seconds: Seconds = 30
     # Computing and sleeping together, over all of a submission's cells and calls.
     submission_cpu_seconds: PositiveFloat = 300
     # On top of what Python and the loaded libraries take.

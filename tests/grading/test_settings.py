@@ -2,6 +2,7 @@ import pytest
 
 from classroom import command
 from course_cases import course_in
+from treebook_grader.limits import Limits
 
 
 def test_a_file_saved_on_windows_is_read(tmp_path):
@@ -10,6 +11,11 @@ def test_a_file_saved_on_windows_is_read(tmp_path):
     settings = course_in(tmp_path).settings
     assert (settings.lessons, settings.seed) == (("06_id3", "01_entropy"), 7)
     assert (settings.points, settings.limits.memory_mb) == ({"id3": 9}, 512)
+
+
+def test_a_time_limit_is_never_shorter_than_can_be_measured():
+    limits = Limits(call_cpu_seconds=0.02, cell_cpu_seconds=0.25)
+    assert (limits.call_cpu_seconds, limits.cell_cpu_seconds) == (0.2, 0.25)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -143,6 +145,27 @@ def test_a_name_that_is_defined_too_late_stops_the_build_when_it_runs(folder):
         '```python\nPlanet\n```\n\n```python given="Planet"',
     )
     assert "NameError: name 'Planet'" in command("build", ok=False)
+
+
+INTERRUPTED = """
+import os, signal
+from nbformat.v4 import new_code_cell, new_notebook
+from treebook_grader.building.trial_runs import Kernel
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cell = new_code_cell(f"import os, time; time.sleep(0.2); os.kill({os.getpid()}, 2); time.sleep(60)")
+try:
+    with Kernel() as kernel:
+        kernel.execute(new_notebook(cells=[cell]))
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_ctrl_c_while_a_notebook_runs_is_a_plain_interrupt():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=50)
+    assert (done.stdout, "Traceback" in done.stderr) == ("interrupted\n", False)
 
 
 def test_a_lesson_that_fails_its_proof_leaves_no_kernel_running(folder):

@@ -13,6 +13,8 @@ from classroom import command
 from course_cases import LESSONS, ROOT
 from folders import contents
 from secrets_of_the_course import KINDS, leaks
+from treebook_grader import files
+from treebook_grader.building import handout as handout_module
 from treebook_grader.building import parallel
 
 RUN_ALL = """
@@ -72,6 +74,22 @@ def test_the_search_for_leaks_finds_each_kind(tmp_path):
     files = [ROOT / "solutions/01_entropy.ipynb", ROOT / "solutions/treebook_solutions/entropy/tests.py"]
     found = " ".join(leaks(Path(shutil.copy(path, folder)) for path in files))
     assert all(kind in found for kind in KINDS)
+
+
+@pytest.mark.parametrize("written", [0, 1, 2, 3, 20])
+def test_an_interrupted_handout_is_finished_by_the_same_command(tmp_path, monkeypatch, written):
+    def interrupted(folder, contents):
+        (folder / "treebook").mkdir(parents=True)
+        files.write_all(folder, dict(list(contents.items())[:written]))
+        raise KeyboardInterrupt
+
+    (tmp_path / "treebook.toml").write_text('lessons = ["00_start"]')
+    with monkeypatch.context() as patch:
+        patch.setattr(handout_module, "write_all", interrupted)
+        command("handout", "out", cwd=tmp_path, ok=False)
+    for name in ("out", "whole"):
+        command("handout", name, cwd=tmp_path)
+    assert sorted(contents(tmp_path / "out").values()) == sorted(contents(tmp_path / "whole").values())
 
 
 def test_a_handout_is_the_same_on_one_core_and_on_several(tmp_path, monkeypatch):

@@ -37,7 +37,8 @@ def test_the_report_is_searched_and_sorted_on_a_phone(browser, tmp_path):
     page = browser.new_page(viewport=PHONE)
     page.goto((tmp_path / "report.html").as_uri())
     assert {row["status"] for row in grades} == {"graded", "needs_review", "missing"}
-    waiting = sum(row["status"] != "missing" and not row["final_score"] for row in grades)
+    read = {(row["student"], row["lesson"]) for row in rows(tmp_path / "exercises.csv")}
+    waiting = sum((row["student"], row["lesson"]) in read and not row["final_score"] for row in grades)
     assert page.locator("p", has_text="treebook mark").inner_text().split()[0] == str(waiting)
     assert name in page.locator("tr", has_text="submission:").inner_text()
 
@@ -107,6 +108,14 @@ def test_a_submission_that_needs_review_shows_comments_and_no_doubtful_score(tmp
     html, _ = pages(tmp_path, work, *marks)
     assert "<strong>again</strong>" in html and "Nearly." in html
     assert doubtful.doubt not in html and work.reason not in html and "0 / 4" not in html
+
+
+def test_a_file_that_was_not_read_has_no_written_answer_to_await(tmp_path):
+    written = ExerciseResult("entropy_written", 0, 2, True, manual=True, text="It is a mean.")
+    for name, exercises in {"read": (written,), "unread": ()}.items():
+        (tmp_path / name).mkdir()
+        _, report = pages(tmp_path / name, LessonResult(STEM, "needs_review", 18, "Why.", exercises))
+        assert ("1 written answer await" in report) == bool(exercises)
 
 
 def test_a_question_is_found_above_the_figure_that_goes_with_it():

@@ -158,6 +158,12 @@ def test_an_ordinary_input_is_stepped_through_to_its_error(graded):
     ]
 
 
+def test_a_docstring_is_no_step():
+    source = 'def information_content(p):\n    """In bits.\n    """\n    q = 1 - p\n    return q'
+    shown = steps(typed("01_entropy", "information_content", source).observation)
+    assert [line for line, _ in shown] == ["q = 1 - p", "return q"]
+
+
 def test_stepping_is_short_and_does_not_use_up_an_iterator():
     source = """def information_content(p):
     turns = iter(range(40))

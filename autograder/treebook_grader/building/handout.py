@@ -32,7 +32,8 @@ from treebook_grader.work import Cell
 # Kaggle refuses a notebook whose source is larger.
 LARGEST = 1_000_000
 _EDITOR = ("jupyterlab", "ipywidgets")
-_MARKS_OF_A_HANDOUT = ("treebook/__init__.py", "treebook_data", "requirements.txt")
+# These are written first, in this order, so that an interrupted handout can be finished.
+_MARKS_OF_A_HANDOUT = ("treebook/__init__.py", "treebook_data/__init__.py", "requirements.txt")
 
 
 def write_handout(
@@ -45,7 +46,7 @@ def write_handout(
     new = [key for key in keys if not (folder / f"{key.stem}.ipynb").exists()]
     files, served = dict[str, bytes](), {key.stem: key for key in new}
     if not standalone:
-        if any(path.name not in course.imported for path in folder.glob("*")) and not _is_handout(folder):
+        if not _is_handout(folder) and _has_other_files(folder, course):
             raise UserError(f"{folder} is not a handout, and not empty. Name a new or an earlier one.")
         # The kit is replaced, so it must go on serving the notebooks that are there.
         served = {key.stem: key for key in [*keys, *_lessons_in(folder, course), *new]}
@@ -61,7 +62,7 @@ def write_handout(
         write(course.root / SEED_FILE, f"{seed}\n")
     for edition in editions:
         record(course, edition)
-    write_all(folder, files)
+    write_all(folder, {name: files[name] for name in [*_MARKS_OF_A_HANDOUT, *files] if name in files})
     return [key.stem for key in new]
 
 
@@ -113,6 +114,13 @@ def _new_seed(course: Course, folder: Path) -> int | None:
 def _is_handout(folder: Path) -> bool:
     is_our_own_kit = (folder / "treebook").resolve() == Path(treebook.__file__).resolve().parent
     return not is_our_own_kit and all((folder / name).exists() for name in _MARKS_OF_A_HANDOUT)
+
+
+def _has_other_files(folder: Path, course: Course) -> bool:
+    """Say whether it holds more than imported assignments and a handout's first two files."""
+    held = (path.relative_to(folder) for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    ours = {*map(Path, _MARKS_OF_A_HANDOUT[:2])}
+    return any(path not in ours and path.parts[0] not in course.imported for path in held)
 
 
 def _lessons_in(folder: Path, course: Course) -> list[AnswerKey]:

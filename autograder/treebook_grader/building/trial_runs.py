@@ -1,6 +1,8 @@
 """Running a lesson's two notebooks in a real kernel, as a student would, and grading the worked one."""
 
+import asyncio
 import os
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +39,7 @@ class Kernel:
         client.kernel_name, client.coalesce_streams = KERNEL["name"], True
         client.extra_arguments = [f"--IPKernelApp.code_to_run={_WARM_UP}"]
         if os.name == "posix":
+            client.on_cell_start = _let_interrupt
             client.config.KernelManager.update(transport="ipc", ip=str(self.folder.with_name("kernel")))
         self._client, self._manager = client, client.create_kernel_manager()
         # A backend chosen for the calling process would stop the kernel from showing figures.
@@ -53,16 +56,20 @@ class Kernel:
 
     def execute(self, notebook: NotebookNode, allow_errors: bool = False) -> NotebookNode:
         """Run a notebook, and fill in outputs that are the same on every run. The kernel then ends."""
-        metadata, self._client.nb, self._client.allow_errors = (
-            notebook.metadata.copy(),
-            notebook,
-            allow_errors,
-        )
-        self._client.execute()
+        metadata, client = notebook.metadata.copy(), self._client
+        client.nb, client.allow_errors = notebook, allow_errors
+        # Ctrl-C is still ours while it waits for the kernel here.
+        client.start_new_kernel_client()
+        client.execute()
         notebook.metadata = metadata
         for cell in (cell for cell in notebook.cells if "outputs" in cell):
             cell.outputs = [each for each in map(_without_widgets, cell.outputs) if each.get("data") != {}]
         return notebook
+
+
+def _let_interrupt(**_: object) -> None:
+    """Take Ctrl-C back from nbclient, which would end the kernel and then fail for want of it."""
+    asyncio.get_running_loop().remove_signal_handler(signal.SIGINT)
 
 
 def run_worked(

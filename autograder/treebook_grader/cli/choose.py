@@ -8,6 +8,7 @@ import click
 from treebook_grader.cli._options import PATH, settings_option, unconfined_option
 from treebook_grader.cli.grade import command as grade
 from treebook_grader.errors import UserError
+from treebook_grader.wording import some
 
 
 def deciding_command(action: Literal["chosen", "withdrawn"], summary: str) -> click.Command:
@@ -26,7 +27,13 @@ def deciding_command(action: Literal["chosen", "withdrawn"], summary: str) -> cl
         records = {folder: Store(folder).load() for folder in ([out] if out else output_folders(Path()))}
         holders = [folder for folder, record in records.items() if record.hand_ins.keys() >= set(ids)]
         if len(holders) != 1:
-            found = "in several folders" if holders else f"not in {out}" if out else "in no folder here"
+            found = (
+                f"in {some([*map(str, holders)])}"
+                if holders
+                else f"not in {out}"
+                if out
+                else "in no folder here"
+            )
             advice = "Name the assignment's folder with --out. `treebook history` lists its ids."
             raise UserError(f"{' and '.join(ids)} is {found}. {advice}")
         out, decisions = holders[0], tuple((id, action) for id in ids)

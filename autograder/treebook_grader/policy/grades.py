@@ -61,6 +61,6 @@ def describe(hand_in: HandIn, class_list: ClassList) -> str:
     """Describe a hand-in: its id and file, the source's evidence, and its automatic score if that is known."""
     receipt, result = hand_in.receipt, class_list.stored_result(hand_in)
     within = f"{Path(hand_in.source.absolute).name}: " if hand_in.source and not hand_in.is_loose else ""
-    score = f"score {number(result.score)}" if result and result.exercises else ""
+    score = f"automatic score {number(result.score)}" if result and result.exercises else ""
     facts = [within + receipt.file, receipt.submitted_at, "late" if receipt.late else "", score]
     return f"{hand_in.id}  {', '.join(filter(None, facts))}."

@@ -132,8 +132,6 @@ def _spelling(student: Student) -> tuple[str, str]:
 def _unmarked(grade: Grade, sheet: LessonSheet) -> int:
     """Count the written answers that await a mark, as the marking page does. Partners have one between them."""
     names = {each.name for each in grade.result.manual if grade.is_open(each)}
-    if grade.result.status == "needs_review" and not grade.result.exercises:
-        names = sheet.rubrics.keys() - grade.marks.scores.keys()
     return 0 if grade.handed_in_by else len(names | (sheet.rubrics.keys() & grade.marks.to_confirm))
 
 

@@ -38,7 +38,7 @@ T = TypeVar("T")
 _MOST_STOPPED_STATEMENTS = 25
 _SECONDS_TO_START = 120
 # Backstops, far beyond what a search's budget of work allows.
-_SEARCH_SECONDS, _MOST_OFFERS = 60, 500
+_SEARCH_SECONDS, _LEAST_SEARCH_STRETCH, _MOST_OFFERS = 60, 2, 500
 # How long to wait before each new try, when the machine has failed a worker.
 _PAUSES = (0, 0.1, 0.5)
 
@@ -280,7 +280,7 @@ class Session:
         worker = self._worker
         assert worker
         cpu, wall = slowness * self.limits.call_cpu_seconds, slowness * self.limits.wall_seconds
-        allow = partial(Allowance, cpu, wall, budget)
+        allow = partial(Allowance, max(cpu, _LEAST_SEARCH_STRETCH) if is_search else cpu, wall, budget)
         allowance = allow()
         try:
             worker.send(order)

@@ -17,6 +17,7 @@ from treebook.checking.pictures import grid
 from treebook.checking.variables import ADDED
 from treebook.tutor.probes import digest
 from treebook.tutor.program import UNFINISHED, Program, StudentFunction
+from treebook.tutor.syntax import is_remark
 
 MOST_ROWS = 16
 _MOST_STEPS, _WORK, _ROOM = 200, 300_000, 60
@@ -102,7 +103,7 @@ def _rows(part: StudentFunction, seen: list[tuple[Any, dict[str, str]]]) -> Iter
         assigned = {each.id for each in names if isinstance(each.ctx, ast.Store)}
         new = [name for name, text in after.items() if text != before.get(name) or name in assigned]
         said = [f"{name} = {after[name]}" for name in new if after[name]]
-        if statement and not part.line(statement.lineno).endswith(ADDED):
+        if statement and not (is_remark(statement) or part.line(statement.lineno).endswith(ADDED)):
             indent = " " * ((statement.col_offset - part.node.col_offset - 4) // 2)
             yield indent + part.line(statement.lineno), ", ".join(filter(None, [outcome, *said]))
 
