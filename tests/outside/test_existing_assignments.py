@@ -477,6 +477,32 @@ def test_a_nan_counts_only_where_it_reaches_the_test(tmp_path):
     assert found == {"right": {"loose": "1", "either": "1"}, "wrong": {"loose": "0", "either": ""}}
 
 
+def test_a_nan_counts_in_any_wording_and_inside_a_model(tmp_path):
+    def notebook(body):
+        return [
+            new_markdown_cell("Fit a level line to the readings, some of which may be missing."),
+            cell("fit", f"import numpy as np\ndef fit(ys):\n    {body}", "answer"),
+            cell("level", "assert not abs(fit(np.array([1.0, np.nan, 3.0]))(0) - 2) > 0.1", "test", 1),
+        ]
+
+    level = "return np.poly1d([np.nanmean(ys)])"
+    bodies = {
+        "right": level,
+        "on_the_way": f"np.nanmean(ys[1:2]); {level}",
+        "infinity": "np.log(0); return lambda x: np.nanmean(ys)",
+        "polynomial": "return np.polynomial.Polynomial([np.sqrt(-ys[0])])",
+        "closure": "height = np.sqrt(-ys[0]); return lambda x: height",
+        "mean": "return np.poly1d([np.nanmean(ys[1:2])])",
+        "max": "return np.poly1d([np.nanmax(ys[1:2])])",
+        "std": "return np.poly1d([np.nanstd(ys[:2], ddof=1)])",
+    }
+    save(tmp_path / "lessons/hw/hw.ipynb", notebook(level))
+    for student, body in bodies.items():
+        save(tmp_path / "class" / student / "hw.ipynb", notebook(body))
+    passed = {student for student, result in graded(tmp_path).items() if automatic(result) == {"level": "1"}}
+    assert passed == {"right", "on_the_way", "infinity"}
+
+
 def test_a_course_that_cannot_keep_a_cache_is_still_read(home, tmp_path):
     shutil.copytree(home / "lessons/tides", tmp_path / "lessons/tides", ignore=shutil.ignore_patterns("__*"))
     (tmp_path / "lessons/tides/__pycache__").symlink_to("nowhere")

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import copy
 import doctest
+import inspect
 import json
 import linecache
 import os
@@ -40,6 +41,8 @@ _MOST_LEFT_BYTES = 4 << 20
 _TICKS = 10
 # Since numpy 2, a right number or truth value is spelt otherwise if it came from an array.
 _NUMPY_SCALAR = re.compile(r"np\.(?:(True|False)_|(?:u?int\d+|float\d+|str_)\(([^()]*)\))")
+# These floating-point faults give an infinity or 0.
+_MAKES_NO_NAN = re.compile("divide by zero|overflow|underflow")
 _LACKS = {"ModuleNotFoundError": "library", "FileNotFoundError": "file"}
 
 
@@ -183,13 +186,14 @@ class Cells:
         """
         if filename == self._file and "warn(" in linecache.getline(filename, line):
             self._write_to_stderr("warning")
+        elif not issubclass(category, RuntimeWarning) or _MAKES_NO_NAN.match(str(message)):
+            return
+        elif own := self._own_frames():
+            # A NaN is warned of in many wordings, so the result decides. Tracing follows a running call to its return.
+            own[-1].f_trace, own[-1].f_trace_lines = self._see_return, False
+            sys.settrace(nothing)
         elif "invalid value encountered" in str(message):
-            if own := self._own_frames():
-                # Tracing is what lets a running call be followed to its return.
-                own[-1].f_trace, own[-1].f_trace_lines = self._see_return, False
-                sys.settrace(nothing)
-            else:
-                self._report["met_nan"] = True
+            self._report["met_nan"] = True
 
     def _see_return(self, frame: FrameType, event: str, value: Any) -> None:
         if event == "return":
@@ -296,9 +300,13 @@ class Cells:
 def _holds_nan(value: Any, depth: int = 4) -> bool:
     if isinstance(value, float | complex | np.number | np.ndarray | pd.Series | pd.DataFrame):
         return bool(np.any(np.asarray(pd.isna(value))))
+    if not depth or isinstance(value, type | ModuleType):
+        return False
+    # A fitted model is often something to call, such as a Polynomial or a closure.
+    value = inspect.getclosurevars(value).nonlocals if inspect.isfunction(value) else value
     members = value if isinstance(value, dict) else getattr(value, "__dict__", {})
     parts = value if isinstance(value, list | tuple | set) else members.values()
-    return depth > 0 and not callable(value) and any(_holds_nan(part, depth - 1) for part in parts)
+    return any(_holds_nan(part, depth - 1) for part in parts)
 
 
 def _no_input(*_: Any) -> NoReturn:
