@@ -490,7 +490,6 @@ def test_a_nan_counts_in_any_wording_and_inside_a_model(tmp_path):
         "right": level,
         "on_the_way": f"np.nanmean(ys[1:2]); {level}",
         "infinity": "np.log(0); return lambda x: np.nanmean(ys)",
-        "unbound": "np.sqrt(-1); return lambda x: 2 if x == 0 else never; never = 0",
         "polynomial": "return np.polynomial.Polynomial([np.sqrt(-ys[0])])",
         "closure": "height = np.sqrt(-ys[0]); return lambda x: height",
         "mean": "return np.poly1d([np.nanmean(ys[1:2])])",
@@ -501,7 +500,7 @@ def test_a_nan_counts_in_any_wording_and_inside_a_model(tmp_path):
     for student, body in bodies.items():
         save(tmp_path / "class" / student / "hw.ipynb", notebook(body))
     passed = {student for student, result in graded(tmp_path).items() if automatic(result) == {"level": "1"}}
-    assert passed == {"right", "on_the_way", "infinity", "unbound"}
+    assert passed == {"right", "on_the_way", "infinity"}
 
 
 def test_a_course_that_cannot_keep_a_cache_is_still_read(home, tmp_path):

@@ -303,8 +303,7 @@ def _holds_nan(value: Any, depth: int = 4) -> bool:
     if not depth or isinstance(value, type | ModuleType):
         return False
     # A fitted model is often something to call, such as a Polynomial or a closure.
-    with contextlib.suppress(ValueError):  # One of its variables may have no value.
-        value = inspect.getclosurevars(value).nonlocals if inspect.isfunction(value) else value
+    value = inspect.getclosurevars(value).nonlocals if inspect.isfunction(value) else value
     members = value if isinstance(value, dict) else getattr(value, "__dict__", {})
     parts = value if isinstance(value, list | tuple | set) else members.values()
     return any(_holds_nan(part, depth - 1) for part in parts)
