@@ -7,8 +7,8 @@ from cycler import cycler
 from treebook.checking.drawing import capture, keep_spares
 from treebook_grader.limits import Limits
 from treebook_grader.running.cell_records import CellToRun
+from treebook_grader.running.preloading import libraries_for
 from treebook_grader.running.runner import Runner
-from treebook_grader.running.session import libraries_for
 
 
 def test_a_forked_server_confines_its_workers_and_leaves_its_trunk_serving(sandbox, run):

@@ -10,7 +10,8 @@ from typing import Self
 from treebook_grader.errors import UserError
 from treebook_grader.lessons.loading import Course, staff_paths
 from treebook_grader.results import LessonResult
-from treebook_grader.running.launching import CannotStart, MachineFault, require_room, worth_preloading
+from treebook_grader.running.launching import CannotStart, MachineFault, require_room
+from treebook_grader.running.preloading import libraries_for, worth_preloading
 from treebook_grader.running.runner import CannotConfine, Confinement, Runner, can_sandbox
 from treebook_grader.work import Work
 
@@ -83,7 +84,6 @@ class Grader:
             launcher.prepare("preload", imported.libraries)
             return
         from treebook_grader.grading.sources import handed_out_code, sources_of
-        from treebook_grader.running.session import libraries_for
 
         key = self.course[work.lesson]
         launcher.prepare("preload", libraries_for(sources_of(work, key)))

@@ -44,17 +44,6 @@ _FIXED = {
 _PATIENCE_SECONDS = 600
 # Importing some modules, parsing a handed-out cell, or doing what libraries put off until their first use.
 Preparation = Literal["preload", "parse", "rehearse"]
-# Slow imports that a launcher does beforehand, once a notebook has a word that calls for them.
-_PRELOADED_FOR = {
-    "scipy": "scipy.special",
-    "stats": "scipy.stats",
-    "sklearn": "sklearn.tree",
-    **{name: name for name in ("sklearn.ensemble", "sklearn.impute", "sklearn.inspection")},
-}
-
-
-def worth_preloading(code: str) -> list[str]:
-    return [module for word, module in _PRELOADED_FOR.items() if word in code]
 
 
 class MachineFault(Exception):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
@@ -19,7 +18,8 @@ from treebook.tutor.examination import SearchRequest
 from treebook_grader.limits import Limits
 from treebook_grader.running import replies, wire
 from treebook_grader.running.cell_records import CellToRun, OverBudget, RunReport
-from treebook_grader.running.launching import CannotStart, Launcher, MachineFault, worth_preloading
+from treebook_grader.running.launching import CannotStart, Launcher, MachineFault
+from treebook_grader.running.preloading import libraries_for
 from treebook_grader.running.watching import (
     Allowance,
     Budget,
@@ -55,16 +55,6 @@ class PackedArguments(NamedTuple):
     def of(cls, arguments: tuple[Any, ...]) -> PackedArguments:
         magnitude = sum(abs(int(each)) if isinstance(each, Integral) else size(each) for each in arguments)
         return cls(pickled(arguments), magnitude, bool(experiment_in(arguments)))
-
-
-def libraries_for(cells: Sequence[CellToRun]) -> list[str]:
-    """Name the slow libraries that the cells may import. A given function that no cell names imports none."""
-    code = "\n".join(cell.text for cell in cells)
-    for cell in (cell for cell in cells if cell.role == "given"):
-        defined = re.findall(r"(?m)^(?:def (\w+)|\S)", cell.text)
-        if all(name and len(re.findall(rf"{name}\b", code)) == 1 for name in defined):
-            code = code.replace(cell.text, "")
-    return worth_preloading(code)
 
 
 def start_worker(launcher: Launcher, modules: Sequence[str], limits: Limits) -> WatchedWorker:
