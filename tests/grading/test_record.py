@@ -511,3 +511,13 @@ def test_a_notebook_that_was_only_run_again_is_the_same_work():
     graded({on_canvas("ann", 1): notebook()}, {on_canvas("ann", 2, late=True): json.dumps(whole)})
     assert len({each.full_digest for each in Store(Path("graded")).load().hand_ins.values()}) == 2
     assert column("final_score") == {"41": "18"}
+
+
+def test_folders_that_each_hold_a_file_of_the_same_name_are_not_one_student(judged):  # noqa: F811
+    shares = {"ann": 1, "bo": 0.5, "cy": 0}
+    for who, share in shares.items():
+        put(f"class/{who}/{ONE}.ipynb", notebook(share))
+    for paths in (shares, ["bo"]):
+        run(f"grade {' '.join(f'class/{who}' for who in paths)}")
+        assert column("status") == {f"{ONE} ({who})": "graded" for who in shares}
+        assert len(set(column("score").values())) == 3

@@ -169,7 +169,9 @@ class People:
                 by_form[form].add(person)
         for student in sorted(problems, key=lambda each: (not each.lms, len(each.id), each.id)):
             names = [] if student.lms else [student.id]
-            if names and all(len(sources[number]) == 1 for number in seen_in[student.id]):
+            # An id such as `lee (a)` was lengthened to keep it apart from its namesakes.
+            is_namesake = any(student.id.startswith(f"{alias} (") for alias in student.aliases)
+            if names and not is_namesake and all(len(sources[number]) == 1 for number in seen_in[student.id]):
                 names += [span.text for span in spans(label_of(student)) if not span.rest]
             found = list({each for form in set(map(normal_id, names)) - twins for each in by_form[form]})
             if len(found) == 1 and seen_in[found[0].id].isdisjoint(seen_in[student.id]):
